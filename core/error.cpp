@@ -1,0 +1,25 @@
+#include "core/error.h"
+
+#include <utility>
+
+namespace kiln {
+namespace {
+
+std::string error_text(const Location& where, const std::string& cause, const std::string& remedy) {
+  std::string text = where.file.empty() ? "kiln" : where.file;
+  if (where.line > 0) text += ":" + std::to_string(where.line);
+  if (where.line > 0 && where.column > 0) text += ":" + std::to_string(where.column);
+  text += ": error: " + cause;
+  if (!remedy.empty()) text += "\n  fix: " + remedy;
+  return text;
+}
+
+}  // namespace
+
+Error::Error(Location at, std::string why, std::string fix)
+    : std::runtime_error(error_text(at, why, fix)),
+      where(std::move(at)),
+      cause(std::move(why)),
+      remedy(std::move(fix)) {}
+
+}  // namespace kiln

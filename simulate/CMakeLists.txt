@@ -1,0 +1,2 @@
+kiln_layer(simulate)
+target_link_libraries(kiln_simulate PUBLIC kiln_fracture)

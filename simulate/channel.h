@@ -1,0 +1,54 @@
+// Recorded data is a list of channels. Each system declares its own; writing, hashing and
+// comparing know only what is said here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace kiln {
+
+enum class ElementType : std::uint8_t { uint8, int32, int64, float32, float64 };
+
+/// What one row of a channel's dataset stands for.
+enum class Cadence : std::uint8_t {
+  episode,
+  frame,
+  /// Something that happened. The channels of a group have the same rows, which GROUP/offset
+  /// divides among frames.
+  event,
+};
+
+/// What a row's numbers are, where that changes how they are stored or compared.
+enum class Meaning : std::uint8_t {
+  plain,
+  orientation,  ///< The last axis is x y z w, and q equals -q.
+  body_column,  ///< Each number is an index into bodies/name.
+};
+
+struct Channel {
+  std::string path;  ///< Such as "bodies/position".
+  Cadence cadence = Cadence::frame;
+  ElementType type = ElementType::float32;
+  std::vector<std::int64_t> shape;  ///< Of one row.
+  std::string units;                ///< Empty for counts and flags.
+  Meaning meaning = Meaning::plain;
+  std::string names;  ///< The path of the NameList that labels the row's first axis, if any.
+};
+
+/// Labels that hold for the whole run, such as "bodies/name".
+struct NameList {
+  std::string path;
+  std::vector<std::string> names;
+};
+
+struct Layout {
+  std::vector<Channel> channels;
+  std::vector<NameList> name_lists;
+};
+
+/// The packed rows of each channel, in the layout's order. Reusing one avoids allocation.
+using ChannelData = std::vector<std::vector<std::byte>>;
+
+}  // namespace kiln

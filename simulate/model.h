@@ -1,0 +1,58 @@
+// What a world is built from: the model that all episodes share, and one episode's draws.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "simulate/collide/geometry_store.h"
+#include "simulate/destruction/params.h"
+#include "simulate/rigid/params.h"
+
+namespace kiln {
+
+enum class SolverType : std::int32_t { tgs, pgs };
+
+struct SolverSettings {
+  SolverType type = SolverType::tgs;
+  std::int32_t substeps = 4;    ///< Of tgs, each with one pass.
+  std::int32_t iterations = 8;  ///< Of pgs, all in one step.
+  bool sleep = true;
+  float restitution_threshold = 0.2F;  ///< Slower impacts do not bounce [m/s].
+};
+
+struct DestructibleLayout {
+  std::string name;
+  Range bodies;
+  Range bonds;
+};
+
+/// Geometry and topology that all episodes share. Sizes are the largest of any episode.
+struct Model {
+  double dt = 1.0 / 60;
+  SolverSettings solver;
+  bool record_contacts = true;
+  GeometryStore geometry;
+  std::vector<std::string> body_names;
+  std::vector<std::string> joint_names;
+  std::vector<DestructibleLayout> destructibles;
+  std::int32_t max_colliders = 0;
+  std::int32_t keyframe_count = 0;
+  std::int32_t event_count = 0;
+  std::int32_t bond_count = 0;
+  bool has_triggers = false;
+};
+
+/// What one episode drew. Only `colliders` may be shorter than the model says.
+struct Params {
+  Vec3f gravity{0, 0, -9.81F};
+  std::vector<BodyParams> bodies;
+  std::vector<ColliderParams> colliders;  ///< Grouped by body, in the order of the bodies.
+  std::vector<Keyframe> keyframes;
+  std::vector<JointParams> joints;
+  std::vector<EventParams> events;
+  std::vector<DestructibleParams> destructibles;
+  std::vector<BondParams> bonds;
+};
+
+}  // namespace kiln

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "simulate/channel.h"
+#include "simulate/model.h"
+
+namespace kiln {
+
+/// Raised whenever a golden hash changes.
+inline constexpr int physics_revision = 1;
+
+enum class Backend : std::uint8_t { cpu, check, cuda };
+
+/// How a world runs. None of this changes a result.
+struct WorldOptions {
+  Backend backend = Backend::cpu;
+  int envs = 1;
+  int threads = 1;  ///< That share each stage. With 1, the world stays on the calling thread.
+  int lanes = 0;    ///< 1, 4 or 8; 0 takes the widest that the CPU has.
+};
+
+/// Whole-episode figures of the latest step, for `expect:` and `terminate:`.
+struct Measures {
+  double kinetic_energy = 0;    ///< [J]
+  double potential_energy = 0;  ///< Of gravity, zero at the origin [J].
+  double max_penetration = 0;   ///< [m]
+};
+
+/// Envs that step together, each running one episode or idle. One thread calls it at a time.
+class World {
+ public:
+  virtual ~World() = default;
+
+  /// Starts an episode at step 0, clearing all that the env held.
+  virtual void start(int env, const Params& params) = 0;
+  /// Leaves the env idle.
+  virtual void stop(int env) = 0;
+  /// Advances every running env by the model's dt.
+  virtual void step() = 0;
+
+  /// Why the episode is invalid, naming the body and step. Such an env steps no further, and
+  /// its frame holds no NaN.
+  virtual std::optional<std::string> fault(int env) = 0;
+  virtual Measures measure(int env) = 0;
+
+  // Each of these three replaces the channels of its cadence, and leaves the others alone.
+  virtual void read_episode(int env, ChannelData& data) = 0;
+  virtual void read_frame(int env, ChannelData& data) = 0;
+  /// What happened in the latest step alone.
+  virtual void read_events(int env, ChannelData& data) = 0;
+
+  /// Everything that a step carries over. The bytes are the same on every backend.
+  virtual std::vector<std::byte> save(int env) = 0;
+  /// Continues from save(), in any env of any world of the same model, after start() with the
+  /// same draws. Throws InputError if the bytes do not fit.
+  virtual void restore(int env, std::span<const std::byte> state) = 0;
+};
+
+/// The channels that worlds of this model fill.
+Layout world_layout(const Model& model);
+
+/// The model must outlive the world. Throws MachineError for a backend or width that is not here.
+std::unique_ptr<World> make_world(const Model& model, const WorldOptions& options);
+
+}  // namespace kiln

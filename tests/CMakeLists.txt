@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+
+# Makes the program test_<folder> from the *_test.cpp files of one folder, linked to one layer.
+function(kiln_test_folder folder layer)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  string(REPLACE "/" "_" name "test_${folder}")
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE kiln_${layer} GTest::gmock GTest::gtest_main)
+  # The code under test is optimised in its library; the assertions need not be.
+  target_compile_options(${name} PRIVATE -O0)
+  target_compile_definitions(${name} PRIVATE KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+kiln_test_folder(core core)
+kiln_test_folder(cook cook)
+kiln_test_folder(fracture fracture)
+kiln_test_folder(simulate/backend simulate)
+kiln_test_folder(simulate/collide simulate)
+kiln_test_folder(simulate/scene io)
+kiln_test_folder(simulate/rigid io)
+kiln_test_folder(simulate/destruction io)
+kiln_test_folder(simulate/batch io)
+kiln_test_folder(io io)
