@@ -1,0 +1,43 @@
+// From a scene to what a world runs: one model, and the draws of each episode.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "simulate/model.h"
+#include "simulate/scene/scene.h"
+
+namespace kiln {
+
+/// One number that every episode draws.
+struct SampleKey {
+  /// Such as "bodies.ball.position.z". A repeated body's has a slash: "bodies.crate/3.mass".
+  std::string path;
+  std::string units;      ///< Empty for pure numbers.
+  bool is_index = false;  ///< Of a choice, or of one of an asset's files.
+};
+
+struct ScenePlan;
+
+struct SceneModel {
+  Model model;
+  std::vector<SampleKey> sample_keys;
+  std::shared_ptr<const ScenePlan> plan;  ///< Where each thing of the scene lies in the model.
+};
+
+struct Episode {
+  Params params;
+  std::vector<double> samples;       ///< One for each of SceneModel::sample_keys.
+  std::vector<std::int32_t> assets;  ///< Those in use, as rising indices into Scene::assets.
+};
+
+/// Throws InputError for what no episode could run, such as a joint to an unknown body.
+SceneModel build_model(const Scene& scene);
+
+/// Depends only on the scene, its seed and the episode's number. Any thread may call it.
+/// Throws InputError if the draws contradict each other, or need an asset that is not stored.
+Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t episode);
+
+}  // namespace kiln
