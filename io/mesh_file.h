@@ -1,0 +1,19 @@
+// Reads OBJ, STL, PLY, OFF, glTF, GLB, FBX and DAE. The format is recognised from the content.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cook/soup.h"
+
+namespace kiln {
+
+/// Reads a path, or standard input for "-". Node transforms are applied; the unit and up axis are
+/// only reported. Throws InputError for a file that is missing, damaged or has no triangles.
+Soup read_mesh_file(const std::string& path);
+
+/// The same for a file that is already in memory. `path` names it in messages, and the files that
+/// it refers to (materials, textures, buffers) are looked for beside it.
+Soup read_mesh_bytes(std::string_view bytes, const std::string& path);
+
+}  // namespace kiln
