@@ -1,6 +1,10 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-if(sources)
-  add_executable(kiln ${sources})
-  target_link_libraries(kiln PRIVATE kiln_io)
-  set_target_properties(kiln PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(kiln ${sources})
+target_link_libraries(kiln PRIVATE kiln_io CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_target_properties(kiln PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# These hold the two large header libraries, run once, and take far longer to optimise than to run.
+set_source_files_properties(parser.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)

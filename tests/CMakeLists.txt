@@ -25,3 +25,20 @@ kiln_test_folder(simulate/rigid io)
 kiln_test_folder(simulate/destruction io)
 kiln_test_folder(simulate/batch io)
 kiln_test_folder(io io)
+
+# Debian's h5py and numpy belong to the system's Python, whichever comes first on the path.
+find_program(KILN_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Makes the test <folder>_<name> from each test_<name>.py of one folder.
+function(kiln_python_test_folder folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM module)
+    string(REGEX REPLACE "^test" ${folder} name ${module})
+    add_test(NAME ${name} COMMAND ${KILN_PYTHON} -B -m unittest -v ${module}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT KILN=$<TARGET_FILE:kiln>)
+  endforeach()
+endfunction()
+
+kiln_python_test_folder(cli)

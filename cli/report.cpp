@@ -1,0 +1,103 @@
+#include "cli/report.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+namespace kiln {
+namespace {
+
+/// The double that prints as the float does: 0.1, not 0.10000000149011612.
+double widened_by_digits(float value) {
+  const std::string digits = fmt::format("{}", value);
+  double wide = value;
+  std::from_chars(digits.data(), digits.data() + digits.size(), wide);
+  return wide;
+}
+
+std::string location_prefix(const Location& where) {
+  if (where.file.empty()) return "";
+  std::string text = where.file;
+  if (where.line > 0) text += fmt::format(":{}", where.line);
+  if (where.line > 0 && where.column > 0) text += fmt::format(":{}", where.column);
+  return text + ": ";
+}
+
+}  // namespace
+
+Json::Json() : value_(std::make_unique<nlohmann::ordered_json>()) {}
+Json::Json(bool value) : Json() { *value_ = value; }
+Json::Json(std::int64_t value) : Json() { *value_ = value; }
+Json::Json(std::uint64_t value) : Json() { *value_ = value; }
+Json::Json(float value) : Json(widened_by_digits(value)) {}
+Json::Json(double value) : Json() { *value_ = value; }
+Json::Json(std::string_view text) : Json() { *value_ = std::string(text); }
+Json::Json(const Json& other) : Json() { *value_ = *other.value_; }
+Json::~Json() = default;
+
+Json& Json::operator=(const Json& other) {
+  if (this != &other) *value_ = *other.value_;
+  return *this;
+}
+
+Json Json::array() {
+  Json json;
+  *json.value_ = nlohmann::ordered_json::array();
+  return json;
+}
+
+Json Json::object() {
+  Json json;
+  *json.value_ = nlohmann::ordered_json::object();
+  return json;
+}
+
+Json& Json::push(const Json& item) {
+  value_->push_back(*item.value_);
+  return *this;
+}
+
+Json& Json::set(std::string_view path, const Json& value) {
+  nlohmann::ordered_json* parent = value_.get();
+  for (auto dot = path.find('.'); dot != std::string_view::npos; dot = path.find('.')) {
+    parent = &(*parent)[std::string(path.substr(0, dot))];
+    path.remove_prefix(dot + 1);
+  }
+  (*parent)[std::string(path)] = *value.value_;
+  return *this;
+}
+
+Json& Json::set_member(const std::string& name, const Json& value) {
+  (*value_)[name] = *value.value_;
+  return *this;
+}
+
+std::string Json::text() const {
+  return value_->dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+void Report::warn(const std::string& text) { warn({}, text); }
+
+void Report::warn(const Location& where, const std::string& cause, const std::string& remedy) {
+  const std::string prefix = location_prefix(where);
+  print_summary(fmt::format("{}warning: {}", prefix.empty() ? "kiln: " : prefix, cause) +
+                (remedy.empty() ? "" : "\n  fix: " + remedy));
+  warnings_.push(prefix + cause + (remedy.empty() ? "" : "; " + remedy));
+}
+
+std::string Report::text() const { return Json(values_).set("warnings", warnings_).text() + "\n"; }
+
+void print_summary(std::string_view line) {
+  // One write, so that the lines of a pipeline's commands do not mix.
+  const std::string text = std::string(line) + "\n";
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
+}
+
+}  // namespace kiln
