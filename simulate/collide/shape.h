@@ -28,4 +28,9 @@ struct Shape {
 
 KILN_INLINE bool is_convex(const Shape& shape) { return shape.type < ShapeType::plane; }
 
+/// Whether the scale of a hull or mesh turns its winding over.
+KILN_INLINE bool is_mirrored(const Shape& shape) {
+  return ((shape.size.x < 0) != (shape.size.y < 0)) != (shape.size.z < 0);
+}
+
 }  // namespace kiln

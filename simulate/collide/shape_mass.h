@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/matrix.h"
+#include "simulate/collide/geometry.h"
+#include "simulate/collide/shape.h"
+
+namespace kiln {
+
+/// At density 1, in the shape's frame.
+struct ShapeMass {
+  double volume = 0;
+  Vec3d center{};
+  Mat3d inertia{};  ///< About `center` [m^5].
+};
+
+/// Includes the margin and the scale. A plane, and a mesh that encloses nothing, give zeros.
+ShapeMass shape_mass(const GeometryView& view, const Shape& shape);
+
+}  // namespace kiln
