@@ -1,2 +1,6 @@
 kiln_layer(io)
 target_link_libraries(kiln_io PUBLIC kiln_simulate)
+
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_library(DEFLATE_LIBRARY deflate REQUIRED)
+target_link_libraries(kiln_io PRIVATE HDF5::HDF5 ${DEFLATE_LIBRARY})

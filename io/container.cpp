@@ -1,0 +1,167 @@
+#include "io/container.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "core/error.h"
+#include "core/hash.h"
+#include "core/version.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
+constexpr std::string_view seal_mark = "kilnseal";
+constexpr std::size_t seal_size = seal_mark.size() + sizeof(std::uint64_t);
+constexpr std::size_t seal_block_size = std::size_t{256} * 1024;
+
+struct ContainerFormat {
+  const char* name;
+  int version;
+  const char* noun;
+  const char* source;
+};
+
+ContainerFormat container_format(FileKind kind) {
+  if (kind == FileKind::asset) {
+    return {"kiln.asset", asset_format_version, "an asset", "kiln cook or kiln fracture"};
+  }
+  return {"kiln.recording", recording_format_version, "a recording", "kiln simulate"};
+}
+
+/// The length that the superblock gives the file; 0 for the older kind, which kiln never writes.
+std::uint64_t declared_hdf5_size(std::string_view bytes) {
+  constexpr std::size_t superblock_size = 48;
+  constexpr std::size_t end_address_at = 28;
+  if (bytes.size() < superblock_size) return superblock_size;
+  if (bytes[hdf5_signature.size()] < 2) return 0;
+  std::uint64_t size = 0;
+  std::memcpy(&size, &bytes[end_address_at], sizeof size);
+  return size;
+}
+
+Hdf5File open_whole_hdf5(const Input& input) {
+  const std::uint64_t declared = declared_hdf5_size(input.bytes());
+  const std::uint64_t size = input.bytes().size();
+  if (size < declared || (size > declared && size < declared + seal_size)) {
+    throw InputError(
+        {input.name()},
+        fmt::format("the file is truncated: it has {} of {} bytes", size, declared + seal_size),
+        "make or copy it again");
+  }
+  if (!input.path().empty()) return Hdf5File::open(input.path(), input.name());
+  return Hdf5File::open_image(std::as_bytes(std::span(input.bytes())), input.name());
+}
+
+FileKind kind_of_container(const Hdf5File& file) {
+  const std::string format = file.text("format");
+  for (const FileKind kind : {FileKind::asset, FileKind::recording}) {
+    if (format == container_format(kind).name) return kind;
+  }
+  return FileKind::other;
+}
+
+[[noreturn]] void refuse_file_kind(const Input& input, FileKind found, FileKind wanted) {
+  const ContainerFormat format = container_format(wanted);
+  std::string cause = fmt::format("this is not {} of kiln's", format.noun);
+  if (found != FileKind::other) {
+    cause = fmt::format("this is {}, not {}", container_format(found).noun, format.noun);
+  }
+  throw InputError({input.name()}, cause, fmt::format("name a file made by {}", format.source));
+}
+
+/// Blocks are read, not mapped, so that a long recording takes no memory.
+std::uint64_t hash_file_start(const std::string& path, std::uint64_t size) {
+  std::ifstream file(path, std::ios::binary);
+  std::string block(seal_block_size, '\0');
+  std::uint64_t hash = 0;
+  for (std::uint64_t at = 0; at < size; at += seal_block_size) {
+    const std::size_t count = std::min(seal_block_size, size - at);
+    if (!file.read(block.data(), static_cast<std::streamsize>(count))) {
+      throw_file_error(path, "read", EIO);
+    }
+    hash = hash_bytes(block.data(), count, hash);
+  }
+  return hash;
+}
+
+std::uint64_t hash_input_start(const Input& input, std::uint64_t size) {
+  if (!input.path().empty()) return hash_file_start(input.path(), size);
+  std::uint64_t hash = 0;
+  for (std::uint64_t at = 0; at < size; at += seal_block_size) {
+    hash = hash_bytes(&input.bytes()[at], std::min(seal_block_size, size - at), hash);
+  }
+  return hash;
+}
+
+std::string seal_of(std::uint64_t hash) {
+  std::string seal(seal_mark);
+  seal.resize(seal_size);
+  std::memcpy(&seal[seal_mark.size()], &hash, sizeof hash);
+  return seal;
+}
+
+void append_seal(const Output& output) {
+  const std::string& path = output.temporary_path();
+  std::ofstream file(path, std::ios::binary | std::ios::app | std::ios::ate);
+  file << seal_of(hash_file_start(path, static_cast<std::uint64_t>(file.tellp())));
+  file.close();
+  if (!file) throw_file_error(output.name(), "write", errno);
+}
+
+}  // namespace
+
+FileKind file_kind(const Input& input) {
+  if (input.bytes().starts_with(journal_signature)) return FileKind::journal;
+  if (!input.bytes().starts_with(hdf5_signature)) return FileKind::other;
+  return kind_of_container(open_whole_hdf5(input));
+}
+
+Hdf5File open_container(const Input& input, FileKind kind) {
+  if (!input.bytes().starts_with(hdf5_signature)) refuse_file_kind(input, file_kind(input), kind);
+  Hdf5File file = open_whole_hdf5(input);
+  if (const FileKind found = kind_of_container(file); found != kind) {
+    refuse_file_kind(input, found, kind);
+  }
+  const ContainerFormat format = container_format(kind);
+  const auto version = file.number<std::int64_t>("format_version");
+  if (version > format.version) {
+    throw InputError(
+        {input.name()},
+        fmt::format("{} format version {} is newer than version {}, which kiln {} reads",
+                    format.name, version, format.version, kiln_version()),
+        "upgrade kiln; the file was written by kiln " + file.text("kiln_version"));
+  }
+  if (version < 1) file.refuse("", fmt::format("has format version {}", version));
+  return file;
+}
+
+void write_container(Output& output, FileKind kind,
+                     const std::function<void(const Hdf5Group&)>& fill) {
+  const ContainerFormat format = container_format(kind);
+  Hdf5File file = Hdf5File::create(output.temporary_path(), output.name());
+  file.set_text("format", format.name);
+  file.set_number("format_version", format.version);
+  fill(file);
+  if (!file.has_attribute("kiln_version")) {
+    file.set_text("kiln_version", std::string(kiln_version()));
+  }
+  file.close();
+  append_seal(output);
+}
+
+Seal check_seal(const Input& input) {
+  const std::string_view bytes = input.bytes();
+  if (bytes.size() <= seal_size) return Seal::absent;
+  const std::size_t end = bytes.size() - seal_size;
+  const std::string_view seal = bytes.substr(end);
+  const std::uint64_t declared = declared_hdf5_size(bytes);
+  if (declared != end && !seal.starts_with(seal_mark)) return Seal::absent;
+  return seal == seal_of(hash_input_start(input, end)) ? Seal::intact : Seal::broken;
+}
+
+}  // namespace kiln

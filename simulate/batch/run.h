@@ -1,0 +1,77 @@
+// What a run produces, whether it is being simulated, stored or read back.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "simulate/channel.h"
+#include "simulate/scene/episode.h"
+#include "simulate/scene/scene.h"
+
+namespace kiln {
+
+/// What holds for a whole run.
+struct RunHeader {
+  std::string kiln_version;
+  int physics_revision = 0;
+  std::uint64_t seed = 0;
+  std::string rng;
+  double dt = 0;
+  std::string scene_text;
+  /// The scene's whole list. In a recording, those that no episode drew are null.
+  std::vector<SceneAsset> assets;
+  std::vector<std::uint64_t> asset_hashes;  ///< One for each of `assets`, drawn or not.
+  Layout layout;                            ///< Of what `record:` chose.
+  std::vector<SampleKey> sample_keys;
+  std::int64_t scene_episodes = 0;
+  /// The range of the scene's episodes that the run set out to make.
+  std::int64_t first_episode = 0;
+  std::int64_t episode_count = 0;
+  bool compression = false;
+};
+
+/// Only a run that was cut short holds `unfinished` episodes.
+enum class EpisodeStatus : std::uint8_t { terminated, truncated, invalid, unfinished };
+
+std::string_view status_name(EpisodeStatus status);
+
+/// What is known of an episode before its first step.
+struct EpisodeStart {
+  std::int64_t episode = 0;
+  std::vector<double> samples;       ///< One for each of RunHeader::sample_keys.
+  std::vector<std::int32_t> assets;  ///< Those drawn, as indices into RunHeader::assets.
+  ChannelData data;                  ///< Holds the channels of episode cadence.
+};
+
+/// Where an `expect:` condition first failed in an episode.
+struct FailedExpectation {
+  std::int32_t condition = 0;  ///< Index into Scene::expect.
+  std::int64_t step = 0;
+  double value = 0;
+};
+
+struct EpisodeEnd {
+  EpisodeStatus status = EpisodeStatus::unfinished;
+  std::string reason;
+  std::int64_t steps = 0;
+  std::vector<FailedExpectation> failures;
+};
+
+struct Frame {
+  std::int64_t step = 0;
+  std::uint64_t hash = 0;
+  /// Holds the channels of frame cadence, and the events since the frame before.
+  ChannelData data;
+};
+
+/// All that an episode needs to go on from the end of a step, given its draws.
+struct Checkpoint {
+  std::int64_t step = 0;
+  std::int64_t frames = 0;  ///< How many the episode had by then.
+  std::vector<std::byte> state;
+};
+
+}  // namespace kiln
