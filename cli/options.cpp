@@ -29,17 +29,9 @@ void read_argument_number(const Argument& given, T& value, const Limits& limits)
 
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   const auto number = static_cast<double>(value);
-  if (std::is_integral_v<T> && (error == std::errc::result_out_of_range ||
-                                (std::is_unsigned_v<T> && digits.starts_with('-')))) {
-    given.refuse(
-        is_finite(limits.high)
-            ? limits_text(limits)
-            : fmt::format("a whole number {}",
-                          digits.starts_with('-')
-                              ? fmt::format("of at least {}",
-                                            max(limits.low, static_cast<double>(
-                                                                std::numeric_limits<T>::lowest())))
-                              : fmt::format("of at most {}", std::numeric_limits<T>::max())));
+  if (std::is_unsigned_v<T> && digits.starts_with('-')) given.refuse("at least 0");
+  if (std::is_integral_v<T> && error == std::errc::result_out_of_range) {
+    given.refuse(is_finite(limits.high) ? limits_text(limits) : "a number with fewer digits");
   }
   if (error != std::errc{} || end != digits.data() + digits.size() || !is_finite(number)) {
     if (std::is_integral_v<T>) given.refuse("a whole number");

@@ -4,3 +4,7 @@ target_link_libraries(kiln_io PUBLIC kiln_simulate)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 target_link_libraries(kiln_io PRIVATE HDF5::HDF5 ${DEFLATE_LIBRARY})
+
+find_package(PNG REQUIRED)
+find_library(STB_LIBRARY stb REQUIRED)
+target_link_libraries(kiln_io PRIVATE PNG::PNG ${STB_LIBRARY})

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "cli/command.h"
+#include "io/asset_file.h"
+#include "io/render/asset_picture.h"
+
+namespace kiln {
+namespace {
+
+class RenderCommand final : public Command {
+  void declare(Options& options) override {
+    options.summary = "Draw an asset, or a sheet of a recording's frames, as a PNG";
+    options.example =
+        "kiln render cow.h5 --show hulls -o hulls.png\n"
+        "kiln render run.h5 --frames 12 --size 400x300 -o run.png";
+    options.input("FILE", input_path_, "An asset or a recording; - or none reads standard input");
+    options.output(output_path_, "The PNG to write (default: standard output)");
+    options.choice("--show", part_,
+                   {{"mesh", AssetPart::mesh},
+                    {"hulls", AssetPart::hulls},
+                    {"chunks", AssetPart::chunks},
+                    {"tets", AssetPart::tets}},
+                   "What to draw of an asset (default: its chunks if it has any, or its mesh)");
+    options.value(
+        "--explode", "F", explode_,
+        "Move chunks or hulls out by F times their distance from the middle (default: 0.6 "
+        "for a fractured asset, otherwise 0)",
+        {.low = 0, .high = 100});
+    options.custom("--size", "WxH", "The pixels of one picture (default: 960x720)",
+                   [this](const Argument& given) { read_size(given); });
+    options.custom("--view", "X,Y,Z",
+                   "The direction from the subject to the camera (default: 0.55,-1,0.55)",
+                   [this](const Argument& given) {
+                     given.read(picture_.view);
+                     if (picture_.view == Vec3d{}) given.refuse("a direction, such as 0,-1,0.5");
+                   });
+  }
+
+  void read_size(const Argument& given) {
+    const std::vector<Argument> sides = given.split('x');
+    if (sides.size() != 2) given.refuse("a width and a height, such as 640x480");
+    sides[0].read(picture_.width, {.low = 16, .high = 8192});
+    sides[1].read(picture_.height, {.low = 16, .high = 8192});
+  }
+
+  ExitCode run(Report& report) override {
+    if (is_same_file(input_path_, output_path_)) {
+      throw InputError({output_path_}, "the picture would replace the input",
+                       "give -o another name");
+    }
+    const Input input(input_path_);
+    Output output(output_path_);
+    const Image image = picture_of_asset(input);
+    output.write(encode_png(image));
+    output.commit();
+    report.set("width", image.width);
+    report.set("height", image.height);
+    print_summary(fmt::format("{}: {} x {} pixels", output.name(), image.width, image.height));
+    return ExitCode::done;
+  }
+
+  Image picture_of_asset(const Input& input) const {
+    const Asset asset = read_asset(input);
+    const bool is_fractured = !asset.chunks.empty();
+    try {
+      return draw_asset(asset, part_.value_or(is_fractured ? AssetPart::chunks : AssetPart::mesh),
+                        explode_.value_or(is_fractured ? 0.6 : 0), picture_);
+    } catch (const InputError& error) {
+      throw InputError({input.name()}, error.cause, error.remedy);
+    }
+  }
+
+  std::string input_path_;
+  std::string output_path_;
+  std::optional<AssetPart> part_;
+  std::optional<double> explode_;
+  PictureOptions picture_;
+};
+
+const CommandEntry render_entry("render", make_command<RenderCommand>);
+
+}  // namespace
+}  // namespace kiln

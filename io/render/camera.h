@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "core/vector.h"
+
+namespace kiln {
+
+/// Unit vectors at right angles. `right` is level unless the view is straight up or down.
+struct ViewAxes {
+  /// For a look along `direction`, which must not be zero.
+  explicit ViewAxes(const Vec3d& direction);
+
+  /// The parts of `v` along right, up and forward.
+  Vec3d project(const Vec3d& v) const { return {dot(v, right), dot(v, up), dot(v, forward)}; }
+
+  Vec3d right, up, forward;
+};
+
+/// A pinhole camera, and the ball around what it looks at, within which shadows fall.
+struct Camera {
+  ViewAxes axes;
+  Vec3d eye{};
+  int width = 0;
+  int height = 0;
+  double focal_length = 0;  ///< In pixels.
+  Vec3d focus{};
+  double focus_radius = 0;
+};
+
+/// The camera that stands towards `view` from the points, as close as lets it see them all.
+Camera frame_points(std::span<const Vec3d> points, const Vec3d& view, int width, int height);
+
+}  // namespace kiln

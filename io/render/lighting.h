@@ -1,0 +1,51 @@
+// A sun and a sky, both with shadows. Williams 1978, "Casting Curved Shadows on Curved Surfaces".
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "io/render/scenery.h"
+
+namespace kiln {
+
+/// A pixel is the mean of this many samples across, and as many down.
+inline constexpr int samples_across = 3;
+inline constexpr int samples_per_pixel = samples_across * samples_across;
+
+/// How far light that travels in one direction gets, over a square around the focus.
+class ShadowMap {
+ public:
+  /// Lookups are spread over `blur` focus radii, which softens the shadow's edge.
+  ShadowMap(const Vec3d& towards_light, int size, double blur);
+
+  void draw(const Scenery& scenery);
+
+  /// The share of the light that falls on a surface: its cosine, or 0 in shadow. `plane` is the
+  /// triangle's own normal, and `noise` picks the place of the lookup.
+  float light_at(const Vec3d& point, const Vec3d& plane, const Vec3d& normal,
+                 std::uint32_t noise) const;
+
+ private:
+  Vec3d to_map(const Vec3d& point) const;
+
+  ViewAxes axes_;
+  int size_;
+  double blur_;
+  std::vector<float> depth_;
+};
+
+class Lighting {
+ public:
+  Lighting(const Scenery& scenery, const Camera& camera);
+
+  /// One sample's estimate of the light at a point. Each of a pixel's samples asks a different part
+  /// of the sky, so their mean sees all of it.
+  Color light_at(const Vec3d& point, const Vec3d& plane, const Vec3d& normal, int sample,
+                 std::uint64_t noise) const;
+
+ private:
+  std::vector<ShadowMap> maps_;  ///< The sun's, then the sky's.
+  Vec3d towards_eye_;
+};
+
+}  // namespace kiln
