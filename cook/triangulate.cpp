@@ -202,6 +202,9 @@ class EarClipper {
     const double ca = margin * ring_distance(c, a);
     if (ring_turn(a, b, c) <= max(max(ab, bc), ca)) return false;
 
+    const auto in_wedge = [&](const RingCorner& p) {
+      return ring_turn(a, b, p) >= -ab && ring_turn(b, c, p) >= -bc;
+    };
     const double right = max(max(a.x, b.x), c.x) + margin;
     const double bottom = min(min(a.y, b.y), c.y) - margin;
     const double top = max(max(a.y, b.y), c.y) + margin;
@@ -211,11 +214,9 @@ class EarClipper {
       if (p.clipped || p.y < bottom || p.y > top || &p == &b) continue;
       if (ring_distance(p, a) <= fine_ || ring_distance(p, c) <= fine_) continue;
       if (ring_distance(p, b) <= fine_) {
-        // The ring touches itself at the tip, which matters only if it then enters the ear.
-        const RingCorner& q = corners_[p.next];
-        if (ring_turn(a, b, q) > ab && ring_turn(b, c, q) > bc) return false;
-      } else if (ring_turn(a, b, p) >= -ab && ring_turn(b, c, p) >= -bc &&
-                 ring_turn(c, a, p) >= -ca) {
+        // The ring touches itself at the tip, which matters only if it does so from within the ear.
+        if (in_wedge(corners_[p.previous]) && in_wedge(corners_[p.next])) return false;
+      } else if (in_wedge(p) && ring_turn(c, a, p) >= -ca) {
         return false;
       }
     }
