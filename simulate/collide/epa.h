@@ -1,0 +1,169 @@
+// The depth of an overlap, by growing a polytope inside the Minkowski difference.
+// van den Bergen 2001, "Proximity Queries and Penetration Depth Computation on 3D Game Objects".
+#pragma once
+
+#include "simulate/collide/simplex.h"
+
+namespace kiln::collide {
+
+class ExpandingPolytope {
+ public:
+  static constexpr int max_points = 40;
+  static constexpr int max_faces = 2 * max_points - 4;
+
+  struct Face {
+    Vec3d inward;  ///< Unit.
+    double depth;  ///< Of the origin under it.
+    std::uint8_t corners[3];
+  };
+
+  KILN_HOST_DEVICE explicit ExpandingPolytope(const Simplex& tetrahedron) {
+    for (int i = 0; i < 4; ++i) points_[i] = tetrahedron.points[i];
+    const Vec3d& apex = points_[3].offset;
+    const double volume =
+        dot(cross(points_[0].offset - apex, points_[1].offset - apex), points_[2].offset - apex);
+    const int first = volume > 0 ? 0 : 1;
+    const int second = 1 - first;
+    add_face(first, second, 3);
+    add_face(second, 2, 3);
+    add_face(2, first, 3);
+    add_face(second, first, 2);
+  }
+
+  KILN_INLINE const Face& nearest_face() const {
+    int best = 0;
+    double depth = faces_[0].depth;
+    for (int f = 1; f < face_count_; ++f) {
+      best = faces_[f].depth < depth ? f : best;
+      depth = min(faces_[f].depth, depth);
+    }
+    return faces_[best];
+  }
+
+  /// Replaces the faces that see `point` from more than `noise` away by a fan from it. Changes
+  /// nothing and returns false if there is no room, or rounding has torn the horizon.
+  KILN_HOST_DEVICE bool expand(const DifferencePoint& point, double noise) {
+    if (point_count_ == max_points) return false;
+    std::uint64_t heads[max_points] = {};  // For each tail, the edges of the visible faces.
+    std::uint8_t visible[max_faces];
+    int visible_count = 0;
+    for (int f = 0; f < face_count_; ++f) {
+      visible[visible_count] = static_cast<std::uint8_t>(f);
+      visible_count += int{dot(faces_[f].inward, point.offset) + faces_[f].depth < -noise};
+    }
+    for (int v = 0; v < visible_count; ++v) {
+      const std::uint8_t* corners = faces_[visible[v]].corners;
+      for (int k = 0; k < 3; ++k)
+        heads[corners[k]] |= std::uint64_t{1} << corners[k == 2 ? 0 : k + 1];
+    }
+    std::uint8_t horizon[3 * max_faces + 1][2];
+    int horizon_count = 0;
+    for (int v = 0; v < visible_count; ++v) {
+      const std::uint8_t* corners = faces_[visible[v]].corners;
+      for (int k = 0; k < 3; ++k) {
+        const std::uint8_t head = corners[k == 2 ? 0 : k + 1];
+        horizon[horizon_count][0] = corners[k];
+        horizon[horizon_count][1] = head;
+        horizon_count += static_cast<int>(~heads[head] >> corners[k] & 1);
+      }
+    }
+    if (horizon_count < 3 || horizon_count > visible_count + 2) return false;
+
+    for (int v = visible_count - 1; v >= 0; --v) faces_[visible[v]] = faces_[--face_count_];
+    points_[point_count_] = point;
+    for (int e = 0; e < horizon_count; ++e) add_face(horizon[e][0], horizon[e][1], point_count_);
+    ++point_count_;
+    return true;
+  }
+
+  /// Of the faces as near as `face` and parallel to it, the one over the origin.
+  KILN_HOST_DEVICE Simplex triangle_over_origin(const Face& face, double tolerance) const {
+    Simplex best{{points_[face.corners[0]]}, {1}, 1};
+    double best_weight = -1e300;
+    for (int f = 0; f < face_count_; ++f) {
+      const Face& other = faces_[f];
+      if (other.depth > face.depth + tolerance || dot(other.inward, face.inward) < 0.9999) continue;
+      const DifferencePoint& a = points_[other.corners[0]];
+      const DifferencePoint& b = points_[other.corners[1]];
+      const DifferencePoint& c = points_[other.corners[2]];
+      const Vec3d normal = cross(b.offset - a.offset, c.offset - a.offset);
+      const Vec3d w = projection_weights(a.offset, b.offset, c.offset, normal);
+      const double weight = min_component(w) / length_squared(normal);
+      if (!(weight > best_weight)) continue;
+      best_weight = weight;
+      best = {{a, b, c}, {max(w.x, 0.0), max(w.y, 0.0), max(w.z, 0.0)}, 3};
+    }
+    return best;
+  }
+
+ private:
+  KILN_INLINE void add_face(int a, int b, int c) {
+    const Vec3d& origin = points_[a].offset;
+    const Vec3d normal = cross(points_[b].offset - origin, points_[c].offset - origin);
+    const double area = length(normal);
+    const Vec3d inward = normal * (area > 0 ? 1 / area : 0.0);
+    faces_[face_count_++] = {
+        inward,
+        area > 0 ? -dot(inward, origin) : 1e300,
+        {static_cast<std::uint8_t>(a), static_cast<std::uint8_t>(b), static_cast<std::uint8_t>(c)}};
+  }
+
+  DifferencePoint points_[max_points];
+  Face faces_[max_faces];
+  int point_count_ = 4;
+  int face_count_ = 0;
+};
+
+/// A unit vector square to a simplex of at most three points, as near to `hint` as that allows.
+KILN_HOST_DEVICE inline Vec3d direction_off(const Simplex& simplex, const Vec3d& hint) {
+  if (simplex.count == 1) return hint;
+  const Vec3d edge = simplex.points[1].offset - simplex.points[0].offset;
+  if (simplex.count == 3) {
+    const Vec3d normal = cross(edge, simplex.points[2].offset - simplex.points[0].offset);
+    return normalized(dot(normal, hint) < 0 ? -normal : normal);
+  }
+  const Vec3d along = normalized(edge);
+  const Vec3d across = hint - along * dot(hint, along);
+  return length_squared(across) > 1e-6 ? normalized(across) : perpendicular(along);
+}
+
+/// Completes `gap` from a simplex that holds the origin, and leaves the nearest triangle there.
+/// `hint` is a unit guess of the normal. Returns whether the depth converged; if not, the normal is
+/// the best that was tried.
+KILN_HOST_DEVICE inline bool run_epa(const CorePair& pair, const Vec3d& hint, Simplex& simplex,
+                                     Gap& gap) {
+  const double tolerance = pair.tolerance();
+  gap = {hint, -1e300};
+  const auto probe = [&](const Vec3d& normal) {
+    const DifferencePoint lowest = lowest_point(pair, normal);
+    const double distance = dot(normal, lowest.offset);
+    if (distance > gap.distance) gap = {normal, distance, {}, lowest.vertex_a, lowest.vertex_b};
+    return lowest;
+  };
+  if (simplex.count < 4) gap.on_b = simplex.nearest_on_b();
+  const Vec3f touch = gap.on_b;
+  while (simplex.count < 4) {
+    const DifferencePoint lowest = probe(direction_off(simplex, hint));
+    if (!(gap.distance < -tolerance)) {
+      gap.on_b = touch;
+      return true;
+    }
+    simplex.add(lowest);
+  }
+
+  ExpandingPolytope polytope(simplex);
+  for (;;) {
+    const ExpandingPolytope::Face face = polytope.nearest_face();
+    const DifferencePoint lowest = probe(face.inward);
+    const bool converged = -dot(face.inward, lowest.offset) - face.depth <= tolerance;
+    if (!converged && polytope.expand(lowest, 1e-3 * tolerance)) continue;
+    if (converged) {
+      gap = {face.inward, dot(face.inward, lowest.offset), {}, lowest.vertex_a, lowest.vertex_b};
+    }
+    simplex = polytope.triangle_over_origin(face, tolerance);
+    gap.on_b = simplex.nearest_on_b();
+    return converged;
+  }
+}
+
+}  // namespace kiln::collide
