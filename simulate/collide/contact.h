@@ -4,6 +4,7 @@
 #include "simulate/collide/box_contact.h"
 #include "simulate/collide/feature_contact.h"
 #include "simulate/collide/gap.h"
+#include "simulate/collide/mesh_contact.h"
 #include "simulate/collide/round_contact.h"
 
 namespace kiln {
