@@ -47,7 +47,7 @@ struct SceneAsset {
   std::shared_ptr<const Asset> asset;
 };
 
-struct SceneKeysRead;
+struct SceneSettings;
 
 /// Immutable once loaded: to change it, load it again with overrides.
 struct Scene {
@@ -62,7 +62,7 @@ struct Scene {
   std::vector<SceneAsset> assets;
   std::vector<std::string> warnings;
   /// Every key, checked. Model building and the scene's text come from it.
-  std::shared_ptr<const SceneKeysRead> keys;
+  std::shared_ptr<const SceneSettings> settings;
 };
 
 }  // namespace kiln

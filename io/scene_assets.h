@@ -1,0 +1,38 @@
+// The two places that a scene's assets come from.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "simulate/scene/settings.h"
+
+namespace kiln {
+
+/// How the Mark of a value that came from --asset begins. Its path is relative to the working
+/// folder, as on any command line.
+inline constexpr std::string_view asset_option = "--asset ";
+
+/// Reads files, and cooks and fractures what the entry asks for.
+class FileAssets final : public AssetSource {
+ public:
+  explicit FileAssets(const std::string& scene_file);
+  std::vector<std::shared_ptr<const Asset>> load(const Drawn& entry,
+                                                 std::vector<std::string>& warnings) override;
+
+ private:
+  std::string folder_;  ///< Empty, or ends in a slash.
+};
+
+/// Looks up what a recording stored. Those that it did not store are null.
+class StoredAssets final : public AssetSource {
+ public:
+  explicit StoredAssets(const std::vector<SceneAsset>& assets) : assets_(assets) {}
+  std::vector<std::shared_ptr<const Asset>> load(const Drawn& entry,
+                                                 std::vector<std::string>& warnings) override;
+
+ private:
+  const std::vector<SceneAsset>& assets_;
+  std::int64_t listed_ = 0;
+};
+
+}  // namespace kiln

@@ -1,0 +1,86 @@
+#include "io/unicode.h"
+
+#include <bit>
+#include <cstdint>
+
+#include "core/error.h"
+
+namespace kiln {
+namespace {
+
+void append_code_point(std::uint32_t code, std::string& text) {
+  if (code < 0x80) {
+    text += static_cast<char>(code);
+    return;
+  }
+  const int continuations = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
+  text += static_cast<char>(0xff80 >> continuations | code >> 6 * continuations);
+  for (int i = continuations - 1; i >= 0; --i)
+    text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
+}
+
+std::string utf8_of_utf16(std::string_view bytes, bool big_endian) {
+  const auto unit = [&](std::size_t at) -> std::uint32_t {
+    const auto first = static_cast<unsigned char>(bytes[at]);
+    const auto second = static_cast<unsigned char>(bytes[at + 1]);
+    return big_endian ? first << 8 | second : second << 8 | first;
+  };
+  std::string text;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    std::uint32_t code = unit(at);
+    if (code >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
+    }
+    append_code_point(code, text);
+  }
+  return text;
+}
+
+/// The length of the UTF-8 character that `text` begins with, or 0 if it is not one.
+std::size_t utf8_character_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return 1;
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (lead < 0xc2 || lead > 0xf4 || length > text.size()) return 0;
+  std::uint32_t code = lead & 0x7fU >> length;
+  for (std::size_t i = 1; i < length; ++i) {
+    if ((text[i] & 0xc0) != 0x80) return 0;
+    code = code << 6 | (text[i] & 0x3f);
+  }
+  const bool overlong = length > 2 && code < (length == 3 ? 0x800U : 0x10000U);
+  return overlong || code >> 11 == 0x1b || code > 0x10ffff ? 0 : length;
+}
+
+}  // namespace
+
+std::string to_clean_text(std::string_view bytes, const std::string& file) {
+  std::string converted;
+  const bool big_endian = bytes.starts_with("\xfe\xff") || (bytes.size() > 1 && bytes[0] == 0);
+  if (big_endian || bytes.starts_with("\xff\xfe") || (bytes.size() > 1 && bytes[1] == 0)) {
+    converted = utf8_of_utf16(bytes, big_endian);
+    bytes = converted;
+  }
+  while (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  if (bytes.ends_with('\x1a')) bytes.remove_suffix(1);  // The end-of-file mark of DOS.
+
+  std::string text;
+  text.reserve(bytes.size());
+  int line = 1;
+  while (!bytes.empty()) {
+    if (bytes.starts_with("\r\n")) bytes.remove_prefix(1);
+    const char first = bytes[0] == '\r' ? '\n' : bytes[0];
+    const std::size_t length = utf8_character_length(bytes);
+    if (length == 0 || (length == 1 && first < ' ' && first != '\n' && first != '\t')) {
+      throw InputError({file, line}, "this is not UTF-8 or UTF-16 text",
+                       "check that it is the right file, and save it as UTF-8");
+    }
+    text += first;
+    if (length > 1) text += bytes.substr(1, length - 1);
+    if (first == '\n') ++line;
+    bytes.remove_prefix(length);
+  }
+  return text;
+}
+
+}  // namespace kiln

@@ -1,0 +1,200 @@
+#include "simulate/destruction/build_bonds.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/bounds.h"
+#include "simulate/rigid/body_keys.h"
+#include "simulate/rigid/build.h"
+
+namespace kiln {
+namespace {
+
+/// Sums triangles into the face of a pin.
+class PinFace {
+ public:
+  void add(const Vec3d& a, const Vec3d& b, const Vec3d& c) {
+    const Vec3d vector_area = cross(b - a, c - a) * 0.5;
+    const double area = length(vector_area);
+    if (corners_.empty()) origin_ = a;
+    const Vec3d p = a - origin_;
+    const Vec3d q = b - origin_;
+    const Vec3d r = c - origin_;
+    const Vec3d sum = p + q + r;
+    area_ += area;
+    vector_area_ += vector_area;
+    first_moment_ += sum * (area / 3);
+    moment_ = moment_ + (outer(p, p) + outer(q, q) + outer(r, r) + outer(sum, sum)) * (area / 12);
+    if (area > length(largest_)) largest_ = vector_area;
+    corners_.insert(corners_.end(), {to_float(a), to_float(b), to_float(c)});
+  }
+
+  std::optional<Bond> bond() const {
+    if (!(area_ > 0)) return std::nullopt;
+    const Vec3d center = first_moment_ / area_;
+    // Faces on opposite sides of a chunk have no mean direction.
+    const bool has_direction = length(vector_area_) > 1e-3 * area_;
+    return Bond{.area = area_,
+                .normal = normalized(has_direction ? vector_area_ : largest_),
+                .centroid = origin_ + center,
+                .second_moment = moment_ - outer(center, center) * area_,
+                .outline = corners_};
+  }
+
+ private:
+  Vec3d origin_{};
+  double area_ = 0;
+  Vec3d vector_area_{};
+  Vec3d largest_{};
+  Vec3d first_moment_{};
+  Mat3d moment_{};
+  std::vector<Vec3f> corners_;
+};
+
+/// Where a body lies at step 0, and the box that pins it.
+struct PinRegion {
+  PinRegion(const Drawn& body, const Posed& body_pose, const Vec3d& shift)
+      : pose(body_pose), scale(body[keys_of<BodyKeys>().scale]) {
+    const Drawn pin = body[keys_of<BodyKeys>().pin];
+    box = {pin[keys_of<PinKeys>().min] + shift, pin[keys_of<PinKeys>().max] + shift};
+  }
+
+  /// The slack covers float32 vertices on a side of the box.
+  bool holds(const Vec3f& vertex) const {
+    const Vec3d local = scaled(to_double(vertex), scale);
+    const Vec3d point = transform(pose, local);
+    return contains(inflated(box, 1e-6 * max_component(abs(local))), {point, point});
+  }
+
+  Posed pose;
+  Vec3d scale;
+  Boundsd box{};
+};
+
+/// In the asset's frame, before scaling.
+std::optional<Bond> find_pin(const Asset& asset, std::int32_t chunk, const PinRegion& region) {
+  const Mesh& mesh = chunk >= 0 ? asset.chunks[chunk].mesh : asset.mesh;
+  PinFace face;
+  for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
+    if (chunk >= 0 && asset.chunks[chunk].interior[t] != 0) continue;
+    const Vec3f& a = mesh.vertices[mesh.triangles[t][0]];
+    const Vec3f& b = mesh.vertices[mesh.triangles[t][1]];
+    const Vec3f& c = mesh.vertices[mesh.triangles[t][2]];
+    if (region.holds(a) && region.holds(b) && region.holds(c)) {
+      face.add(to_double(a), to_double(b), to_double(c));
+    }
+  }
+  return face.bond();
+}
+
+BondParams scaled_bond(const Bond& bond, const Vec3d& scale, std::int32_t a, std::int32_t b) {
+  // Nanson's formula: n dA becomes det(S) S^-T n dA.
+  const Vec3d normal{bond.normal.x / scale.x, bond.normal.y / scale.y, bond.normal.z / scale.z};
+  const double growth = abs(scale.x * scale.y * scale.z) * length(normal);
+  const Mat3d stretch = Mat3d::diagonal(scale);
+  const Vec3d centroid = scaled(bond.centroid, scale);
+  BondParams params{.body_a = a,
+                    .body_b = b,
+                    .area = static_cast<float>(bond.area * growth),
+                    .normal = to_float(normalized(normal)),
+                    .centroid = to_float(centroid),
+                    .second_moment = to_float(stretch * bond.second_moment * stretch * growth)};
+
+  const Vec3d u = perpendicular(normalized(normal));
+  const Vec3d v = cross(normalized(normal), u);
+  const Vec3d directions[bond_outline_points] = {u, u + v, v, v - u, -u, -u - v, -v, u - v};
+  for (int i = 0; i < bond_outline_points; ++i) {
+    Vec3d farthest{};
+    for (const Vec3f& corner : bond.outline) {
+      const Vec3d offset = scaled(to_double(corner), scale) - centroid;
+      if (dot(offset, directions[i]) > dot(farthest, directions[i])) farthest = offset;
+    }
+    params.outline[i] = to_float(farthest);
+  }
+  return params;
+}
+
+DestructibleParams read_strength(const Drawn& material, const DestructibleLayout& layout) {
+  const auto& keys = keys_of<MaterialKeys>();
+  const auto& strength_keys = keys_of<StrengthKeys>();
+  const Drawn strength = material[keys.strength];
+  return {.bodies = layout.bodies,
+          .bonds = layout.bonds,
+          .compression_strength = strength.single(strength_keys.compression),
+          .tension_strength = strength.single(strength_keys.tension),
+          .shear_strength = strength.single(strength_keys.shear),
+          .poisson = material.single(keys.poisson),
+          .impact_time = material.single(keys.impact_time)};
+}
+
+bool pins_can_move(const Planner& planner, const Entry& body) {
+  const auto& keys = keys_of<BodyKeys>();
+  const Key* const placing[] = {keys.pose.position.key, keys.pose.orientation.key,
+                                keys.pose.euler.key,    keys.scale.key,
+                                keys.asset.key,         keys.pin.key};
+  for (const auto& variable : body.variables) {
+    for (const Key* key : placing) {
+      if (variable->path.starts_with(key->name)) return true;
+    }
+  }
+  return planner.plan.settings->asset_groups[Drawn(body).referent(keys.asset)].is_drawn;
+}
+
+/// The pose as Params holds it, so that pins are counted and built from the same numbers.
+Posed as_stored(const Posed& pose) {
+  return {pose.position, to_double(to_float(pose.orientation))};
+}
+
+}  // namespace
+
+std::int32_t count_pins(const Planner& planner, const BodyPlan& body) {
+  const auto& keys = keys_of<BodyKeys>();
+  const Drawn given(*body.entry);
+  if (!given.has(keys.pin)) return 0;
+  if (pins_can_move(planner, *body.entry)) return body.columns.count;
+
+  const std::int32_t index =
+      planner.plan.settings->asset_groups[given.referent(keys.asset)].files.first;
+  const Asset& asset = stored_asset(planner.scene, index);
+  const PinRegion region(given, as_stored(read_body_pose(given, body)), body.shift);
+  const auto count = std::ranges::count_if(
+      planner.plan.assets[index].pieces,
+      [&](const auto& piece) { return find_pin(asset, piece.chunk, region).has_value(); });
+  if (count > 0) return static_cast<std::int32_t>(count);
+  throw InputError(
+      given.where(keys.pin),
+      fmt::format("no outer face of '{}' lies inside its pin box", body.entry->name),
+      "the box is in the world frame, and must hold whole triangles: move or widen it");
+}
+
+void build_destructible(EpisodeDraft& draft, const BodyPlan& body) {
+  const auto& keys = keys_of<BodyKeys>();
+  const Drawn given = draft.drawn(body);
+  const DestructibleLayout& layout = draft.model.destructibles[body.destructible];
+  Params& params = draft.episode.params;
+  params.destructibles.push_back(read_strength(material_of(draft, given, keys.material), layout));
+
+  const std::int32_t index = drawn_asset(draft, body);
+  const Asset& asset = stored_asset(draft.scene, index);
+  const AssetGeometry& geometry = draft.plan.assets[index];
+  const Vec3d scale = given[keys.scale];
+  const std::int32_t first = body.columns.first;
+  std::int32_t next = layout.bonds.first;
+  for (const Bond& bond : asset.bonds) {
+    params.bonds[next++] = scaled_bond(bond, scale, first + geometry.piece_of_chunk[bond.chunks[0]],
+                                       first + geometry.piece_of_chunk[bond.chunks[1]]);
+  }
+  if (!given.has(keys.pin)) return;
+
+  const BodyParams& placed = params.bodies[first];
+  const PinRegion region(given, {placed.position, to_double(placed.orientation)}, body.shift);
+  for (std::int32_t piece = 0; piece < std::ssize(geometry.pieces); ++piece) {
+    if (const auto pin = find_pin(asset, geometry.pieces[piece].chunk, region)) {
+      params.bonds.at(next++) = scaled_bond(*pin, scale, first + piece, world_body);
+    }
+  }
+}
+
+}  // namespace kiln

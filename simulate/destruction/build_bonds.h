@@ -1,0 +1,15 @@
+// From a fractured asset and a body's keys to its bonds and pins.
+#pragma once
+
+#include "simulate/scene/plan.h"
+
+namespace kiln {
+
+/// How many pins to reserve: exactly those needed if the body draws nothing that moves them, and
+/// otherwise one for each chunk.
+std::int32_t count_pins(const Planner& planner, const BodyPlan& body);
+
+/// Call it once the body's chunks are placed.
+void build_destructible(EpisodeDraft& draft, const BodyPlan& body);
+
+}  // namespace kiln

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "simulate/destruction/keys.h"
+#include "simulate/scene/key.h"
+
+namespace kiln {
+
+struct MaterialKeys : Section {
+  MaterialKeys()
+      : Section("Material",
+                "Two materials combine by the geometric mean of friction, the larger restitution "
+                "and the larger rolling friction.") {}
+
+  NumberKey density = add({.name = "density",
+                           .unit = "kg/m^3",
+                           .fallback = "1000",
+                           .limits = positive,
+                           .doc = "Gives the mass, unless the body states one."});
+  NumberKey friction = add({.name = "friction",
+                            .fallback = "0.6",
+                            .limits = {0, 1e6},
+                            .doc = "Sets both static and dynamic friction."});
+  NumberKey static_friction =
+      add({.name = "static_friction",
+           .limits = {0, 1e6},
+           .doc = "In place of `friction` at rest. It caps dynamic friction."});
+  NumberKey dynamic_friction = add({.name = "dynamic_friction",
+                                    .limits = {0, 1e6},
+                                    .doc = "In place of `friction` while sliding."});
+  NumberKey rolling_friction =
+      add({.name = "rolling_friction",
+           .unit = "m",
+           .fallback = "0",
+           .limits = {0, 1e6},
+           .doc = "The torque that resists rolling, over the normal force."});
+  NumberKey restitution = add({.name = "restitution",
+                               .fallback = "0",
+                               .limits = {0, 1},
+                               .doc = "The speed of a rebound over that of the impact."});
+  SectionKey strength = add({.name = "strength",
+                             .fallback = "{}",
+                             .section = section_of<StrengthKeys>,
+                             .doc = "Of a fractured body's bonds."});
+  NumberKey impact_time = add({.name = "impact_time",
+                               .unit = "s",
+                               .fallback = "1e-3",
+                               .limits = {1e-9, 1e3},
+                               .doc = "An impact loads bonds with its impulse over this time."});
+  NumberKey young =
+      add({.name = "young",
+           .unit = "Pa",
+           .limits = positive,
+           .doc = "Young's modulus. Rigid and fractured bodies do not depend on it."});
+  NumberKey poisson = add({.name = "poisson",
+                           .fallback = "0.2",
+                           .limits = {.low = -1, .high = 0.5, .above_low = true},
+                           .doc = "Poisson's ratio, which sets how stiff a bond is in shear."});
+};
+
+}  // namespace kiln

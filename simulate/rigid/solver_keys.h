@@ -1,0 +1,31 @@
+#pragma once
+
+#include "simulate/scene/key.h"
+
+namespace kiln {
+
+struct SolverKeys : Section {
+  SolverKeys() : Section("Solver", "The same in every episode.") {}
+
+  OptionKey type =
+      add({.name = "type",
+           .fallback = "tgs",
+           .words = "tgs pgs",
+           .doc = "`tgs` takes sub-steps of one pass each; `pgs` iterates within one step."});
+  IntegerKey substeps = add({.name = "substeps",
+                             .fallback = "4",
+                             .limits = {1, 1000},
+                             .doc = "Of `tgs`. More make stacks and chains stiffer."});
+  IntegerKey iterations =
+      add({.name = "iterations", .fallback = "8", .limits = {1, 1000}, .doc = "Of `pgs`."});
+  FlagKey sleep = add({.name = "sleep",
+                       .fallback = "true",
+                       .doc = "Whether bodies at rest stop being simulated until disturbed."});
+  NumberKey restitution_threshold = add({.name = "restitution_threshold",
+                                         .unit = "m/s",
+                                         .fallback = "0.2",
+                                         .limits = non_negative,
+                                         .doc = "Slower impacts do not bounce."});
+};
+
+}  // namespace kiln

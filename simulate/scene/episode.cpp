@@ -1,0 +1,80 @@
+#include "simulate/scene/episode.h"
+
+#include <algorithm>
+
+#include "simulate/destruction/build_bonds.h"
+#include "simulate/rigid/build.h"
+#include "simulate/scene/plan.h"
+#include "simulate/scene/scene_keys.h"
+
+namespace kiln {
+namespace {
+
+SolverSettings read_solver_settings(const Drawn& solver) {
+  const auto& keys = keys_of<SolverKeys>();
+  return {.type = solver.option<SolverType>(keys.type),
+          .substeps = static_cast<std::int32_t>(solver[keys.substeps]),
+          .iterations = static_cast<std::int32_t>(solver[keys.iterations]),
+          .sleep = solver[keys.sleep],
+          .restitution_threshold = solver.single(keys.restitution_threshold)};
+}
+
+void draw_samples(EpisodeDraft& draft, std::size_t count) {
+  std::vector<double>& samples = draft.episode.samples;
+  samples.resize(count);
+  for (const PlannedDraw& draw : draft.plan.draws) {
+    draw_variable(*draw.variable, RandomStream(draft.scene.seed, draft.number, draw.stream),
+                  std::span(samples).subspan(draw.sample));
+  }
+}
+
+}  // namespace
+
+SceneModel build_model(const Scene& scene) {
+  const auto& keys = keys_of<SceneKeys>();
+  const Drawn root(scene.settings->root);
+  Planner planner(scene);
+  planner.model.dt = scene.dt;
+  planner.model.solver = read_solver_settings(root[keys.solver]);
+  planner.model.record_contacts = scene.record.contacts;
+
+  planner.plan.root = planner.add_instance(root.entry(), "");
+  for (const Entry& material : root[keys.materials]) {
+    planner.plan.materials.push_back(planner.add_instance(material, "materials." + material.name));
+  }
+  for (const Entry& body : root[keys.bodies]) plan_body(planner, body);
+  for (const Entry& joint : root[keys.joints]) plan_joint(planner, joint);
+  for (const Entry& event : root[keys.events]) plan_event(planner, event);
+
+  SceneModel built{std::move(planner.model), std::move(planner.sample_keys),
+                   std::make_shared<const ScenePlan>(std::move(planner.plan))};
+  // Most contradictions show in any episode, so find them before the run starts.
+  const auto is_loaded = [](const SceneAsset& asset) { return asset.asset != nullptr; };
+  if (std::ranges::all_of(scene.assets, is_loaded)) draw_episode(scene, built, 0);
+  return built;
+}
+
+Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t episode) {
+  EpisodeDraft draft{scene, model.model, *model.plan, episode};
+  const ScenePlan& plan = draft.plan;
+  Params& params = draft.episode.params;
+  params.bodies.resize(model.model.body_names.size());
+  params.colliders.reserve(model.model.max_colliders);
+  params.bonds.resize(model.model.bond_count);
+
+  draw_samples(draft, model.sample_keys.size());
+  params.gravity = to_float(draft.drawn(plan.root)[keys_of<SceneKeys>().gravity]);
+  for (const BodyPlan& body : plan.bodies) build_body(draft, body);
+  for (const BodyPlan& body : plan.bodies) {
+    if (body.destructible >= 0) build_destructible(draft, body);
+  }
+  for (const JointPlan& joint : plan.joints) build_joint(draft, joint);
+  for (const EventPlan& event : plan.events) build_event(draft, event);
+
+  std::vector<std::int32_t>& assets = draft.episode.assets;
+  std::ranges::sort(assets);
+  assets.erase(std::unique(assets.begin(), assets.end()), assets.end());
+  return std::move(draft.episode);
+}
+
+}  // namespace kiln

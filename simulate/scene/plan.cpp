@@ -1,0 +1,100 @@
+#include "simulate/scene/plan.h"
+
+#include <fmt/core.h>
+
+#include "core/hash.h"
+#include "simulate/scene/repeat_keys.h"
+#include "simulate/scene/scalar_text.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::int64_t most_of_a_kind = 2'000'000;
+
+/// "wall/2/7" is found by that name, and within "wall/2" and "wall".
+Range find_columns(std::unordered_map<std::string_view, Range>& index,
+                   const std::vector<std::string>& names, const std::string& name,
+                   const Location& where, std::string_view thing) {
+  for (std::size_t i = index.empty() ? 0 : names.size(); i < names.size(); ++i) {
+    for (std::string_view part = names[i];; part = part.substr(0, part.rfind('/'))) {
+      ++index.try_emplace(part, Range{static_cast<std::int32_t>(i), 0}).first->second.count;
+      if (part.find('/') == std::string_view::npos) break;
+    }
+  }
+  if (const auto found = index.find(name); found != index.end()) return found->second;
+  throw InputError(where, fmt::format("there is no {} '{}'", thing, name),
+                   suggest_name(name, {names.begin(), names.end()}));
+}
+
+}  // namespace
+
+Planner::Planner(const Scene& planned_scene) : scene(planned_scene) {
+  plan.settings = scene.settings;
+  plan.assets.resize(scene.assets.size());
+  for (const AssetGroup& group : scene.settings->asset_groups) {
+    plan.file_choices.push_back({Distribution::choice, std::vector<double>(group.files.count)});
+  }
+}
+
+Instance Planner::add_instance(const Entry& entry, const std::string& path) {
+  const Instance instance{&entry, static_cast<std::int32_t>(sample_keys.size())};
+  check_count(std::ssize(sample_keys) + entry.sample_count(), entry, "random numbers");
+  for (const auto& variable : entry.variables) {
+    add_draw(*variable, path.empty() ? variable->path : path + "." + variable->path);
+  }
+  return instance;
+}
+
+std::int32_t Planner::add_draw(const Variable& variable, const std::string& path) {
+  const auto sample = static_cast<std::int32_t>(sample_keys.size());
+  plan.draws.push_back({&variable, hash_text(path), sample});
+  if (variable.distribution == Distribution::choice) {
+    sample_keys.push_back({.path = path, .is_index = true});
+  } else if (variable.distribution == Distribution::rotation) {
+    for (const char* part : {".x", ".y", ".z", ".w"}) sample_keys.push_back({path + part});
+  } else {
+    sample_keys.push_back({path, std::string(variable.key->unit)});
+  }
+  return sample;
+}
+
+void Planner::check_count(std::int64_t count, const Entry& entry, std::string_view things) {
+  if (count <= most_of_a_kind) return;
+  throw InputError(
+      entry.mark.location(),
+      fmt::format("with '{}' the scene has more than {} {}", entry.name, most_of_a_kind, things),
+      "lower its count, or spread the work over episodes");
+}
+
+Range Planner::find_bodies(const std::string& name, const Location& where) {
+  return find_columns(bodies_by_name_, model.body_names, name, where, "body");
+}
+
+Range Planner::find_joints(const std::string& name, const Location& where) {
+  return find_columns(joints_by_name_, model.joint_names, name, where, "joint");
+}
+
+Copies::Copies(const Entry& entry, SectionKey repeat) : numbered(entry.find(repeat) != nullptr) {
+  if (!numbered) return;
+  const auto& keys = keys_of<RepeatKeys>();
+  const Drawn given = Drawn(entry)[repeat];
+  const std::vector<int> counts = given[keys.count];
+  if (counts.empty() || counts.size() > grid.size()) {
+    throw InputError(given.where(keys.count), "count must have one to three numbers",
+                     "write the copies along x, y and z, such as [4, 4, 2]");
+  }
+  std::ranges::copy(counts, grid.begin());
+  Planner::check_count(std::int64_t{grid[0]} * grid[1] * grid[2], entry, "copies");
+  step = given[keys.step];
+}
+
+std::string Copies::name(const Entry& entry, std::int32_t copy) const {
+  return numbered ? fmt::format("{}/{}", entry.name, copy) : entry.name;
+}
+
+void Copies::place(std::int32_t copy, Instance& instance) const {
+  instance.cell = {copy % grid[0], copy / grid[0] % grid[1], copy / (grid[0] * grid[1])};
+  for (int axis = 0; axis < 3; ++axis) instance.shift[axis] = step[axis] * instance.cell[axis];
+}
+
+}  // namespace kiln

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "simulate/scene/entry.h"
+
+namespace kiln {
+
+/// The keys that place something, for a section to include.
+struct PoseKeys {
+  /// Without `has_defaults`, what is not given comes from the pose that read() is handed.
+  PoseKeys(Section& section, std::string_view position_doc, bool has_defaults = true);
+
+  Posed read(const Drawn& entry, const Posed& otherwise = Posed::identity()) const;
+
+  VectorKey position;
+  RotationKey orientation;
+  VectorKey euler;
+};
+
+}  // namespace kiln

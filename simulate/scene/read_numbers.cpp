@@ -1,0 +1,163 @@
+#include "simulate/scene/read_numbers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "simulate/scene/scalar_text.h"
+
+namespace kiln {
+namespace {
+
+double read_limited(const Key& key, const Value& value, const ReadPlace& place) {
+  const double number = read_number(value, key.unit, place.path);
+  check_limits(number, key.limits, value, place.path);
+  return number;
+}
+
+Distribution distribution_named(const Value& value, const ReadPlace& place) {
+  const std::vector<std::string_view> names(distribution_names.begin(), distribution_names.end());
+  if (value.members().size() != 1) {
+    place.refuse(value, "a value or one distribution", "such as {uniform: [1, 2]}");
+  }
+  const Member& member = value.members().front();
+  const auto found = std::ranges::find(names, member.key);
+  if (found == names.end()) {
+    throw InputError(member.mark.location(),
+                     fmt::format("unknown distribution '{}' in {}", member.key, place.path),
+                     suggest_name(member.key, names));
+  }
+  return static_cast<Distribution>(found - names.begin());
+}
+
+/// The list after a distribution's name.
+std::span<const Value> distribution_arguments(const Value& value, Distribution distribution,
+                                              const ReadPlace& place) {
+  const Member& member = value.members().front();
+  const std::span<const Value> items = member.value.items();
+  if (distribution == Distribution::choice ? !items.empty() : items.size() == 2) return items;
+  const char* form = "[low, high]";
+  if (distribution == Distribution::normal) form = "[mean, deviation]";
+  if (distribution == Distribution::choice) form = "a list of alternatives";
+  throw InputError(member.value.where(),
+                   fmt::format("{} in {} takes {}", member.key, place.path, form), "");
+}
+
+Quantity read_random(const Key& key, Distribution distribution, std::span<const Value> arguments,
+                     const ReadPlace& place) {
+  std::vector<double> parameters;
+  if (distribution == Distribution::normal) {
+    parameters = {read_limited(key, arguments[0], place),
+                  read_number(arguments[1], key.unit, place.path)};
+    check_limits(parameters[1], non_negative, arguments[1], "the deviation of " + place.path);
+  } else {
+    for (const Value& argument : arguments)
+      parameters.push_back(read_limited(key, argument, place));
+  }
+  if (distribution == Distribution::log_uniform) {
+    check_limits(parameters[0], positive, arguments[0], "the log_uniform bound of " + place.path);
+  }
+  const bool bounded =
+      distribution == Distribution::uniform || distribution == Distribution::log_uniform;
+  if (bounded && parameters[0] > parameters[1]) {
+    throw InputError(arguments[0].where(),
+                     fmt::format("the bounds of {} are in the wrong order", place.path),
+                     "write the lower one first");
+  }
+  return {.variable = place.add_variable(key, arguments[0], distribution, std::move(parameters))};
+}
+
+std::span<const Value> list_of_length(const Value& value, std::size_t length,
+                                      const ReadPlace& place) {
+  if (!value.is_list()) {
+    place.refuse(value, fmt::format("a list of {} numbers", length),
+                 "put them in square brackets, with commas between");
+  }
+  if (value.items().size() == length) return value.items();
+  throw InputError(
+      value.where(),
+      fmt::format("{} has {} numbers; it must have {}", place.path, value.items().size(), length),
+      value.items().size() > length ? "a decimal comma splits a number in two: write a point" : "");
+}
+
+/// Such as {uniform: [[0, 0, 1], [2, 2, 3]]}, in which each component draws for itself.
+std::vector<Quantity> read_random_components(const Key& key, const Value& value,
+                                             const ReadPlace& place) {
+  const Distribution distribution = distribution_named(value, place);
+  const auto arguments = distribution_arguments(value, distribution, place);
+  if (key.one_for_all && !arguments[0].is_list()) return {read_quantity(key, value, place)};
+  if (distribution == Distribution::choice) place.refuse(value, "a list of numbers");
+
+  const auto names = key.component_names();
+  const auto first = list_of_length(arguments[0], names.size(), place);
+  const auto second = list_of_length(arguments[1], names.size(), place);
+  std::vector<Quantity> numbers;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const Value pair[] = {first[i], second[i]};
+    numbers.push_back(read_random(key, distribution, pair, place.child(names[i])));
+  }
+  return numbers;
+}
+
+}  // namespace
+
+ReadPlace ReadPlace::child(std::string_view name) const {
+  ReadPlace place = *this;
+  if (!path.empty()) place.path += '.';
+  place.path += name;
+  return place;
+}
+
+const Variable* ReadPlace::add_variable(const Key& key, const Value& value,
+                                        Distribution distribution,
+                                        std::vector<double> parameters) const {
+  if (owner == nullptr) {
+    throw InputError(value.where(), path + " cannot be random, because all episodes share it",
+                     "give it one value");
+  }
+  owner->variables.push_back(
+      std::make_unique<const Variable>(Variable{distribution, std::move(parameters), &key,
+                                                path.substr(owner_length), owner->sample_count()}));
+  return owner->variables.back().get();
+}
+
+void ReadPlace::refuse(const Value& value, const std::string& expected,
+                       const std::string& remedy) const {
+  throw InputError(value.where(),
+                   fmt::format("{} is {}; it must be {}", path.empty() ? "the scene" : path,
+                               describe_value(value), expected),
+                   remedy);
+}
+
+Quantity read_quantity(const Key& key, const Value& value, const ReadPlace& place) {
+  if (!value.is_map()) return {read_limited(key, value, place)};
+  const Distribution distribution = distribution_named(value, place);
+  return read_random(key, distribution, distribution_arguments(value, distribution, place), place);
+}
+
+std::vector<Quantity> read_components(const Key& key, const Value& value, const ReadPlace& place) {
+  if (value.is_map()) return read_random_components(key, value, place);
+  if (key.one_for_all && !value.is_list()) return {read_quantity(key, value, place)};
+  const auto names = key.component_names();
+  const auto items = list_of_length(value, names.size(), place);
+  std::vector<Quantity> numbers(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    numbers[i] = read_quantity(key, items[i], place.child(names[i]));
+  }
+  return numbers;
+}
+
+void read_table(const Value& value, const ReadPlace& place, Setting& setting) {
+  const Key& key = *setting.key;
+  if (value.items().empty() || value.items().front().items().empty()) {
+    place.refuse(value, "a list of rows", "such as [[0, 0, 0], [1, 0, 0]]");
+  }
+  setting.columns = key.count > 0 ? key.count : value.items().front().items().size();
+  for (const Value& row : value.items()) {
+    for (const Value& item : list_of_length(row, setting.columns, place)) {
+      setting.numbers.push_back({read_limited(key, item, place)});
+    }
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,30 @@
+// Reads the keys that hold numbers, any of which may be a distribution.
+#pragma once
+
+#include <string>
+
+#include "simulate/scene/entry.h"
+
+namespace kiln {
+
+/// Where in the scene a value is being read.
+struct ReadPlace {
+  std::string path;              ///< Such as "bodies.ball.position".
+  Entry* owner = nullptr;        ///< Takes the variables. Null where nothing may be random.
+  std::size_t owner_length = 0;  ///< How much of `path` names the owner, with its dot.
+
+  ReadPlace child(std::string_view name) const;
+  /// Throws if nothing may be random here.
+  const Variable* add_variable(const Key& key, const Value& value, Distribution distribution,
+                               std::vector<double> parameters) const;
+  /// Throws InputError: "PATH is VALUE; it must be `expected`".
+  [[noreturn]] void refuse(const Value& value, const std::string& expected,
+                           const std::string& remedy = "") const;
+};
+
+Quantity read_quantity(const Key& key, const Value& value, const ReadPlace& place);
+/// A vector, pair or quaternion.
+std::vector<Quantity> read_components(const Key& key, const Value& value, const ReadPlace& place);
+void read_table(const Value& value, const ReadPlace& place, Setting& setting);
+
+}  // namespace kiln

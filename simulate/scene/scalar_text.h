@@ -1,0 +1,28 @@
+// Single values as people type them. `path` names the key in the InputError that each may throw.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/value.h"
+#include "simulate/scene/key.h"
+
+namespace kiln {
+
+/// A finite decimal or fraction. Where `unit` holds radians, it may end in "deg".
+double read_number(const Value& value, std::string_view unit, std::string_view path);
+/// Decimal or hexadecimal, up to 2^64 - 1.
+std::uint64_t read_unsigned(const Value& value, std::string_view path);
+bool read_flag(const Value& value, std::string_view path);
+void check_limits(double number, const KeyLimits& limits, const Value& value,
+                  std::string_view path);
+
+/// For messages: the text of a scalar, or "a list", "a map" or "empty".
+std::string describe_value(const Value& value);
+
+/// A remedy for a name that is not among `known`: "did you mean ...?", or else what there is.
+std::string suggest_name(std::string_view name, const std::vector<std::string_view>& known);
+
+}  // namespace kiln
