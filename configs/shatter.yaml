@@ -1,0 +1,28 @@
+# Drops a fractured object about 1 m across. It breaks on the ground, and the pieces come to rest.
+#
+#   kiln cook MESH --fit 1 --center | kiln fracture --chunks 60 |
+#     kiln simulate configs/shatter.yaml --asset subject=- -o run.h5
+version: 1
+duration: 6
+record: {every: 2}
+
+assets:
+  subject:
+    shape: {type: cone, radius: 0.45, length: 1}
+    fracture: {chunks: 40}
+
+materials:
+  plaster:
+    density: 1200
+    friction: 0.7
+    rolling_friction: 0.005
+    strength: {compression: 2e6, tension: 3e5, shear: 4e5}
+
+bodies:
+  ground: {type: static, shape: {type: plane}, material: {friction: 0.7}}
+  subject:
+    asset: subject
+    material: plaster
+    position: [0, 0, 3]
+    euler: [25 deg, 15 deg, 0]
+    angular_damping: 0.2

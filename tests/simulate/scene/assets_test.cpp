@@ -1,0 +1,118 @@
+#include <algorithm>
+
+#include "io/asset_file.h"
+#include "tests/io/scratch_folder.h"
+#include "tests/simulate/scene/built_scene.h"
+
+namespace kiln {
+namespace {
+
+constexpr const char* sliced_beam = R"(assets:
+  beam: {shape: {type: box, size: [2, 0.2, 0.4]}, fracture: {pattern: slice, slices: [4, 1, 1]}}
+)";
+
+constexpr const char* open_tetrahedron =
+    "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\n";
+
+/// Writes 0.h5, 1.h5 and 2.h5, which hold a cube in 2, 3 and 4 slices.
+void write_sliced_cubes(const ScratchFolder& folder) {
+  for (int i = 0; i < 3; ++i) {
+    const BuiltScene s(
+        "assets: {a: {shape: {type: box, size: 1}, fracture: {pattern: slice, slices: [" +
+        std::to_string(i + 2) + ", 1, 1]}}}");
+    Output output(folder.path(std::to_string(i) + ".h5"));
+    write_asset(*s.scene.assets[0].asset, output);
+  }
+}
+
+TEST(Assets, AFracturedBodyHasAColumnForEachChunk) {
+  const BuiltScene s(std::string(sliced_beam) + R"(bodies:
+  b: {asset: beam, scale: [1, 2, 1], mass: 8, position: [1, 0, 0], angular_velocity: [0, 0, 2],
+      pin: {min: [-1, -1, -1], max: [0, 1, 1]}})");
+  EXPECT_THAT(s.built.model.body_names, testing::ElementsAre("b/1", "b/2", "b/3", "b/4"));
+  for (const BodyParams& chunk : s.params.bodies) {
+    EXPECT_FLOAT_EQ(chunk.mass, 2);
+    EXPECT_NEAR(chunk.inertia.x.x, 2 * (0.16 + 0.16) / 12, 1e-6);
+    EXPECT_TRUE(is_near(chunk.velocity, {0, 2 * chunk.center_of_mass.x, 0}));
+  }
+  ASSERT_EQ(s.params.bonds.size(), 4);
+  for (const BondParams& bond : s.params.bonds) {
+    EXPECT_NEAR(bond.area, 0.16, 1e-6);
+    EXPECT_NEAR(bond.second_moment.y.y, 0.4 * 0.4 * 0.4 * 0.4 / 12, 1e-7);
+    for (const Vec3f& corner : bond.outline) EXPECT_TRUE(is_near(abs(corner), {0, 0.2, 0.2}));
+  }
+  const BondParams& pin = s.params.bonds.back();
+  EXPECT_EQ(pin.body_b, world_body);
+  EXPECT_TRUE(is_near(pin.normal, {-1, 0, 0}));
+  EXPECT_TRUE(is_near(pin.centroid, {-1, 0, 0}));
+}
+
+TEST(Assets, AStaticBodyTakesTheTriangles) {
+  const BuiltScene s(std::string(sliced_beam) + "bodies: {b: {asset: beam, type: static}}");
+  ASSERT_EQ(s.params.colliders.size(), 1);
+  EXPECT_EQ(s.params.colliders[0].shape.type, ShapeType::mesh);
+  EXPECT_TRUE(s.params.destructibles.empty());
+}
+
+TEST(Assets, APinBoxThatHoldsNothingIsRefused) {
+  EXPECT_THAT(refusal(std::string(sliced_beam) +
+                      "bodies: {b: {asset: beam, pin: {min: [5, 5, 5], max: [6, 6, 6]}}}"),
+              testing::HasSubstr("no outer face"));
+}
+
+TEST(Assets, AnOpenMeshNeedsAMass) {
+  const ScratchFolder folder;
+  const SceneOverrides open{.assets = {"a=" + folder.write("open.obj", open_tetrahedron)}};
+  EXPECT_THAT(refusal("bodies: {b: {asset: a}}", open), testing::HasSubstr("--solidify"));
+  const BuiltScene s("bodies: {b: {asset: a, mass: 2}}", open);
+  EXPECT_TRUE(is_near(s.params.bodies[0].center_of_mass, {0.25, 0.25, 0.25}));
+}
+
+TEST(Assets, PathsAreRelativeToTheSceneAndMayComeFromWindows) {
+  const ScratchFolder folder;
+  folder.write("open.obj", open_tetrahedron);
+  const Scene scene =
+      load_scene(folder.write("s.yaml", "steps: 1\nassets: {a: {file: .\\open.obj, fit: 3}}"));
+  EXPECT_EQ(std::ranges::max(scene.assets[0].asset->mesh.vertices, {}, &Vec3f::x).x, 3);
+}
+
+TEST(Assets, MistakesAreNamed) {
+  const ScratchFolder folder;
+  write_sliced_cubes(folder);
+  EXPECT_THAT(refusal("\nassets: {a: {file: none.obj}}"),
+              testing::StartsWith("test.yaml:2:10: error: asset 'a': none.obj"));
+  EXPECT_THAT(refusal("assets: {a: {files: none/*.h5}}"), testing::HasSubstr("no file matches"));
+  EXPECT_THAT(refusal("assets: {a: {fit: 2, file: " + folder.path("0.h5") + "}}"),
+              testing::HasSubstr("already cooked"));
+  EXPECT_THAT(refusal(sliced_beam, {.assets = {"bean=x.h5"}}),
+              testing::HasSubstr("did you mean 'beam'?"));
+}
+
+TEST(Assets, AFolderPadsToItsLargestEvenWhenThatIsNotStored) {
+  const ScratchFolder folder;
+  write_sliced_cubes(folder);
+  const BuiltScene s(load_scene(
+      folder.write("s.yaml", "steps: 1\nassets: {p: {files: '*.h5'}}\nbodies: {b: {asset: p}}")));
+  int smallest = -1;
+  for (int i = 0; i < 20; ++i) {
+    const Episode episode = s.episode(i);
+    const auto file = static_cast<int>(s.sample("bodies.b.asset", i));
+    EXPECT_THAT(episode.assets, testing::ElementsAre(file));
+    EXPECT_EQ(std::ranges::count(episode.params.bodies, BodyType::absent, &BodyParams::type),
+              2 - file);
+    if (file == 0) smallest = i;
+  }
+  ASSERT_GE(smallest, 0);
+
+  const Scene stored = parse_stored_scene(scene_text(s.scene), "run.h5", {s.scene.assets[0]});
+  const SceneModel again = build_model(stored);
+  EXPECT_EQ(scene_text(stored), scene_text(s.scene));
+  EXPECT_EQ(again.model.body_names, s.built.model.body_names);
+  EXPECT_EQ(again.model.bond_count, 3);
+  EXPECT_EQ(again.model.max_colliders, s.built.model.max_colliders);
+  EXPECT_EQ(draw_episode(stored, again, smallest).params.bodies[1].mass, 500);
+  EXPECT_THROW(for (int i = 0; i < 20; ++i) draw_episode(stored, again, i), InputError);
+}
+
+}  // namespace
+}  // namespace kiln
