@@ -55,7 +55,7 @@ std::string kind_text(const Key& key) {
     case KeyKind::list:
       return "list of " + section_link(key.section());
     case KeyKind::named:
-      return "names, each with a " + section_link(key.section());
+      return "name → " + section_link(key.section());
   }
   return {};
 }

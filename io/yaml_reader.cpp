@@ -188,25 +188,35 @@ class TreeBuilder final : public YAML::EventHandler {
   Value root_;
 };
 
-/// The first line up to `last_line` that is indented with a tab, or 0.
-int line_with_tab_indent(std::string_view text, int last_line) {
-  std::size_t start = 0;
-  for (int line = 1; line <= last_line && start < text.size(); ++line) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    const std::string_view row = text.substr(start, end - start);
-    const std::size_t content = row.find_first_not_of(" \t\r");
-    if (content != std::string_view::npos && row[content] != '#' && row.find('\t') < content)
-      return line;
-    start = end + 1;
+/// The number of the first line up to `last_line` that passes the test, or 0.
+int first_line_where(std::string_view text, int last_line, bool (*test)(std::string_view)) {
+  for (int line = 1; line <= last_line && !text.empty(); ++line) {
+    const std::string_view row = text.substr(0, text.find('\n'));
+    if (test(row.substr(0, row.find('#')))) return line;
+    text.remove_prefix(std::min(row.size() + 1, text.size()));
   }
   return 0;
 }
 
+bool is_indented_with_tab(std::string_view row) {
+  const std::size_t content = row.find_first_not_of(" \t");
+  return content != std::string_view::npos && row.find('\t') < content;
+}
+
+bool has_lone_quote(std::string_view row) {
+  return std::ranges::count(row, '"') == 1 || std::ranges::count(row, '\'') == 1;
+}
+
+/// The parser notices a tab or an open quote late, and does not name it.
 [[noreturn]] void refuse_syntax(const YAML::Exception& error, std::string_view text,
                                 const std::string& file) {
-  if (const int line = line_with_tab_indent(text, error.mark.line + 1)) {
+  if (const int line = first_line_where(text, error.mark.line + 1, is_indented_with_tab)) {
     throw InputError({file, line, 1}, "this line is indented with a tab, which YAML does not allow",
                      "indent with spaces");
+  }
+  if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
+    throw InputError({file, first_line_where(text, error.mark.line, has_lone_quote)},
+                     "a quote is never closed", "close it, or remove it");
   }
   const bool escape =
       error.msg.find("escape") != std::string::npos || error.msg.find("hex") != std::string::npos;

@@ -139,7 +139,8 @@ bool pins_can_move(const Planner& planner, const Entry& body) {
       if (variable->path.starts_with(key->name)) return true;
     }
   }
-  return planner.plan.settings->asset_groups[Drawn(body).referent(keys.asset)].is_drawn;
+  return Drawn(body).has(keys.scatter) ||
+         planner.plan.settings->asset_groups[Drawn(body).referent(keys.asset)].is_drawn;
 }
 
 /// The pose as Params holds it, so that pins are counted and built from the same numbers.

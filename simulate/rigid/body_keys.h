@@ -127,6 +127,11 @@ struct BodyKeys : Section {
                            .fixed = true,
                            .section = section_of<RepeatKeys>,
                            .doc = "Makes a grid of such bodies."});
+  SectionKey scatter = add({.name = "scatter",
+                            .fixed = true,
+                            .excludes = "repeat",
+                            .section = section_of<ScatterKeys>,
+                            .doc = "Places such bodies at random, in place of `position`."});
 };
 
 }  // namespace kiln

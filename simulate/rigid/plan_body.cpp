@@ -163,6 +163,35 @@ void check_body_keys(const Drawn& body, const BodyNeeds& needs) {
   }
 }
 
+Copies body_copies(const Drawn& body) {
+  const auto& keys = keys_of<BodyKeys>();
+  Copies copies(body.entry(), keys.repeat);
+  if (!body.has(keys.scatter)) return copies;
+
+  const auto& scatter_keys = keys_of<ScatterKeys>();
+  const Drawn scatter = body[keys.scatter];
+  const auto is_zero = [](const Quantity& x) { return x.variable == nullptr && x.constant == 0; };
+  const Setting* position = body.entry().find(keys.pose.position);
+  if (position != nullptr &&
+      (position->variable != nullptr || !std::ranges::all_of(position->numbers, is_zero))) {
+    throw InputError(position->mark.location(), "a scattered body has no position of its own",
+                     "remove it, and move the scatter's min and max");
+  }
+  if (min_component(scatter[scatter_keys.max] - scatter[scatter_keys.min]) < 0) {
+    throw InputError(scatter.where(), "the scatter's min is above its max", "swap them");
+  }
+  copies.numbered = true;
+  copies.grid[0] = static_cast<std::int32_t>(scatter[scatter_keys.count]);
+  return copies;
+}
+
+void plan_scattered_position(Planner& planner, BodyPlan& plan, const std::string& path) {
+  plan.position_sample = static_cast<std::int32_t>(planner.sample_keys.size());
+  for (const char* part : {".position.x", ".position.y", ".position.z"}) {
+    planner.sample_keys.push_back({path + part, "m"});
+  }
+}
+
 void plan_file_draws(Planner& planner, BodyPlan& plan, const std::string& path) {
   const Setting* asset = plan.entry->find(keys_of<BodyKeys>().asset);
   if (asset == nullptr) return;
@@ -206,7 +235,7 @@ void plan_body(Planner& planner, const Entry& entry) {
   check_body_keys(body, needs);
 
   Model& model = planner.model;
-  const Copies copies(entry, keys.repeat);
+  const Copies copies = body_copies(body);
   const std::int64_t count = copies.count();
   const std::int32_t columns = std::max(needs.chunks, 1);
   // The body's own pose comes before its keyframes.
@@ -226,6 +255,7 @@ void plan_body(Planner& planner, const Entry& entry) {
                   copies.grid};
     copies.place(copy, plan);
     plan_file_draws(planner, plan, "bodies." + name);
+    if (body.has(keys.scatter)) plan_scattered_position(planner, plan, "bodies." + name);
     if (needs.chunks > 0) {
       plan_chunks(planner, plan, name, needs);
     } else {

@@ -5,6 +5,7 @@
 #include "simulate/destruction/build_bonds.h"
 #include "simulate/rigid/build.h"
 #include "simulate/scene/plan.h"
+#include "simulate/scene/scatter.h"
 #include "simulate/scene/scene_keys.h"
 
 namespace kiln {
@@ -19,9 +20,9 @@ SolverSettings read_solver_settings(const Drawn& solver) {
           .restitution_threshold = solver.single(keys.restitution_threshold)};
 }
 
-void draw_samples(EpisodeDraft& draft, std::size_t count) {
+void draw_samples(EpisodeDraft& draft) {
   std::vector<double>& samples = draft.episode.samples;
-  samples.resize(count);
+  samples.resize(draft.sample_keys.size());
   for (const PlannedDraw& draw : draft.plan.draws) {
     draw_variable(*draw.variable, RandomStream(draft.scene.seed, draft.number, draw.stream),
                   std::span(samples).subspan(draw.sample));
@@ -55,16 +56,17 @@ SceneModel build_model(const Scene& scene) {
 }
 
 Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t episode) {
-  EpisodeDraft draft{scene, model.model, *model.plan, episode};
+  EpisodeDraft draft{scene, model.model, *model.plan, model.sample_keys, episode};
   const ScenePlan& plan = draft.plan;
   Params& params = draft.episode.params;
   params.bodies.resize(model.model.body_names.size());
   params.colliders.reserve(model.model.max_colliders);
   params.bonds.resize(model.model.bond_count);
 
-  draw_samples(draft, model.sample_keys.size());
+  draw_samples(draft);
   params.gravity = to_float(draft.drawn(plan.root)[keys_of<SceneKeys>().gravity]);
   for (const BodyPlan& body : plan.bodies) build_body(draft, body);
+  scatter_bodies(draft);
   for (const BodyPlan& body : plan.bodies) {
     if (body.destructible >= 0) build_destructible(draft, body);
   }

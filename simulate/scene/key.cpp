@@ -30,6 +30,9 @@ void collect_sections(const Section& section, std::vector<const Section*>& found
 }  // namespace
 
 std::string KeyLimits::text() const {
+  if (low == high) return fmt::format("{:g}", low);
+  if (low > -widest && high < widest && !above_low)
+    return fmt::format("from {:.10g} to {:.10g}", low, high);
   std::string result;
   if (low > -widest) result = fmt::format("{} {:.10g}", above_low ? "above" : "at least", low);
   if (high < widest)

@@ -27,8 +27,9 @@ struct Instance {
 
 struct BodyPlan : Instance {
   Range columns;
-  GridCell grid{};                 ///< How many copies its entry has.
-  std::int32_t destructible = -1;  ///< In Model::destructibles.
+  GridCell grid{};                    ///< How many copies its entry has.
+  std::int32_t destructible = -1;     ///< In Model::destructibles.
+  std::int32_t position_sample = -1;  ///< The first of three, if it is scattered.
   /// For each alternative of `asset`, the sample that picks one of its files, or -1.
   std::vector<std::int32_t> file_samples;
 };
@@ -126,6 +127,7 @@ struct EpisodeDraft {
   const Scene& scene;
   const Model& model;
   const ScenePlan& plan;
+  const std::vector<SampleKey>& sample_keys;
   std::int64_t number = 0;
   Episode episode;
 };

@@ -58,7 +58,7 @@ TEST(Yaml, RefusalsNameTheLineAndTheCause) {
       {"a: 1\n---\nb: 2", "a.yaml:3:1: error: there is more here"},
       {"{a: 1} junk", "there is more here"},
       {"a: [1, 2\nb: 3", "not valid YAML"},
-      {"a: \"open\nb: 2\n", "a quote"},
+      {"a: \"open\nb: 2\n", "a.yaml:1: error: a quote is never closed"},
       {"a: \"C:\\meshes\\cow.obj\"", "single quotes"},
       {"a: 1\nb: caf\xe9", "a.yaml:2: error: this is not UTF-8"},
       {"a: &a [*a]", "inside its own anchor"},

@@ -7,6 +7,7 @@
 
 #include "io/scene_file.h"
 #include "simulate/scene/episode.h"
+#include "tests/simulate/near.h"
 
 namespace kiln {
 
@@ -40,14 +41,6 @@ inline std::string refusal(const std::string& text, const SceneOverrides& overri
     return error.what();
   }
   return "accepted";
-}
-
-template <class T>
-testing::AssertionResult is_near(const Vec3<T>& actual, const Vec3d& expected,
-                                 double tolerance = 1e-6) {
-  if (length(to_double(actual) - expected) <= tolerance) return testing::AssertionSuccess();
-  return testing::AssertionFailure()
-         << "it is " << actual.x << ", " << actual.y << ", " << actual.z;
 }
 
 }  // namespace kiln

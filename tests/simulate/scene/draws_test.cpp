@@ -82,5 +82,29 @@ bodies:
   EXPECT_NEAR(boxes, 20, 12);
 }
 
+TEST(Scatter, KeepsItsGapFromEveryOtherBody) {
+  const BuiltScene s(R"(bodies:
+  ball: {shape: {type: sphere, radius: 0.1}, scatter: {count: 150, min: [-1, -1, 0], max: [1, 1, 1], gap: 0.02}}
+  ground: {type: static, shape: plane}
+  boulder: {type: static, shape: {type: sphere, radius: 0.6}})");
+  for (const int episode : {0, 1}) {
+    const Params params = s.episode(episode).params;
+    for (int i = 0; i < 150; ++i) {
+      const Vec3d place = params.bodies[i].position;
+      EXPECT_LE(max_component(abs(place)), 1);
+      EXPECT_GE(place.z, 0.12 - 1e-6);
+      EXPECT_GE(length(place), 0.72 - 1e-6);
+      for (int j = 0; j < i; ++j) EXPECT_GE(length(place - params.bodies[j].position), 0.22 - 1e-6);
+    }
+    EXPECT_EQ(s.sample("bodies.ball/9.position.y", episode), params.bodies[9].position.y);
+  }
+}
+
+TEST(Scatter, SaysWhenThereIsNoRoom) {
+  EXPECT_THAT(refusal("bodies: {b: {shape: {type: box, size: 2}, scatter: {count: 2, min: [0, 0, "
+                      "0], max: [1, 1, 1]}}}"),
+              testing::HasSubstr("no free place for 'b/1'"));
+}
+
 }  // namespace
 }  // namespace kiln
