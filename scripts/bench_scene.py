@@ -112,7 +112,8 @@ def batch_one_world() -> Iterator[str]:
         for i in range(8):
             x = 10 * (group % 32 - 15.5) + 0.2 * random.signed()
             z = 10 * (group // 32 - 15.5) + 0.2 * random.signed()
-            pose = f"position: {z_up(x, 0.5 + 0.9 * i, z)}, orientation: {listed(random.rotation())}"
+            position = z_up(x, 0.5 + 0.9 * i, z)
+            pose = f"position: {position}, orientation: {listed(random.rotation())}"
             yield f"  cube{8 * group + i}: {{shape: *cube, {pose}}}"
 
 

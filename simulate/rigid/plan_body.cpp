@@ -197,11 +197,11 @@ void plan_file_draws(Planner& planner, BodyPlan& plan, const std::string& path) 
   if (asset == nullptr) return;
   for (const Setting& outcome : asset->outcomes()) {
     const std::string alternative =
-        asset->alternatives.empty() ? "" : fmt::format(".{}", plan.file_samples.size());
+        asset->alternatives.empty() ? ".asset" : fmt::format(".asset.{}", plan.file_samples.size());
     const Variable& choice =
         planner.plan.file_choices[static_cast<std::size_t>(outcome.numbers[0].constant)];
     plan.file_samples.push_back(group_named_by(planner, outcome).is_drawn
-                                    ? planner.add_draw(choice, path + ".asset" + alternative)
+                                    ? planner.add_draw(choice, path + alternative)
                                     : -1);
   }
 }

@@ -39,7 +39,8 @@ class Schema(KilnTest):
             with self.subTest(keys):
                 text = f"steps: 1\n{keys}\n"
                 self.assertFalse(self.validator.is_valid(yaml.safe_load(text)))
-                self.refused("simulate", self.write("a.yaml", text), "-o", "a.h5", saying="a.yaml:2:")
+                self.write("a.yaml", text)
+                self.refused("simulate", "a.yaml", "-o", "a.h5", saying="a.yaml:2:")
 
 
 class Examples(KilnTest):
@@ -52,7 +53,8 @@ class Examples(KilnTest):
         short = ["--set", "steps=2", "--set", "episodes=1"]
         for path in BENCHMARKS:
             with self.subTest(path.name):
-                self.assertEqual(self.report("simulate", path, *short, "-o", "run.h5")["episodes"], 1)
+                report = self.report("simulate", path, *short, "-o", "run.h5")
+                self.assertEqual(report["episodes"], 1)
 
     def test_the_guides_scenes_run(self):
         guide = (ROOT / "docs" / "scenes.md").read_text(encoding="utf-8")
@@ -63,5 +65,7 @@ class Examples(KilnTest):
 
     def test_generated_benchmarks_are_current(self):
         for name in ["pile", "offset_stack"]:
-            written = subprocess.check_output([sys.executable, ROOT / "scripts" / "bench_scene.py", name])
-            self.assertTrue(written == (ROOT / "configs" / "bench" / f"{name}.yaml").read_bytes(), name)
+            script = ROOT / "scripts" / "bench_scene.py"
+            committed = (ROOT / "configs" / "bench" / f"{name}.yaml").read_bytes()
+            written = subprocess.check_output([sys.executable, script, name])
+            self.assertTrue(written == committed, name)

@@ -26,12 +26,10 @@ std::string utf16_bytes(std::u16string_view text, bool big_endian) {
 
 TEST(Yaml, ReadsFilesAsEditorsSaveThem) {
   const std::string variants[] = {"a: 1\nb: é\n",
-                                  "\xef\xbb\xbf"
-                                  "a: 1\r\nb: é\r\n",
+                                  "\ufeffa: 1\r\nb: é\r\n",
                                   "a: 1\rb: é",
                                   "a:\t1 \t# note\nb: 'é'\n---\n",
-                                  "a:\xc2\xa0"
-                                  "1\nb: é\n...\n",
+                                  "a:\u00a01\nb: é\n...\n",
                                   utf16_bytes(u"\ufeffa: 1\r\nb: é", false),
                                   utf16_bytes(u"\ufeffa: 1\r\nb: é", true)};
   for (const std::string& text : variants) {

@@ -85,7 +85,8 @@ class BulletWorld {
     }
     // Bullet solves joints in the order given, and converges best from a chain's root to its tip.
     std::vector<JointParams> joints = params.joints;
-    std::ranges::stable_sort(joints, {}, &JointParams::body_b);
+    std::ranges::sort(joints, {},
+                      [](const JointParams& j) { return std::pair(j.body_b, j.body_a); });
     for (const JointParams& joint : joints) add_joint(joint);
   }
 

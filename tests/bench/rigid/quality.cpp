@@ -105,7 +105,8 @@ void Quality::observe_penetration(const Params& params, const std::vector<BodySt
                       pose,
                       {to_double(box.low) + pose.position, to_double(box.high) + pose.position}});
   }
-  std::ranges::stable_sort(placed, {}, [](const PlacedCollider& c) { return c.bounds.low.x; });
+  std::ranges::sort(placed, {},
+                    [](const PlacedCollider& c) { return std::pair(c.bounds.low.x, c.params); });
   const auto moves = [&](const PlacedCollider& c) {
     return params.bodies[c.params->body].mass > 0;
   };
