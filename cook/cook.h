@@ -60,6 +60,7 @@ struct CookReport {
   bool has_volume = false;      ///< Closed, or made of closed parts that touch along edges.
   std::int32_t components = 0;  ///< Joined by vertices.
   std::int32_t cavities = 0;
+  bool shells_overlap = false;  ///< Closed parts share volume, which `mass` counts twice.
   EdgeReport open_edges;
   EdgeReport nonmanifold_edges;
   MassProperties mass;  ///< Only the area holds without `has_volume`.
@@ -75,6 +76,9 @@ struct Cooked {
 
 /// Throws InputError, with no location, for options out of range or a mesh that nothing is left of.
 Cooked cook(Soup soup, const CookOptions& options = {});
+
+/// Throws InputError for an option that is out of range.
+void check_cook_options(const CookOptions& options);
 
 /// Metres per unit, from a name such as "mm" or "in", or from a positive number. Throws InputError.
 double parse_unit(std::string_view text);

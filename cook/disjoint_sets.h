@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace kiln {
@@ -23,6 +24,12 @@ class DisjointSets {
     b = find(b);
     if (a < b) parent_[b] = a;
     if (b < a) parent_[a] = b;
+  }
+
+  /// The set of each item.
+  std::vector<std::int32_t> roots() && {
+    for (std::int32_t& parent : parent_) parent = parent_[parent];  // Parents come first.
+    return std::move(parent_);
   }
 
  private:

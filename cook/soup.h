@@ -21,6 +21,8 @@ struct Soup {
   std::optional<UpAxis> up;
   /// How many vertices the file lists, where the reader has already merged identical ones.
   std::optional<std::int64_t> listed_vertices;
+  /// The paths at which the reader looked for materials, textures and buffers, found or not.
+  std::vector<std::string> side_files;
   std::vector<std::string> warnings;  ///< What the reader passed over.
 };
 

@@ -1,0 +1,133 @@
+#include "cook/cook.h"
+
+#include <fmt/core.h>
+
+#include "cook/clean.h"
+#include "cook/convex_hull.h"
+#include "cook/placement.h"
+#include "cook/winding.h"
+#include "core/error.h"
+
+namespace kiln {
+namespace {
+
+std::string counted_items(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void warn_of_a_coarse_weld(const Mesh& mesh, std::int64_t victims, double weld,
+                           CookReport& report) {
+  constexpr std::int64_t tolerated_share = 10;  // One triangle in so many.
+  if (victims < 4 || victims * tolerated_share <= report.input_triangles) return;
+  report.warnings.push_back(fmt::format(
+      "{} of the {} triangles have an edge within the weld distance of {:g} m, in a model {:g} m "
+      "across; use a smaller --weld, or check --unit and --scale",
+      victims, report.input_triangles, weld, max_component(bounds_of(mesh).size())));
+}
+
+void warn_of_turned_triangles(const Winding& winding, CookReport& report) {
+  if (winding.inside_out > 0) {
+    report.warnings.push_back(fmt::format(
+        "{} inside out; {} turned",
+        winding.inside_out == 1 ? "a closed shell was"
+                                : fmt::format("{} closed shells were", winding.inside_out),
+        counted_items(winding.turned, "triangle")));
+  } else if (winding.turned > 0) {
+    report.warnings.push_back(fmt::format("the winding was mixed; {} turned to match the rest",
+                                          counted_items(winding.turned, "triangle")));
+  }
+}
+
+/// Cleans and orients the asset's mesh, and returns its edge rings.
+EdgeRings repair_mesh(Asset& asset, double weld, CookReport& report) {
+  Cleaning cleaning = clean_mesh(asset.mesh, asset.surface, weld);
+  if (asset.mesh.triangles.empty()) {
+    throw InputError({}, "every triangle is degenerate: none has an area in float32",
+                     "check the file; for a tiny or distant model, use --unit, --fit or --center");
+  }
+  warn_of_a_coarse_weld(asset.mesh, cleaning.weld_victims, weld, report);
+  const Winding winding = orient_mesh(asset.mesh, asset.surface, cleaning.rings);
+  warn_of_turned_triangles(winding, report);
+  report.repairs = cleaning.repairs;
+  report.repairs.turned = winding.turned;
+  report.cavities = winding.cavities;
+  report.shells_overlap = winding.shells_overlap;
+  return std::move(cleaning.rings);
+}
+
+EdgeReport locate_edges(const Mesh& mesh, const std::vector<std::int32_t>& edges) {
+  constexpr std::size_t max_listed = 100;
+  EdgeReport located{.count = std::ssize(edges)};
+  for (const std::int32_t edge : std::span(edges).first(min(edges.size(), max_listed))) {
+    located.ends.push_back({mesh.vertices[edge_start(mesh.triangles, edge)],
+                            mesh.vertices[edge_end(mesh.triangles, edge)]});
+  }
+  return located;
+}
+
+void warn_of_edges(const EdgeReport& edges, std::string_view kind, std::string_view consequence,
+                   CookReport& report) {
+  if (edges.count == 0) return;
+  const Vec3f at = (edges.ends[0][0] + edges.ends[0][1]) * 0.5F;
+  report.warnings.push_back(fmt::format("{}, the first at ({:g}, {:g}, {:g}); {}",
+                                        counted_items(edges.count, kind), at.x, at.y, at.z,
+                                        consequence));
+}
+
+void measure_mesh(const Mesh& mesh, const EdgeRings& rings, CookReport& report) {
+  const EdgeFaults faults = find_edge_faults(mesh.triangles, rings);
+  report.closed = faults.none();
+  report.has_volume = faults.balanced;
+  report.components = components_by_vertex(mesh.triangles).count;
+  report.open_edges = locate_edges(mesh, faults.open);
+  report.nonmanifold_edges = locate_edges(mesh, faults.nonmanifold);
+  report.mass = mass_properties(mesh);
+  report.bounds = bounds_of(mesh);
+
+  warn_of_edges(report.open_edges, "open edge",
+                "the mesh is not closed and has no exact mass: for a solid, add --solidify",
+                report);
+  warn_of_edges(report.nonmanifold_edges, "non-manifold edge",
+                "more than two triangles meet there: for one solid, add --solidify", report);
+  warn_of_edges(locate_edges(mesh, faults.miswound), "twisted edge",
+                "the surface is one-sided, so no winding fits it: for a solid, add --solidify",
+                report);
+  if (report.shells_overlap) {
+    report.warnings.emplace_back(
+        "closed shells intersect, and the volume counts their overlap twice; to join them, add "
+        "--solidify");
+  }
+}
+
+void build_hulls(Asset& asset, const CookOptions& options, CookReport& report) {
+  if (options.hulls == 0) return;
+  const ConvexHull hull = convex_hull(asset.mesh.vertices, options.hull_vertices);
+  asset.hulls = {to_hull(hull)};
+  report.hull_volume = hull_volume(hull);
+  if (hull.thickened) {
+    report.warnings.emplace_back(
+        "the mesh is flat, so it has no mass and its hull is only a thin slab; use it as a static "
+        "body");
+  }
+}
+
+}  // namespace
+
+Cooked cook(Soup soup, const CookOptions& options) {
+  check_cook_options(options);
+  Cooked cooked;
+  auto& [asset, report] = cooked;
+  report.input_vertices = soup.listed_vertices.value_or(std::ssize(soup.mesh.vertices));
+  report.input_triangles = std::ssize(soup.mesh.triangles);
+  report.warnings = std::move(soup.warnings);
+  asset.mesh = place_soup(soup, options, report);
+  asset.surface = std::move(soup.surface);
+
+  const EdgeRings rings = repair_mesh(asset, options.weld, report);
+  asset.adjacency = adjacency_from_rings(rings);
+  measure_mesh(asset.mesh, rings, report);
+  build_hulls(asset, options, report);
+  return cooked;
+}
+
+}  // namespace kiln

@@ -1,0 +1,195 @@
+#include "cook/winding.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "cook/disjoint_sets.h"
+#include "cook/mesh_edit.h"
+#include "cook/shells.h"
+
+namespace kiln {
+namespace {
+
+/// Triangles joined across manifold edges, and which must turn to agree with their patch.
+struct WoundPatches {
+  Components patches;
+  std::vector<bool> turn;
+  bool any_turn = false;
+  bool has_rim = false;  ///< Some edge is not manifold.
+};
+
+/// Union-find that also knows whether each triangle agrees with the first of its set.
+class AgreementSets {
+ public:
+  explicit AgreementSets(std::size_t count) : link_(count) {
+    for (std::size_t t = 0; t < count; ++t) link_[t] = static_cast<std::int32_t>(2 * t);
+  }
+
+  /// Twice the first triangle of the set, plus one if `t` is wound against it.
+  std::int32_t find(std::int32_t t) {
+    std::int32_t against = 0;
+    while (link_[t] >> 1 != t) {
+      link_[t] = link_[link_[t] >> 1] ^ (link_[t] & 1);
+      against ^= link_[t] & 1;
+      t = link_[t] >> 1;
+    }
+    return 2 * t + against;
+  }
+
+  void join(std::int32_t a, std::int32_t b, bool disagree) {
+    a = find(a);
+    b = find(b);
+    if (a >> 1 == b >> 1) return;
+    link_[max(a, b) >> 1] = min(a, b) ^ (max(a, b) & 1) ^ (disagree ? 1 : 0);
+  }
+
+ private:
+  std::vector<std::int32_t> link_;
+};
+
+void prefer_the_larger_side(const Mesh& mesh, WoundPatches& wound) {
+  std::vector<double> turning_excess(wound.patches.count, 0.0);
+  for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
+    const double area = length(area_vector(mesh, mesh.triangles[t]));
+    turning_excess[wound.patches.of_triangle[t]] += wound.turn[t] ? area : -area;
+  }
+  for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
+    if (turning_excess[wound.patches.of_triangle[t]] > 0) wound.turn[t].flip();
+  }
+}
+
+WoundPatches find_wound_patches(const Mesh& mesh, const EdgeRings& rings) {
+  const std::size_t count = mesh.triangles.size();
+  WoundPatches wound{.patches = {.of_triangle = std::vector<std::int32_t>(count)},
+                     .turn = std::vector<bool>(count)};
+  AgreementSets sets(count);
+  for (std::int32_t edge = 0; edge < std::ssize(rings); ++edge) {
+    const std::int32_t twin = rings[edge];
+    if (twin > edge) continue;
+    if (twin == edge || rings[twin] != edge) {
+      wound.has_rim = true;
+    } else {
+      sets.join(twin / 3, edge / 3,
+                edge_start(mesh.triangles, edge) == edge_start(mesh.triangles, twin));
+    }
+  }
+  std::vector<std::int32_t>& patch_of = wound.patches.of_triangle;
+  for (std::int32_t t = 0; t < std::ssize(patch_of); ++t) {
+    const std::int32_t found = sets.find(t);
+    patch_of[t] = found >> 1 == t ? wound.patches.count++ : patch_of[found >> 1];
+    if ((found & 1) != 0) wound.turn[t] = wound.any_turn = true;
+  }
+  if (wound.any_turn) prefer_the_larger_side(mesh, wound);
+  return wound;
+}
+
+/// Joins the patches that close each other along non-manifold edges. Returns, for each patch,
+/// whether it has an edge that nothing closes.
+std::vector<bool> join_patches_along_rims(const Mesh& mesh, const EdgeRings& rings,
+                                          const WoundPatches& wound, DisjointSets& shells) {
+  std::vector<bool> is_open(wound.patches.count);
+  std::vector<int> flow(wound.patches.count, 0);  // Along the edge, less against it.
+  const auto patch_at = [&](std::int32_t edge) { return wound.patches.of_triangle[edge / 3]; };
+  for (std::int32_t last = 0; last < std::ssize(rings); ++last) {
+    if (rings[last] > last) continue;
+    int total = 0;
+    std::int32_t edge = last;
+    do {
+      edge = rings[edge];
+      const bool rises = edge_start(mesh.triangles, edge) < edge_end(mesh.triangles, edge);
+      const int direction = rises != wound.turn[edge / 3] ? 1 : -1;
+      flow[patch_at(edge)] += direction;
+      total += direction;
+    } while (edge != last);
+    std::int32_t first = -1;
+    do {
+      edge = rings[edge];
+      const std::int32_t patch = patch_at(edge);
+      if (std::exchange(flow[patch], 0) == 0) continue;
+      if (first < 0) first = patch;
+      shells.join(first, patch);
+      if (total != 0) is_open[patch] = true;
+    } while (edge != last);
+  }
+  return is_open;
+}
+
+/// Numbers the closed shells; the triangles of open ones get -1.
+Components closed_shells(const Mesh& mesh, const EdgeRings& rings, WoundPatches& wound) {
+  if (!wound.has_rim && !wound.any_turn) return std::move(wound.patches);
+  DisjointSets sets(wound.patches.count);
+  std::vector<bool> is_open = join_patches_along_rims(mesh, rings, wound, sets);
+  const std::vector<std::int32_t> root = std::move(sets).roots();
+  for (std::size_t patch = 0; patch < root.size(); ++patch) {
+    if (is_open[patch]) is_open[root[patch]] = true;
+  }
+  Components shells{.of_triangle = std::move(wound.patches.of_triangle)};
+  std::vector<std::int32_t> number(root.size(), -1);
+  for (std::int32_t patch = 0; patch < std::ssize(root); ++patch) {
+    if (root[patch] == patch && !is_open[patch]) number[patch] = shells.count++;
+  }
+  for (std::int32_t& shell : shells.of_triangle) shell = number[root[shell]];
+  return shells;
+}
+
+std::vector<double> shell_volumes(const Mesh& mesh, const Components& shells,
+                                  const std::vector<bool>& turn) {
+  std::vector<double> volumes(shells.count, 0.0);
+  std::vector<std::int32_t> apex(shells.count, -1);
+  for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
+    const std::int32_t shell = shells.of_triangle[t];
+    if (shell < 0) continue;
+    const Triangle& corners = mesh.triangles[t];
+    if (apex[shell] < 0) apex[shell] = corners[0];
+    const Vec3d arm = to_double(mesh.vertices[corners[0]]) - to_double(mesh.vertices[apex[shell]]);
+    const double six_volumes = dot(arm, area_vector(mesh, corners));
+    volumes[shell] += turn[t] ? -six_volumes : six_volumes;
+  }
+  return volumes;
+}
+
+/// Which shells must turn as a whole.
+std::vector<bool> face_shells_outward(const std::vector<double>& volumes, const ShellLayout& layout,
+                                      Winding& winding) {
+  std::vector<std::int32_t> largest_first(volumes.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0);
+  std::ranges::sort(largest_first, {},
+                    [&](std::int32_t s) { return std::pair{-abs(volumes[s]), s}; });
+  std::vector<bool> turn(volumes.size());
+  std::vector<int> depth_inside(volumes.size(), 0);  // The winding number just inside each shell.
+  for (const std::int32_t shell : largest_first) {
+    const std::int32_t parent = layout.parent[shell];
+    const int around = parent < 0 ? 0 : depth_inside[parent];
+    const bool is_inward = volumes[shell] < 0;
+    turn[shell] = around == 0 ? is_inward : turn[parent];
+    const bool is_cavity = is_inward != turn[shell];
+    depth_inside[shell] = around + (is_cavity ? -1 : 1);
+    winding.cavities += is_cavity ? 1 : 0;
+    winding.inside_out += turn[shell] ? 1 : 0;
+    winding.shells_overlap = winding.shells_overlap || depth_inside[shell] > 1;
+  }
+  return turn;
+}
+
+}  // namespace
+
+Winding orient_mesh(Mesh& mesh, Surface& surface, EdgeRings& rings) {
+  WoundPatches wound = find_wound_patches(mesh, rings);
+  const Components shells = closed_shells(mesh, rings, wound);
+  const std::vector<double> volumes = shell_volumes(mesh, shells, wound.turn);
+  const ShellLayout layout = find_shell_layout(mesh, shells, volumes, wound.turn);
+  Winding winding{.shells_overlap = layout.surfaces_cross};
+  const std::vector<bool> turn_shell = face_shells_outward(volumes, layout, winding);
+  if (!wound.any_turn && winding.inside_out == 0) return winding;
+
+  for (std::int32_t t = 0; t < std::ssize(mesh.triangles); ++t) {
+    const std::int32_t shell = shells.of_triangle[t];
+    if (wound.turn[t] == (shell >= 0 && turn_shell[shell])) continue;
+    turn_triangle(mesh, surface, t);
+    ++winding.turned;
+  }
+  rings = edge_rings(mesh.triangles);
+  return winding;
+}
+
+}  // namespace kiln
