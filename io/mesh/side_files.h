@@ -1,0 +1,29 @@
+// The materials, textures and buffers that a mesh file names.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cook/soup.h"
+#include "io/file.h"
+
+namespace kiln {
+
+/// Opens the regular file that the file at `path` calls `name`. Names are often from another
+/// machine, so it also tries them with slashes for backslashes, without URL escapes, and without
+/// their folders. Each path tried is added to `soup.side_files`.
+std::optional<Input> open_side_file(const std::string& path, std::string_view name, Soup& soup);
+
+/// The index of the texture of this name, which is added unless it is there. Bytes that are not an
+/// image give -1 and a warning.
+std::int32_t add_texture(std::string_view name, std::string_view bytes, Soup& soup);
+
+/// The same for an image that the file at `path` names. A missing one gives -1 and a warning.
+std::int32_t add_texture_file(const std::string& path, std::string_view name, Soup& soup);
+
+/// Such as ".png", for a texture's media type.
+std::string_view texture_extension(std::string_view media_type);
+
+}  // namespace kiln

@@ -1,0 +1,124 @@
+#include "io/mesh_file.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.h"
+#include "io/asset_file.h"
+#include "io/mesh/limits.h"
+#include "io/mesh/readers.h"
+#include "io/mesh/text_cursor.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::size_t mesh_sniff_size = 4096;
+
+bool has_mesh_extension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() && is_keyword(path.substr(path.size() - extension.size()), extension);
+}
+
+/// Zeros at the very end are padding.
+bool looks_binary(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return false;
+  const std::string_view start = bytes.substr(0, mesh_sniff_size);
+  const std::size_t zero = start.find('\0');
+  return zero != std::string_view::npos && (zero <= 84 || start.find_first_not_of('\0', zero) != std::string_view::npos);
+}
+
+[[noreturn]] void throw_unknown_mesh_format(const std::string& path, const std::string& what) {
+  throw InputError({path}, what, "give a mesh as OBJ, STL, PLY, OFF, glTF, GLB, FBX or DAE");
+}
+
+/// Files that people mistake for the mesh itself.
+void refuse_mesh_wrappers(std::string_view bytes, const std::string& path) {
+  if (bytes.starts_with("version https://git-lfs")) {
+    throw InputError({path}, "this is a Git LFS pointer, not the mesh", "run git lfs pull");
+  }
+  for (const std::string_view signature : {"\x1f\x8b", "PK\x03\x04", "\x28\xb5\x2f\xfd", "\xfd\x37zXZ"}) {
+    if (bytes.starts_with(signature)) {
+      throw InputError({path}, "this is a compressed file or an archive, not a mesh", "unpack it, or pipe it through zcat");
+    }
+  }
+}
+
+bool is_off_keyword(std::string_view word) {
+  const std::string_view letters = word.substr(0, word.find_first_of("0123456789", 1));
+  return letters.size() <= 7 && has_mesh_extension(letters, "off");
+}
+
+bool has_obj_vertex(std::string_view text) {
+  for (TextCursor cursor(text, ""); !cursor.at_end(); cursor.next_line()) {
+    if (is_keyword(cursor.word(), "v") && parse_mesh_number(cursor.word())) return true;
+  }
+  return false;
+}
+
+Soup read_text_mesh(std::string_view text, const std::string& path) {
+  const std::string_view first = TextCursor(text, path).word_on_any_line();
+  const auto starts_with_mention_of = [&](std::string_view word) {
+    return text.substr(0, 16 * mesh_sniff_size).find(word) != std::string_view::npos;
+  };
+  if (is_keyword(first, "ply")) return read_ply(text, path);
+  if (is_keyword(first.substr(0, 5), "solid") || is_keyword(first, "facet")) return read_ascii_stl(text, path);
+  if (is_off_keyword(first)) return read_off(text, path);
+  if (first.starts_with('{') && (text.find("\"asset\"") != std::string_view::npos || has_mesh_extension(path, ".gltf"))) {
+    return read_with_assimp(text, path, "gltf");
+  }
+  if (first.starts_with('<')) {
+    if (starts_with_mention_of("<COLLADA")) return read_with_assimp(text, path, "dae");
+    throw_unknown_mesh_format(path, "this is HTML or XML, and not a mesh; a download may have saved a web page");
+  }
+  if (starts_with_mention_of("FBXHeaderExtension")) return read_with_assimp(text, path, "fbx");
+  if (first.empty()) return {};
+  if (has_obj_vertex(text) || has_mesh_extension(path, ".obj")) return read_obj(text, path);
+  throw_unknown_mesh_format(path, "this is not a mesh: it starts with " + quoted_word(first));
+}
+
+Soup read_any_mesh(std::string_view bytes, const std::string& path) {
+  if (has_binary_stl_size(bytes)) return read_binary_stl(bytes, path);
+  refuse_mesh_wrappers(bytes, path);
+  if (bytes.starts_with("glTF")) return read_with_assimp(bytes, path, "glb");
+  if (bytes.starts_with("Kaydara FBX Binary")) return read_with_assimp(bytes, path, "fbx");
+  if (is_keyword(TextCursor(bytes.substr(0, 16), path).word(), "ply") &&
+      bytes.substr(0, mesh_sniff_size).find("binary_") != std::string_view::npos) {
+    return read_ply(bytes, path);
+  }
+  if (!looks_binary(bytes)) {
+    std::string storage;
+    return read_text_mesh(as_plain_text(bytes, storage), path);
+  }
+  if (starts_like_binary_stl(bytes) || has_mesh_extension(path, ".stl")) return read_binary_stl(bytes, path);
+  throw_unknown_mesh_format(path, "this is not a mesh in a known format");
+}
+
+Soup soup_of_asset(Asset asset) {
+  Soup soup{.mesh = {.triangles = std::move(asset.mesh.triangles)}, .surface = std::move(asset.surface)};
+  soup.mesh.vertices.reserve(asset.mesh.vertices.size());
+  for (const Vec3f& vertex : asset.mesh.vertices) soup.mesh.vertices.push_back(to_double(vertex));
+  return soup;
+}
+
+}  // namespace
+
+Soup read_mesh_bytes(std::string_view bytes, const std::string& path) {
+  if (bytes.empty()) throw InputError({path}, "the file is empty", "save or copy it again");
+  check_mesh_limit(path, std::ssize(bytes), max_mesh_file_bytes, "bytes");
+  Soup soup = read_any_mesh(bytes, path);
+  if (soup.mesh.triangles.empty()) {
+    throw InputError({path}, "there are no triangles in the file",
+                     "export the model with its faces; a point cloud must first be given a surface");
+  }
+  return soup;
+}
+
+Soup read_mesh(const Input& input) {
+  if (is_hdf5_signature(input.bytes())) return soup_of_asset(read_asset(input));
+  return read_mesh_bytes(input.bytes(), input.name());
+}
+
+Input open_mesh_file(const std::string& path) { return Input(path, max_mesh_file_bytes); }
+
+Soup read_mesh_file(const std::string& path) { return read_mesh(open_mesh_file(path)); }
+
+}  // namespace kiln
