@@ -4,6 +4,7 @@
 
 #include "cook/clean.h"
 #include "cook/convex_hull.h"
+#include "cook/decompose.h"
 #include "cook/placement.h"
 #include "cook/winding.h"
 #include "core/error.h"
@@ -101,10 +102,14 @@ void measure_mesh(const Mesh& mesh, const EdgeRings& rings, CookReport& report) 
 
 void build_hulls(Asset& asset, const CookOptions& options, CookReport& report) {
   if (options.hulls == 0) return;
-  const ConvexHull hull = convex_hull(asset.mesh.vertices, options.hull_vertices);
-  asset.hulls = {to_hull(hull)};
-  report.hull_volume = hull_volume(hull);
-  if (hull.thickened) {
+  const std::vector<ConvexHull> hulls =
+      options.hulls == 1 ? std::vector{convex_hull(asset.mesh.vertices, options.hull_vertices)}
+                         : decompose(asset.mesh, options.hulls, options.hull_vertices);
+  for (const ConvexHull& hull : hulls) {
+    asset.hulls.push_back(to_hull(hull));
+    report.hull_volume += hull_volume(hull);
+  }
+  if (hulls.size() == 1 && hulls[0].thickened) {
     report.warnings.emplace_back(
         "the mesh is flat, so it has no mass and its hull is only a thin slab; use it as a static "
         "body");

@@ -11,3 +11,7 @@ target_link_libraries(kiln_io PRIVATE PNG::PNG ${STB_LIBRARY})
 
 find_package(yaml-cpp REQUIRED)
 target_link_libraries(kiln_io PRIVATE yaml-cpp)
+
+# Debian's CMake package for Assimp asks for its private dependencies too.
+find_library(ASSIMP_LIBRARY assimp REQUIRED)
+target_link_libraries(kiln_io PRIVATE ${ASSIMP_LIBRARY})

@@ -137,7 +137,8 @@ void throw_file_error(const std::string& name, std::string_view action, int erro
   }
 }
 
-Input::Input(const std::string& path) : name_(is_standard_stream(path) ? "<stdin>" : path) {
+Input::Input(const std::string& path, std::size_t max_size)
+    : name_(is_standard_stream(path) ? "<stdin>" : path), max_size_(max_size) {
   if (is_standard_stream(path)) {
     claim_standard_input(name_);
     map_or_read(STDIN_FILENO);
@@ -163,6 +164,7 @@ void Input::map_or_read(int descriptor) {
   if (S_ISCHR(status.st_mode)) return;
   if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor, 0, SEEK_CUR) == 0) {
     const auto size = static_cast<std::size_t>(status.st_size);
+    check_size(size);
     void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (memory != MAP_FAILED) {
       data_.reset(static_cast<char*>(memory), [size](char* start) { munmap(start, size); });
@@ -175,10 +177,27 @@ void Input::map_or_read(int descriptor) {
 }
 
 void Input::read_stream(int descriptor) {
-  const auto content = std::make_shared<std::string>();
-  for_each_file_block(descriptor, name_, [&](std::string_view block) { content->append(block); });
-  data_ = std::shared_ptr<const char>(content, content->data());
-  size_ = content->size();
+  // realloc grows a large block by moving its pages, so there are never two copies.
+  const auto content = std::make_shared<std::unique_ptr<char, void (*)(void*)>>(nullptr, std::free);
+  std::size_t capacity = 0;
+  for_each_file_block(descriptor, name_, [&](std::string_view block) {
+    check_size(size_ + block.size());
+    if (size_ + block.size() > capacity) {
+      capacity += capacity / 4 + file_block_size;
+      char* old = content->release();
+      auto* grown = static_cast<char*>(std::realloc(old, capacity));
+      content->reset(grown != nullptr ? grown : old);
+      if (grown == nullptr) throw_file_error(name_, "read", ENOMEM);
+    }
+    size_ += block.copy(content->get() + size_, block.size());
+  });
+  data_ = std::shared_ptr<const char>(content, content->get());
+}
+
+void Input::check_size(std::size_t size) const {
+  if (size <= max_size_) return;
+  throw InputError({name_}, fmt::format("the file is past the limit of {} bytes", max_size_),
+                   "split it, or save it in a binary format");
 }
 
 Output::Output(const std::string& path, Content content) : name_(path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,8 +27,8 @@ bool is_same_file(const std::string& a, const std::string& b);
 class Input {
  public:
   /// Throws InputError when the input is missing, unreadable, empty, a folder or a terminal, or
-  /// when standard input was read before.
-  explicit Input(const std::string& path);
+  /// when standard input was read before, or when it is longer than `max_size` bytes.
+  explicit Input(const std::string& path, std::size_t max_size = SIZE_MAX);
 
   /// For messages: the path as it was given, or "<stdin>".
   const std::string& name() const { return name_; }
@@ -41,11 +42,13 @@ class Input {
  private:
   void map_or_read(int descriptor);
   void read_stream(int descriptor);
+  void check_size(std::size_t size) const;
 
   std::string name_;
   std::string path_;
   std::shared_ptr<const char> data_;
   std::size_t size_ = 0;
+  std::size_t max_size_;
 };
 
 /// A file that appears whole on commit(), or not at all.

@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t mesh_sniff_size = 4096;
 
 bool has_mesh_extension(std::string_view path, std::string_view extension) {
-  return path.size() >= extension.size() && is_keyword(path.substr(path.size() - extension.size()), extension);
+  return path.size() >= extension.size() &&
+         is_keyword(path.substr(path.size() - extension.size()), extension);
 }
 
 /// Zeros at the very end are padding.
@@ -23,7 +24,8 @@ bool looks_binary(std::string_view bytes) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return false;
   const std::string_view start = bytes.substr(0, mesh_sniff_size);
   const std::size_t zero = start.find('\0');
-  return zero != std::string_view::npos && (zero <= 84 || start.find_first_not_of('\0', zero) != std::string_view::npos);
+  return zero != std::string_view::npos &&
+         (zero <= 84 || start.find_first_not_of('\0', zero) != std::string_view::npos);
 }
 
 [[noreturn]] void throw_unknown_mesh_format(const std::string& path, const std::string& what) {
@@ -35,9 +37,11 @@ void refuse_mesh_wrappers(std::string_view bytes, const std::string& path) {
   if (bytes.starts_with("version https://git-lfs")) {
     throw InputError({path}, "this is a Git LFS pointer, not the mesh", "run git lfs pull");
   }
-  for (const std::string_view signature : {"\x1f\x8b", "PK\x03\x04", "\x28\xb5\x2f\xfd", "\xfd\x37zXZ"}) {
+  for (const std::string_view signature :
+       {"\x1f\x8b", "PK\x03\x04", "\x28\xb5\x2f\xfd", "\xfd\x37zXZ"}) {
     if (bytes.starts_with(signature)) {
-      throw InputError({path}, "this is a compressed file or an archive, not a mesh", "unpack it, or pipe it through zcat");
+      throw InputError({path}, "this is a compressed file or an archive, not a mesh",
+                       "unpack it, or pipe it through zcat");
     }
   }
 }
@@ -60,14 +64,17 @@ Soup read_text_mesh(std::string_view text, const std::string& path) {
     return text.substr(0, 16 * mesh_sniff_size).find(word) != std::string_view::npos;
   };
   if (is_keyword(first, "ply")) return read_ply(text, path);
-  if (is_keyword(first.substr(0, 5), "solid") || is_keyword(first, "facet")) return read_ascii_stl(text, path);
+  if (is_keyword(first.substr(0, 5), "solid") || is_keyword(first, "facet"))
+    return read_ascii_stl(text, path);
   if (is_off_keyword(first)) return read_off(text, path);
-  if (first.starts_with('{') && (text.find("\"asset\"") != std::string_view::npos || has_mesh_extension(path, ".gltf"))) {
+  if (first.starts_with('{') &&
+      (text.find("\"asset\"") != std::string_view::npos || has_mesh_extension(path, ".gltf"))) {
     return read_with_assimp(text, path, "gltf");
   }
   if (first.starts_with('<')) {
     if (starts_with_mention_of("<COLLADA")) return read_with_assimp(text, path, "dae");
-    throw_unknown_mesh_format(path, "this is HTML or XML, and not a mesh; a download may have saved a web page");
+    throw_unknown_mesh_format(
+        path, "this is HTML or XML, and not a mesh; a download may have saved a web page");
   }
   if (starts_with_mention_of("FBXHeaderExtension")) return read_with_assimp(text, path, "fbx");
   if (first.empty()) return {};
@@ -88,12 +95,14 @@ Soup read_any_mesh(std::string_view bytes, const std::string& path) {
     std::string storage;
     return read_text_mesh(as_plain_text(bytes, storage), path);
   }
-  if (starts_like_binary_stl(bytes) || has_mesh_extension(path, ".stl")) return read_binary_stl(bytes, path);
+  if (starts_like_binary_stl(bytes) || has_mesh_extension(path, ".stl"))
+    return read_binary_stl(bytes, path);
   throw_unknown_mesh_format(path, "this is not a mesh in a known format");
 }
 
 Soup soup_of_asset(Asset asset) {
-  Soup soup{.mesh = {.triangles = std::move(asset.mesh.triangles)}, .surface = std::move(asset.surface)};
+  Soup soup{.mesh = {.triangles = std::move(asset.mesh.triangles)},
+            .surface = std::move(asset.surface)};
   soup.mesh.vertices.reserve(asset.mesh.vertices.size());
   for (const Vec3f& vertex : asset.mesh.vertices) soup.mesh.vertices.push_back(to_double(vertex));
   return soup;
@@ -106,14 +115,15 @@ Soup read_mesh_bytes(std::string_view bytes, const std::string& path) {
   check_mesh_limit(path, std::ssize(bytes), max_mesh_file_bytes, "bytes");
   Soup soup = read_any_mesh(bytes, path);
   if (soup.mesh.triangles.empty()) {
-    throw InputError({path}, "there are no triangles in the file",
-                     "export the model with its faces; a point cloud must first be given a surface");
+    throw InputError(
+        {path}, "there are no triangles in the file",
+        "export the model with its faces; a point cloud must first be given a surface");
   }
   return soup;
 }
 
 Soup read_mesh(const Input& input) {
-  if (is_hdf5_signature(input.bytes())) return soup_of_asset(read_asset(input));
+  if (file_kind(input) != FileKind::other) return soup_of_asset(read_asset(input));
   return read_mesh_bytes(input.bytes(), input.name());
 }
 

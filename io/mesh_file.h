@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "cook/soup.h"
+#include "io/file.h"
 
 namespace kiln {
 
@@ -15,5 +16,9 @@ Soup read_mesh_file(const std::string& path);
 /// The same for a file that is already in memory. `path` names it in messages, and the files that
 /// it refers to (materials, textures, buffers) are looked for beside it.
 Soup read_mesh_bytes(std::string_view bytes, const std::string& path);
+
+/// The two halves of read_mesh_file(), which also reads the mesh of a cooked asset.
+Input open_mesh_file(const std::string& path);
+Soup read_mesh(const Input& input);
 
 }  // namespace kiln

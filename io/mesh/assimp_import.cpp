@@ -41,7 +41,8 @@ class AssimpFiles final : public Assimp::IOSystem {
 
  private:
   static Assimp::IOStream* stream_of(std::string_view bytes) {
-    return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+    return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                      bytes.size());
   }
 
   std::string_view bytes_;
@@ -83,20 +84,25 @@ std::shared_ptr<const aiScene> load_assimp_scene(std::string_view bytes, const s
   // Assimp owns and frees both of these.
   auto* log = new AssimpLossLog;
   auto* files = new AssimpFiles(bytes, "mesh." + format, path, soup);
-  Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)->attachStream(log, Assimp::Logger::Warn | Assimp::Logger::Err);
+  Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
+      ->attachStream(log, Assimp::Logger::Warn | Assimp::Logger::Err);
   const auto importer = std::make_shared<Assimp::Importer>();
   importer->SetIOHandler(files);
   importer->SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
   importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   const aiScene* scene = importer->ReadFile("mesh." + format, 0);
   if (scene == nullptr && !files->missing().empty()) {
-    throw InputError({path}, fmt::format("{} is missing, and the mesh's data is in it", printable_line(files->missing())),
+    throw InputError({path},
+                     fmt::format("{} is missing, and the mesh's data is in it",
+                                 printable_line(files->missing())),
                      "put it beside the mesh, and name the mesh by its path");
   }
-  const std::string reason = scene == nullptr ? printable_line(importer->GetErrorString()) : log->loss();
+  const std::string reason =
+      scene == nullptr ? printable_line(importer->GetErrorString()) : log->loss();
   if (reason.find("bad_alloc") != std::string::npos) throw std::bad_alloc();
   if (scene == nullptr || !reason.empty()) {
-    throw InputError({path}, fmt::format("cannot read it as {}: {}", format, reason), "copy or export it again");
+    throw InputError({path}, fmt::format("cannot read it as {}: {}", format, reason),
+                     "copy or export it again");
   }
   return {importer, scene};
 }

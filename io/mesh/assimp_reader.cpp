@@ -28,8 +28,9 @@ class ReplyCodec {
 
   void operator()(ImportReply& reply) {
     auto& [mesh, surface, unit, up, listed_vertices, side_files, warnings] = reply.soup;
-    fields(reply.cause, reply.remedy, mesh.vertices, mesh.triangles, unit, up, listed_vertices, side_files, warnings,
-           surface.uvs, surface.normals, surface.material, surface.materials, surface.textures);
+    fields(reply.cause, reply.remedy, mesh.vertices, mesh.triangles, unit, up, listed_vertices,
+           side_files, warnings, surface.uvs, surface.normals, surface.material, surface.materials,
+           surface.textures);
   }
 
  private:
@@ -76,7 +77,8 @@ class ReplyCodec {
   bool is_intact_ = true;
 };
 
-std::string import_and_encode(std::string_view bytes, const std::string& path, const std::string& format) {
+std::string import_and_encode(std::string_view bytes, const std::string& path,
+                              const std::string& format) {
   allow_child_input(bytes.size());
   ImportReply reply;
   try {
@@ -84,8 +86,10 @@ std::string import_and_encode(std::string_view bytes, const std::string& path, c
   } catch (const Error& error) {
     reply = {{}, error.cause, error.remedy};
   } catch (const std::bad_alloc&) {
-    reply = {{}, "the file is damaged or too large: it needs more memory than a file of its size may take",
-             "export the model again, or as binary STL or PLY"};
+    reply = {
+        {},
+        "the file is damaged or too large: it needs more memory than a file of its size may take",
+        "export the model again, or as binary STL or PLY"};
   }
   std::string encoded;
   ReplyCodec{encoded}(reply);
@@ -95,13 +99,23 @@ std::string import_and_encode(std::string_view bytes, const std::string& path, c
 /// A damaged file may have corrupted the child's memory without crashing it.
 bool is_sound_soup(const Soup& soup) {
   const auto& [uvs, normals, material, materials, textures] = soup.surface;
-  const auto fits = [&](std::size_t size) { return size == 0 || size == soup.mesh.triangles.size(); };
-  const auto is_vertex = [&](std::int32_t v) { return v >= 0 && v < std::ssize(soup.mesh.vertices); };
-  const auto is_texture = [&](std::int32_t t) { return t >= -1 && t < std::ssize(soup.surface.textures); };
+  const auto fits = [&](std::size_t size) {
+    return size == 0 || size == soup.mesh.triangles.size();
+  };
+  const auto is_vertex = [&](std::int32_t v) {
+    return v >= 0 && v < std::ssize(soup.mesh.vertices);
+  };
+  const auto is_texture = [&](std::int32_t t) {
+    return t >= -1 && t < std::ssize(soup.surface.textures);
+  };
   return fits(uvs.size()) && fits(normals.size()) && fits(material.size()) &&
          std::ranges::all_of(soup.mesh.vertices, [](const Vec3d& v) { return is_finite(v); }) &&
-         std::ranges::all_of(soup.mesh.triangles, [&](const Triangle& t) { return std::ranges::all_of(t, is_vertex); }) &&
-         std::ranges::all_of(material, [&](std::int32_t m) { return m >= -1 && m < std::ssize(soup.surface.materials); }) &&
+         std::ranges::all_of(
+             soup.mesh.triangles,
+             [&](const Triangle& t) { return std::ranges::all_of(t, is_vertex); }) &&
+         std::ranges::all_of(
+             material,
+             [&](std::int32_t m) { return m >= -1 && m < std::ssize(soup.surface.materials); }) &&
          std::ranges::all_of(materials, [&](const SurfaceMaterial& m) {
            return is_texture(m.base_color_texture) && is_texture(m.normal_texture);
          });
@@ -110,7 +124,8 @@ bool is_sound_soup(const Soup& soup) {
 }  // namespace
 
 Soup read_with_assimp(std::string_view bytes, const std::string& path, const std::string& format) {
-  const ChildOutcome outcome = run_in_child_process([&] { return import_and_encode(bytes, path, format); });
+  const ChildOutcome outcome =
+      run_in_child_process([&] { return import_and_encode(bytes, path, format); });
   if (outcome.ending == ChildOutcome::Ending::too_slow) {
     throw InputError({path}, "the file is damaged or too complex: the importer ran out of time",
                      "export the model again, or as binary STL or PLY");
@@ -119,7 +134,8 @@ Soup read_with_assimp(std::string_view bytes, const std::string& path, const std
   ReplyCodec decoder{std::string_view(outcome.result)};
   decoder(reply);
   if (!decoder.is_intact() || !is_sound_soup(reply.soup)) {
-    throw InputError({path}, "the file is damaged: the importer crashed on it", "copy or export it again");
+    throw InputError({path}, "the file is damaged: the importer crashed on it",
+                     "copy or export it again");
   }
   if (!reply.cause.empty()) throw InputError({path}, reply.cause, reply.remedy);
   return std::move(reply.soup);

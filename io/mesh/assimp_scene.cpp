@@ -87,7 +87,8 @@ class SceneFlattener {
   }
 
   void add_node(const aiNode& node, const NodeTransform& transform) {
-    for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) add_mesh(*scene_.mMeshes[index], transform);
+    for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes))
+      add_mesh(*scene_.mMeshes[index], transform);
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
       add_node(*child, transform.then_inner(child->mTransformation));
     }
@@ -103,7 +104,8 @@ class SceneFlattener {
     }
     const Mat3d& m = transform.linear;
     const bool is_mirrored = determinant(m) < 0;
-    const Mat3d for_normals = Mat3d{cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)} * (is_mirrored ? -1 : 1);
+    const Mat3d for_normals =
+        Mat3d{cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)} * (is_mirrored ? -1 : 1);
     const std::int32_t material = material_number(mesh.mMaterialIndex);
     std::vector<PolygonCorner> corners;
     for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
@@ -132,7 +134,8 @@ class SceneFlattener {
   std::int32_t material_number(unsigned index) {
     if (index >= scene_.mNumMaterials) return -1;
     std::vector<SurfaceMaterial>& materials = builder_.soup().surface.materials;
-    const auto [entry, is_new] = material_numbers_.try_emplace(index, static_cast<std::int32_t>(materials.size()));
+    const auto [entry, is_new] =
+        material_numbers_.try_emplace(index, static_cast<std::int32_t>(materials.size()));
     if (is_new) materials.push_back(read_material(*scene_.mMaterials[index]));
     return entry->second;
   }
@@ -141,14 +144,17 @@ class SceneFlattener {
     const auto fraction = [](float x) { return is_finite(x) ? clamp(x, 0.0F, 1.0F) : 1.0F; };
     SurfaceMaterial material{.name = source.GetName().C_Str()};
     aiColor4D color(1, 1, 1, 1);
-    if (source.Get(AI_MATKEY_BASE_COLOR, color) != AI_SUCCESS) source.Get(AI_MATKEY_COLOR_DIFFUSE, color);
-    material.base_color = {fraction(color.r), fraction(color.g), fraction(color.b), fraction(color.a)};
+    if (source.Get(AI_MATKEY_BASE_COLOR, color) != AI_SUCCESS)
+      source.Get(AI_MATKEY_COLOR_DIFFUSE, color);
+    material.base_color = {fraction(color.r), fraction(color.g), fraction(color.b),
+                           fraction(color.a)};
     source.Get(AI_MATKEY_METALLIC_FACTOR, material.metallic);
     source.Get(AI_MATKEY_ROUGHNESS_FACTOR, material.roughness);
     material.metallic = fraction(material.metallic);
     material.roughness = fraction(material.roughness);
     const bool has_base_map = source.GetTextureCount(aiTextureType_BASE_COLOR) > 0;
-    material.base_color_texture = read_texture(source, has_base_map ? aiTextureType_BASE_COLOR : aiTextureType_DIFFUSE);
+    material.base_color_texture =
+        read_texture(source, has_base_map ? aiTextureType_BASE_COLOR : aiTextureType_DIFFUSE);
     material.normal_texture = read_texture(source, aiTextureType_NORMALS);
     return material;
   }
@@ -161,7 +167,8 @@ class SceneFlattener {
       return add_texture_file(path_, name.C_Str(), builder_.soup());
     }
     return add_texture(embedded->mFilename.length > 0 ? embedded->mFilename.C_Str() : "embedded",
-                       {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth}, builder_.soup());
+                       {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth},
+                       builder_.soup());
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -177,7 +184,8 @@ class SceneFlattener {
 
 }  // namespace
 
-Soup import_assimp_scene(std::string_view bytes, const std::string& path, const std::string& format) {
+Soup import_assimp_scene(std::string_view bytes, const std::string& path,
+                         const std::string& format) {
   SoupBuilder builder(path);
   Soup& soup = builder.soup();
   const std::shared_ptr<const aiScene> scene = load_assimp_scene(bytes, path, format, soup);
@@ -195,7 +203,8 @@ Soup import_assimp_scene(std::string_view bytes, const std::string& path, const 
   }
   if (const double unit = soup.unit.value_or(1); !(unit > 0 && is_finite(unit))) {
     soup.unit.reset();
-    soup.warnings.emplace_back("the unit that the file declares is not a positive number, so it is ignored; give --unit");
+    soup.warnings.emplace_back(
+        "the unit that the file declares is not a positive number, so it is ignored; give --unit");
   }
   SceneFlattener(*scene, path, builder).add_tree(*scene->mRootNode, transform);
   return std::move(builder).finish();

@@ -82,14 +82,16 @@ void prepare_child() {
 }  // namespace
 
 void allow_child_input(std::size_t bytes) {
-  constexpr unsigned wall_seconds_per_cpu_second = 100;  // Only a child that is stuck waits so long.
+  constexpr unsigned wall_seconds_per_cpu_second =
+      100;  // Only a child that is stuck waits so long.
   const std::size_t input = child_allowance.input_bytes += bytes;
   const std::size_t seconds = child_base_seconds + input / child_bytes_per_second;
   set_soft_limit(RLIMIT_CPU, seconds);
   alarm(seconds * wall_seconds_per_cpu_second);
   if (child_allowance.memory_at_start == 0) return;
   set_soft_limit(RLIMIT_AS, std::min<rlim_t>(child_allowance.inherited_memory,
-                                             child_allowance.memory_at_start + child_base_memory + input * child_memory_per_byte));
+                                             child_allowance.memory_at_start + child_base_memory +
+                                                 input * child_memory_per_byte));
 }
 
 ChildOutcome run_in_child_process(const std::function<std::string()>& work) {
@@ -113,7 +115,8 @@ ChildOutcome run_in_child_process(const std::function<std::string()>& work) {
   ChildOutcome outcome;
   outcome.result.resize(lseek(file.descriptor, 0, SEEK_END));
   for (off_t done = 0; done < std::ssize(outcome.result);) {
-    const ssize_t count = pread(file.descriptor, &outcome.result[done], outcome.result.size() - done, done);
+    const ssize_t count =
+        pread(file.descriptor, &outcome.result[done], outcome.result.size() - done, done);
     if (count <= 0) return {ChildOutcome::Ending::crashed};
     done += count;
   }

@@ -14,7 +14,8 @@ inline constexpr std::int64_t max_concave_polygon_corners = 10'000;
 inline constexpr std::int64_t max_mesh_materials = 10'000;
 inline constexpr std::int64_t max_texture_bytes = std::int64_t{512} << 20;  ///< All together.
 
-[[noreturn]] void throw_past_limit(const std::string& path, std::int64_t limit, std::string_view things);
+[[noreturn]] void throw_past_limit(const std::string& path, std::int64_t limit,
+                                   std::string_view things);
 
 inline void check_mesh_limit(const std::string& path, std::int64_t count, std::int64_t limit,
                              std::string_view things) {

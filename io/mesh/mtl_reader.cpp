@@ -24,7 +24,8 @@ std::string_view mtl_map_name(TextCursor& cursor) {
     while (parse_mesh_number(TextCursor(cursor).word())) cursor.word();
   }
   std::string_view name = cursor.rest_of_line();
-  if (name.size() > 1 && name.front() == '"' && name.back() == '"') name = name.substr(1, name.size() - 2);
+  if (name.size() > 1 && name.front() == '"' && name.back() == '"')
+    name = name.substr(1, name.size() - 2);
   return name;
 }
 
@@ -55,7 +56,8 @@ bool read_material_library(const std::string& path, std::string_view name, Soup&
   for (SurfaceMaterial& material : soup.surface.materials) used[material.name] = &material;
   std::string storage;
   SurfaceMaterial* material = nullptr;
-  for (TextCursor cursor(as_plain_text(file->bytes(), storage), file->name()); !cursor.at_end(); cursor.next_line()) {
+  for (TextCursor cursor(as_plain_text(file->bytes(), storage), file->name()); !cursor.at_end();
+       cursor.next_line()) {
     const std::string_view key = cursor.word();
     if (is_keyword(key, "newmtl")) {
       const auto found = used.find(cursor.rest_of_line());
@@ -78,7 +80,9 @@ void read_material_libraries(const std::string& path, std::string_view names, So
     found = read_material_library(path, name, soup) || found;
   }
   if (found) return;
-  soup.warnings.push_back(fmt::format("the material library {} is missing; to keep colours and textures, put it beside the mesh", quoted_word(names)));
+  soup.warnings.push_back(fmt::format(
+      "the material library {} is missing; to keep colours and textures, put it beside the mesh",
+      quoted_word(names)));
 }
 
 }  // namespace kiln

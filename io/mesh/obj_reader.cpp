@@ -22,18 +22,22 @@ std::string_view obj_keyword(TextCursor& cursor) {
 /// Reads the vertices first, because a face may name one that comes after it.
 class ObjReader {
  public:
-  ObjReader(std::string_view text, const std::string& path) : text_(text), path_(path), builder_(path) {}
+  ObjReader(std::string_view text, const std::string& path)
+      : text_(text), path_(path), builder_(path) {}
 
   Soup read() && {
-    for (TextCursor cursor(text_, path_); !cursor.at_end(); cursor.next_line()) read_vertex_data(cursor);
-    for (TextCursor cursor(text_, path_); !cursor.at_end(); cursor.next_line()) read_element(cursor);
+    for (TextCursor cursor(text_, path_); !cursor.at_end(); cursor.next_line())
+      read_vertex_data(cursor);
+    for (TextCursor cursor(text_, path_); !cursor.at_end(); cursor.next_line())
+      read_element(cursor);
     Soup soup = std::move(builder_).finish();
     if (!soup.surface.materials.empty()) {
       for (const std::string_view names : libraries_) read_material_libraries(path_, names, soup);
     }
     if (unknown_lines_ > 0) {
-      soup.warnings.push_back(fmt::format("{} line{} not understood and ignored; the first starts with {}", unknown_lines_,
-                                          unknown_lines_ == 1 ? " is" : "s are", quoted_word(first_unknown_)));
+      soup.warnings.push_back(fmt::format(
+          "{} line{} not understood and ignored; the first starts with {}", unknown_lines_,
+          unknown_lines_ == 1 ? " is" : "s are", quoted_word(first_unknown_)));
     }
     return soup;
   }
@@ -41,10 +45,13 @@ class ObjReader {
  private:
   void read_vertex_data(TextCursor& cursor) {
     // Exporters write "nan" and "-1.#IND" for normals that they could not work out.
-    const auto lenient = [&] { return static_cast<float>(parse_mesh_number(cursor.word()).value_or(0)); };
+    const auto lenient = [&] {
+      return static_cast<float>(parse_mesh_number(cursor.word()).value_or(0));
+    };
     const std::string_view key = obj_keyword(cursor);
     if (is_keyword(key, "v")) {
-      builder_.add_vertex({cursor.coordinate(cursor.word()), cursor.coordinate(cursor.word()), cursor.coordinate(cursor.word())});
+      builder_.add_vertex({cursor.coordinate(cursor.word()), cursor.coordinate(cursor.word()),
+                           cursor.coordinate(cursor.word())});
     } else if (is_keyword(key, "vt")) {
       uvs_.push_back({lenient(), lenient()});
       check_mesh_limit(path_, std::ssize(uvs_), max_mesh_vertices, "UVs");
@@ -73,19 +80,22 @@ class ObjReader {
       use_material(cursor.rest_of_line());
     } else if (is_keyword(key, "mtllib")) {
       const std::string_view names = cursor.rest_of_line();
-      if (libraries_.size() < max_libraries && std::ranges::count(libraries_, names) == 0) libraries_.push_back(names);
+      if (libraries_.size() < max_libraries && std::ranges::count(libraries_, names) == 0)
+        libraries_.push_back(names);
     } else if (!key.empty() && !is_grouping(key) && unknown_lines_++ == 0) {
       first_unknown_ = key;
     }
   }
 
   static bool is_grouping(std::string_view key) {
-    return is_keyword(key, "g") || is_keyword(key, "o") || is_keyword(key, "s") || key == "mg" || key == "usemap";
+    return is_keyword(key, "g") || is_keyword(key, "o") || is_keyword(key, "s") || key == "mg" ||
+           key == "usemap";
   }
 
   void use_material(std::string_view name) {
     std::vector<SurfaceMaterial>& materials = builder_.soup().surface.materials;
-    const auto [entry, is_new] = material_numbers_.try_emplace(name, static_cast<std::int32_t>(materials.size()));
+    const auto [entry, is_new] =
+        material_numbers_.try_emplace(name, static_cast<std::int32_t>(materials.size()));
     if (is_new) materials.push_back({.name = std::string(name)});
     check_mesh_limit(path_, std::ssize(materials), max_mesh_materials, "materials");
     material_ = entry->second;
@@ -111,11 +121,14 @@ class ObjReader {
       word.remove_prefix(min(part.size() + 1, word.size()));
       return part.empty() ? 0 : cursor.integer(part);
     };
-    const auto resolve = [](std::int64_t index, std::int64_t seen) { return index < 0 ? seen + index : index - 1; };
+    const auto resolve = [](std::int64_t index, std::int64_t seen) {
+      return index < 0 ? seen + index : index - 1;
+    };
     const std::int64_t named = next_index();
     const std::int64_t vertex = resolve(named, vertices_seen_);
     if (vertex < 0 || vertex >= builder_.vertex_count()) {
-      cursor.fail(fmt::format("a face names vertex {} of {} (indices start at 1)", named, builder_.vertex_count()));
+      cursor.fail(fmt::format("a face names vertex {} of {} (indices start at 1)", named,
+                              builder_.vertex_count()));
     }
     PolygonCorner corner{static_cast<std::int32_t>(vertex)};
     if (word.empty()) return corner;
@@ -144,6 +157,8 @@ class ObjReader {
 
 }  // namespace
 
-Soup read_obj(std::string_view text, const std::string& path) { return ObjReader(text, path).read(); }
+Soup read_obj(std::string_view text, const std::string& path) {
+  return ObjReader(text, path).read();
+}
 
 }  // namespace kiln

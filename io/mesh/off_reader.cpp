@@ -13,8 +13,9 @@ std::string_view first_off_word(TextCursor& cursor, std::int64_t declared, std::
                                 std::string_view things) {
   const std::string_view word = cursor.word_on_any_line();
   if (word.empty()) {
-    cursor.fail(fmt::format("the file is cut short: {} {} declared, {} present", declared, things, present),
-                "copy or export it again");
+    cursor.fail(
+        fmt::format("the file is cut short: {} {} declared, {} present", declared, things, present),
+        "copy or export it again");
   }
   return word;
 }
@@ -29,7 +30,8 @@ Soup read_off(std::string_view text, const std::string& path) {
     cursor.fail("only three-dimensional text OFF is read", "export the model as PLY");
   }
   // ModelNet's files have no space between OFF and the first count.
-  const std::int64_t vertex_count = cursor.integer(letters < magic.size() ? magic.substr(letters) : cursor.word_on_any_line());
+  const std::int64_t vertex_count =
+      cursor.integer(letters < magic.size() ? magic.substr(letters) : cursor.word_on_any_line());
   const std::int64_t face_count = cursor.integer(cursor.word_on_any_line());
   if (vertex_count < 0 || face_count < 0) cursor.fail("a count is negative");
   check_mesh_limit(path, vertex_count, max_mesh_vertices, "vertices");
@@ -43,7 +45,8 @@ Soup read_off(std::string_view text, const std::string& path) {
     builder.add_vertex({cursor.coordinate(first_off_word(cursor, vertex_count, v, "vertices")),
                         cursor.coordinate(cursor.word()), cursor.coordinate(cursor.word())});
     if (!has_normals) continue;
-    normals.push_back(to_float(Vec3d{cursor.number(cursor.word()), cursor.number(cursor.word()), cursor.number(cursor.word())}));
+    normals.push_back(to_float(Vec3d{cursor.number(cursor.word()), cursor.number(cursor.word()),
+                                     cursor.number(cursor.word())}));
   }
   std::vector<PolygonCorner> corners;
   for (std::int64_t f = 0; f < face_count; ++f) {
@@ -54,7 +57,8 @@ Soup read_off(std::string_view text, const std::string& path) {
     for (std::int64_t k = 0; k < count; ++k) {
       const std::int64_t index = cursor.integer(cursor.word());
       if (index < 0 || index >= vertex_count) {
-        cursor.fail(fmt::format("a face names vertex {} of {} (indices start at 0)", index, vertex_count));
+        cursor.fail(
+            fmt::format("a face names vertex {} of {} (indices start at 0)", index, vertex_count));
       }
       corners.push_back({static_cast<std::int32_t>(index)});
       if (has_normals) corners.back().normal = normals[index];
@@ -63,7 +67,8 @@ Soup read_off(std::string_view text, const std::string& path) {
   }
   cursor.next_line();
   if (!cursor.word_on_any_line().empty()) {
-    builder.soup().warnings.push_back(fmt::format("the text after the {} faces that the header declares is ignored", face_count));
+    builder.soup().warnings.push_back(
+        fmt::format("the text after the {} faces that the header declares is ignored", face_count));
   }
   return std::move(builder).finish();
 }

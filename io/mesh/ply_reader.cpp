@@ -18,12 +18,25 @@ enum class PlyRole : std::uint8_t { x, y, z, nx, ny, nz, u, v, texture, unused, 
 
 PlyRole ply_role(const PlyProperty& property) {
   using enum PlyRole;
-  constexpr std::array<std::pair<std::string_view, PlyRole>, 16> roles{{
-      {"x", x}, {"y", y}, {"z", z}, {"nx", nx}, {"ny", ny}, {"nz", nz}, {"u", u}, {"v", v}, {"s", u}, {"t", v},
-      {"texture_u", u}, {"texture_v", v}, {"texnumber", texture}, {"vertex_indices", indices},
-      {"vertex_index", indices}, {"texcoord", uvs}}};
+  constexpr std::array<std::pair<std::string_view, PlyRole>, 16> roles{{{"x", x},
+                                                                        {"y", y},
+                                                                        {"z", z},
+                                                                        {"nx", nx},
+                                                                        {"ny", ny},
+                                                                        {"nz", nz},
+                                                                        {"u", u},
+                                                                        {"v", v},
+                                                                        {"s", u},
+                                                                        {"t", v},
+                                                                        {"texture_u", u},
+                                                                        {"texture_v", v},
+                                                                        {"texnumber", texture},
+                                                                        {"vertex_indices", indices},
+                                                                        {"vertex_index", indices},
+                                                                        {"texcoord", uvs}}};
   for (const auto& [name, role] : roles) {
-    if (is_keyword(property.name, name) && property.count_type.has_value() == (role > unused)) return role;
+    if (is_keyword(property.name, name) && property.count_type.has_value() == (role > unused))
+      return role;
   }
   return unused;
 }
@@ -39,8 +52,12 @@ struct PlyItem {
 /// The values after the header, in either encoding.
 class PlyValues {
  public:
-  PlyValues(std::string_view bytes, const PlyHeader& header, TextCursor cursor, const std::string& path)
-      : rest_(bytes.substr(header.size)), encoding_(header.encoding), cursor_(std::move(cursor)), path_(path) {}
+  PlyValues(std::string_view bytes, const PlyHeader& header, TextCursor cursor,
+            const std::string& path)
+      : rest_(bytes.substr(header.size)),
+        encoding_(header.encoding),
+        cursor_(std::move(cursor)),
+        path_(path) {}
 
   template <class Visit>
   void for_each_item(const PlyElement& element, const Visit& visit) {
@@ -50,13 +67,16 @@ class PlyValues {
     element_ = &element;
     PlyItem item;
     for (items_read_ = 0; items_read_ < element.count && !roles.empty(); ++items_read_) {
-      for (std::size_t p = 0; p < roles.size(); ++p) read_property(element.properties[p], roles[p], item);
+      for (std::size_t p = 0; p < roles.size(); ++p)
+        read_property(element.properties[p], roles[p], item);
       visit(item);
     }
   }
 
   /// Whether a text file holds more than its header declares.
-  bool has_text_left() { return encoding_ == PlyHeader::Encoding::ascii && !cursor_.word_on_any_line().empty(); }
+  bool has_text_left() {
+    return encoding_ == PlyHeader::Encoding::ascii && !cursor_.word_on_any_line().empty();
+  }
 
   [[noreturn]] void fail(const std::string& cause) const {
     if (encoding_ == PlyHeader::Encoding::ascii) cursor_.fail(cause, "copy or export it again");
@@ -70,7 +90,8 @@ class PlyValues {
       return;
     }
     const double count = next(*property.count_type);
-    if (!(count >= 0 && count <= 3 * max_mesh_triangles)) fail(fmt::format("a list has a length of {}", count));
+    if (!(count >= 0 && count <= 3 * max_mesh_triangles))
+      fail(fmt::format("a list has a length of {}", count));
     std::vector<double>& list = role == PlyRole::indices ? item.indices : item.uvs;
     if (role != PlyRole::unused) list.clear();
     for (auto left = static_cast<std::int64_t>(count); left > 0; --left) {
@@ -97,14 +118,16 @@ class PlyValues {
       const std::size_t spare = 64 - 8 * type.size;
       return static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare);
     }
-    return type.size == 8 ? std::bit_cast<double>(bits) : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    return type.size == 8 ? std::bit_cast<double>(bits)
+                          : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   }
 
   [[noreturn]] void fail_as_cut_short() const {
     std::string things = quoted_word(element_->name) + " elements";
     if (element_->name == "vertex") things = "vertices";
     if (element_->name == "face") things = "faces";
-    fail(fmt::format("the file is cut short: {} {} declared, {} present", element_->count, things, items_read_));
+    fail(fmt::format("the file is cut short: {} {} declared, {} present", element_->count, things,
+                     items_read_));
   }
 
   std::string_view rest_;
@@ -116,7 +139,8 @@ class PlyValues {
 };
 
 bool has_ply_role(const PlyElement& element, PlyRole role) {
-  return std::ranges::any_of(element.properties, [&](const PlyProperty& p) { return ply_role(p) == role; });
+  return std::ranges::any_of(element.properties,
+                             [&](const PlyProperty& p) { return ply_role(p) == role; });
 }
 
 class PlyReader {
@@ -125,7 +149,8 @@ class PlyReader {
     check_mesh_limit(path, std::ssize(header.textures), max_mesh_materials, "materials");
     for (const std::string_view name : header.textures) {
       const std::int32_t texture = add_texture_file(path, name, builder_.soup());
-      builder_.soup().surface.materials.push_back({.name = std::string(name), .base_color_texture = texture});
+      builder_.soup().surface.materials.push_back(
+          {.name = std::string(name), .base_color_texture = texture});
     }
   }
 
@@ -139,7 +164,9 @@ class PlyReader {
     const bool has_uvs = has_ply_role(element, u) && has_ply_role(element, v);
     values.for_each_item(element, [&](const PlyItem& item) {
       const Vec3d position{item[x], item[y], item[z]};
-      if (!is_finite(position)) values.fail(fmt::format("a coordinate of vertex {} is not finite", builder_.vertex_count()));
+      if (!is_finite(position))
+        values.fail(
+            fmt::format("a coordinate of vertex {} is not finite", builder_.vertex_count()));
       builder_.add_vertex(position);
       if (has_normals) normals_.push_back(to_float(Vec3d{item[nx], item[ny], item[nz]}));
       if (has_uvs) uvs_.push_back({static_cast<float>(item[u]), static_cast<float>(item[v])});
@@ -154,7 +181,8 @@ class PlyReader {
       corners.clear();
       for (const double index : item.indices) corners.push_back(corner(index, values));
       for (std::size_t k = 0; k < corners.size() && item.uvs.size() == 2 * corners.size(); ++k) {
-        corners[k].uv = {static_cast<float>(item.uvs[2 * k]), static_cast<float>(item.uvs[2 * k + 1])};
+        corners[k].uv = {static_cast<float>(item.uvs[2 * k]),
+                         static_cast<float>(item.uvs[2 * k + 1])};
       }
       builder_.add_polygon(corners, material(item));
     });
@@ -167,8 +195,11 @@ class PlyReader {
       std::size_t length = 0;
       for (std::size_t k = 0; k < strip.size(); ++k) {
         length = strip[k] == -1 ? 0 : length + 1;
-        if (length < 3 || strip[k] == strip[k - 1] || strip[k] == strip[k - 2] || strip[k - 1] == strip[k - 2]) continue;
-        std::array corners{corner(strip[k - 2], values), corner(strip[k - 1], values), corner(strip[k], values)};
+        if (length < 3 || strip[k] == strip[k - 1] || strip[k] == strip[k - 2] ||
+            strip[k - 1] == strip[k - 2])
+          continue;
+        std::array corners{corner(strip[k - 2], values), corner(strip[k - 1], values),
+                           corner(strip[k], values)};
         if (length % 2 == 0) std::swap(corners[0], corners[1]);
         builder_.add_polygon(corners, material(item));
       }
@@ -180,7 +211,8 @@ class PlyReader {
  private:
   PolygonCorner corner(double index, const PlyValues& values) const {
     if (!(index >= 0 && index < builder_.vertex_count() && index == std::floor(index))) {
-      values.fail(fmt::format("a face names vertex {} of {} (indices start at 0)", index, builder_.vertex_count()));
+      values.fail(fmt::format("a face names vertex {} of {} (indices start at 0)", index,
+                              builder_.vertex_count()));
     }
     PolygonCorner result{static_cast<std::int32_t>(index)};
     if (!uvs_.empty()) result.uv = uvs_[result.vertex];
@@ -205,7 +237,8 @@ class PlyReader {
 Soup read_ply(std::string_view bytes, const std::string& path) {
   TextCursor cursor(bytes, path);
   const PlyHeader header = read_ply_header(bytes, cursor);
-  const auto vertices = std::ranges::find_if(header.elements, [](const PlyElement& e) { return is_keyword(e.name, "vertex"); });
+  const auto vertices = std::ranges::find_if(
+      header.elements, [](const PlyElement& e) { return is_keyword(e.name, "vertex"); });
   if (vertices == header.elements.end()) return {};
 
   // Faces may come first, so the elements before the vertices are gone through twice.
@@ -217,12 +250,14 @@ Soup read_ply(std::string_view bytes, const std::string& path) {
     from.for_each_item(element, [](const PlyItem&) {});
   };
   PlyValues from_start = values;
-  for (auto e = header.elements.begin(); e != vertices; ++e) values.for_each_item(*e, [](const PlyItem&) {});
+  for (auto e = header.elements.begin(); e != vertices; ++e)
+    values.for_each_item(*e, [](const PlyItem&) {});
   reader.read_vertices(*vertices, values);
   for (auto e = header.elements.begin(); e != vertices; ++e) read_element(*e, from_start);
   for (auto e = vertices + 1; e != header.elements.end(); ++e) read_element(*e, values);
   Soup soup = std::move(reader).finish();
-  if (values.has_text_left()) soup.warnings.emplace_back("the text after the elements that the header declares is ignored");
+  if (values.has_text_left())
+    soup.warnings.emplace_back("the text after the elements that the header declares is ignored");
   return soup;
 }
 

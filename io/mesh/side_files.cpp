@@ -76,7 +76,8 @@ std::optional<Input> open_side_file(const std::string& path, std::string_view na
   const std::string leaf(last_path_part(plain));
   for (const std::string& spelling : {given, plain, leaf, "textures/" + leaf}) {
     const std::string candidate = spelling.starts_with('/') ? spelling : folder + spelling;
-    if (soup.side_files.empty() || soup.side_files.back() != candidate) soup.side_files.push_back(candidate);
+    if (soup.side_files.empty() || soup.side_files.back() != candidate)
+      soup.side_files.push_back(candidate);
     struct stat status{};
     if (stat(candidate.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
     if (status.st_size == 0 || access(candidate.c_str(), R_OK) != 0) continue;
@@ -91,23 +92,28 @@ std::int32_t add_texture(std::string_view name, std::string_view bytes, Soup& so
   std::int64_t total = std::ssize(bytes);
   for (std::int32_t i = 0; i < std::ssize(textures); ++i) {
     const std::vector<std::uint8_t>& kept = textures[i].bytes;
-    if (std::string_view(reinterpret_cast<const char*>(kept.data()), kept.size()) == bytes) return i;
+    if (std::string_view(reinterpret_cast<const char*>(kept.data()), kept.size()) == bytes)
+      return i;
     total += std::ssize(kept);
   }
   const std::string_view media_type = media_type_of(name, bytes);
   if (media_type.empty() || total > max_texture_bytes) {
-    warn_once(soup, fmt::format("the texture {} is left out: {}", quoted_word(name),
-                                media_type.empty() ? "it is not an image of a known kind; save it as PNG"
-                                                   : "the textures pass 512 MiB; make them smaller"));
+    warn_once(soup,
+              fmt::format("the texture {} is left out: {}", quoted_word(name),
+                          media_type.empty() ? "it is not an image of a known kind; save it as PNG"
+                                             : "the textures pass 512 MiB; make them smaller"));
     return -1;
   }
-  textures.push_back({std::string(last_path_part(name)), std::string(media_type), {bytes.begin(), bytes.end()}});
+  textures.push_back(
+      {std::string(last_path_part(name)), std::string(media_type), {bytes.begin(), bytes.end()}});
   return static_cast<std::int32_t>(textures.size() - 1);
 }
 
 std::int32_t add_texture_file(const std::string& path, std::string_view name, Soup& soup) {
-  if (const auto file = open_side_file(path, name, soup)) return add_texture(name, file->bytes(), soup);
-  warn_once(soup, fmt::format("the texture {} is missing; to keep it, put it beside the mesh", quoted_word(name)));
+  if (const auto file = open_side_file(path, name, soup))
+    return add_texture(name, file->bytes(), soup);
+  warn_once(soup, fmt::format("the texture {} is missing; to keep it, put it beside the mesh",
+                              quoted_word(name)));
   return -1;
 }
 

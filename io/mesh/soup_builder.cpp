@@ -49,12 +49,14 @@ void SoupBuilder::add_polygon(std::span<const PolygonCorner> corners, std::int32
                    "corners in one concave polygon");
   std::vector<Vec3d> positions;
   positions.reserve(corners.size());
-  for (const PolygonCorner& corner : corners) positions.push_back(soup_.mesh.vertices[corner.vertex]);
+  for (const PolygonCorner& corner : corners)
+    positions.push_back(soup_.mesh.vertices[corner.vertex]);
   Loop loop(corners.size());
   std::iota(loop.begin(), loop.end(), 0);
   std::vector<Triangle> triangles;
   triangulate(positions, {&loop, 1}, triangles);
-  for (const auto& [a, b, c] : triangles) add_triangle(corners[a], corners[b], corners[c], material);
+  for (const auto& [a, b, c] : triangles)
+    add_triangle(corners[a], corners[b], corners[c], material);
 }
 
 // Other programs split from the first corner, which matters for a quad that is not flat.
@@ -66,7 +68,8 @@ bool SoupBuilder::splits_as_fan(std::span<const PolygonCorner> corners) const {
   for (std::size_t k = 2; k < corners.size(); ++k) normal += cross(spoke(k - 1), spoke(k));
   for (std::size_t k = 2; k < corners.size(); ++k) {
     const double area = dot(cross(spoke(k - 1), spoke(k)), normal);
-    const double scale = length_squared(spoke(k - 1)) * length_squared(spoke(k)) * length_squared(normal);
+    const double scale =
+        length_squared(spoke(k - 1)) * length_squared(spoke(k)) * length_squared(normal);
     if (!(area > 0 && area * area > 1e-12 * scale)) return false;
   }
   return true;
@@ -100,7 +103,8 @@ Soup SoupBuilder::finish() && {
   if (!surface.material.empty()) surface.material.resize(count, -1);
   if (points_ + lines_ > 0) {
     soup_.warnings.push_back(fmt::format("{} line{} and {} point{} ignored: only faces are cooked",
-                                         lines_, lines_ == 1 ? "" : "s", points_, points_ == 1 ? "" : "s"));
+                                         lines_, lines_ == 1 ? "" : "s", points_,
+                                         points_ == 1 ? "" : "s"));
   }
   return std::move(soup_);
 }

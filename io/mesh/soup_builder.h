@@ -22,7 +22,9 @@ class SoupBuilder {
   explicit SoupBuilder(std::string path) : path_(std::move(path)) {}
 
   Soup& soup() { return soup_; }
-  std::int32_t vertex_count() const { return static_cast<std::int32_t>(soup_.mesh.vertices.size()); }
+  std::int32_t vertex_count() const {
+    return static_cast<std::int32_t>(soup_.mesh.vertices.size());
+  }
 
   void add_vertex(const Vec3d& position);
 

@@ -18,7 +18,8 @@ constexpr std::int64_t stl_facet_size = 50;
 /// Vector 0 of a facet is its normal, and 1 to 3 are its corners.
 Vec3f stl_vector(std::string_view bytes, std::int64_t facet, std::int64_t vector) {
   Vec3f value;
-  std::memcpy(&value, bytes.data() + stl_header_size + facet * stl_facet_size + vector * 12, sizeof value);
+  std::memcpy(&value, bytes.data() + stl_header_size + facet * stl_facet_size + vector * 12,
+              sizeof value);
   return value;
 }
 
@@ -30,7 +31,8 @@ std::int64_t declared_stl_facets(std::string_view bytes) {
 
 std::int64_t checked_stl_facets(std::string_view bytes, const std::string& path, Soup& soup) {
   if (std::ssize(bytes) < stl_header_size) {
-    throw InputError({path}, "the file is cut short: a binary STL has at least 84 bytes", "copy or export it again");
+    throw InputError({path}, "the file is cut short: a binary STL has at least 84 bytes",
+                     "copy or export it again");
   }
   const std::int64_t declared = declared_stl_facets(bytes);
   const std::int64_t body = std::ssize(bytes) - stl_header_size;
@@ -43,7 +45,8 @@ std::int64_t checked_stl_facets(std::string_view bytes, const std::string& path,
   if (rest.empty()) return declared;
   const bool is_padding = rest.find_first_not_of(rest[0]) == std::string_view::npos;
   if (body % stl_facet_size != 0 || is_padding) {
-    soup.warnings.push_back(fmt::format("{} trailing byte{} ignored", rest.size(), rest.size() == 1 ? "" : "s"));
+    soup.warnings.push_back(
+        fmt::format("{} trailing byte{} ignored", rest.size(), rest.size() == 1 ? "" : "s"));
     return declared;
   }
   // A program that writes to a pipe cannot go back to fill in the count.
@@ -63,7 +66,8 @@ bool starts_like_binary_stl(std::string_view bytes) {
   const float normal = length_squared(stl_vector(bytes, 0, 0));
   const std::int64_t declared = declared_stl_facets(bytes);
   const std::int64_t present = (std::ssize(bytes) - stl_header_size) / stl_facet_size;
-  return abs(normal - 1) < 0.01F || (declared > 0 && (declared == present || (normal == 0 && declared <= max_mesh_triangles)));
+  return abs(normal - 1) < 0.01F ||
+         (declared > 0 && (declared == present || (normal == 0 && declared <= max_mesh_triangles)));
 }
 
 Soup read_binary_stl(std::string_view bytes, const std::string& path) {
@@ -80,7 +84,9 @@ Soup read_binary_stl(std::string_view bytes, const std::string& path) {
       if (facet + lookahead < count) merger.prefetch(stl_vector(bytes, facet + lookahead, k + 1));
       const Vec3f corner = stl_vector(bytes, facet, k + 1);
       if (!is_finite(corner)) {
-        throw InputError({path}, fmt::format("a coordinate of triangle {} is not finite", facet + 1), "export the model again");
+        throw InputError({path},
+                         fmt::format("a coordinate of triangle {} is not finite", facet + 1),
+                         "export the model again");
       }
       triangle[k] = merger.add(corner);
       check_mesh_limit(path, triangle[k] + 1, max_mesh_vertices, "vertices");
@@ -102,10 +108,13 @@ Soup read_ascii_stl(std::string_view text, const std::string& path) {
     if (is_keyword(word, "vertex")) {
       corners.push_back({builder.vertex_count()});
       Vec3d position{};
-      for (int axis = 0; axis < 3; ++axis) position[axis] = cursor.coordinate(cursor.word_on_any_line());
+      for (int axis = 0; axis < 3; ++axis)
+        position[axis] = cursor.coordinate(cursor.word_on_any_line());
       builder.add_vertex(position);
-    } else if (is_keyword(word, "endloop") || is_keyword(word, "endfacet") || is_keyword(word, "end") || is_keyword(word, "facet")) {
-      if (corners.size() == 1 || corners.size() == 2) cursor.fail("a facet has fewer than 3 vertices");
+    } else if (is_keyword(word, "endloop") || is_keyword(word, "endfacet") ||
+               is_keyword(word, "end") || is_keyword(word, "facet")) {
+      if (corners.size() == 1 || corners.size() == 2)
+        cursor.fail("a facet has fewer than 3 vertices");
       builder.add_polygon(corners);
       corners.clear();
       is_inside_solid = !is_keyword(word, "end") || !is_keyword(cursor.word(), "solid");

@@ -37,7 +37,8 @@ std::string utf8_from_utf16(std::string_view bytes, bool is_big_endian) {
       i += 2;
       code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(i) & 0x3ff));
     }
-    const int tail = static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
+    const int tail = static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) +
+                     static_cast<int>(code >= 0x10000);
     text += static_cast<char>(tail == 0 ? code : 0xff80U >> tail | code >> 6 * tail);
     for (int k = tail - 1; k >= 0; --k) text += static_cast<char>(0x80 | (code >> 6 * k & 0x3f));
   }

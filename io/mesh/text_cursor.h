@@ -47,7 +47,9 @@ class TextCursor {
   std::int64_t integer(std::string_view word) const;
 
   /// Throws InputError for this line.
-  [[noreturn]] void fail(const std::string& cause, const std::string& remedy = "correct that line, or export the model again") const;
+  [[noreturn]] void fail(
+      const std::string& cause,
+      const std::string& remedy = "correct that line, or export the model again") const;
 
  private:
   void skip_space();

@@ -1,0 +1,86 @@
+#include "cli/command.h"
+#include "cli/cook_job.h"
+#include "io/mesh_file.h"
+
+namespace kiln {
+namespace {
+
+class CookCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.summary = "Turn meshes into clean assets, with hulls and mass properties";
+    options.example =
+        "kiln cook cow.obj --fit 1 --center -o cow.h5\n"
+        "kiln cook props/ --unit cm --solidify --hulls 16 -o cooked/";
+    options.inputs("MESH", inputs_,
+                   "OBJ, STL, PLY, OFF, glTF, GLB, FBX or DAE files, or folders of them");
+    options.output(output_,
+                   "The asset; for many meshes, a folder, where unchanged ones are skipped");
+    declare_placement(options);
+    declare_products(options);
+    options.flag("--strict", settings_.strict,
+                 "Exit 1, and write no asset, if the mesh needs any repair");
+    options.flag("--require-closed", settings_.require_closed,
+                 "Exit 1, and write no asset, if the mesh is not closed");
+  }
+
+  ExitCode run(Report& report) override {
+    check_cook_options(settings_.options);
+    const std::string path = inputs_.empty() ? "-" : inputs_[0];
+    if (is_same_file(path, output_)) {
+      throw InputError({output_}, "the asset would replace its own mesh",
+                       "name another file with -o");
+    }
+    Output output(output_);
+    const Input input = open_mesh_file(path);
+    const CookOutcome outcome = cook_file(input, output, settings_);
+    for (const auto& [key, value] : outcome.values) report.set(key, value);
+    for (const std::string& warning : outcome.warnings) report.warn({input.name()}, warning);
+    print_summary(outcome.summary);
+    for (const std::string& failure : outcome.failed_checks) print_summary(failure);
+    return outcome.failed_checks.empty() ? ExitCode::done : ExitCode::check_failed;
+  }
+
+ private:
+  void declare_placement(Options& options) {
+    CookOptions& cook = settings_.options;
+    options.custom(
+        "--unit", "U",
+        "The file's unit: mm, cm, m, in, ft, or metres per unit (default: as declared, or m)",
+        [&cook](const Argument& given) { cook.unit = parse_unit(given.text); });
+    options.custom("--up", "x|y|z",
+                   "The file's up axis, which becomes Z (default: as declared, or z)",
+                   [&cook](const Argument& given) { cook.up = parse_up_axis(given.text); });
+    options.value("--scale", "S", cook.scale, "Then multiply all lengths by S", Limits::positive());
+    options.value("--fit", "L", cook.fit, "Then scale the longest side to L metres",
+                  Limits::positive());
+    options.flag("--center", cook.center, "Then move the middle of the bounding box to the origin");
+    options.value("--translate", "X,Y,Z", cook.translate, "Then move by this many metres");
+    options.value("--weld", "D", cook.weld, "Then merge vertices within D metres (default: 1e-5)",
+                  Limits::at_least(0));
+  }
+
+  void declare_products(Options& options) {
+    CookOptions& cook = settings_.options;
+    options.flag("--solidify", cook.solidify,
+                 "Make one closed solid of an open or self-intersecting mesh");
+    options.value("--simplify", "N", cook.simplify, "Keep at most N triangles",
+                  Limits::at_least(4));
+    options.value("--hulls", "N", cook.hulls,
+                  "Build at most N convex hulls; 0 builds none (default: 1)", Limits::at_least(0));
+    options.value("--hull-vertices", "N", cook.hull_vertices,
+                  "The most vertices in a hull; 0 sets no limit (default: 64)",
+                  Limits::at_least(0));
+    options.value("--tets", "SIZE", cook.tets,
+                  "Fill the mesh with tetrahedra about SIZE metres across", Limits::positive());
+  }
+
+  std::vector<std::string> inputs_;
+  std::string output_;
+  CookSettings settings_;
+};
+
+const CommandEntry cook_entry("cook", make_command<CookCommand>);
+
+}  // namespace
+}  // namespace kiln
