@@ -67,6 +67,7 @@ class PlyValues {
     element_ = &element;
     PlyItem item;
     for (items_read_ = 0; items_read_ < element.count && !roles.empty(); ++items_read_) {
+      if (is_text()) start_line();
       for (std::size_t p = 0; p < roles.size(); ++p)
         read_property(element.properties[p], roles[p], item);
       visit(item);
@@ -75,16 +76,27 @@ class PlyValues {
 
   /// Whether a text file holds more than its header declares.
   bool has_text_left() {
-    return encoding_ == PlyHeader::Encoding::ascii && !cursor_.word_on_any_line().empty();
+    cursor_.next_line();
+    return is_text() && !cursor_.word_on_any_line().empty();
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
-    if (encoding_ == PlyHeader::Encoding::ascii) cursor_.fail(cause, "copy or export it again");
+    if (is_text()) cursor_.fail(cause, "copy or export it again");
     throw InputError({path_}, cause, "copy or export it again");
   }
 
  private:
+  bool is_text() const { return encoding_ == PlyHeader::Encoding::ascii; }
+
+  /// Each item has a line, which may hold more or fewer colours than the header says.
+  void start_line() {
+    cursor_.next_line();
+    while (!cursor_.at_end() && !cursor_.has_word()) cursor_.next_line();
+    if (cursor_.at_end()) fail_as_cut_short();
+  }
+
   void read_property(const PlyProperty& property, PlyRole role, PlyItem& item) {
+    if (role == PlyRole::unused && is_text() && !cursor_.has_word()) return;
     if (!property.count_type) {
       item.values[static_cast<std::size_t>(role)] = next(property.type);
       return;
@@ -101,9 +113,10 @@ class PlyValues {
   }
 
   double next(PlyType type) {
-    if (encoding_ == PlyHeader::Encoding::ascii) {
-      const std::string_view word = cursor_.word_on_any_line();
-      if (word.empty()) fail_as_cut_short();
+    if (is_text()) {
+      const bool spans_lines = element_->name == "tristrips";
+      const std::string_view word = spans_lines ? cursor_.word_on_any_line() : cursor_.word();
+      if (word.empty() && cursor_.at_end()) fail_as_cut_short();
       return cursor_.number(word);
     }
     if (rest_.size() < type.size) fail_as_cut_short();

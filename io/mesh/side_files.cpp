@@ -113,7 +113,7 @@ std::int32_t add_texture_file(const std::string& path, std::string_view name, So
   if (const auto file = open_side_file(path, name, soup))
     return add_texture(name, file->bytes(), soup);
   warn_once(soup, fmt::format("the texture {} is missing; to keep it, put it beside the mesh",
-                              quoted_word(name)));
+                              quoted_word(last_path_part(name))));
   return -1;
 }
 

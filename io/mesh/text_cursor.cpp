@@ -99,6 +99,11 @@ void TextCursor::skip_space() {
   }
 }
 
+bool TextCursor::has_word() {
+  skip_space();
+  return at_ != end_ && *at_ != '#' && !ends_text_line(*at_);
+}
+
 std::string_view TextCursor::word() {
   skip_space();
   const char* first = at_;

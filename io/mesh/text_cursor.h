@@ -30,6 +30,9 @@ class TextCursor {
   bool at_end() const { return at_ == end_; }
   std::size_t offset() const { return at_ - start_; }
 
+  /// Whether this line has another word.
+  bool has_word();
+
   /// The next word of this line; empty at its end.
   std::string_view word();
 
