@@ -75,8 +75,8 @@ struct BoxFaceMap {
 KILN_INLINE BoxFaceMap facing_face(const BoxPair& pair, const Vec3f& normal) {
   const Vec3f n = pair.axes * normal;
   const int axis = largest_axis(abs(n));
-  const int u = axis == 2 ? 0 : axis + 1;
-  const int v = axis == 0 ? 2 : axis - 1;
+  const int u = next_corner(axis);
+  const int v = next_corner(u);
   const Vec3f rows[3] = {pair.axes.x, pair.axes.y, pair.axes.z};
   const float along[3] = {n.x, n.y, n.z};
   const float at[3] = {pair.position.x, pair.position.y, pair.position.z};

@@ -70,8 +70,7 @@ struct Candidates {
   }
 };
 
-/// The index with the highest score above `floor`, or -1. A later point must win by 2%, so that
-/// rounding does not choose between points that are equally good.
+/// The index with the highest weighted score among those above `floor`, or -1.
 template <class Score>
 KILN_INLINE int best_candidate(int count, const float* weights, float floor, const Score& score) {
   int best = -1;
@@ -80,45 +79,55 @@ KILN_INLINE int best_candidate(int count, const float* weights, float floor, con
     const float value = score(i);
     const float weighted = value > floor ? value * weights[i] : 0.0F;
     best = weighted > to_beat ? i : best;
-    to_beat = weighted > to_beat ? weighted * 1.02F : to_beat;
+    to_beat = max(weighted, to_beat);
   }
   return best;
 }
 
-/// The deepest point. Among those that are level to within a tenth of `slop`, it is a corner.
-KILN_INLINE int deepest_corner(const ManifoldPoint* points, int count, float slop) {
-  float deepest = far_away;
-  for (int i = 0; i < count; ++i) deepest = min(deepest, points[i].separation);
-  int best = 0;
-  float farthest = -far_away;
+/// Returns the deepest point, to within a tenth of `slop`, and weighs the others so that near
+/// points count for more than far ones. A slight lean one way decides between points that are
+/// equally good, which rounding would do differently each time.
+KILN_INLINE int weigh_points(const ManifoldPoint* points, int count, float slop, float* weights) {
+  float low = far_away;
+  float high = -far_away;
   for (int i = 0; i < count; ++i) {
-    const float along = points[i].separation <= deepest + 0.1F * slop
-                            ? dot(points[i].position, Vec3f{0.83F, 0.47F, 0.29F})
-                            : -far_away;
-    best = along > farthest ? i : best;
-    farthest = max(along, farthest);
+    weights[i] = dot(points[i].position, Vec3f{0.83F, 0.47F, 0.29F});
+    low = min(low, weights[i]);
+    high = max(high, weights[i]);
+  }
+  const float scale = 1 / (high - low + slop);
+  int best = 0;
+  float deepest = far_away;
+  for (int i = 0; i < count; ++i) {
+    weights[i] = (weights[i] - low) * scale;
+    const float separation = points[i].separation - 0.1F * slop * weights[i];
+    best = separation < deepest ? i : best;
+    deepest = min(separation, deepest);
+  }
+  for (int i = 0; i < count; ++i) {
+    const float height = max(points[i].separation - deepest, 5 * slop);
+    weights[i] = (1 + 0.01F * weights[i]) * slop / (height + 45 * slop);
   }
   return best;
 }
 
 /// Fills the manifold, whose normal is set, with the deepest of at most `Polygon::capacity` + 1
-/// points and up to three more that span the largest area. Near points count for more than far
-/// ones, and points within a few `slop` of each other count once.
+/// points and up to three more that span the largest area. Points within a few `slop` of each other
+/// count once.
 KILN_HOST_DEVICE inline void reduce_points(const ManifoldPoint* points, int count, float slop,
                                            Manifold& manifold) {
-  manifold.count = 0;
-  if (count == 0) return;
+  manifold.count = min(count, 1);
+  if (count == 1) manifold.points[0] = points[0];
+  if (count <= 1) return;
+  float weights[Polygon::capacity + 1];
+  manifold.points[0] = points[weigh_points(points, count, slop, weights)];
   const auto take = [&](int index) {
     if (index >= 0) manifold.points[manifold.count++] = points[index];
     return index >= 0;
   };
-  take(deepest_corner(points, count, slop));
-  if (count == 1) return;
 
   const Vec3f origin = manifold.points[0].position;
-  const float level = manifold.points[0].separation - 50 * slop;
-  float weights[Polygon::capacity + 1];
-  for (int i = 0; i < count; ++i) weights[i] = slop / (points[i].separation - level);
+
   const auto offset = [&](int i) { return points[i].position - origin; };
   const float apart = 4 * slop;
   if (!take(best_candidate(count, weights, apart * apart,

@@ -5,8 +5,7 @@
 
 namespace kiln::collide {
 
-/// Points with about one normal. It keeps the deepest, and the outermost in eight directions, which
-/// include every corner of a rectangle.
+/// Points with about one normal.
 class ContactCluster {
  public:
   Vec3f normal;  ///< That of the deepest point.
@@ -15,43 +14,62 @@ class ContactCluster {
   KILN_INLINE void start(const Vec3f& first_normal) {
     normal = first_normal;
     visible = false;
-    u_ = perpendicular(normal);
-    v_ = cross(normal, u_);
-    points_[directions].separation = far_away;
-    for (float& reach : reaches_) reach = -far_away;
+    deepest_ = far_away;
+    count_ = 0;
   }
 
-  KILN_INLINE float deepest() const { return points_[directions].separation; }
+  KILN_INLINE float deepest() const { return deepest_; }
 
-  KILN_HOST_DEVICE void add(const ManifoldPoint& point) {
-    if (point.separation < deepest()) points_[directions] = point;
-    // Turned off the axes, so that the edges of aligned shapes do not tie with their corners.
-    const float x = dot(u_, point.position);
-    const float y = dot(v_, point.position);
-    const float along[4] = {0.92F * x + 0.38F * y, 0.38F * x + 0.92F * y, 0.92F * y - 0.38F * x,
-                            0.38F * y - 0.92F * x};
-    for (int d = 0; d < directions; ++d) {
-      const float reach = (d < 4 ? along[d] : -along[d - 4]) - 0.25F * point.separation;
-      if (!(reach > reaches_[d])) continue;
-      reaches_[d] = reach;
-      points_[d] = point;
-    }
+  KILN_INLINE void add(const ManifoldPoint& point, float slop) {
+    if (count_ == capacity) thin_out(slop);
+    points_[count_++] = point;
+    deepest_ = min(deepest_, point.separation);
   }
 
-  KILN_INLINE void absorb(const ContactCluster& other) {
-    for (const ManifoldPoint& point : other.points_) add(point);
+  KILN_INLINE void absorb(const ContactCluster& other, float slop) {
+    for (int i = 0; i < other.count_; ++i) add(other.points_[i], slop);
   }
 
   KILN_INLINE void fill(float slop, Manifold& manifold) const {
     manifold.normal = normal;
-    reduce_points(points_, directions + 1, slop, manifold);
+    reduce_points(points_, count_, slop, manifold);
   }
 
  private:
-  static constexpr int directions = 8;
-  Vec3f u_, v_;
-  ManifoldPoint points_[directions + 1];
-  float reaches_[directions];
+  static constexpr int capacity = 28;
+
+  /// Keeps the best manifold so far, and the outermost points in eight directions, which include
+  /// every corner of a rectangle.
+  KILN_HOST_DEVICE void thin_out(float slop) {
+    Manifold best;
+    fill(slop, best);
+    const Vec3f u = perpendicular(normal);
+    const Vec3f v = cross(normal, u);
+    // Off the axes, so that the edges of aligned shapes do not tie with their corners.
+    const Vec3f spokes[4] = {u * 0.92F + v * 0.38F, u * 0.38F + v * 0.92F, v * 0.92F - u * 0.38F,
+                             v * 0.38F - u * 0.92F};
+    std::uint32_t outermost = 0;
+    for (int d = 0; d < 8; ++d) {
+      const Vec3f spoke = d < 4 ? spokes[d] : -spokes[d - 4];
+      int farthest = 0;
+      float reach = -far_away;
+      for (int i = 0; i < count_; ++i) {
+        const float along = dot(spoke, points_[i].position) - 0.25F * points_[i].separation;
+        farthest = along > reach ? i : farthest;
+        reach = max(along, reach);
+      }
+      outermost |= 1U << farthest;
+    }
+    count_ = 0;
+    for (int i = 0; i < capacity; ++i) {
+      if ((outermost >> i & 1) != 0) points_[count_++] = points_[i];
+    }
+    for (int i = 0; i < best.count; ++i) points_[count_++] = best.points[i];
+  }
+
+  ManifoldPoint points_[capacity];
+  int count_;
+  float deepest_;
 };
 
 class ContactClusters {
@@ -72,8 +90,17 @@ class ContactClusters {
     ContactCluster& cluster = clusters_[best];
     if (best == count_) clusters_[count_++].start(normal);
     if (candidates.deepest < cluster.deepest() - 0.01F * slop_) cluster.normal = normal;
-    for (int i = 0; i < candidates.count; ++i) cluster.add(candidates.points[i]);
+    for (int i = 0; i < candidates.count; ++i) cluster.add(candidates.points[i], slop_);
     return cluster;
+  }
+
+  /// The least separation of the visible clusters.
+  KILN_INLINE float deepest() const {
+    float least = far_away;
+    for (int c = 0; c < count_; ++c) {
+      if (clusters_[c].visible) least = min(least, clusters_[c].deepest());
+    }
+    return least;
   }
 
   /// Returns the number of manifolds. Hidden clusters give none.
@@ -87,18 +114,17 @@ class ContactClusters {
   }
 
  private:
-  static constexpr int capacity = 3 * max_mesh_manifolds;
+  static constexpr int capacity = 2 * max_mesh_manifolds;
 
   KILN_INLINE void remove(int index) { clusters_[index] = clusters_[--count_]; }
 
   /// Removes a hidden cluster, or else the one that adds least: far, and close in normal to a
   /// deeper one. That one takes over its points if they are within 25 degrees.
   KILN_HOST_DEVICE void shed_one() {
-    float deepest = far_away;
     for (int c = 0; c < count_; ++c) {
       if (!clusters_[c].visible) return remove(c);
-      deepest = min(deepest, clusters_[c].deepest());
     }
+    const float least = deepest();
     int victim = 0;
     int heir = 1;
     float least_worth = far_away;
@@ -106,7 +132,7 @@ class ContactClusters {
       for (int j = 0; j < i; ++j) {
         const int shallower = clusters_[i].deepest() < clusters_[j].deepest() ? j : i;
         const float worth = (1 - dot(clusters_[i].normal, clusters_[j].normal)) /
-                            (clusters_[shallower].deepest() - deepest + 10 * slop_);
+                            (clusters_[shallower].deepest() - least + 10 * slop_);
         if (!(worth < least_worth)) continue;
         least_worth = worth;
         victim = shallower;
@@ -114,7 +140,7 @@ class ContactClusters {
       }
     }
     if (dot(clusters_[victim].normal, clusters_[heir].normal) > 0.9F) {
-      clusters_[heir].absorb(clusters_[victim]);
+      clusters_[heir].absorb(clusters_[victim], slop_);
     }
     remove(victim);
   }

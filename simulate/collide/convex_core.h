@@ -11,6 +11,8 @@ namespace kiln::collide {
 /// Farther than anything in a scene, yet safe to add and subtract [m].
 inline constexpr float far_away = 1e30F;
 
+KILN_INLINE int next_corner(int k) { return k == 2 ? 0 : k + 1; }
+
 /// A shape with its geometry looked up. Type `mesh` stands for one triangle.
 struct ConvexCore {
   ShapeType type;

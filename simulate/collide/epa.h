@@ -22,6 +22,7 @@ class ExpandingPolytope {
     const Vec3d& apex = points_[3].offset;
     const double volume =
         dot(cross(points_[0].offset - apex, points_[1].offset - apex), points_[2].offset - apex);
+    interior_ = (points_[0].offset + points_[1].offset + points_[2].offset + apex) * 0.25;
     const int first = volume > 0 ? 0 : 1;
     const int second = 1 - first;
     add_face(first, second, 3);
@@ -40,40 +41,18 @@ class ExpandingPolytope {
     return faces_[best];
   }
 
-  /// Replaces the faces that see `point` from more than `noise` away by a fan from it. Changes
-  /// nothing and returns false if there is no room, or rounding has torn the horizon.
-  KILN_HOST_DEVICE bool expand(const DifferencePoint& point, double noise) {
+  /// Adds a point. Faces that it lies in to within rounding can fold the surface over, and then a
+  /// coarser or finer `tolerance` usually agrees with itself. Returns false if none does.
+  KILN_HOST_DEVICE bool expand(const DifferencePoint& point, double tolerance) {
     if (point_count_ == max_points) return false;
-    std::uint64_t heads[max_points] = {};  // For each tail, the edges of the visible faces.
-    std::uint8_t visible[max_faces];
-    int visible_count = 0;
-    for (int f = 0; f < face_count_; ++f) {
-      visible[visible_count] = static_cast<std::uint8_t>(f);
-      visible_count += int{dot(faces_[f].inward, point.offset) + faces_[f].depth < -noise};
-    }
-    for (int v = 0; v < visible_count; ++v) {
-      const std::uint8_t* corners = faces_[visible[v]].corners;
-      for (int k = 0; k < 3; ++k)
-        heads[corners[k]] |= std::uint64_t{1} << corners[k == 2 ? 0 : k + 1];
-    }
-    std::uint8_t horizon[3 * max_faces + 1][2];
-    int horizon_count = 0;
-    for (int v = 0; v < visible_count; ++v) {
-      const std::uint8_t* corners = faces_[visible[v]].corners;
-      for (int k = 0; k < 3; ++k) {
-        const std::uint8_t head = corners[k == 2 ? 0 : k + 1];
-        horizon[horizon_count][0] = corners[k];
-        horizon[horizon_count][1] = head;
-        horizon_count += static_cast<int>(~heads[head] >> corners[k] & 1);
-      }
-    }
-    if (horizon_count < 3 || horizon_count > visible_count + 2) return false;
-
-    for (int v = visible_count - 1; v >= 0; --v) faces_[visible[v]] = faces_[--face_count_];
     points_[point_count_] = point;
-    for (int e = 0; e < horizon_count; ++e) add_face(horizon[e][0], horizon[e][1], point_count_);
-    ++point_count_;
-    return true;
+    const double shares[3] = {1e-5, 0.5, -0.01};
+    for (const double share : shares) {
+      if (!replace_visible_faces(share * tolerance)) continue;
+      ++point_count_;
+      return true;
+    }
+    return false;
   }
 
   /// Of the faces as near as `face` and parallel to it, the one over the origin.
@@ -97,7 +76,44 @@ class ExpandingPolytope {
   }
 
  private:
-  KILN_INLINE void add_face(int a, int b, int c) {
+  /// Puts a fan from the new point in place of the faces that it is more than `height` above.
+  /// Changes nothing and returns false if the surface would tear or fold.
+  KILN_HOST_DEVICE bool replace_visible_faces(double height) {
+    const Vec3d& point = points_[point_count_].offset;
+    std::uint8_t visible[max_faces + 1];
+    int visible_count = 0;
+    for (int f = 0; f < face_count_; ++f) {
+      visible[visible_count] = static_cast<std::uint8_t>(f);
+      visible_count += int{dot(faces_[f].inward, point) + faces_[f].depth < -height};
+    }
+    std::uint64_t heads[max_points];  // For each tail, the edges of the visible faces.
+    for (int p = 0; p < point_count_; ++p) heads[p] = 0;
+    for (int v = 0; v < visible_count; ++v) {
+      const std::uint8_t* corners = faces_[visible[v]].corners;
+      for (int k = 0; k < 3; ++k) heads[corners[k]] |= std::uint64_t{1} << corners[next_corner(k)];
+    }
+
+    const int old_count = face_count_;
+    const int most = old_count + min(visible_count + 2, max_points);
+    bool sound = true;
+    for (int v = 0; v < visible_count && sound; ++v) {
+      const std::uint8_t* corners = faces_[visible[v]].corners;
+      for (int k = 0; k < 3 && sound; ++k) {
+        const int head = corners[next_corner(k)];
+        if ((heads[head] >> corners[k] & 1) != 0) continue;
+        sound = face_count_ < most && add_face(corners[k], head, point_count_);
+      }
+    }
+    if (!sound || face_count_ < old_count + 3) {
+      face_count_ = old_count;
+      return false;
+    }
+    for (int v = visible_count - 1; v >= 0; --v) faces_[visible[v]] = faces_[--face_count_];
+    return true;
+  }
+
+  /// Returns whether the face has the polytope on its inner side.
+  KILN_INLINE bool add_face(int a, int b, int c) {
     const Vec3d& origin = points_[a].offset;
     const Vec3d normal = cross(points_[b].offset - origin, points_[c].offset - origin);
     const double area = length(normal);
@@ -106,10 +122,12 @@ class ExpandingPolytope {
         inward,
         area > 0 ? -dot(inward, origin) : 1e300,
         {static_cast<std::uint8_t>(a), static_cast<std::uint8_t>(b), static_cast<std::uint8_t>(c)}};
+    return dot(inward, interior_ - origin) > 0;
   }
 
   DifferencePoint points_[max_points];
-  Face faces_[max_faces];
+  Face faces_[max_faces + max_points];  ///< With room for a fan on trial.
+  Vec3d interior_;
   int point_count_ = 4;
   int face_count_ = 0;
 };
@@ -156,7 +174,7 @@ KILN_HOST_DEVICE inline bool run_epa(const CorePair& pair, const Vec3d& hint, Si
     const ExpandingPolytope::Face face = polytope.nearest_face();
     const DifferencePoint lowest = probe(face.inward);
     const bool converged = -dot(face.inward, lowest.offset) - face.depth <= tolerance;
-    if (!converged && polytope.expand(lowest, 1e-3 * tolerance)) continue;
+    if (!converged && polytope.expand(lowest, tolerance)) continue;
     if (converged) {
       gap = {face.inward, dot(face.inward, lowest.offset), {}, lowest.vertex_a, lowest.vertex_b};
     }

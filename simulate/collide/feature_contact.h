@@ -59,13 +59,14 @@ KILN_HOST_DEVICE inline void clip_side_by_side(const Vec3f* a, const Vec3f* b, f
     const Vec3f offset = on_b - (a[0] + along_a * ((start + run * t) / span));
     const float height = dot(offset, frame.normal);
     const float aside = length_squared(offset - frame.normal * height);
-    if (aside < 0.04F * radius * radius) frame.add(on_b, height + aside / (2 * radius), out);
+    if (aside < 0.005F * radius * radius) frame.add(on_b, height + aside / (2 * radius), out);
   }
 }
 
+/// A cone counts as thin, since it is at its tip.
 KILN_INLINE float side_radius(const ConvexCore& core) {
   if (core.type == ShapeType::cylinder) return core.size.x;
-  return core.type == ShapeType::cone ? 0.5F * core.size.x : 0.0F;
+  return core.type == ShapeType::cone ? 0.05F * core.size.x : 0.0F;
 }
 
 /// Adds the points where the features of the pair face each other along the gap's normal, in the

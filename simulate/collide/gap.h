@@ -75,7 +75,8 @@ KILN_INLINE bool faces_origin(Simplex& simplex, Vec3d& normal) {
 
 /// Follows an overlap from a good guess of its normal to the nearest local minimum of depth. Each
 /// round lifts B just clear along the normal and takes the direction of the closest points, which
-/// cannot be deeper. Returns false if the cores part, the depth passes `max_depth` or it is slow.
+/// cannot be deeper. Returns false if the cores part, the depth passes `max_depth` or polyhedra do
+/// not settle.
 KILN_HOST_DEVICE inline bool follow_overlap(const CorePair& pair, Vec3d normal, double max_depth,
                                             int max_rounds, Simplex& simplex, Gap& gap) {
   const double tolerance = pair.tolerance();
@@ -100,7 +101,8 @@ KILN_HOST_DEVICE inline bool follow_overlap(const CorePair& pair, Vec3d normal, 
     simplex.count = min(simplex.count, 3);
     for (int i = 0; i < simplex.count; ++i) simplex.points[i].offset -= lift;
     if (proximity != Proximity::within) return false;
-    settled = dot(apart.normal, normal) > 1 - 1e-7 && (pair.curved() || simplex.count < 3);
+    const bool steady = dot(apart.normal, normal) > 1 - 1e-7;
+    settled = pair.curved() ? steady || round + 1 == max_rounds : steady && simplex.count < 3;
     normal = apart.normal;
   }
   return false;

@@ -37,14 +37,21 @@ class MeshCollider {
     Candidates face;
     if (!sliver) {
       classify_edges(view_, mesh_, placed, flat_angle(), slop_, triangle);
-      const float lowest = add_face_points(triangle, false, face);
-      const bool settled = lowest <= plane_gap_ + 0.1F * slop_ || !near_exposed_edge(triangle);
-      if (settled && lowest >= -shallow_) return keep_face(triangle, face);
+      add_face_points(triangle, false, face);
+      const bool settled =
+          face.deepest <= plane_gap_ + 0.1F * slop_ || !near_exposed_edge(triangle);
+      if (settled && face.deepest >= -shallow_) return keep_face(triangle, face);
     }
     add_by_closest_points(placed, triangle, sliver);
   }
 
   KILN_HOST_DEVICE int finish(Manifold (&out)[max_mesh_manifolds]) {
+    // Around a vertex that has sunk in, each triangle may leave the contact to the next.
+    if (nearest_.separation < min(clusters_.deepest() - slop_, max_distance_)) {
+      Candidates point;
+      point.add(nearest_.position, nearest_.separation, max_distance_);
+      clusters_.add(nearest_normal_, point).visible = true;
+    }
     const int count = clusters_.finish(out);
     for (int i = 0; i < count; ++i) rotate_manifold_back(rotation_, out[i]);
     return count;
@@ -102,13 +109,13 @@ class MeshCollider {
     return false;
   }
 
-  /// Adds the part of the feature over the triangle, and returns its least separation. Points that
+  /// Adds the part of the feature over the triangle. Points that
   /// only mark where it crosses a flat edge are left out unless they are deep, since the feature
   /// goes on over the neighbour. With `wary`, so are those where it dips over an exposed edge.
-  KILN_HOST_DEVICE float add_face_points(const SurfaceTriangle& triangle, bool wary,
-                                         Candidates& out) const {
+  KILN_HOST_DEVICE void add_face_points(const SurfaceTriangle& triangle, bool wary,
+                                        Candidates& out) const {
     const bool all_flat = !triangle.has(EdgeKind::exposed) && !triangle.has(EdgeKind::concave);
-    if (all_flat && plane_gap_ >= -shallow_ && !has_corner_over(triangle)) return far_away;
+    if (all_flat && plane_gap_ >= -shallow_ && !has_corner_over(triangle)) return;
 
     Polygon polygon;
     polygon.count = feature_.count;
@@ -119,16 +126,12 @@ class MeshCollider {
       const SurfaceEdge& edge = triangle.edges[k];
       firm[k] = edge.kind != EdgeKind::flat &&
                 !(wary && edge.kind == EdgeKind::exposed && dips_towards(edge.outward));
-      // Under a valley the two prisms part, and a sunken point must not fall between them.
-      const float overhang = edge.kind == EdgeKind::concave ? 4 * clamp(-plane_gap_, 0.0F, shallow_)
-                                                            : (firm[k] ? 0.0F : 2 * slop_);
-      clipper.keep_below(edge.outward, edge.offset + overhang, firm[k] ? slop_ : 0.0F);
+      clipper.keep_below(edge.outward, edge.offset + (firm[k] ? 0.0F : 2 * slop_),
+                         firm[k] ? slop_ : 0.0F);
     }
 
-    float lowest = far_away;
     for (int i = 0; i < clipper.result().count; ++i) {
       const Vec3f& point = clipper.result().points[i];
-      const float separation = dot(triangle.normal, point) - triangle.offset - core_.margin;
       bool on_firm = false;
       bool on_soft = false;
       for (int k = 0; k < 3; ++k) {
@@ -136,11 +139,33 @@ class MeshCollider {
         on_firm |= firm[k] && beyond > -0.5F * slop_;
         on_soft |= !firm[k] && beyond > 1.5F * slop_;
       }
+      const float separation = separation_over(triangle, point);
       if (on_soft && !on_firm && separation >= -shallow_) continue;
-      lowest = min(lowest, separation);
       out.add(point - triangle.normal * core_.margin, separation, max_distance_);
     }
-    return lowest;
+    if (plane_gap_ < 0 && triangle.has(EdgeKind::concave)) add_corner_under_valley(triangle, out);
+  }
+
+  KILN_INLINE float separation_over(const SurfaceTriangle& triangle, const Vec3f& on_core) const {
+    return dot(triangle.normal, on_core) - triangle.offset - core_.margin;
+  }
+
+  /// Under a valley the prisms of two faces part, and a sunken corner must not fall between them.
+  KILN_HOST_DEVICE void add_corner_under_valley(const SurfaceTriangle& triangle,
+                                                Candidates& out) const {
+    ManifoldPoint deepest{{}, 0};
+    for (int i = 0; i < feature_.count; ++i) {
+      const float separation = separation_over(triangle, feature_.points[i]);
+      const float overhang = 4 * min(-separation, shallow_);
+      bool under = separation < deepest.separation;
+      for (int k = 0; k < 3; ++k) {
+        const bool valley = triangle.edges[k].kind == EdgeKind::concave;
+        under &= triangle.beyond_edge(k, feature_.points[i]) <= (valley ? overhang : slop_);
+      }
+      if (under) deepest = {feature_.points[i] - triangle.normal * core_.margin, separation};
+    }
+    if (deepest.separation < min(out.deepest, 0.0F))
+      out.add(deepest.position, deepest.separation, max_distance_);
   }
 
   /// For a triangle with an exposed edge in reach, or whose plane cuts deep into the shape.
@@ -153,16 +178,20 @@ class MeshCollider {
     if (!find_gap(pair, max_distance_ + core_.margin, cache, gap)) return;
     const ContactFrame frame = contact_frame(pair, gap, max_distance_);
     const float separation = frame.least - core_.margin;
+    if (separation < nearest_.separation) {
+      nearest_ = {gap.on_b - frame.normal * core_.margin, separation};
+      nearest_normal_ = frame.normal;
+    }
     const float lean = length(frame.normal - triangle.normal);
     const bool facing = !sliver && lean <= 1.5F * normal_tolerance;
     if (!facing && triangle.has(EdgeKind::exposed) && add_edge(placed, triangle, pair, gap)) return;
     if (sliver) return;
 
     Candidates face;
-    const float lowest = add_face_points(triangle, !facing, face);
+    add_face_points(triangle, !facing, face);
     // A shape that hangs past the triangle can lie far behind its plane while hardly touching it.
-    if (lowest < 8 * min(separation, 0.0F) - shallow_) return;
-    if (facing && lowest > separation + slop_) frame.add(gap.on_b, frame.least, face);
+    if (face.deepest < 8 * min(separation, 0.0F) - shallow_) return;
+    if (facing && face.deepest > separation + slop_) frame.add(gap.on_b, frame.least, face);
     keep_face(triangle, face);
   }
 
@@ -246,6 +275,8 @@ class MeshCollider {
   float slop_;
   float shallow_;  ///< An overlap that resting contact may have [m].
   ContactClusters clusters_;
+  ManifoldPoint nearest_{{}, far_away};  ///< Of all the closest points found, kept or not.
+  Vec3f nearest_normal_{};
 
   // The shape as the last triangle saw it, which serves the next one too on a flat stretch.
   Vec3f faced_normal_{};

@@ -41,8 +41,6 @@ struct SurfaceTriangle {
   }
 };
 
-KILN_INLINE int next_corner(int k) { return k == 2 ? 0 : k + 1; }
-
 /// The side that faces `viewpoint`, with its edges all exposed. Returns false if the scale has
 /// collapsed the triangle.
 KILN_INLINE bool face_towards(const PlacedTriangle& placed, const Vec3f& origin,

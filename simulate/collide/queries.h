@@ -205,7 +205,8 @@ KILN_HOST_DEVICE inline bool raycast(const GeometryView& view, const Shape& targ
                             hit)) {
     return false;
   }
-  if (hit.fraction == 0) hit = {0, origin, collide::against_ray(ray.translation), -1};
+  hit.point = to_float(ray.origin + ray.translation * hit.fraction);
+  if (hit.fraction == 0) hit.normal = collide::against_ray(ray.translation);
   return true;
 }
 

@@ -90,7 +90,7 @@ KILN_HOST_DEVICE inline SubSimplex nearest_on_tetrahedron(const Simplex& simplex
   const Vec3d& apex = simplex.points[3].offset;
   SubSimplex best{{}, 1e300, {}, {}, 4};
   for (int i = 0; i < 3; ++i) {
-    const int j = i == 2 ? 0 : i + 1;
+    const int j = next_corner(i);
     const Vec3d normal = cross(simplex.points[i].offset - apex, simplex.points[j].offset - apex);
     const double inward = dot(normal, simplex.points[3 - i - j].offset - apex);
     if (inward * dot(normal, apex) < 0) continue;
