@@ -1,0 +1,146 @@
+#include "fracture/fracture.h"
+
+#include <fmt/core.h>
+
+#include "cli/command.h"
+#include "cook/cook.h"
+#include "io/asset_file.h"
+#include "io/mesh_file.h"
+
+namespace kiln {
+namespace {
+
+class FractureCommand final : public Command {
+  void declare(Options& options) override {
+    options.summary = "Cut an asset or a mesh into closed chunks, and find the bonds between them";
+    options.example =
+        "kiln cook cow.obj --fit 1 --center | kiln fracture --chunks 60 -o cow.h5\n"
+        "kiln fracture rock.obj --chunks 8,5 --seed 3 -o rock.h5\n"
+        "kiln fracture beam.h5 --pattern slice --slices 10,1,1 -o sliced.h5";
+    options.input("ASSET|MESH", input_path_,
+                  "A cooked asset, or a mesh to cook with the defaults; - or none reads standard "
+                  "input");
+    options.output(output_path_, "The asset to write (default: standard output)");
+    std::vector<std::pair<std::string, std::optional<FracturePattern>>> patterns;
+    for (std::size_t i = 0; i < fracture_pattern_names.size(); ++i) {
+      patterns.emplace_back(fracture_pattern_names[i], static_cast<FracturePattern>(i));
+    }
+    options.choice("--pattern", pattern_, patterns,
+                   "How to cut (default: voronoi; slice with --slices; cutout with --brick)");
+    options.value("--chunks", "N[,N...]", chunks_,
+                  "Cells to cut; 8,5 makes 8 and cuts each chunk in 5 (default: 50)",
+                  Limits::at_least(1));
+    options.value("--slices", "X,Y,Z", slices_, "Equal slices along each axis (default: 2,2,2)",
+                  Limits::at_least(1));
+    options.value("--seed", "S", fracture_.seed, "Chooses the random cuts (default: 0)");
+    declare_shaping(options);
+  }
+
+  void declare_shaping(Options& options) {
+    options.value("--impact", "X,Y,Z", fracture_.impact,
+                  "A point that Voronoi cells crowd round, or radial cracks start from");
+    options.value("--clusters", "N", fracture_.clusters,
+                  "Crowd Voronoi cells round N random points", Limits::at_least(1));
+    options.value("--radius", "R", fracture_.radius,
+                  "How far the crowding reaches, in metres (default: a tenth of the longest side)",
+                  Limits::positive());
+    options.value("--stretch", "X,Y,Z", fracture_.stretch,
+                  "Lengthen Voronoi cells along each axis, like wood grain (default: 1,1,1)",
+                  Limits::positive());
+    options
+        .custom("--site", "X,Y,Z", "A Voronoi site in place of random ones; give one for each cell",
+                [this](const Argument& given) { given.read(fracture_.sites.emplace_back()); })
+        .repeats = true;
+    options.value("--jitter", "F", fracture_.jitter,
+                  "From 0 to 1: how uneven slices, radial cracks or bricks are (default: 0; 0.6 "
+                  "for radial)",
+                  {.low = 0, .high = 1});
+    options.custom("--brick", "L,H",
+                   "A cutout brick's length and height, in metres (default: from --chunks)",
+                   [this](const Argument& given) {
+                     std::vector<double> sides;
+                     given.read(sides, Limits::positive());
+                     if (sides.size() != 2) given.refuse("a length and a height, such as 0.4,0.2");
+                     fracture_.brick = {sides[0], sides[1]};
+                   });
+  }
+
+  ExitCode run(Report& report) override {
+    settle_pattern();
+    check_fracture_options(fracture_);
+    const Input input(input_path_);
+    const bool is_mesh = file_kind(input) == FileKind::other;
+    if (is_mesh && is_same_file(input_path_, output_path_)) {
+      throw InputError({output_path_}, "the asset would replace the mesh", "give -o another name");
+    }
+    Output output(output_path_);
+    FractureResult result;
+    try {
+      result = fracture(is_mesh ? cook_mesh(input, report) : read_asset(input), fracture_);
+    } catch (const InputError& error) {
+      if (!error.where.file.empty()) throw;
+      throw InputError({input.name()}, error.cause, error.remedy);
+    }
+    for (const std::string& warning : result.warnings) report.warn({input.name()}, warning);
+    write_asset(result.asset, output);
+    summarise(result.asset, output.name(), report);
+    return ExitCode::done;
+  }
+
+  /// Refuses a count that the pattern would ignore.
+  void settle_pattern() {
+    const FracturePattern implied =
+        fracture_.brick ? FracturePattern::cutout : FracturePattern::voronoi;
+    fracture_.pattern = pattern_.value_or(slices_ ? FracturePattern::slice : implied);
+    const bool is_slice = fracture_.pattern == FracturePattern::slice;
+    if (is_slice ? chunks_.has_value() : slices_.has_value()) {
+      throw InputError({},
+                       is_slice ? "--chunks does not apply to slices"
+                                : "--slices applies only to --pattern slice",
+                       "give --slices X,Y,Z for a grid, or --chunks N for another pattern");
+    }
+    if (chunks_) fracture_.chunks = *chunks_;
+    if (slices_) fracture_.slices = {slices_->x, slices_->y, slices_->z};
+  }
+
+  static Asset cook_mesh(const Input& input, Report& report) {
+    Cooked cooked = cook(read_mesh_bytes(input.bytes(), input.name()));
+    // Fracture has its own word for a mesh that is open, or whose shells intersect.
+    if (cooked.report.closed && !cooked.report.shells_overlap) {
+      for (const std::string& warning : cooked.report.warnings)
+        report.warn({input.name()}, warning);
+    }
+    return std::move(cooked.asset);
+  }
+
+  static void summarise(const Asset& asset, const std::string& name, Report& report) {
+    std::size_t leaves = 0;
+    std::size_t hulls = 0;
+    double volume = 0;
+    for (const Chunk& chunk : asset.chunks) {
+      if (!chunk.support) continue;
+      ++leaves;
+      hulls += chunk.hulls.size();
+      volume += chunk.volume;
+    }
+    report.set("chunks", leaves);
+    report.set("bonds", asset.bonds.size());
+    report.set("volume", volume);
+    report.set("hulls", hulls);
+    print_summary(fmt::format("{}: {} with {}, {}, volume {:.6g} m^3", name,
+                              counted(leaves, "chunk"), counted(hulls, "hull"),
+                              counted(asset.bonds.size(), "bond"), volume));
+  }
+
+  std::string input_path_;
+  std::string output_path_;
+  std::optional<FracturePattern> pattern_;
+  std::optional<std::vector<int>> chunks_;
+  std::optional<Vec3<int>> slices_;
+  FractureOptions fracture_;
+};
+
+const CommandEntry fracture_entry("fracture", make_command<FractureCommand>);
+
+}  // namespace
+}  // namespace kiln

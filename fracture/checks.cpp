@@ -1,0 +1,163 @@
+#include "fracture/checks.h"
+
+#include <fmt/core.h>
+
+#include "cook/adjacency.h"
+#include "cook/disjoint_sets.h"
+#include "cook/mass.h"
+#include "cook/mesh_edit.h"
+#include "cook/shells.h"
+#include "core/error.h"
+#include "fracture/layout.h"
+
+namespace kiln {
+namespace {
+
+constexpr const char* solidify_remedy = "cook it with --solidify, which makes a closed solid of it";
+
+bool has_crossing_shells(const Mesh& mesh) {
+  const Components shells = components_by_edge(build_adjacency(mesh.triangles));
+  std::vector<double> volumes(shells.count, 0);
+  const Vec3d origin = to_double(mesh.vertices[0]);
+  for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
+    const Vec3d corner = to_double(mesh.vertices[mesh.triangles[t][0]]);
+    volumes[shells.of_triangle[t]] += dot(corner - origin, area_vector(mesh, mesh.triangles[t]));
+  }
+  const ShellLayout layout =
+      find_shell_layout(mesh, shells, volumes, std::vector<bool>(mesh.triangles.size(), false));
+  for (std::int32_t s = 0; s < shells.count; ++s) {
+    if (layout.parent[s] >= 0 && volumes[s] > 0 && volumes[layout.parent[s]] > 0) return true;
+  }
+  return layout.surfaces_cross;
+}
+
+int bonded_groups(const Asset& asset) {
+  DisjointSets groups(asset.chunks.size());
+  for (const Bond& bond : asset.bonds) groups.join(bond.chunks[0], bond.chunks[1]);
+  int count = 0;
+  for (std::int32_t i = 0; i < std::ssize(asset.chunks); ++i) {
+    if (asset.chunks[i].support && groups.find(i) == i) ++count;
+  }
+  return count;
+}
+
+void check_cell_counts(std::span<const int> counts, std::string_view name) {
+  double cells = 1;
+  for (const int count : counts) {
+    if (count < 1) {
+      throw InputError({}, fmt::format("{} has a count of {}", name, count), "use 1 or more");
+    }
+    cells *= count;
+  }
+  check_cell_total(cells, name);
+}
+
+void check_options_apply(const FractureOptions& options) {
+  const auto needs = [](bool is_given, bool applies, std::string_view name, std::string_view what) {
+    if (!is_given || applies) return;
+    throw InputError({}, fmt::format("{} applies only to {}", name, what),
+                     "leave it out, or change the other options");
+  };
+  const bool is_voronoi = options.pattern == FracturePattern::voronoi;
+  const bool is_drawn = is_voronoi && options.sites.empty();
+  needs(!options.sites.empty(), is_voronoi, "site", "the voronoi pattern");
+  needs(options.clusters != 0, is_drawn, "clusters", "random voronoi sites");
+  needs(options.impact.has_value(), is_drawn || options.pattern == FracturePattern::radial,
+        "impact", "random voronoi sites and the radial pattern");
+  needs(options.radius.has_value(), is_drawn && (options.impact || options.clusters != 0), "radius",
+        "voronoi sites round an impact or clusters");
+  needs(!(options.stretch == Vec3d{1, 1, 1}), is_voronoi || level_count(options) > 1, "stretch",
+        "voronoi cells");
+  needs(options.jitter.has_value(), !is_voronoi, "jitter", "the slice, radial and cutout patterns");
+  needs(options.brick.has_value(), options.pattern == FracturePattern::cutout, "brick",
+        "the cutout pattern");
+}
+
+void check_option_ranges(const FractureOptions& options) {
+  const auto within = [](double value, double low, double high, std::string_view name) {
+    if (value >= low && value <= high) return;  // Written so that NaN fails.
+    throw InputError({}, fmt::format("{} has the value {:g}", name, value),
+                     fmt::format("use one from {:g} to {:g}", low, high));
+  };
+  constexpr double farthest = 1e9;
+  for (int axis = 0; axis < 3; ++axis) {
+    within(options.stretch[axis], 1e-3, 1e3, "stretch");
+    within(options.impact.value_or(Vec3d{})[axis], -farthest, farthest, "impact");
+    for (const Vec3d& site : options.sites) within(site[axis], -farthest, farthest, "site");
+  }
+  within(options.clusters, 0, 1000, "clusters");
+  within(options.radius.value_or(1), 1 / farthest, farthest, "radius");
+  within(options.jitter.value_or(0), 0, 1, "jitter");
+  for (const double side : options.brick.value_or(std::array{1.0, 1.0})) {
+    within(side, 1 / farthest, farthest, "brick");
+  }
+}
+
+}  // namespace
+
+void check_cell_total(double cells, std::string_view name) {
+  constexpr double most_cells = 1e6;
+  if (cells <= most_cells) return;
+  throw InputError(
+      {}, fmt::format("{} asks for {:.0f} cells, and the limit is {:.0f}", name, cells, most_cells),
+      "ask for fewer; counts multiply");
+}
+
+void check_fracture_options(const FractureOptions& options) {
+  constexpr std::size_t most_levels = 20;
+  if (options.pattern == FracturePattern::slice) {
+    check_cell_counts(options.slices, "slices");
+  } else if (options.chunks.empty() || options.chunks.size() > most_levels) {
+    throw InputError({}, fmt::format("chunks has {} levels", options.chunks.size()),
+                     fmt::format("give 1 to {} counts, such as 60 or 8,5", most_levels));
+  } else {
+    check_cell_counts(options.chunks, "chunks");
+  }
+  check_options_apply(options);
+  check_option_ranges(options);
+}
+
+void check_fracturable(const Mesh& mesh) {
+  const EdgeFaults faults = find_edge_faults(mesh.triangles, edge_rings(mesh.triangles));
+  if (!faults.open.empty()) {
+    throw InputError({},
+                     fmt::format("the mesh is open at {} edges, so it has no inside to fracture",
+                                 faults.open.size()),
+                     solidify_remedy);
+  }
+  if (!faults.none()) {
+    throw InputError({},
+                     fmt::format("the mesh is not closed: {} edges are non-manifold or miswound",
+                                 faults.nonmanifold.size() + faults.miswound.size()),
+                     solidify_remedy);
+  }
+  const MassProperties mass = mass_properties(mesh);
+  if (!(mass.volume > 1e-7 * mass.area * max_component(bounds_of(mesh).size()))) {
+    throw InputError({}, "the mesh is flat, so it has no inside to fracture", solidify_remedy);
+  }
+}
+
+std::vector<std::string> fracture_warnings(const Asset& fractured, std::size_t bodies) {
+  std::vector<std::string> warnings;
+  if (bodies > 1 && has_crossing_shells(fractured.mesh)) {
+    warnings.emplace_back(
+        "parts of the mesh intersect, so chunks overlap and their volumes count the overlap twice; "
+        "cook with --solidify to unite the parts");
+  }
+  if (const int groups = bonded_groups(fractured); groups > 1) {
+    warnings.push_back(fmt::format(
+        "the mesh has separate parts, so its chunks form {} groups with no bond between them",
+        groups));
+  }
+  const Boundsf box = bounds_of(fractured.mesh);
+  const double reach = max_component(max(abs(box.low), abs(box.high)));
+  if (reach > 100.0 * max_component(box.size())) {
+    warnings.push_back(fmt::format(
+        "the mesh lies {:.3g} m from the origin, where float32 rounds the chunks' vertices by up "
+        "to {:.2g} m; cook with --center",
+        reach, reach * 0x1p-24));
+  }
+  return warnings;
+}
+
+}  // namespace kiln

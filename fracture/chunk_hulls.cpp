@@ -1,0 +1,135 @@
+#include "fracture/chunk_hulls.h"
+
+#include <algorithm>
+
+#include "cook/box_tree.h"
+#include "cook/convex_parts.h"
+#include "cook/hull_merge.h"
+#include "core/threads.h"
+#include "fracture/hull_overlap.h"
+
+namespace kiln {
+namespace {
+
+/// Every leaf starts at the first. Those whose hulls reach well into another's move to the next.
+constexpr std::array<PartingOptions, 3> hull_fits{
+    {{4, 0.25, CutStrategy::quick}, {8, 0.08, CutStrategy::quick}, {16, 0.02, CutStrategy::quick}}};
+
+std::vector<ConvexHull> fit_hulls(const Piece& leaf, const PartingOptions& fit) {
+  constexpr double least_share = 1e-3;  // Of the leaf's volume; smaller hulls only cost time.
+  std::vector<ConvexHull> hulls;
+  for (const Solid& part : leaf.parts.empty() ? std::span(&leaf.solid, 1) : leaf.parts) {
+    if (mass_properties(part.mesh).volume < least_share * leaf.mass.volume) continue;
+    std::vector<ConvexHull> of_part = convex_parts(part.mesh, fit);
+    if (std::ssize(of_part) > fit.parts) of_part = merge_hulls(std::move(of_part), fit.parts);
+    for (ConvexHull& hull : of_part) {
+      if (hull_volume(hull) < least_share * leaf.mass.volume) continue;
+      const bool is_small = std::ssize(hull.vertices) <= chunk_hull_vertices;
+      hulls.push_back(is_small ? std::move(hull) : convex_hull(hull.vertices, chunk_hull_vertices));
+    }
+  }
+  if (hulls.empty()) hulls.push_back(convex_hull(leaf.solid.mesh.vertices, chunk_hull_vertices));
+  return hulls;
+}
+
+class LeafHulls {
+ public:
+  LeafHulls(std::span<const Piece> leaves, double tolerance)
+      : leaves_(leaves), margin_(16 * tolerance), hulls_(leaves.size()) {
+    parallel_for(leaves.size(),
+                 [&](std::size_t i) { hulls_[i] = fit_hulls(leaves[i], hull_fits[0]); });
+  }
+
+  void remove_overlaps() {
+    if (std::ranges::none_of(leaves_, &Piece::crowded)) return;
+    std::vector<Clash> clashes = find_clashes();
+    for (const PartingOptions& fit : std::span(hull_fits).subspan(1)) {
+      if (refit(clashes, fit)) clashes = find_clashes();
+    }
+    // Trimming only shrinks hulls, so it never undoes an earlier trim.
+    for (const Clash& clash : clashes) {
+      if (overlap_volume(at(clash.a), at(clash.b), margin_) == 0) continue;
+      trim_apart(at(clash.a), at(clash.b), chunk_hull_vertices);
+    }
+  }
+
+  [[nodiscard]] std::vector<std::vector<Hull>> stored() const {
+    std::vector<std::vector<Hull>> result(hulls_.size());
+    for (std::size_t i = 0; i < hulls_.size(); ++i) {
+      for (const ConvexHull& hull : hulls_[i]) result[i].push_back(to_hull(hull));
+    }
+    return result;
+  }
+
+ private:
+  struct HullId {
+    std::size_t leaf, index;
+  };
+  struct Clash {
+    HullId a, b;
+    double volume;
+  };
+
+  ConvexHull& at(const HullId& id) { return hulls_[id.leaf][id.index]; }
+
+  std::vector<Clash> find_clashes() {
+    std::vector<HullId> ids;
+    std::vector<BoxTree::Item> items;
+    for (std::size_t leaf = 0; leaf < hulls_.size(); ++leaf) {
+      for (std::size_t index = 0; index < hulls_[leaf].size(); ++index) {
+        Boundsf box = Boundsf::empty();
+        for (const Vec3d& v : hulls_[leaf][index].vertices) box = merged(box, to_float(v));
+        items.push_back({box, static_cast<std::int32_t>(ids.size())});
+        ids.push_back({leaf, index});
+      }
+    }
+    const BoxTree tree(items);
+    std::vector<std::pair<std::int32_t, std::int32_t>> pairs;
+    for (const BoxTree::Item& item : items) {
+      if (!leaves_[ids[item.id].leaf].crowded) continue;
+      tree.for_each_overlap(item.box, [&](std::int32_t other) {
+        if (ids[other].leaf == ids[item.id].leaf) return;
+        if (item.id < other || !leaves_[ids[other].leaf].crowded)
+          pairs.emplace_back(item.id, other);
+      });
+    }
+    std::ranges::sort(pairs);
+    std::vector<Clash> clashes(pairs.size());
+    parallel_for(pairs.size(), [&](std::size_t i) {
+      const HullId a = ids[pairs[i].first];
+      const HullId b = ids[pairs[i].second];
+      clashes[i] = {a, b, overlap_volume(at(a), at(b), margin_)};
+    });
+    std::erase_if(clashes, [](const Clash& clash) { return clash.volume == 0; });
+    return clashes;
+  }
+
+  /// Returns whether any clash was deep enough to call for it.
+  bool refit(const std::vector<Clash>& clashes, const PartingOptions& fit) {
+    constexpr double deep_share = 0.02;
+    std::vector<bool> chosen(hulls_.size(), false);
+    for (const Clash& clash : clashes) {
+      if (clash.volume > deep_share * min(hull_volume(at(clash.a)), hull_volume(at(clash.b)))) {
+        chosen[clash.a.leaf] = chosen[clash.b.leaf] = true;
+      }
+    }
+    parallel_for(hulls_.size(), [&](std::size_t i) {
+      if (chosen[i]) hulls_[i] = fit_hulls(leaves_[i], fit);
+    });
+    return std::ranges::count(chosen, true) > 0;
+  }
+
+  std::span<const Piece> leaves_;
+  double margin_;
+  std::vector<std::vector<ConvexHull>> hulls_;
+};
+
+}  // namespace
+
+std::vector<std::vector<Hull>> chunk_hulls(std::span<const Piece> leaves, double tolerance) {
+  LeafHulls hulls(leaves, tolerance);
+  hulls.remove_overlaps();
+  return hulls.stored();
+}
+
+}  // namespace kiln

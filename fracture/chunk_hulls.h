@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "cook/asset.h"
+#include "fracture/cut.h"
+
+namespace kiln {
+
+inline constexpr int chunk_hull_vertices = 32;
+
+/// The collision hulls of each leaf. A markedly concave leaf gets several.
+/// Those of different leaves do not overlap, unless the leaves themselves do.
+std::vector<std::vector<Hull>> chunk_hulls(std::span<const Piece> leaves, double tolerance);
+
+}  // namespace kiln

@@ -1,0 +1,179 @@
+#include "fracture/crumbs.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "cook/adjacency.h"
+#include "cook/disjoint_sets.h"
+#include "core/threads.h"
+#include "fracture/interfaces.h"
+
+namespace kiln {
+namespace {
+
+double least_volume_of(const Piece& piece, double mean_volume) {
+  constexpr double crumb_share = 0.02;
+  return crumb_share * min(mean_volume, piece.cell_room);
+}
+
+/// Pieces that become one, in rising order, and the interfaces between them.
+struct CrumbGroup {
+  std::vector<std::int32_t> pieces;
+  std::vector<const Interface*> seams;
+};
+
+std::array<std::int32_t, 2> pieces_at(const Interface& common, const Interfaces& interfaces) {
+  return {interfaces.patches[common.patches[0]].piece, interfaces.patches[common.patches[1]].piece};
+}
+
+/// Smallest first, so crumbs that add up to a fair piece stop there. A piece that is inside out
+/// cannot stand alone: with no neighbour, it goes to the largest.
+DisjointSets choose_hosts(const std::vector<Piece>& pieces, const Interfaces& interfaces,
+                          double mean_volume) {
+  std::vector<std::vector<std::pair<std::int32_t, double>>> touching(pieces.size());
+  for (const Interface& common : interfaces.shared) {
+    const auto [a, b] = pieces_at(common, interfaces);
+    if (pieces[a].body != pieces[b].body) continue;
+    touching[a].emplace_back(b, abs(common.moments.area));
+    touching[b].emplace_back(a, abs(common.moments.area));
+  }
+  std::vector<double> volumes;
+  std::vector<std::pair<double, std::int32_t>> by_volume;
+  for (std::int32_t i = 0; i < std::ssize(pieces); ++i) {
+    volumes.push_back(pieces[i].mass.volume);
+    by_volume.emplace_back(pieces[i].mass.volume, i);
+  }
+  std::ranges::sort(by_volume);
+  DisjointSets sets(pieces.size());
+  for (const auto& entry : by_volume) {
+    const double least_volume = least_volume_of(pieces[entry.second], mean_volume);
+    for (auto crumb = sets.find(entry.second); volumes[crumb] < least_volume;) {
+      std::map<std::int32_t, double> shared;
+      for (const auto& [other, area] : touching[crumb]) shared[sets.find(other)] += area;
+      if (volumes[crumb] <= 0) shared.try_emplace(sets.find(by_volume.back().second), 0);
+      shared.erase(crumb);
+      if (shared.empty()) break;
+      const std::int32_t host =
+          std::ranges::max_element(shared, {}, [](const auto& s) { return s.second; })->first;
+      const std::int32_t gone = max(crumb, host);
+      sets.join(crumb, host);
+      crumb = min(crumb, host);
+      volumes[crumb] += volumes[gone];
+      touching[crumb].insert(touching[crumb].end(), touching[gone].begin(), touching[gone].end());
+    }
+  }
+  return sets;
+}
+
+/// Joins the pieces of a group into one surface.
+class SeamWelder {
+ public:
+  SeamWelder(const std::vector<Piece>& pieces, const Interfaces& interfaces,
+             const CrumbGroup& group, double tolerance)
+      : pieces_(pieces), interfaces_(interfaces), group_(group), tolerance_(tolerance) {
+    for (const std::int32_t piece : group.pieces) {
+      starts_[piece] = {static_cast<std::int32_t>(apart_.mesh.vertices.size()),
+                        static_cast<std::int32_t>(apart_.mesh.triangles.size())};
+      append(apart_, pieces[piece].solid);
+    }
+  }
+
+  /// Where the two sides of a seam do not match vertex for vertex, the pieces stay closed shells
+  /// that touch.
+  [[nodiscard]] Solid weld() const {
+    DisjointSets same(apart_.mesh.vertices.size());
+    std::vector<bool> hidden(apart_.faces.size(), false);
+    for (const Interface* seam : group_.seams) {
+      const CutPatch& front = interfaces_.patches[seam->patches[0]];
+      const CutPatch& back = interfaces_.patches[seam->patches[1]];
+      pair_vertices(vertices_in(front), vertices_in(back), same);
+      for (const CutPatch* patch : {&front, &back}) {
+        const std::int32_t first = starts_.at(patch->piece).triangle;
+        for (const std::int32_t t : patch->triangles) hidden[first + t] = true;
+      }
+    }
+    Solid solid{.mesh = {.vertices = apart_.mesh.vertices}};
+    for (std::size_t t = 0; t < hidden.size(); ++t) {
+      const auto [a, b, c] = apart_.mesh.triangles[t];
+      const Triangle joined{same.find(a), same.find(b), same.find(c)};
+      if (hidden[t] || joined[0] == joined[1] || joined[1] == joined[2] || joined[2] == joined[0]) {
+        continue;
+      }
+      solid.mesh.triangles.push_back(joined);
+      solid.faces.push_back(apart_.faces[t]);
+    }
+    if (!is_closed(solid.mesh.triangles)) return apart_;
+    drop_unused_vertices(solid.mesh);
+    return solid;
+  }
+
+ private:
+  struct Start {
+    std::int32_t vertex, triangle;
+  };
+
+  [[nodiscard]] std::vector<std::int32_t> vertices_in(const CutPatch& patch) const {
+    std::vector<std::int32_t> vertices = vertices_of(patch, pieces_[patch.piece].solid.mesh);
+    for (std::int32_t& vertex : vertices) vertex += starts_.at(patch.piece).vertex;
+    return vertices;
+  }
+
+  void pair_vertices(const std::vector<std::int32_t>& front, const std::vector<std::int32_t>& back,
+                     DisjointSets& same) const {
+    const double reach = 4 * tolerance_;
+    for (const std::int32_t a : front) {
+      for (const std::int32_t b : back) {
+        const Vec3d apart = apart_.mesh.vertices[a] - apart_.mesh.vertices[b];
+        if (length_squared(apart) <= reach * reach) same.join(a, b);
+      }
+    }
+  }
+
+  const std::vector<Piece>& pieces_;
+  const Interfaces& interfaces_;
+  const CrumbGroup& group_;
+  double tolerance_;
+  Solid apart_;
+  std::map<std::int32_t, Start> starts_;
+};
+
+}  // namespace
+
+std::vector<Piece> merge_crumbs(std::vector<Piece> pieces, double mean_volume, const CutTable& cuts,
+                                double tolerance) {
+  if (std::ranges::none_of(pieces, [&](const Piece& p) {
+        return p.mass.volume < least_volume_of(p, mean_volume);
+      })) {
+    return pieces;
+  }
+  const Interfaces interfaces = find_interfaces(pieces, cuts, tolerance);
+  DisjointSets sets = choose_hosts(pieces, interfaces, mean_volume);
+  std::vector<CrumbGroup> groups(pieces.size());
+  for (std::int32_t i = 0; i < std::ssize(pieces); ++i) groups[sets.find(i)].pieces.push_back(i);
+  for (const Interface& common : interfaces.shared) {
+    const auto [a, b] = pieces_at(common, interfaces);
+    if (common.whole && sets.find(a) == sets.find(b)) groups[sets.find(a)].seams.push_back(&common);
+  }
+  std::erase_if(groups, [](const CrumbGroup& group) { return group.pieces.empty(); });
+
+  std::vector<Piece> result(groups.size());
+  parallel_for(groups.size(), [&](std::size_t g) {
+    const CrumbGroup& group = groups[g];
+    Piece& joined = result[g];
+    if (group.pieces.size() == 1) {
+      joined = std::move(pieces[group.pieces[0]]);
+      return;
+    }
+    joined.solid = SeamWelder(pieces, interfaces, group, tolerance).weld();
+    joined.mass = mass_properties(joined.solid.mesh);
+    joined.body = pieces[group.pieces[0]].body;
+    for (const std::int32_t i : group.pieces) {
+      joined.crowded = joined.crowded || pieces[i].crowded;
+      joined.parts.push_back(std::move(pieces[i].solid));
+    }
+  });
+  return result;
+}
+
+}  // namespace kiln

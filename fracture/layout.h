@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "fracture/cells.h"
+#include "fracture/fracture.h"
+
+namespace kiln {
+
+/// How many levels lie below the whole.
+int level_count(const FractureOptions& options);
+
+/// The cells that cut the mesh of chunk number `chunk`, which lies at `depth`.
+std::vector<Cell> lay_out_cells(const Meshd& mesh, const FractureOptions& options, int depth,
+                                std::int32_t chunk);
+
+}  // namespace kiln
