@@ -4,38 +4,10 @@
 #include <cstdint>
 
 #include "core/error.h"
+#include "io/mesh/text_cursor.h"
 
 namespace kiln {
 namespace {
-
-void append_code_point(std::uint32_t code, std::string& text) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const int continuations = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  text += static_cast<char>(0xff80 >> continuations | code >> 6 * continuations);
-  for (int i = continuations - 1; i >= 0; --i)
-    text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-}
-
-std::string utf8_of_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> std::uint32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if (code >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    }
-    append_code_point(code, text);
-  }
-  return text;
-}
 
 /// The length of the UTF-8 character that `text` begins with, or 0 if it is not one.
 std::size_t utf8_character_length(std::string_view text) {
@@ -56,12 +28,7 @@ std::size_t utf8_character_length(std::string_view text) {
 
 std::string to_clean_text(std::string_view bytes, const std::string& file) {
   std::string converted;
-  const bool big_endian = bytes.starts_with("\xfe\xff") || (bytes.size() > 1 && bytes[0] == 0);
-  if (big_endian || bytes.starts_with("\xff\xfe") || (bytes.size() > 1 && bytes[1] == 0)) {
-    converted = utf8_of_utf16(bytes, big_endian);
-    bytes = converted;
-  }
-  while (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  bytes = as_plain_text(bytes, converted);
   if (bytes.ends_with('\x1a')) bytes.remove_suffix(1);  // The end-of-file mark of DOS.
 
   std::string text;
