@@ -18,7 +18,10 @@ void BoxTree::split(std::int32_t node) {
   auto box = Boundsf::empty();
   for (const Item& item : range) box = merged(box, item.box);
   nodes_[node].box = box;
-  if (count <= leaf_size) return;
+  if (count <= leaf_size) {
+    std::ranges::sort(range, {}, &Item::id);  // The library's partition leaves the order open.
+    return;
+  }
 
   const Vec3f size = box.size();
   int axis = size.x >= size.y ? 0 : 1;
@@ -29,7 +32,8 @@ void BoxTree::split(std::int32_t node) {
   auto below = static_cast<std::int32_t>(upper.begin() - range.begin());
   if (min(below, count - below) <= count / 16) {  // The median keeps the depth logarithmic.
     below = count / 2;
-    std::ranges::nth_element(range, range.begin() + below, {}, key);
+    std::ranges::nth_element(range, range.begin() + below, {},
+                             [&](const Item& item) { return std::pair(key(item), item.id); });
   }
   const auto child = static_cast<std::int32_t>(nodes_.size());
   nodes_[node].child = child;

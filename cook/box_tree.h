@@ -8,8 +8,7 @@
 
 namespace kiln {
 
-/// A bounding volume hierarchy that is quick to build, for searches whose result does not depend on
-/// the order in which they meet the items.
+/// A bounding volume hierarchy that is quick to build. Its shape depends on the items alone.
 class BoxTree {
  public:
   struct Item {

@@ -9,6 +9,7 @@
 #include "cook/mass.h"
 #include "core/error.h"
 #include "io/render/draw.h"
+#include "simulate/scene/settings.h"
 
 namespace kiln {
 namespace {
@@ -21,16 +22,11 @@ void add_figure(Stage& stage, Figure figure, const Color& color, const Vec3d& of
                            .color = color});
 }
 
-std::vector<std::size_t> drawn_leaf_chunks(const Asset& asset) {
-  std::vector<bool> has_children(asset.chunks.size());
-  for (const Chunk& chunk : asset.chunks) {
-    if (chunk.parent >= 0) has_children[chunk.parent] = true;
-  }
-  std::vector<std::size_t> leaves;
-  for (std::size_t index = 0; index < asset.chunks.size(); ++index) {
-    if (!has_children[index]) leaves.push_back(index);
-  }
-  return leaves;
+Figure hull_figure(const Hull& hull) {
+  Meshd solid = hull_mesh(convex_hull(hull));
+  Mesh mesh{.triangles = std::move(solid.triangles)};
+  for (const Vec3d& vertex : solid.vertices) mesh.vertices.push_back(to_float(vertex));
+  return {std::move(mesh), Lines::between_faces};
 }
 
 /// Each level of a hierarchy spreads less than the one above, so that families stay together.
@@ -55,7 +51,7 @@ std::string stage_mesh(Stage& stage, const Asset& asset) {
 std::string stage_chunks(Stage& stage, const Asset& asset, double explode) {
   if (asset.chunks.empty())
     throw InputError({}, "the asset has no chunks", "run kiln fracture on it");
-  for (const std::size_t leaf : drawn_leaf_chunks(asset)) {
+  for (const std::int32_t leaf : leaf_chunk_numbers(asset)) {
     const Chunk& chunk = asset.chunks[leaf];
     add_figure(stage, Figure(chunk.mesh, Lines::creases, chunk.interior), distinct_color(leaf),
                exploded_offset(asset, leaf, explode));
@@ -65,7 +61,7 @@ std::string stage_chunks(Stage& stage, const Asset& asset, double explode) {
 
 /// A fractured asset collides with its chunks' hulls, so those are the ones to show.
 std::string stage_hulls(Stage& stage, const Asset& asset, double explode) {
-  for (const std::size_t leaf : drawn_leaf_chunks(asset)) {
+  for (const std::int32_t leaf : leaf_chunk_numbers(asset)) {
     for (const Hull& hull : asset.chunks[leaf].hulls) {
       add_figure(stage, hull_figure(hull), distinct_color(leaf),
                  exploded_offset(asset, leaf, explode));
@@ -123,13 +119,6 @@ std::string stage_tets(Stage& stage, const TetMesh& tets, const Vec3d& view) {
 
 }  // namespace
 
-Figure hull_figure(const Hull& hull) {
-  Meshd solid = hull_mesh(convex_hull(hull));
-  Mesh mesh{.triangles = std::move(solid.triangles)};
-  for (const Vec3d& vertex : solid.vertices) mesh.vertices.push_back(to_float(vertex));
-  return {std::move(mesh), Lines::between_faces};
-}
-
 Image draw_asset(const Asset& asset, AssetPart part, double explode,
                  const PictureOptions& options) {
   Stage stage;
@@ -156,8 +145,7 @@ Image draw_asset(const Asset& asset, AssetPart part, double explode,
   }
   if (!points.empty()) stage.grounds.push_back({{0, 0, std::ranges::min(points, {}, &Vec3d::z).z}});
 
-  Image image =
-      draw_stage(stage, frame_points(points, options.view, options.width, options.height));
+  Image image = draw_stage(stage, frame_points(points, options));
   const Vec3f size = bounds_of(asset.mesh).size();
   draw_label(image, fmt::format("{}   {:.4g} x {:.4g} x {:.4g} m", label, size.x, size.y, size.z));
   return image;

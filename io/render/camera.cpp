@@ -13,7 +13,8 @@ ViewAxes::ViewAxes(const Vec3d& direction)
   up = cross(right, forward);
 }
 
-Camera frame_points(std::span<const Vec3d> points, const Vec3d& view, int width, int height) {
+Camera frame_points(std::span<const Vec3d> points, const PictureOptions& options) {
+  const auto& [width, height, view] = options;
   constexpr double filled_share = 0.88;
   Camera camera{.axes = ViewAxes(-view), .width = width, .height = height};
   camera.focal_length = 1.5 * std::max(width, height);  // 37 degrees across the longer side.

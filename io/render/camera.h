@@ -6,6 +6,12 @@
 
 namespace kiln {
 
+struct PictureOptions {
+  int width = 960;
+  int height = 720;
+  Vec3d view{0.55, -1, 0.55};  ///< From the subject towards the camera.
+};
+
 /// Unit vectors at right angles. `right` is level unless the view is straight up or down.
 struct ViewAxes {
   /// For a look along `direction`, which must not be zero.
@@ -28,7 +34,7 @@ struct Camera {
   double focus_radius = 0;
 };
 
-/// The camera that stands towards `view` from the points, as close as lets it see them all.
-Camera frame_points(std::span<const Vec3d> points, const Vec3d& view, int width, int height);
+/// The camera that stands as close to the points as lets it see them all.
+Camera frame_points(std::span<const Vec3d> points, const PictureOptions& options);
 
 }  // namespace kiln

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "cook/mesh.h"
+
+namespace kiln {
+
+struct CoarseningLimits {
+  /// No vertex ends farther than this from the plane of any triangle that it stands in for.
+  double tolerance = 0;
+  double longest_edge = std::numeric_limits<double>::infinity();
+  std::vector<bool> fixed;  ///< For each vertex: whether it must stay.
+};
+
+/// Removes the vertices that a closed, manifold mesh can spare. It stays closed and manifold, which
+/// meshoptimizer's simplifier does not promise.
+/// Garland and Heckbert 1997, "Surface Simplification Using Quadric Error Metrics".
+void coarsen(Mesh& mesh, const CoarseningLimits& limits);
+
+}  // namespace kiln

@@ -1,0 +1,85 @@
+// Questions about a point or a segment and any set of triangles. Any thread may ask them.
+#pragma once
+
+#include <array>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "cook/box_tree.h"
+#include "cook/mesh.h"
+#include "core/matrix.h"
+
+namespace kiln {
+
+using Corners = std::array<Vec3d, 3>;
+
+template <class T>
+Corners corners_of(const BasicMesh<T>& mesh, const Triangle& triangle) {
+  return {to_double(mesh.vertices[triangle[0]]), to_double(mesh.vertices[triangle[1]]),
+          to_double(mesh.vertices[triangle[2]])};
+}
+
+/// Along the normal, and as long as the area.
+inline Vec3d vector_area(const Corners& t) { return cross(t[1] - t[0], t[2] - t[0]) * 0.5; }
+
+inline Vec3d point_at(const Corners& t, const Vec3d& weights) {
+  return t[0] * weights.x + t[1] * weights.y + t[2] * weights.z;
+}
+inline Vec3d centroid_of(const Corners& t) { return (t[0] + t[1] + t[2]) / 3; }
+
+/// The barycentric weights of the triangle's point that is nearest to `point`.
+Vec3d nearest_weights(const Corners& t, const Vec3d& point);
+
+double distance_squared(const Corners& t, const Vec3d& point);
+
+/// How far from `from` (0) to `to` (1) the segment meets the triangle, edges included.
+std::optional<double> crossing_fraction(const Corners& t, const Vec3d& from, const Vec3d& to);
+
+/// Points that cover a triangle no more than about `spacing` apart. There is at least one.
+std::vector<Vec3d> spread_points(const Corners& t, double spacing);
+
+class TriangleTree {
+ public:
+  struct Contact {
+    std::int32_t triangle;
+    Vec3d point;
+  };
+
+  explicit TriangleTree(const Mesh& mesh);
+
+  const std::vector<Corners>& triangles() const { return triangles_; }
+
+  /// Calls `visit(triangle)` for each triangle whose box meets that of a segment.
+  template <class Visit>
+  void for_each_near_segment(const Vec3d& from, const Vec3d& to, const Visit& visit) const {
+    if (tree_) tree_->for_each_overlap({to_float(min(from, to)), to_float(max(from, to))}, visit);
+  }
+
+  std::optional<Contact> nearest(const Vec3d& point,
+                                 double reach = std::numeric_limits<double>::infinity()) const;
+
+  std::optional<Contact> first_crossing(const Vec3d& from, const Vec3d& to) const;
+
+  /// 1 inside a closed mesh and 0 outside; it fades smoothly across a hole. Good to a few percent.
+  /// Barill et al. 2018, "Fast Winding Numbers for Soups and Clouds".
+  double winding_number(const Vec3d& point) const;
+
+ private:
+  /// How a node's triangles look from afar: the first two terms of a Taylor series about `center`.
+  struct Expansion {
+    Vec3d center{};
+    double far_squared = 0;  ///< The series serves beyond this squared distance.
+    Vec3d area{};
+    Mat3d moment{};
+  };
+
+  void expand(std::int32_t node);
+  double solid_angle(std::int32_t node, const Vec3d& point) const;
+
+  std::vector<Corners> triangles_;
+  std::optional<BoxTree> tree_;        ///< None without triangles.
+  std::vector<Expansion> expansions_;  ///< One for each node.
+};
+
+}  // namespace kiln
