@@ -31,16 +31,26 @@ CookOptions read_cook_keys(const Drawn& entry) {
   if (entry.has(keys.unit)) options.unit = parse_unit(entry[keys.unit]);
   if (entry.has(keys.up)) options.up = entry.option<UpAxis>(keys.up);
   if (entry.has(keys.fit)) options.fit = entry[keys.fit];
+  if (entry.has(keys.tets)) options.tets = entry[keys.tets];
   return options;
 }
 
 FractureOptions read_fracture_keys(const Drawn& entry) {
   const auto& keys = keys_of<FractureKeys>();
   const std::vector<int> slices = entry[keys.slices];
-  return {.pattern = entry.option<FracturePattern>(keys.pattern),
-          .chunks = entry[keys.chunks],
-          .slices = {slices[0], slices[1], slices[2]},
-          .seed = entry[keys.seed]};
+  FractureOptions options{.pattern = entry.option<FracturePattern>(keys.pattern),
+                          .chunks = entry[keys.chunks],
+                          .slices = {slices[0], slices[1], slices[2]},
+                          .seed = entry[keys.seed],
+                          .clusters = static_cast<int>(entry[keys.clusters]),
+                          .stretch = entry[keys.stretch]};
+  if (entry.has(keys.impact)) options.impact = entry[keys.impact];
+  if (entry.has(keys.radius)) options.radius = entry[keys.radius];
+  if (entry.has(keys.sites)) options.sites = entry.points(keys.sites);
+  if (entry.has(keys.jitter)) options.jitter = entry[keys.jitter];
+  if (entry.has(keys.brick))
+    options.brick = {entry.component(keys.brick, 0), entry.component(keys.brick, 1)};
+  return options;
 }
 
 /// A default that is spelt out, as in a recording's scene, asks for nothing.

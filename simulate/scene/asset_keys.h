@@ -10,10 +10,10 @@ struct FractureKeys : Section {
 
   OptionKey pattern = add({.name = "pattern",
                            .fallback = "voronoi",
-                           .words = "voronoi slice",
-                           .doc = "How the asset is cut."});
+                           .words = "voronoi slice radial cutout",
+                           .doc = "How the first level is cut. Deeper levels are Voronoi."});
   IntegersKey chunks = add({.name = "chunks",
-                            .only = "voronoi",
+                            .only = "voronoi radial cutout",
                             .fallback = "[50]",
                             .limits = {1, 1e6},
                             .doc = "Cells at each level: [8, 5] makes 8 and cuts each in 5."});
@@ -22,8 +22,48 @@ struct FractureKeys : Section {
                             .fallback = "[2, 2, 2]",
                             .limits = {1, 1e6},
                             .count = 3,
+                            .implies_type = true,
                             .doc = "Equal slices along x, y and z."});
   SeedKey seed = add({.name = "seed", .fallback = "0", .doc = "Independent of the scene's seed."});
+  VectorKey impact = add({.name = "impact",
+                          .only = "voronoi radial",
+                          .unit = "m",
+                          .fixed = true,
+                          .doc = "A point that cells crowd round, or that cracks start from."});
+  IntegerKey clusters = add({.name = "clusters",
+                             .only = "voronoi",
+                             .fallback = "0",
+                             .limits = {0, 1e6},
+                             .doc = "Random points that cells crowd round."});
+  NumberKey radius = add({.name = "radius",
+                          .only = "voronoi",
+                          .unit = "m",
+                          .limits = positive,
+                          .fixed = true,
+                          .doc = "Of the crowding. If not given, a tenth of the longest side."});
+  VectorKey stretch = add({.name = "stretch",
+                           .fallback = "[1, 1, 1]",
+                           .limits = positive,
+                           .fixed = true,
+                           .doc = "Lengthens Voronoi cells along each axis, like wood grain."});
+  TableKey sites = add({.name = "sites",
+                        .only = "voronoi",
+                        .unit = "m",
+                        .count = 3,
+                        .doc = "In place of the first level's random sites."});
+  NumberKey jitter = add({.name = "jitter",
+                          .only = "slice radial cutout",
+                          .limits = {0, 1},
+                          .fixed = true,
+                          .doc = "How uneven the cuts are."});
+  PairKey brick =
+      add({.name = "brick",
+           .only = "cutout",
+           .unit = "m",
+           .limits = positive,
+           .fixed = true,
+           .implies_type = true,
+           .doc = "The length and height of a brick, in place of the first level's count."});
 };
 
 struct LoadedAssetKeys : Section {
@@ -108,6 +148,11 @@ struct AssetKeys : Section {
                                   .fallback = "64",
                                   .limits = {0, 1e6},
                                   .doc = "The most vertices in a hull; 0 sets no limit."});
+  NumberKey tets = add({.name = "tets",
+                        .unit = "m",
+                        .limits = positive,
+                        .fixed = true,
+                        .doc = "Also fills it with tetrahedra of about this size."});
   SectionKey fracture = add({.name = "fracture",
                              .fixed = true,
                              .section = section_of<FractureKeys>,

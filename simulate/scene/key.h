@@ -66,6 +66,7 @@ struct KeyDeclaration {
   bool required = false;
   bool fixed = false;          ///< A number that all episodes share, so it may not be random.
   bool one_for_all = false;    ///< One number may stand for all of a vector.
+  bool implies_type = false;   ///< Giving it makes `only` the section's default type.
   std::string_view refers_to;  ///< The value may name an entry of this top-level key.
   std::string_view excludes;   ///< A key that says the same thing another way.
   const Section& (*section)() = nullptr;

@@ -10,7 +10,8 @@
 namespace kiln {
 namespace {
 
-void read_members(const Section& section, const Value& value, const ReadPlace& place, Entry& entry);
+void read_members(const Section& section, const Value& written, const ReadPlace& place,
+                  Entry& entry);
 Setting read_setting(const Key& key, const Value& value, ReadPlace place);
 
 /// A lone value stands for a list of one.
@@ -167,6 +168,10 @@ std::string unknown_key_remedy(const Section& section, std::string_view type,
   if (member.value.is_null() && !name.empty() && name[0] >= '0' && name[0] <= '9') {
     return "a decimal comma splits a number in two: write a point";
   }
+  if (const Key* other = section.find(name)) {
+    return fmt::format("it goes with {}: {}", section.type_key()->name,
+                       fmt::join(split_words(other->only), ", "));
+  }
   std::vector<std::string_view> known;
   for (const Key& key : section.keys()) {
     if (key.applies_to(type)) known.push_back(key.name);
@@ -212,13 +217,24 @@ void check_presence(const Section& section, std::string_view type, const Value& 
   }
 }
 
-void read_members(const Section& section, const Value& value, const ReadPlace& place,
-                  Entry& entry) {
-  if (value.is_scalar() && section.type_key() != nullptr) {
-    const Member type{std::string(section.type_key()->name), value.mark(), value};
-    read_members(section, Value().with(type), place, entry);
-    return;
+/// Spells out a type that is given as a lone word, or that another key implies.
+Value with_type_key(const Section& section, const Value& value) {
+  const Key* type = section.type_key();
+  if (type == nullptr || value.find(type->name) != nullptr) return value;
+  const auto with_type = [&](std::string_view word) {
+    return value.with(
+        {std::string(type->name), value.mark(), Value::scalar(std::string(word), value.mark())});
+  };
+  if (value.is_scalar()) return with_type(value.text());
+  for (const Key& key : section.keys()) {
+    if (key.implies_type && value.find(key.name) != nullptr) return with_type(key.only);
   }
+  return value;
+}
+
+void read_members(const Section& section, const Value& written, const ReadPlace& place,
+                  Entry& entry) {
+  const Value value = with_type_key(section, written);
   if (!value.is_map() && !value.is_null()) {
     place.refuse(value, "a map of keys",
                  "write each as 'key: value', with a space after the colon");

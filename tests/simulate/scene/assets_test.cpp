@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "fracture/fracture.h"
 #include "io/asset_file.h"
+#include "simulate/scene/asset_keys.h"
 #include "tests/io/scratch_folder.h"
 #include "tests/simulate/scene/built_scene.h"
 
@@ -8,7 +10,7 @@ namespace kiln {
 namespace {
 
 constexpr const char* sliced_beam = R"(assets:
-  beam: {shape: {type: box, size: [2, 0.2, 0.4]}, fracture: {pattern: slice, slices: [4, 1, 1]}}
+  beam: {shape: {type: box, size: [2, 0.2, 0.4]}, fracture: {slices: [4, 1, 1]}}
 )";
 
 constexpr const char* open_tetrahedron =
@@ -45,6 +47,21 @@ TEST(Assets, AFracturedBodyHasAColumnForEachChunk) {
   EXPECT_EQ(pin.body_b, world_body);
   EXPECT_TRUE(is_near(pin.normal, {-1, 0, 0}));
   EXPECT_TRUE(is_near(pin.centroid, {-1, 0, 0}));
+}
+
+TEST(Assets, FractureKeysReachTheirOptions) {
+  EXPECT_THAT(split_words(keys_of<FractureKeys>().pattern.key->words),
+              testing::ElementsAreArray(fracture_pattern_names));
+  const auto chunks = [](const std::string& keys) {
+    return BuiltScene("assets: {a: {shape: {type: box, size: [2, 0.1, 1]}, fracture: {" + keys +
+                      "}}}")
+        .scene.assets[0]
+        .asset->chunks;
+  };
+  EXPECT_NEAR(chunks("sites: [[0, 0, 0], [1, 0, 0]]").at(1).volume, 0.15, 1e-6);
+  // Two whole bricks in one course, and a whole one between two halves in the other.
+  EXPECT_EQ(chunks("brick: [1, 0.5]").size(), 1 + 5);
+  EXPECT_GT(chunks("pattern: radial, chunks: 12, impact: [0.2, 0, 0], jitter: 0.3").size(), 6);
 }
 
 TEST(Assets, AStaticBodyTakesTheTriangles) {
