@@ -12,6 +12,7 @@
 #include <sstream>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "io/unicode.h"
 
@@ -56,6 +57,13 @@ void check_unique_keys(const std::vector<Member>& members) {
                                  first->second->mark.line),
                      "remove or rename one of them");
   }
+}
+
+[[noreturn]] void refuse_value_count(const Location& where, const YamlLimits& limits) {
+  throw InputError(where,
+                   fmt::format("the file holds more than {} values once its aliases are expanded",
+                               limits.values),
+                   "use 'repeat' for many alike bodies, and assets for large meshes");
 }
 
 class TreeBuilder final : public YAML::EventHandler {
@@ -111,13 +119,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void count_values(std::size_t count, std::size_t depth, const Mark& mark) {
     total_ += count;
-    if (total_ > limits_.values) {
-      throw InputError(
-          mark.location(),
-          fmt::format("the file holds more than {} values once its aliases are expanded",
-                      limits_.values),
-          "use 'repeat' for many alike bodies, and assets for large meshes");
-    }
+    if (total_ > limits_.values) refuse_value_count(mark.location(), limits_);
     if (open_.size() + depth > limits_.depth) {
       throw InputError(mark.location(), fmt::format("nested more than {} deep", limits_.depth),
                        "check for brackets that are never closed");
@@ -235,6 +237,10 @@ Value read_yaml(std::string_view text, const std::string& file, const YamlLimits
         "check that it is a scene; use 'repeat' for many bodies, and assets for meshes");
   }
   const std::string clean = to_clean_text(text, file);
+  // The parser may hold all of a bracketed value before its first event, so count them ahead.
+  const auto begins_value = [](char c) { return c == '[' || c == '{' || c == ',' || c == ':'; };
+  if (std::cmp_greater(std::ranges::count_if(clean, begins_value), limits.values))
+    refuse_value_count({file}, limits);
   // With a line after it, a quote that is never closed is an error and not the rest of the file.
   std::istringstream stream(clean + "\n...\n");
   TreeBuilder builder(file, limits);

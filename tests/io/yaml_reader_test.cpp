@@ -66,6 +66,8 @@ TEST(Yaml, RefusalsNameTheLineAndTheCause) {
   for (const auto& [text, message] : cases)
     EXPECT_THAT(yaml_refusal(text), testing::HasSubstr(message));
   EXPECT_THAT(yaml_refusal("a: 12345", {.bytes = 4}), testing::HasSubstr("larger than"));
+  EXPECT_THAT(yaml_refusal("[[[[[[", {.values = 4}),
+              testing::StartsWith("a.yaml: error: the file holds more"));
 }
 
 TEST(Yaml, AliasesCountAtTheirExpandedSize) {
