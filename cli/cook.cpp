@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/cook_folder.h"
 #include "cli/cook_job.h"
 #include "io/mesh_file.h"
 
@@ -26,19 +27,16 @@ class CookCommand final : public Command {
 
   ExitCode run(Report& report) override {
     check_cook_options(settings_.options);
-    const std::string path = inputs_.empty() ? "-" : inputs_[0];
-    if (is_same_file(path, output_)) {
-      throw InputError({output_}, "the asset would replace its own mesh",
-                       "name another file with -o");
-    }
+    if (inputs_.empty()) inputs_.emplace_back("-");
+    if (cooks_into_folder(inputs_, output_))
+      return cook_into_folder(inputs_, output_, settings_, report);
+    check_cook_output(inputs_[0], output_);
     Output output(output_);
-    const Input input = open_mesh_file(path);
+    const Input input = open_mesh_file(inputs_[0]);
     const CookOutcome outcome = cook_file(input, output, settings_);
     for (const auto& [key, value] : outcome.values) report.set(key, value);
-    for (const std::string& warning : outcome.warnings) report.warn({input.name()}, warning);
-    print_summary(outcome.summary);
-    for (const std::string& failure : outcome.failed_checks) print_summary(failure);
-    return outcome.failed_checks.empty() ? ExitCode::done : ExitCode::check_failed;
+    tell_cook_outcome(input.name(), outcome, report);
+    return outcome.failures.empty() ? ExitCode::done : ExitCode::check_failed;
   }
 
  private:

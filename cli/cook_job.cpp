@@ -119,11 +119,23 @@ CookOutcome cook_file(const Input& input, Output& output, const CookSettings& se
   const Cooked cooked = cook_named_soup(std::move(soup), settings.options, input.name());
   CookOutcome outcome{.values = cook_report_values(cooked),
                       .warnings = cooked.report.warnings,
-                      .failed_checks = failed_cook_checks(input.name(), cooked.report, settings),
+                      .failures = failed_cook_checks(input.name(), cooked.report, settings),
                       .summary = cook_summary(input.name(), cooked),
                       .side_files = std::move(side_files)};
-  if (outcome.failed_checks.empty()) write_asset(cooked.asset, output);
+  if (outcome.failures.empty()) write_asset(cooked.asset, output);
   return outcome;
+}
+
+void check_cook_output(const std::string& input, const std::string& output) {
+  if (is_same_file(input, output)) {
+    throw InputError({output}, "the asset would replace its own mesh", "name another file with -o");
+  }
+}
+
+void tell_cook_outcome(const std::string& name, const CookOutcome& outcome, Report& report) {
+  for (const std::string& warning : outcome.warnings) report.warn({name}, warning);
+  if (!outcome.summary.empty()) print_summary(outcome.summary);
+  for (const std::string& failure : outcome.failures) print_summary(failure);
 }
 
 }  // namespace kiln

@@ -1,5 +1,4 @@
 find_library(QHULL_LIBRARY qhull_r REQUIRED)
-find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 
 kiln_layer(cook)
-target_link_libraries(kiln_cook PUBLIC kiln_core PRIVATE ${QHULL_LIBRARY} ${MESHOPTIMIZER_LIBRARY})
+target_link_libraries(kiln_cook PUBLIC kiln_core PRIVATE ${QHULL_LIBRARY})

@@ -6,6 +6,11 @@
 #include "cook/convex_hull.h"
 #include "cook/decompose.h"
 #include "cook/placement.h"
+#include "cook/simplify.h"
+#include "cook/solidify.h"
+#include "cook/surface_transfer.h"
+#include "cook/tetrahedra.h"
+#include "cook/weld.h"
 #include "cook/winding.h"
 #include "core/error.h"
 
@@ -54,6 +59,48 @@ EdgeRings repair_mesh(Asset& asset, double weld, CookReport& report) {
   report.cavities = winding.cavities;
   report.shells_overlap = winding.shells_overlap;
   return std::move(cleaning.rings);
+}
+
+/// A mesh that was made here is held to the same rules, but its faults are not the user's.
+EdgeRings repair_new_mesh(Asset& asset, double weld, CookReport& report) {
+  merge_identical_vertices(asset.mesh);
+  CookReport again;
+  EdgeRings rings = repair_mesh(asset, weld, again);
+  report.cavities = again.cavities;
+  report.shells_overlap = again.shells_overlap;
+  return rings;
+}
+
+/// Returns whether the mesh changed.
+bool solidify_asset(Asset& asset, CookReport& report) {
+  const SolidifyReport done = solidify(asset.mesh, asset.surface);
+  if (done.method == SolidifyReport::Method::unchanged) return false;
+  report.repairs.solidified = true;
+  if (done.method == SolidifyReport::Method::remeshed) {
+    report.warnings.push_back(fmt::format(
+        "filling holes gave no solid, so the mesh was rebuilt; detail under {:.3g} m is lost",
+        done.cell_size));
+  }
+  if (done.sheet_thickness > 0) {
+    report.warnings.push_back(
+        fmt::format("parts that enclose nothing were made {:.3g} m thick", done.sheet_thickness));
+  }
+  return true;
+}
+
+/// Returns whether the mesh changed.
+bool simplify_asset(Asset& asset, int max_triangles, CookReport& report) {
+  if (std::ssize(asset.mesh.triangles) <= max_triangles) return false;
+  Mesh simple = simplify_mesh(asset.mesh, max_triangles);
+  asset.surface = transfer_surface(asset.mesh, asset.surface, simple);
+  asset.mesh = std::move(simple);
+  if (std::ssize(asset.mesh.triangles) > max_triangles) {
+    report.warnings.push_back(
+        fmt::format("--simplify stopped at {} triangles, since fewer would close a hole or lose a "
+                    "part; for a coarser shape, use --hulls",
+                    asset.mesh.triangles.size()));
+  }
+  return true;
 }
 
 EdgeReport locate_edges(const Mesh& mesh, const std::vector<std::int32_t>& edges) {
@@ -116,6 +163,18 @@ void build_hulls(Asset& asset, const CookOptions& options, CookReport& report) {
   }
 }
 
+void build_tets(Asset& asset, double size, const CookReport& report) {
+  if (!report.has_volume) {
+    throw InputError(
+        {},
+        fmt::format("tetrahedra need a closed mesh, and this one has {} and {}",
+                    counted_items(report.open_edges.count, "open edge"),
+                    counted_items(report.nonmanifold_edges.count, "non-manifold edge")),
+        "add --solidify");
+  }
+  asset.tets = tetrahedralize(asset.mesh, size);
+}
+
 }  // namespace
 
 Cooked cook(Soup soup, const CookOptions& options) {
@@ -128,9 +187,14 @@ Cooked cook(Soup soup, const CookOptions& options) {
   asset.mesh = place_soup(soup, options, report);
   asset.surface = std::move(soup.surface);
 
-  const EdgeRings rings = repair_mesh(asset, options.weld, report);
+  EdgeRings rings = repair_mesh(asset, options.weld, report);
+  if (options.solidify && solidify_asset(asset, report))
+    rings = repair_new_mesh(asset, options.weld, report);
+  if (options.simplify > 0 && simplify_asset(asset, options.simplify, report))
+    rings = repair_new_mesh(asset, options.weld, report);
   asset.adjacency = adjacency_from_rings(rings);
   measure_mesh(asset.mesh, rings, report);
+  if (options.tets) build_tets(asset, *options.tets, report);
   build_hulls(asset, options, report);
   return cooked;
 }

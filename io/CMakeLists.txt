@@ -15,3 +15,6 @@ target_link_libraries(kiln_io PRIVATE yaml-cpp)
 # Debian's CMake package for Assimp asks for its private dependencies too.
 find_library(ASSIMP_LIBRARY assimp REQUIRED)
 target_link_libraries(kiln_io PRIVATE ${ASSIMP_LIBRARY})
+
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)

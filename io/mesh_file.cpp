@@ -14,11 +14,6 @@ namespace {
 
 constexpr std::size_t mesh_sniff_size = 4096;
 
-bool has_mesh_extension(std::string_view path, std::string_view extension) {
-  return path.size() >= extension.size() &&
-         is_keyword(path.substr(path.size() - extension.size()), extension);
-}
-
 /// Zeros at the very end are padding.
 bool looks_binary(std::string_view bytes) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return false;
@@ -48,7 +43,7 @@ void refuse_mesh_wrappers(std::string_view bytes, const std::string& path) {
 
 bool is_off_keyword(std::string_view word) {
   const std::string_view letters = word.substr(0, word.find_first_of("0123456789", 1));
-  return letters.size() <= 7 && has_mesh_extension(letters, "off");
+  return letters.size() <= 7 && ends_in_keyword(letters, "off");
 }
 
 bool has_obj_vertex(std::string_view text) {
@@ -68,7 +63,7 @@ Soup read_text_mesh(std::string_view text, const std::string& path) {
     return read_ascii_stl(text, path);
   if (is_off_keyword(first)) return read_off(text, path);
   if (first.starts_with('{') &&
-      (text.find("\"asset\"") != std::string_view::npos || has_mesh_extension(path, ".gltf"))) {
+      (text.find("\"asset\"") != std::string_view::npos || ends_in_keyword(path, ".gltf"))) {
     return read_with_assimp(text, path, "gltf");
   }
   if (first.starts_with('<')) {
@@ -78,7 +73,7 @@ Soup read_text_mesh(std::string_view text, const std::string& path) {
   }
   if (starts_with_mention_of("FBXHeaderExtension")) return read_with_assimp(text, path, "fbx");
   if (first.empty()) return {};
-  if (has_obj_vertex(text) || has_mesh_extension(path, ".obj")) return read_obj(text, path);
+  if (has_obj_vertex(text) || ends_in_keyword(path, ".obj")) return read_obj(text, path);
   throw_unknown_mesh_format(path, "this is not a mesh: it starts with " + quoted_word(first));
 }
 
@@ -95,7 +90,7 @@ Soup read_any_mesh(std::string_view bytes, const std::string& path) {
     std::string storage;
     return read_text_mesh(as_plain_text(bytes, storage), path);
   }
-  if (starts_like_binary_stl(bytes) || has_mesh_extension(path, ".stl"))
+  if (starts_like_binary_stl(bytes) || ends_in_keyword(path, ".stl"))
     return read_binary_stl(bytes, path);
   throw_unknown_mesh_format(path, "this is not a mesh in a known format");
 }
@@ -125,6 +120,12 @@ Soup read_mesh_bytes(std::string_view bytes, const std::string& path) {
 Soup read_mesh(const Input& input) {
   if (file_kind(input) != FileKind::other) return soup_of_asset(read_asset(input));
   return read_mesh_bytes(input.bytes(), input.name());
+}
+
+bool has_mesh_extension(std::string_view path) {
+  constexpr std::array extensions{".obj", ".stl", ".ply", ".off", ".gltf", ".glb", ".fbx", ".dae"};
+  return std::ranges::any_of(extensions,
+                             [&](const char* end) { return ends_in_keyword(path, end); });
 }
 
 Input open_mesh_file(const std::string& path) { return Input(path, max_mesh_file_bytes); }

@@ -17,6 +17,9 @@ Soup read_mesh_file(const std::string& path);
 /// it refers to (materials, textures, buffers) are looked for beside it.
 Soup read_mesh_bytes(std::string_view bytes, const std::string& path);
 
+/// For finding the meshes in a folder.
+bool has_mesh_extension(std::string_view path);
+
 /// The two halves of read_mesh_file(), which also reads the mesh of a cooked asset.
 Input open_mesh_file(const std::string& path);
 Soup read_mesh(const Input& input);

@@ -36,9 +36,8 @@ constexpr std::array<ImageFormat, 10> texture_formats{{
 /// Only images are taken in, so a mesh cannot have some other file of the user's copied.
 std::string_view media_type_of(std::string_view name, std::string_view bytes) {
   for (const auto& [media_type, extension, signature] : texture_formats) {
-    const bool has_extension = name.size() > extension.size() &&
-                               is_keyword(name.substr(name.size() - extension.size()), extension);
-    if (signature.empty() ? has_extension : bytes.starts_with(signature)) return media_type;
+    if (signature.empty() ? ends_in_keyword(name, extension) : bytes.starts_with(signature))
+      return media_type;
   }
   return {};
 }

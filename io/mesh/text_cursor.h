@@ -14,6 +14,11 @@ std::string_view as_plain_text(std::string_view bytes, std::string& storage);
 /// Whether `word` is `lower_case` in any mix of cases.
 bool is_keyword(std::string_view word, std::string_view lower_case);
 
+inline bool ends_in_keyword(std::string_view text, std::string_view lower_case) {
+  return text.size() >= lower_case.size() &&
+         is_keyword(text.substr(text.size() - lower_case.size()), lower_case);
+}
+
 /// A number as people and programs write it: with a plus sign, a decimal comma or a comma after it.
 std::optional<double> parse_mesh_number(std::string_view word);
 
