@@ -6,6 +6,7 @@
 #include "cook/contour.h"
 #include "cook/mass.h"
 #include "cook/mesh_edit.h"
+#include "cook/solid_check.h"
 #include "core/threads.h"
 
 namespace kiln {
@@ -157,6 +158,28 @@ Mesh without_lattice_specks(const Meshd& mesh, double cell) {
   return kept;
 }
 
+/// Contouring can fold the surface through itself at a sharp or thin place. Smoothing just there
+/// undoes that.
+void smooth_out_crossings(Mesh& mesh) {
+  constexpr int max_rounds = 12;
+  for (int round = 0; round < max_rounds; ++round) {
+    const std::vector<Triangle> crossing = crossing_triangles(mesh);
+    if (crossing.empty()) return;
+    std::vector<Vec3d> sums(mesh.vertices.size(), Vec3d{});
+    std::vector<int> counts(mesh.vertices.size());
+    for (const Triangle& triangle : mesh.triangles) {
+      for (const std::int32_t vertex : triangle) {
+        sums[vertex] += centroid_of(corners_of(mesh, triangle));
+        ++counts[vertex];
+      }
+    }
+    for (const Triangle& triangle : crossing) {
+      for (const std::int32_t vertex : triangle)
+        mesh.vertices[vertex] = to_float(sums[vertex] / counts[vertex]);
+    }
+  }
+}
+
 Remeshed remesh_parts(const Lattice& lattice, const SolidsAndSheets& parts) {
   const double cell = lattice.spacing.x;
   const WindingField field(lattice, parts);
@@ -175,6 +198,7 @@ Remeshed remesh_by_winding(const Mesh& mesh) {
   Remeshed result = remesh_parts(lattice, separate_sheets(mesh, lattice.spacing.x));
   // Parts may lean on others that were set aside as sheets, and enclose nothing without them.
   if (result.mesh.triangles.empty()) result = remesh_parts(lattice, {.sheets = mesh});
+  smooth_out_crossings(result.mesh);
   return result;
 }
 

@@ -19,9 +19,10 @@ bool pierces_triangle(const Corners& triangle, const Vec3d& from, const Vec3d& t
   return crossing_fraction(triangle, from, to) && clearance > tolerance * length(normal);
 }
 
-bool has_piercing_edge(const Mesh& mesh, const TriangleTree& tree, std::size_t index,
-                       double tolerance) {
-  bool found = false;
+/// A triangle that an edge of triangle `index` goes through, or -1.
+std::int32_t pierced_triangle(const Mesh& mesh, const TriangleTree& tree, std::size_t index,
+                              double tolerance) {
+  std::int32_t found = -1;
   for (int k = 0; k < 3; ++k) {
     const std::int32_t a = mesh.triangles[index][k];
     const std::int32_t b = mesh.triangles[index][(k + 1) % 3];
@@ -29,10 +30,17 @@ bool has_piercing_edge(const Mesh& mesh, const TriangleTree& tree, std::size_t i
     const Vec3d from = to_double(mesh.vertices[a]);
     const Vec3d to = to_double(mesh.vertices[b]);
     tree.for_each_near_segment(from, to, [&](std::int32_t other) {
-      found = found || pierces_triangle(tree.triangles()[other], from, to, tolerance);
+      if (found < 0 && pierces_triangle(tree.triangles()[other], from, to, tolerance))
+        found = other;
     });
   }
   return found;
+}
+
+/// A few steps of float32 at the farthest coordinate.
+double piercing_tolerance(const Mesh& mesh) {
+  const Boundsf bounds = bounds_of(mesh);
+  return 5e-7 * max_component(max(abs(bounds.low), abs(bounds.high)));
 }
 
 /// Whether the winding number is 0 just in front of a triangle, and 1 just behind.
@@ -48,18 +56,41 @@ bool parts_air_from_solid(const TriangleTree& tree, const Corners& triangle, dou
 
 }  // namespace
 
+std::vector<Triangle> crossing_triangles(const Mesh& mesh) {
+  const double tolerance = piercing_tolerance(mesh);
+  const TriangleTree tree(mesh);
+  std::vector<std::int32_t> pierced(mesh.triangles.size());
+  parallel_for(pierced.size(), [&](std::size_t index) {
+    pierced[index] = pierced_triangle(mesh, tree, index, tolerance);
+  });
+  std::vector<Triangle> crossing;
+  for (std::size_t index = 0; index < pierced.size(); ++index) {
+    if (pierced[index] < 0) continue;
+    crossing.push_back(mesh.triangles[index]);
+    crossing.push_back(mesh.triangles[pierced[index]]);
+  }
+  return crossing;
+}
+
 bool bounds_one_solid(const Mesh& mesh) {
   if (!is_closed(mesh.triangles) || mass_properties(mesh).volume <= 0) return false;
-  const Boundsf bounds = bounds_of(mesh);
-  // A few steps of float32 at the farthest coordinate.
-  const double tolerance = 5e-7 * max_component(max(abs(bounds.low), abs(bounds.high)));
+  const double tolerance = piercing_tolerance(mesh);
   const TriangleTree tree(mesh);
+  // A surface that does not cross itself has one winding number along each shell, so a sample does.
+  constexpr std::int32_t probes_per_shell = 500;
+  const Components shells = components_by_edge(build_adjacency(mesh.triangles));
+  std::vector<std::vector<std::int32_t>> members(shells.count);
+  for (std::int32_t index = 0; const std::int32_t shell : shells.of_triangle)
+    members[shell].push_back(index++);
   std::atomic<bool> is_solid = true;
-  parallel_for(mesh.triangles.size(), [&](std::size_t index) {
-    if (is_solid && (has_piercing_edge(mesh, tree, index, tolerance) ||
-                     !parts_air_from_solid(tree, tree.triangles()[index], tolerance))) {
-      is_solid = false;
+  parallel_for(members.size(), [&](std::size_t shell) {
+    const std::vector<std::int32_t>& own = members[shell];
+    for (std::size_t k = 0; k < own.size() && is_solid; k += 1 + own.size() / probes_per_shell) {
+      if (!parts_air_from_solid(tree, tree.triangles()[own[k]], tolerance)) is_solid = false;
     }
+  });
+  parallel_for(mesh.triangles.size(), [&](std::size_t index) {
+    if (is_solid && pierced_triangle(mesh, tree, index, tolerance) >= 0) is_solid = false;
   });
   return is_solid;
 }

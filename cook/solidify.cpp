@@ -118,7 +118,20 @@ void coarsen_remeshed(Remeshed& remeshed, const Surface& surface) {
   CoarseningLimits limits{.tolerance = 0.25 * remeshed.cell_size,
                           .fixed = seam_vertices(remeshed.mesh, surface)};
   if (!surface.uvs.empty()) limits.longest_edge = 6 * remeshed.cell_size;
-  coarsen(remeshed.mesh, limits);
+  // Where coarsening makes the surface cross itself, try again with the vertices there kept.
+  constexpr int max_attempts = 6;
+  Mesh coarse;
+  for (int attempt = 0; attempt < max_attempts; ++attempt) {
+    coarse = remeshed.mesh;
+    coarsen(coarse, limits);
+    const TriangleTree faults(Mesh{coarse.vertices, crossing_triangles(coarse)});
+    if (faults.triangles().empty()) break;
+    for (std::size_t vertex = 0; vertex < limits.fixed.size(); ++vertex) {
+      if (faults.nearest(to_double(remeshed.mesh.vertices[vertex]), remeshed.cell_size))
+        limits.fixed[vertex] = true;
+    }
+  }
+  remeshed.mesh = std::move(coarse);
 }
 
 }  // namespace

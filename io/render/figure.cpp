@@ -90,7 +90,9 @@ void Figure::paint(const Surface& look) {
 std::optional<Color> Figure::paint_at(std::int32_t triangle, const Vec3f& weights) const {
   if (surface.material.empty() || surface.material[triangle] < 0) return std::nullopt;
   const SurfaceMaterial& material = surface.materials[surface.material[triangle]];
-  const Color base{material.base_color[0], material.base_color[1], material.base_color[2]};
+  constexpr float whitest_paint = 0.75f;  // Any brighter would lose its shading in the sun.
+  const Color base =
+      Color{material.base_color[0], material.base_color[1], material.base_color[2]} * whitest_paint;
   if (material.base_color_texture < 0 || !textures[material.base_color_texture]) return base;
 
   const Image& image = *textures[material.base_color_texture];
