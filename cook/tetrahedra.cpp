@@ -182,11 +182,22 @@ std::vector<Vec3d> thin_part_middles(const TriangleTree& surface, double thickne
   return middles;
 }
 
+/// Keeps every cell around a node that is inside, so that fitting squeezes cells and need not
+/// stretch them; of the rest, those whose middle is inside.
 TetCage tets_in_solid(const TetCage& cage, const TriangleTree& surface, double cell_size) {
+  std::vector<std::uint8_t> is_inner(cage.nodes.size());
+  parallel_for(is_inner.size(), [&](std::size_t node) {
+    const Vec3d& place = cage.nodes[node];
+    is_inner[node] =
+        !surface.nearest(place, 0.01 * cell_size) && surface.winding_number(place) > 0.5;
+  });
   std::vector<std::uint8_t> keep(cage.cells.size());
   parallel_for(keep.size(), [&](std::size_t index) {
-    const auto [a, b, c, d] = cage.corners(cage.cells[index]);
-    keep[index] = surface.winding_number((a + b + c + d) / 4) > 0.5 ? 1 : 0;
+    const TetCell& cell = cage.cells[index];
+    const auto [a, b, c, d] = cage.corners(cell);
+    keep[index] =
+        std::ranges::any_of(cell, [&](std::int32_t node) { return is_inner[node] != 0; }) ||
+        surface.winding_number((a + b + c + d) / 4) > 0.5;
   });
   const bool found_none = std::ranges::max(keep) == 0;
   std::vector<Vec3d> middles = thin_part_middles(surface, 0.7 * cell_size);

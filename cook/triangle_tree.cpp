@@ -12,8 +12,11 @@ double triangle_solid_angle(const Corners& t, const Vec3d& point) {
   const Vec3d b = t[1] - point;
   const Vec3d c = t[2] - point;
   const Vec3d l{length(a), length(b), length(c)};
-  return 2 * atan2(dot(a, cross(b, c)),
-                   l.x * l.y * l.z + dot(a, b) * l.z + dot(b, c) * l.x + dot(c, a) * l.y);
+  const double rise = dot(a, cross(b, c));
+  const double run = l.x * l.y * l.z + dot(a, b) * l.z + dot(b, c) * l.x + dot(c, a) * l.y;
+  if (abs(rise) >= 0.2 * run) return 2 * atan2(rise, run);
+  const double x = rise / run;  // Most angles are small, and three terms give them to 1e-5.
+  return 2 * x * (1 - x * x * (1.0 / 3 - x * x / 5));
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ TEST(WindingNumber, IsOneInsideARingAndZeroInItsHole) {
 TEST(WindingNumber, IsFiveSixthsInTheMiddleOfACubeWithoutOneFace) {
   Mesh mesh = full_block(1, 1, 1);
   mesh.triangles.resize(10);
-  EXPECT_NEAR(TriangleTree(mesh).winding_number({0.5, 0.5, 0.5}), 5.0 / 6, 1e-12);
+  EXPECT_NEAR(TriangleTree(mesh).winding_number({0.5, 0.5, 0.5}), 5.0 / 6, 1e-5);
 }
 
 // Noise holds every arrangement of a cell's corners, and of two neighbours'.
