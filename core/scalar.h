@@ -55,7 +55,7 @@ KILN_INLINE T max(T a, T b) {
 
 template <class T>
 KILN_INLINE T clamp(T value, T low, T high) {
-  return kiln::min(kiln::max(value, low), high);
+  return min(max(value, low), high);
 }
 
 KILN_INLINE float abs(float x) { return __builtin_fabsf(x); }

@@ -1,0 +1,269 @@
+// Everything that kernels see: flat arrays over all of a world's envs.
+//
+// Env e owns items [e n, (e + 1) n) of an array with n items for each env. Indices that are stored
+// in the episode's and the state's arrays are local to the episode, so that an env can be copied.
+#pragma once
+
+#include <cstdint>
+
+#include "simulate/backend/atomics.h"
+#include "simulate/collide/geometry.h"
+#include "simulate/destruction/state.h"
+#include "simulate/rigid/contact_rows.h"
+#include "simulate/rigid/joint.h"
+
+namespace kiln {
+
+inline constexpr std::int32_t no_fault = INT32_MAX;
+
+/// What the host did to an env since the last step.
+enum class Change : std::int32_t { none, restored, replaced };
+
+struct Env {
+  std::int64_t step;
+  Vec3f gravity;
+  std::int32_t running;
+  std::int32_t fault;  ///< The lowest body whose state is not finite.
+  Change change;
+  float cell;                  ///< The size of a typical moving collider [m].
+  std::int32_t has_obstacles;  ///< There is something that a fast body could tunnel through.
+};
+
+/// A contact spring and its damper, in the terms of Catto 2011, "Soft Constraints":
+/// impulse change = -mass_scale m (speed + rate error) - leak impulse.
+struct Softness {
+  float rate, mass_scale, leak;
+};
+
+struct StepSettings {
+  double dt;
+  float h;  ///< One sub-step [s].
+  std::int32_t substeps, solve_passes, relax_passes;
+  Softness contact, fixed_contact, joint;
+  float restitution_threshold;
+  bool sleep, has_triggers;
+};
+
+inline constexpr int max_tree_levels = 8;
+
+/// Items in each env, but for `envs` and `contacts`.
+struct Sizes {
+  std::int32_t envs;
+  std::int32_t bodies, colliders, keyframes, joints, events, destructibles, bonds;
+  std::int32_t tree_levels, tree_nodes;
+  Range tree_level[max_tree_levels];  ///< Leaves first.
+  std::int32_t contacts;              ///< The capacity of the whole world.
+
+  /// After all real bodies comes one that stands for the world.
+  KILN_INLINE std::int32_t world_slot() const { return envs * bodies; }
+  KILN_INLINE std::int32_t body_slots() const { return padded(world_slot() + 1); }
+  KILN_INLINE static std::int32_t padded(std::int32_t count) {
+    return (count + block_lanes - 1) / block_lanes * block_lanes;
+  }
+};
+
+/// Rows are grouped by colour, and within it by 1, 2 or more points, so that lanes stay full.
+inline constexpr std::int32_t buckets_per_colour = 3;
+inline constexpr std::int32_t bucket_count = (colour_count + 1) * buckets_per_colour;
+
+/// Indices into Arrays::counters. None of them may change a result.
+struct Counter {
+  enum : std::int32_t {
+    contact_slots = 0,
+    free_slots,
+    sleepy,  ///< Some body sleeps, or is about to.
+    faulted,
+    // Those from here on start each step at 0.
+    refitted,
+    rebodied,  ///< Some collider rides on another body than it did.
+    new_contacts,
+    needed_slots,
+    uncoloured,
+    still_uncoloured,
+    crowded,  ///< Some contact in the solver has no colour.
+    crowded_bodies,
+    crowd_entries,
+    bouncy,
+    split,
+    reports,
+    /// For each colour and the crowd, its first row; then the end of all rows.
+    colour_rows,
+    crowded_rows = colour_rows + colour_count,
+    all_rows,
+    bucket_sizes,
+    bucket_cursors = bucket_sizes + bucket_count,
+    count = bucket_cursors + bucket_count,
+  };
+};
+
+/// A point that carried an impulse, or a collider that is or was inside a trigger.
+struct ContactReport {
+  std::int32_t collider_a, collider_b;
+  std::int32_t column_a, column_b;
+  std::int32_t order;  ///< Among those of the pair; for a trigger, the Contact's flags.
+  float separation;
+  Vec3d position;
+  Vec3f normal, impulse;
+};
+
+/// Arrays::penetrations counts in this unit, downwards from 0 [m].
+inline constexpr float penetration_unit = 1e-7F;
+
+struct Arrays {
+  Sizes sizes;
+  StepSettings settings;
+  GeometryView geometry;
+  Span<std::int32_t> counters;
+
+  // What the episode drew.
+  Span<BodyParams> columns;
+  Span<Collider> colliders;
+  Span<Keyframe> keyframes;
+  Span<JointParams> joint_params;
+  Span<JointedPair> jointed_pairs;
+  Span<EventParams> events;
+  Span<DestructibleParams> destructibles;
+  Span<BondParams> bond_params;
+
+  // What a step carries over, with `contacts` and `links`.
+  Span<Env> envs;
+  Span<Body> bodies;
+  Span<std::int32_t> carriers;  ///< For each column, the body that it rides on.
+  Span<std::uint32_t> body_colours;
+  Span<ColliderState> collider_states;
+  Span<JointState> joints;
+  Span<ChunkState> chunks;
+  Span<BondState> bonds;
+
+  Span<Contact> contacts;
+  Span<Link> links;
+  Span<std::int32_t> free_contacts;
+
+  // Scratch.
+  Span<Placed> placed;
+  Span<ColliderFrame<float>> collider_frames;
+  Span<FormerProxy> former_proxies;
+  Span<std::uint64_t> tree_order;
+  Span<TreeNode> tree;
+  Span<NewContact> new_contacts;
+  Span<std::int32_t> uncoloured;
+  Span<std::uint64_t> colour_ranks;
+  Span<std::uint64_t> colour_claims;
+  Span<std::uint8_t> awake;
+  Span<std::int32_t> nudged;  ///< Something that moves is acting on the body.
+  Span<std::int32_t> islands;
+  Span<std::int32_t> restless;
+  Span<SolverBody<float>> solver_bodies;  ///< Then the copies that crowded contacts work on.
+  Span<Twist<float>> travels;             ///< Likewise.
+  Span<Twist<float>> kicks;               ///< What forces add to a velocity in one sub-step.
+  Span<Twist<float>> unconstrained;       ///< The velocity before this sub-step's constraints.
+  Span<Quatf> orientations;
+  Span<SharedFraction> free_travel;   ///< The share of its travel that a fast body may keep.
+  Span<SharedFraction> kept_impulse;  ///< The share of this step's impulses that a body keeps.
+  Span<Range> crowds;
+  Span<std::int32_t> crowded_bodies;
+  Span<CrowdEntry> crowd_entries;
+  Span<RowEnds> row_ends;
+  Span<ContactRows> contact_rows;
+  Span<ExtraRows> extra_rows;
+  Span<std::int32_t> joint_order;  ///< By colour. ~joint pads a block.
+  Span<JointWork> joint_work;
+  Span<ChunkLoad> chunk_loads;
+  Span<ChunkWork> chunk_work;
+  Span<BondStiffness> bond_stiffness;
+  Span<ContactReport> reports;
+  Span<std::int32_t> penetrations;
+};
+
+enum class Role : std::uint8_t {
+  drawn,     ///< Its count is for each env.
+  carried,   ///< Likewise, and it is part of a checkpoint.
+  contacts,  ///< It keeps its items when it grows.
+  scratch,
+};
+
+/// Calls `visit(member, role, count)` for each array but `reports`.
+template <class Visit>
+void visit_arrays(const Sizes& n, Visit visit) {
+  const std::int32_t chunks = n.destructibles > 0 ? n.bodies : 0;
+  visit(&Arrays::columns, Role::drawn, n.bodies);
+  visit(&Arrays::colliders, Role::drawn, n.colliders);
+  visit(&Arrays::keyframes, Role::drawn, n.keyframes);
+  visit(&Arrays::joint_params, Role::drawn, n.joints);
+  visit(&Arrays::jointed_pairs, Role::drawn, n.joints);
+  visit(&Arrays::events, Role::drawn, n.events);
+  visit(&Arrays::destructibles, Role::drawn, n.destructibles);
+  visit(&Arrays::bond_params, Role::drawn, n.bonds);
+
+  visit(&Arrays::envs, Role::carried, 1);
+  visit(&Arrays::bodies, Role::carried, n.bodies);
+  visit(&Arrays::carriers, Role::carried, n.bodies);
+  visit(&Arrays::body_colours, Role::carried, n.bodies);
+  visit(&Arrays::collider_states, Role::carried, n.colliders);
+  visit(&Arrays::joints, Role::carried, n.joints);
+  visit(&Arrays::chunks, Role::carried, chunks);
+  visit(&Arrays::bonds, Role::carried, n.bonds);
+
+  visit(&Arrays::contacts, Role::contacts, n.contacts);
+  visit(&Arrays::links, Role::contacts, n.contacts);
+  visit(&Arrays::free_contacts, Role::contacts, n.contacts);
+
+  const auto scratch = [&](auto member, std::int32_t count) {
+    visit(member, Role::scratch, count);
+  };
+  const std::int32_t bodies = n.body_slots();
+  const std::int32_t colliders = n.envs * n.colliders;
+  const std::int32_t rows = Sizes::padded(n.contacts) + (colour_count + 1) * block_lanes;
+  scratch(&Arrays::counters, Counter::count);
+  scratch(&Arrays::placed, colliders);
+  scratch(&Arrays::collider_frames, colliders);
+  scratch(&Arrays::former_proxies, colliders);
+  scratch(&Arrays::tree_order, colliders);
+  scratch(&Arrays::tree, n.envs * n.tree_nodes);
+  scratch(&Arrays::new_contacts, n.contacts);
+  scratch(&Arrays::uncoloured, n.contacts);
+  scratch(&Arrays::colour_ranks, n.contacts);
+  scratch(&Arrays::colour_claims, bodies);
+  scratch(&Arrays::awake, bodies);
+  scratch(&Arrays::nudged, bodies);
+  scratch(&Arrays::islands, bodies);
+  scratch(&Arrays::restless, bodies);
+  scratch(&Arrays::solver_bodies, bodies + 2 * n.contacts);
+  scratch(&Arrays::travels, bodies + 2 * n.contacts);
+  scratch(&Arrays::kicks, bodies);
+  scratch(&Arrays::unconstrained, bodies);
+  scratch(&Arrays::orientations, bodies);
+  scratch(&Arrays::free_travel, bodies);
+  scratch(&Arrays::kept_impulse, bodies);
+  scratch(&Arrays::crowds, bodies);
+  scratch(&Arrays::crowded_bodies, bodies);
+  scratch(&Arrays::crowd_entries, 2 * n.contacts);
+  scratch(&Arrays::row_ends, rows);
+  scratch(&Arrays::contact_rows, rows / block_lanes);
+  scratch(&Arrays::extra_rows, rows / block_lanes);
+  scratch(&Arrays::joint_order, (n.envs + block_lanes) * n.joints);
+  scratch(&Arrays::joint_work, n.envs * n.joints);
+  scratch(&Arrays::chunk_loads, n.envs * chunks);
+  scratch(&Arrays::chunk_work, n.envs * chunks);
+  scratch(&Arrays::bond_stiffness, n.envs * n.bonds);
+  scratch(&Arrays::penetrations, n.envs);
+}
+
+/// The slot of the body that a column of env `env` rides on; the world's for `world_body`.
+KILN_INLINE std::int32_t carrier_slot(const Arrays& w, std::int32_t env, std::int32_t column) {
+  const std::int32_t first = env * w.sizes.bodies;
+  return column == world_body ? w.sizes.world_slot() : first + w.carriers[first + column];
+}
+
+KILN_INLINE BodyEnd end_of(const Arrays& w, std::int32_t slot) {
+  return w.bodies[slot].type == BodyType::dynamic ? slot : read_only_end(slot);
+}
+
+/// Names a contact within its episode, whichever env that runs in.
+KILN_INLINE std::uint64_t contact_key(const Arrays& w, const Contact& contact) {
+  const std::int32_t first = contact.collider_a / w.sizes.colliders * w.sizes.colliders;
+  return static_cast<std::uint64_t>(contact.collider_a - first) << 34 |
+         static_cast<std::uint64_t>(contact.collider_b - first) << 4 | contact.part;
+}
+
+}  // namespace kiln

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+namespace kiln {
+
+/// Memory that kernels use. Host code reaches it only by copying.
+class DeviceMemory {
+ public:
+  virtual ~DeviceMemory() = default;
+
+  /// Uninitialised, and aligned to a cache line.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* allocation) = 0;
+  virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
+  virtual void download(void* host, const void* device, std::size_t bytes) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+};
+
+/// One kernel, bound to its data, over a run of items.
+struct StageFunction {
+  void (*call)(const void* kernel, const void* data, std::int32_t first, std::int32_t end);
+  const void* kernel;
+  const void* data;
+
+  void operator()(std::int32_t first, std::int32_t end) const { call(kernel, data, first, end); }
+};
+
+/// A device that is really the CPU.
+class HostDevice : public DeviceMemory {
+ public:
+  /// Calls `stages`. Only within it may stages run.
+  virtual void run(const std::function<void()>& stages) = 0;
+  /// Returns once `stage` has visited [first, end). Runs start at multiples of `grain` from
+  /// `first`.
+  virtual void run_stage(const StageFunction& stage, std::int32_t first, std::int32_t end,
+                         std::int32_t grain) = 0;
+};
+
+/// Shares each stage between `threads`.
+std::unique_ptr<HostDevice> make_cpu_device(int threads);
+
+/// Follows a GPU's rules on one CPU thread: items run alone and in shuffled order, fresh memory is
+/// poisoned, and host code that touches device memory between steps faults.
+std::unique_ptr<HostDevice> make_check_device();
+
+/// 8 with AVX2, else 4.
+int widest_lanes();
+
+}  // namespace kiln

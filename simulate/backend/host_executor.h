@@ -1,0 +1,89 @@
+// The primitives that a step is written over, for the `cpu` and `check` backends.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/span.h"
+#include "simulate/backend/device.h"
+#include "simulate/backend/items.h"
+
+namespace kiln {
+
+/// Runs a wide kernel on `Width` lanes. Each width is compiled in its own file: see run_lanes.h.
+template <int Width, class Kernel, class Data>
+void run_lanes(const void* kernel, const void* data, std::int32_t first, std::int32_t end);
+
+/// `Data` holds the spans that kernels work on, among them `counters`.
+template <class Data>
+class HostExecutor {
+ public:
+  HostExecutor(HostDevice& device, const Data& data, int lanes)
+      : device_(device), data_(data), lanes_(lanes) {}
+
+  /// For its sizes and settings. What its spans point at belongs to the device.
+  const Data& data() const { return data_; }
+
+  /// Calls `Kernel(data, item, arguments...)` for each item, in any order.
+  template <auto Kernel, class... Arguments>
+  void for_each(Items items, Cost cost, Arguments... arguments) {
+    const auto bound = [=](const Data& data, std::int32_t item) {
+      Kernel(data, item, arguments...);
+    };
+    const auto call = [](const void* kernel, const void* data, std::int32_t first,
+                         std::int32_t end) {
+      for (std::int32_t item = first; item < end; ++item) {
+        (*static_cast<decltype(&bound)>(kernel))(*static_cast<const Data*>(data), item);
+      }
+    };
+    launch({call, &bound, &data_}, items, cost);
+  }
+
+  /// Calls `Kernel(data, 0, arguments...)`.
+  template <auto Kernel, class... Arguments>
+  void once(Arguments... arguments) {
+    for_each<Kernel>(Items::fixed(1), Cost::huge, arguments...);
+  }
+
+  /// Calls `kernel.run<F>(data, item)`, which does as many items as F has lanes.
+  /// The items start and end on multiples of `block_lanes`.
+  template <class Kernel>
+  void for_each_wide(Items items, const Kernel& kernel) {
+    auto call = lanes_ == 1 ? run_lanes<1, Kernel, Data> : run_lanes<4, Kernel, Data>;
+#ifdef __x86_64__
+    if (lanes_ == 8) call = run_lanes<8, Kernel, Data>;
+#endif
+    launch({call, &kernel, &data_}, items, Cost::light);
+  }
+
+  /// Sorts unique keys, rising.
+  void sort(Span<std::uint64_t> keys) { std::sort(keys.begin(), keys.end()); }
+
+  /// Brings a counter to the host, to size a buffer.
+  std::int32_t read(std::int32_t counter) const { return data_.counters[counter]; }
+
+  /// Runs `stages` if the counter is not 0.
+  template <class Stages>
+  void when(std::int32_t counter, Stages stages) {
+    if (read(counter) != 0) stages();
+  }
+
+  /// Runs `stages` until the counter is 0.
+  template <class Stages>
+  void repeat_while(std::int32_t counter, Stages stages) {
+    while (read(counter) != 0) stages();
+  }
+
+ private:
+  void launch(const StageFunction& stage, Items items, Cost cost) {
+    const std::int32_t first = items.first(data_.counters.data);
+    const std::int32_t end = items.end(data_.counters.data);
+    if (first < end) device_.run_stage(stage, first, end, static_cast<std::int32_t>(cost));
+  }
+
+  HostDevice& device_;
+  const Data& data_;
+  int lanes_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,198 @@
+// The life of a contact: made for a new pair, updated in each step, freed when the pair ends.
+#include "simulate/collide/patch_update.h"
+#include "simulate/collide/tree.h"
+#include "simulate/stages.h"
+
+namespace kiln {
+namespace {
+
+/// Freed slots are used first.
+KILN_INLINE std::int32_t slot_for_new_contact(const Arrays& w, std::int32_t index) {
+  const std::int32_t free = w.counters[Counter::free_slots];
+  return index < free ? w.free_contacts[free - 1 - index]
+                      : w.counters[Counter::contact_slots] + (index - free);
+}
+
+KILN_INLINE std::int32_t find_jointed_pair(const Arrays& w, std::int32_t env,
+                                           std::uint64_t columns) {
+  const JointedPair* pairs = w.jointed_pairs.data + std::int64_t{env} * w.sizes.joints;
+  std::int32_t low = 0;
+  for (std::int32_t high = w.sizes.joints; low < high;) {
+    const std::int32_t middle = (low + high) / 2;
+    if (pairs[middle].columns < columns) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low < w.sizes.joints && pairs[low].columns == columns ? low : -1;
+}
+
+KILN_INLINE bool is_held_by_joint(const Arrays& w, std::int32_t env, const Contact& contact) {
+  const std::int32_t first = env * w.sizes.joints;
+  const std::uint64_t columns = w.jointed_pairs[first + contact.jointed].columns;
+  for (std::int32_t i = contact.jointed;
+       i < w.sizes.joints && w.jointed_pairs[first + i].columns == columns; ++i) {
+    const auto joint = static_cast<std::int32_t>(w.jointed_pairs[first + i].joint);
+    if (w.joints[first + joint].broken == 0) return true;
+  }
+  return false;
+}
+
+KILN_INLINE bool has_round_surface(const Shape& shape) {
+  return shape.margin > 0 || shape.type == ShapeType::cylinder || shape.type == ShapeType::cone ||
+         shape.type == ShapeType::ellipsoid;
+}
+
+KILN_HOST_DEVICE void add_contact(const Arrays& w, std::int32_t index) {
+  const NewContact& pair = w.new_contacts[index];
+  const Collider& a = w.colliders[pair.collider_a];
+  const Collider& b = w.colliders[pair.collider_b];
+  const bool trigger = (a.trigger | b.trigger) != 0;
+  const bool mesh = a.shape.type == ShapeType::mesh && !trigger;
+  const bool rounded = has_round_surface(a.shape) || has_round_surface(b.shape);
+  const std::int32_t slot = slot_for_new_contact(w, index);
+  w.contacts[slot] = {
+      .collider_a = pair.collider_a,
+      .collider_b = pair.collider_b,
+      .next_part =
+          mesh && pair.part + 1 < max_mesh_manifolds ? slot_for_new_contact(w, index + 1) : -1,
+      .jointed = find_jointed_pair(w, pair.collider_a / w.sizes.colliders,
+                                   column_pair(a.column, b.column)),
+      .part = static_cast<std::uint16_t>(pair.part),
+      .flags =
+          static_cast<std::uint16_t>((mesh ? Contact::mesh : 0) | (rounded ? Contact::rounded : 0) |
+                                     (trigger ? Contact::trigger : 0)),
+      .size = is_convex(a.shape) ? min(tolerance_size(a), tolerance_size(b)) : tolerance_size(b),
+      .radius_b = b.outer_radius,
+      .range = -1,
+      .made_at = Posef::identity()};
+  w.links[slot] = {w.placed[pair.collider_a].body, w.placed[pair.collider_b].body, no_colour, 0};
+}
+
+KILN_HOST_DEVICE void count_added_contacts(const Arrays& w, std::int32_t /*item*/) {
+  w.counters[Counter::contact_slots] = w.counters[Counter::needed_slots];
+  w.counters[Counter::free_slots] =
+      max(w.counters[Counter::free_slots] - w.counters[Counter::new_contacts], 0);
+}
+
+KILN_INLINE void release_colour(const Arrays& w, Link& link) {
+  if (link.colour != no_colour && link.colour != crowded_colour) {
+    if (is_writable(link.body_a)) atomic_clear_bits(w.body_colours[link.body_a], 1U << link.colour);
+    if (is_writable(link.body_b)) atomic_clear_bits(w.body_colours[link.body_b], 1U << link.colour);
+  }
+  link.colour = no_colour;
+}
+
+/// The first part of a pair sees to all of them, so no other item reads what this writes.
+KILN_INLINE void free_pair(const Arrays& w, std::int32_t first) {
+  for (std::int32_t slot = first; slot >= 0; slot = w.contacts[slot].next_part) {
+    release_colour(w, w.links[slot]);
+    w.links[slot].points = 0;
+    w.contacts[slot].collider_a = -1;
+    w.free_contacts[atomic_add(w.counters[Counter::free_slots], 1)] = slot;
+  }
+}
+
+KILN_INLINE bool leads_pair(const Contact& contact) {
+  return contact.part == 0 && contact.collider_a >= 0;
+}
+
+KILN_INLINE bool pair_still_exists(const Arrays& w, const Contact& contact) {
+  const std::int32_t a = contact.collider_a;
+  const std::int32_t b = contact.collider_b;
+  return overlaps(w.collider_states[a].fat_box, w.collider_states[b].fat_box) &&
+         (w.counters[Counter::rebodied] == 0 ||
+          may_meet(w.colliders[a], w.placed[a].body, w.colliders[b], w.placed[b].body));
+}
+
+/// Decides whether one part goes to the solver in this step.
+KILN_INLINE void activate_part(const Arrays& w, std::int32_t slot, const PairMotion& motion,
+                               const Vec3f& offset) {
+  Contact& contact = w.contacts[slot];
+  Patch<float>& patch = contact.patch;
+  Link& link = w.links[slot];
+  const float shift = dot(patch.normal, motion.pose.position - contact.made_at.position);
+  const float closing = max(-dot(patch.normal, motion.travel), 0.0F);
+  if (patch.count == 0 || contact.nearest + shift > motion.margin + closing) {
+    if (link.points == 0) return;
+    release_colour(w, link);
+    link.points = 0;
+    contact.impulses = {};
+    return;
+  }
+  patch.offset = offset;
+  patch.shift = shift;
+  link.points = static_cast<std::int16_t>(patch.count);
+  if (link.colour == no_colour || link.colour == crowded_colour) {
+    link.colour = no_colour;
+    w.uncoloured[atomic_add(w.counters[Counter::uncoloured], 1)] = slot;
+  }
+}
+
+KILN_HOST_DEVICE void update_contact(const Arrays& w, std::int32_t slot) {
+  Contact& contact = w.contacts[slot];
+  if (!leads_pair(contact)) return;
+  const Placed& a = w.placed[contact.collider_a];
+  const Placed& b = w.placed[contact.collider_b];
+  const std::uint32_t flags = a.flags | b.flags;
+  if ((flags & Placed::refitted) != 0 && !pair_still_exists(w, contact)) {
+    free_pair(w, slot);
+    return;
+  }
+  if ((flags & Placed::rebuilt) != 0) {
+    for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part) {
+      release_colour(w, w.links[part]);
+      w.links[part] = {a.body, b.body, no_colour, 0};
+      w.contacts[part].impulses = {};
+    }
+  }
+  if ((flags & (Placed::moving | Placed::rebuilt)) == 0 ||
+      (contact.flags & Contact::trigger) != 0) {
+    return;
+  }
+  const std::int32_t env = w.sizes.envs == 1 ? 0 : contact.collider_a / w.sizes.colliders;
+  if (contact.jointed >= 0 && is_held_by_joint(w, env, contact)) return;
+
+  const Vec3f travel = unrotate(a.orientation, b.sweep - a.sweep);
+  const PairMotion motion{
+      relative_pose(a.position, a.orientation, b.position, b.orientation), travel, length(travel),
+      contact_margin(contact.size) + gravity_drop(w, w.envs[env]) + a.spin_reach + b.spin_reach};
+  Vec3f offset = to_float(b.position - a.position);
+  if (!can_reuse(contact, motion)) {
+    const Vec3f lead = (contact.flags & Contact::mesh) != 0
+                           ? remake_mesh_patches(w, contact, motion)
+                           : remake_convex_patch(w, contact, motion);
+    if (contact.range < 0) offset += rotate(a.orientation, lead);
+  }
+  for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part) {
+    activate_part(w, part, motion, offset);
+  }
+  if ((flags & Placed::driving) != 0 && w.links[slot].points > 0) {
+    atomic_set(w.nudged[slot_of(a.body)], 1);
+    atomic_set(w.nudged[slot_of(b.body)], 1);
+  }
+}
+
+KILN_HOST_DEVICE void drop_contact_if_stale(const Arrays& w, std::int32_t slot) {
+  const Contact& contact = w.contacts[slot];
+  if (leads_pair(contact) &&
+      w.envs[contact.collider_a / w.sizes.colliders].change == Change::replaced) {
+    free_pair(w, slot);
+  }
+}
+
+}  // namespace
+
+void add_contacts(Executor& run) {
+  run.for_each<add_contact>(Items::counted(Counter::new_contacts), Cost::light);
+  run.once<count_added_contacts>();
+}
+
+void update_contacts(Executor& run) { run.for_each<update_contact>(all_contacts(), Cost::light); }
+
+void drop_stale_contacts(Executor& run) {
+  run.for_each<drop_contact_if_stale>(all_contacts(), Cost::tiny);
+}
+
+}  // namespace kiln

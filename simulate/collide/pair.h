@@ -1,0 +1,139 @@
+// Colliders, and the contacts that persist between them.
+#pragma once
+
+#include <cstdint>
+
+#include "core/bounds.h"
+#include "core/lane_access.h"
+#include "simulate/collide/gap.h"
+#include "simulate/collide/manifold.h"
+#include "simulate/rigid/body.h"
+
+namespace kiln {
+
+/// What stays the same about a collider for an episode.
+struct Collider {
+  Shape shape;
+  Vec3f center;  ///< Of the two radii, in the shape's frame.
+  float inner_radius;
+  float outer_radius;
+  Posef pose;           ///< Of the centre, with the shape's axes, in the body's frame.
+  std::int32_t column;  ///< The body or chunk that it belongs to; -1 in an unused slot.
+  std::uint32_t group, mask;
+  std::int32_t trigger;
+  float static_friction, dynamic_friction, rolling_friction, restitution;
+};
+
+inline constexpr float farthest_box = 1e31F;
+
+struct ColliderState {
+  Boundsf fat_box;  ///< A pair exists exactly when these overlap and the two may meet.
+  BodyEnd body;     ///< Local to the episode, as of the last search for pairs.
+  Vec3f surface_velocity;
+};
+
+/// Where a collider is at the start of the step. The narrow phase reads this one cache line.
+struct Placed {
+  static constexpr std::uint32_t moving = 1;
+  static constexpr std::uint32_t refitted = 2;  ///< Its fat box or its body changed in this step.
+  static constexpr std::uint32_t settled = 4;   ///< Up to date for as long as it does not move.
+  static constexpr std::uint32_t rebuilt = 8;   ///< Its body split in the step before.
+  static constexpr std::uint32_t driving = 16;  ///< It moves what it touches, come what may.
+
+  Vec3d position;  ///< Of the centre.
+  Quatf orientation;
+  Vec3f sweep;       ///< How far the centre will move if nothing is in the way [m].
+  float spin_reach;  ///< How far turning will move the surface [m].
+  BodyEnd body;
+  std::uint32_t flags;
+};
+
+/// What preparing a contact reads of each collider. World frame.
+template <class T>
+struct ColliderFrame {
+  Quat<T> orientation;
+  Vec3<T> arm;  ///< From the body's centre of mass to the collider's centre.
+  T static_friction, dynamic_friction, rolling_friction, restitution;
+  Vec3<T> surface_velocity;
+  T unused[2];
+};
+
+/// A collider as the step before left it. Pairs that existed then are not new.
+struct FormerProxy {
+  Boundsf fat_box;
+  BodyEnd body;
+};
+
+/// The boxes of up to eight colliders, or of eight nodes one level down.
+struct TreeNode {
+  Vec3<Block> low, high;
+};
+
+/// A manifold in a form that stays true while the pair barely moves. With n the normal and r a
+/// point, both turned to the world frame, separation = base + n . r + shift.
+template <class T>
+struct Patch {
+  struct Point {
+    Vec3<T> position;  ///< From B's centre, in B's frame.
+    T base;
+  };
+  Vec3<T> offset;  ///< From A's centre to B's when they touch, in the world frame.
+  T shift;         ///< How far B has moved along the normal since the manifold was made.
+  Vec3<T> normal;  ///< From A to B, in A's frame.
+  T count;
+  Point points[max_manifold_points];
+};
+
+/// What B received in the last sub-step, which is the next step's first guess.
+template <class T>
+struct PatchImpulses {
+  T normal[max_manifold_points];
+  Vec3<T> friction;  ///< World frame.
+  T twist;
+  Vec3<T> rolling;  ///< World frame.
+  T unused;
+};
+
+/// One manifold between two colliders. A mesh has `max_mesh_manifolds` of them for each pair.
+/// Its slot means nothing: whatever needs an order takes it from the colliders and the part.
+struct Contact {
+  static constexpr std::uint8_t mesh = 1;
+  static constexpr std::uint8_t rounded = 2;  ///< The point of contact moves as the shapes turn.
+  static constexpr std::uint8_t trigger = 4;
+  static constexpr std::uint8_t inside = 8;
+  static constexpr std::uint8_t was_inside = 16;
+
+  std::int32_t collider_a;  ///< The plane, the mesh or the larger shape; -1 in a free slot.
+  std::int32_t collider_b;
+  std::int32_t next_part;  ///< A slot, or -1.
+  std::int32_t jointed;    ///< The first JointedPair of the two bodies, or -1.
+  std::uint16_t part;
+  std::uint16_t flags;
+  float size;      ///< The length that tolerances follow [m].
+  float radius_b;  ///< [m]
+  float range;     ///< The manifold holds every point that was this near [m].
+  float nearest;   ///< Its least separation then [m].
+  Posef made_at;   ///< B's centre in the frame of A's centre, when the manifold was made.
+  Patch<float> patch;
+  PatchImpulses<float> impulses;
+  PairCache cache;
+};
+static_assert(sizeof(Contact) == 224, "checkpoints copy a Contact, so it must have no padding");
+
+/// Constraints of one colour share no dynamic body. Those that find none free are crowded.
+inline constexpr std::int32_t colour_count = 24;
+inline constexpr std::int16_t crowded_colour = colour_count;
+inline constexpr std::int16_t no_colour = -1;
+
+/// A contact as an edge of the constraint graph.
+struct Link {
+  BodyEnd body_a, body_b;
+  std::int16_t colour;
+  std::int16_t points;  ///< 0 unless the shapes may touch in this step.
+};
+
+struct NewContact {
+  std::int32_t collider_a, collider_b, part;
+};
+
+}  // namespace kiln

@@ -1,0 +1,88 @@
+// Checks on where a step took each collider: through an obstacle, or into a trigger.
+#include "simulate/collide/patch_update.h"
+#include "simulate/collide/tree.h"
+#include "simulate/stages.h"
+
+namespace kiln {
+namespace {
+
+KILN_INLINE Vec3f collider_travel(const Arrays& w, std::int32_t index) {
+  const std::int32_t slot = slot_of(w.placed[index].body);
+  const Vec3f arm = w.collider_frames[index].arm;
+  const Quatf turn = w.orientations[slot] * conjugate(w.bodies[slot].motion.orientation);
+  return w.travels[slot].linear + (rotate(turn, arm) - arm);
+}
+
+/// Contacts guard the path that a collider was on when the step began. One that an impact knocked
+/// off that path is swept along its new one, and its body stops short of the first obstacle.
+KILN_HOST_DEVICE void sweep_deflected_collider(const Arrays& w, std::int32_t index) {
+  const Placed& placed = w.placed[index];
+  if (placed.flags == 0 || !is_writable(placed.body) || w.awake[placed.body] == 0) return;
+  const std::int32_t env = index / w.sizes.colliders;
+  if (w.envs[env].has_obstacles == 0) return;
+  const Body& body = w.bodies[placed.body];
+  const float limit = fast_share * body.thickness;
+  if (!(length_squared(w.travels[placed.body].linear) > limit * limit)) return;
+  const Collider& collider = w.colliders[index];
+  const Vec3f travel = collider_travel(w, index);
+  if (collider.trigger != 0 || collider.inner_radius < limit || !is_finite(travel) ||
+      length_squared(travel - placed.sweep) < limit * limit) {
+    return;
+  }
+
+  const Shape ball = inner_ball(collider);
+  const Vec3f start = to_float(placed.position);
+  const Boundsf path = inflated(merged(Boundsf{start, start}, start + travel), 2 * ball.margin);
+  query_tree<float>(w, env, path, [&](std::int32_t other) {
+    const Placed& target = w.placed[other];
+    const Collider& obstacle = w.colliders[other];
+    if ((is_writable(target.body) && body.bullet == 0) || obstacle.trigger != 0 ||
+        !may_meet(collider, placed.body, obstacle, target.body)) {
+      return;
+    }
+    Posef pose =
+        relative_pose(target.position, target.orientation, placed.position, placed.orientation);
+    pose.position += obstacle.center;
+    const Vec3f closing = unrotate(target.orientation, travel - collider_travel(w, other));
+    Hit hit;
+    if (sweep(w.geometry, obstacle.shape, ball, pose, closing, {.ignore_touching = true}, hit)) {
+      w.free_travel[placed.body].lower_to(hit.fraction);
+    }
+  });
+}
+
+KILN_HOST_DEVICE void sense_trigger(const Arrays& w, std::int32_t slot) {
+  Contact& contact = w.contacts[slot];
+  if (contact.collider_a < 0 || (contact.flags & Contact::trigger) == 0) return;
+  const std::int32_t env = contact.collider_a / w.sizes.colliders;
+  if (w.envs[env].running == 0) return;
+  const auto pose_of = [&](const Collider& collider) {
+    const Body& body = w.bodies[carrier_slot(w, env, collider.column)];
+    const Quatf& q = body.motion.orientation;
+    return Posed{body.center + to_double(rotate(q, collider.pose.position - body.local_center)),
+                 to_double(q * collider.pose.orientation)};
+  };
+  const Collider& a = w.colliders[contact.collider_a];
+  const Collider& b = w.colliders[contact.collider_b];
+  const Posed at_a = pose_of(a);
+  const Posed at_b = pose_of(b);
+  const Posef pose = relative_pose(at_a.position, to_float(at_a.orientation), at_b.position,
+                                   to_float(at_b.orientation));
+  const bool was_inside = (contact.flags & Contact::inside) != 0;
+  const bool inside = overlap(w.geometry, a.shape, b.shape, between_shapes(a, b, pose));
+  contact.flags = static_cast<std::uint16_t>(
+      (contact.flags & ~(Contact::inside | Contact::was_inside)) | (inside ? Contact::inside : 0) |
+      (was_inside ? Contact::was_inside : 0));
+}
+
+}  // namespace
+
+void stop_tunnelling(Executor& run) {
+  run.for_each<sweep_deflected_collider>(all_colliders(run), Cost::tiny);
+}
+
+void sense_triggers(Executor& run) {
+  if (run.data().settings.has_triggers) run.for_each<sense_trigger>(all_contacts(), Cost::tiny);
+}
+
+}  // namespace kiln

@@ -1,0 +1,109 @@
+// The tree of fat boxes: for each env, colliders in the order of a Hilbert curve, eight to a node.
+// Its shape is implicit, so a sort and a refit build it on any backend.
+// Kamel and Faloutsos 1993, "On Packing R-trees".
+#pragma once
+
+#include "core/bits.h"
+#include "simulate/arrays.h"
+
+namespace kiln {
+
+/// The low bits of a key in Arrays::tree_order hold the collider.
+inline constexpr int tree_index_bits = 24;
+
+KILN_INLINE std::int32_t collider_at(const Arrays& w, std::int32_t place) {
+  return static_cast<std::int32_t>(w.tree_order[place] & ((1U << tree_index_bits) - 1));
+}
+
+/// Bit i is set if child i overlaps the box.
+template <class F>
+KILN_INLINE std::uint32_t overlapping_children(const TreeNode& node, const Bounds<F>& box) {
+  std::uint32_t children = 0;
+  for (int first = 0; first < block_lanes; first += lane_count<F>) {
+    const BlockAccess<F> at{first};
+    const Vec3<F> low = at(node.low);
+    const Vec3<F> high = at(node.high);
+    children |= lane_bits(low.x <= box.high.x && low.y <= box.high.y && low.z <= box.high.z &&
+                          box.low.x <= high.x && box.low.y <= high.y && box.low.z <= high.z)
+                << first;
+  }
+  return children;
+}
+
+/// Calls `visit(collider)` for each collider of the env whose fat box overlaps `box`.
+template <class F, class Visit>
+KILN_INLINE void query_tree(const Arrays& w, std::int32_t env, const Boundsf& box, Visit visit) {
+  const Sizes& n = w.sizes;
+  const Bounds<F> wide{{box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}};
+  struct Entry {
+    std::int32_t level, node;
+  } stack[block_lanes * max_tree_levels];
+  std::int32_t depth = 0;
+  const std::int32_t top = n.tree_levels - 1;
+  for (; depth < n.tree_level[top].count; ++depth) stack[depth] = {top, depth};
+
+  while (depth > 0) {
+    const Entry entry = stack[--depth];
+    const TreeNode& node =
+        w.tree[env * n.tree_nodes + n.tree_level[entry.level].first + entry.node];
+    for (std::uint32_t left = overlapping_children(node, wide); left != 0; left &= left - 1) {
+      const std::int32_t child = entry.node * block_lanes + lowest_bit(left);
+      if (entry.level > 0) {
+        stack[depth++] = {entry.level - 1, child};
+      } else {
+        visit(collider_at(w, env * n.colliders + child));
+      }
+    }
+  }
+}
+
+/// Whether contacts are kept between two colliders that ride on these bodies.
+KILN_INLINE bool may_meet(const Collider& a, BodyEnd body_a, const Collider& b, BodyEnd body_b) {
+  if (body_a == body_b || (a.group & b.mask) == 0 || (b.group & a.mask) == 0) return false;
+  if (!is_convex(a.shape) && !is_convex(b.shape)) return false;
+  return is_writable(body_a) || is_writable(body_b) || a.trigger != b.trigger;
+}
+
+/// Lists the pairs that exist now and did not before this step. It changes no state, so it can
+/// run again after the list has grown.
+struct FindNewPairs {
+  template <class F>
+  KILN_INLINE void run(const Arrays& w, std::int32_t first) const {
+    const std::int32_t end = min(first + lane_count<F>, w.tree_order.size);
+    for (std::int32_t place = first; place < end; ++place) {
+      const std::int32_t self = collider_at(w, place);
+      if ((w.placed[self].flags & Placed::refitted) == 0) continue;
+      query_tree<F>(w, self / w.sizes.colliders, w.collider_states[self].fat_box,
+                    [&](std::int32_t other) { consider(w, self, other); });
+    }
+  }
+
+  KILN_INLINE static void consider(const Arrays& w, std::int32_t self, std::int32_t other) {
+    const FormerProxy& former_self = w.former_proxies[self];
+    const FormerProxy& former_other = w.former_proxies[other];
+    const bool overlapped = overlaps(former_self.fat_box, former_other.fat_box);
+    if (overlapped &&
+        (w.counters[Counter::rebodied] == 0 ||
+         may_meet(w.colliders[self], former_self.body, w.colliders[other], former_other.body))) {
+      return;
+    }
+    if (other <= self && (w.placed[other].flags & Placed::refitted) != 0) return;
+    const Collider& a = w.colliders[self];
+    const Collider& b = w.colliders[other];
+    if (!may_meet(a, w.placed[self].body, b, w.placed[other].body)) return;
+
+    const bool self_first = is_convex(a.shape) != is_convex(b.shape) ? !is_convex(a.shape)
+                            : a.outer_radius != b.outer_radius ? a.outer_radius > b.outer_radius
+                                                               : self < other;
+    const bool solid_mesh =
+        (self_first ? a : b).shape.type == ShapeType::mesh && (a.trigger | b.trigger) == 0;
+    const std::int32_t parts = solid_mesh ? max_mesh_manifolds : 1;
+    const std::int32_t at = atomic_add(w.counters[Counter::new_contacts], parts);
+    if (at < 0 || at > w.new_contacts.size - parts) return;
+    for (std::int32_t part = 0; part < parts; ++part) {
+      w.new_contacts[at + part] = {self_first ? self : other, self_first ? other : self, part};
+    }
+  }
+};
+
+}  // namespace kiln

@@ -1,0 +1,158 @@
+// The state of a rigid body, and the records that stand for it during a step.
+#pragma once
+
+#include <cstdint>
+
+#include "core/lanes.h"
+#include "core/symmetric.h"
+#include "simulate/rigid/params.h"
+
+namespace kiln {
+
+/// A body's slot in the arrays of the whole world. It is negative for a body that constraints
+/// only read, so that any number of them may meet it at once.
+using BodyEnd = std::int32_t;
+
+KILN_INLINE BodyEnd read_only_end(std::int32_t slot) { return ~slot; }
+KILN_INLINE bool is_writable(BodyEnd end) { return end >= 0; }
+KILN_INLINE std::int32_t slot_of(BodyEnd end) { return end ^ (end >> 31); }
+
+/// World frame. The force and torque are those of this step's events.
+template <class T>
+struct Motion {
+  Quat<T> orientation;
+  Vec3<T> velocity, angular_velocity, force, torque;
+};
+
+/// How a body answers a push. All of it is 0 unless the body is dynamic.
+template <class T>
+struct Response {
+  Vec3<T> inverse_mass;           ///< Along each world axis; 0 where it is locked.
+  Symmetric3<T> inverse_inertia;  ///< In the body's frame.
+  Vec3<T> locked_rotation;        ///< 1 about each locked world axis.
+  Vec3<T> gravity_share;
+  T dynamic;
+};
+
+/// What free flight needs at each sub-step.
+template <class T>
+struct Flight {
+  Symmetric3<T> inertia_shape;  ///< Of unit trace, in the body's frame; 0 for no gyroscopic torque.
+  T linear_decay, angular_decay;  ///< What damping leaves of a velocity after one sub-step.
+};
+
+/// A body that moves as one piece. The chunks of an island all ride on the lowest one's Body.
+struct Body {
+  Vec3d center;  ///< Of mass.
+  Motion<float> motion;
+  Response<float> response;
+  Flight<float> flight;
+  BodyType type;
+  Vec3f local_center;
+  float mass;
+  Symmetric3<float> inertia;  ///< In the body's frame.
+  float gravity_scale, linear_damping, angular_damping;
+  float radius;     ///< Of a ball about the centre that holds the body [m].
+  float thickness;  ///< The largest inner radius among its colliders [m].
+  float rest_time;  ///< How long it has barely moved [s].
+  std::int32_t asleep;
+  std::int32_t island;  ///< While it sleeps, the lowest body that sleeps with it.
+  std::int16_t bullet;
+  std::int16_t rebuilt;  ///< It split in the step before, so its contacts start afresh.
+};
+static_assert(sizeof(Body) == 264, "checkpoints copy a Body, so it must have no padding");
+
+/// All that a constraint reads of a body: one cache line, of which it writes the first half.
+template <class T>
+struct SolverBody {
+  Vec3<T> linear, angular, inverse_mass;
+  Symmetric3<T> inverse_inertia;  ///< World frame, as at the start of the step.
+  T dynamic;
+};
+
+/// A velocity, or its integral since the start of the step. World frame.
+template <class T>
+struct Twist {
+  Vec3<T> linear, angular;
+  T unused[2];
+};
+
+/// Turns -0 into +0. Lanes that skip work and lanes that add zeros differ only in the sign of
+/// zero, so whatever outlives a step passes through here.
+template <class T>
+KILN_INLINE Vec3<T> unsigned_zeros(const Vec3<T>& v) {
+  return v + Vec3<T>{T(0), T(0), T(0)};
+}
+
+/// What an unused slot holds.
+KILN_INLINE Body absent_body() {
+  return {
+      .motion = {.orientation = Quatf::identity()}, .flight = {{}, 1, 1}, .type = BodyType::absent};
+}
+
+/// The origin of the body's own frame.
+KILN_INLINE Vec3d body_origin(const Body& body) {
+  return body.center - rotate(to_double(body.motion.orientation), to_double(body.local_center));
+}
+
+KILN_INLINE bool is_moving(const Body& body) {
+  if (body.type == BodyType::dynamic) return body.asleep == 0;
+  return body.type == BodyType::kinematic &&
+         !(body.motion.velocity == Vec3f{} && body.motion.angular_velocity == Vec3f{});
+}
+
+/// In the world frame. A locked axis is a constraint, which is eliminated from the matrix.
+template <class T>
+KILN_INLINE Symmetric3<T> world_inverse_inertia(const Response<T>& response,
+                                                const Quat<T>& orientation) {
+  const Symmetric3<T> unlocked = rotated(response.inverse_inertia, to_matrix(orientation));
+  const Vec3<T>& locked = response.locked_rotation;
+  if (!any(locked.x + locked.y + locked.z > T(0))) return unlocked;
+  Symmetric3<T> w = unlocked;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3<T> row = to_matrix(w)[axis];
+    const Vec3<T> scaled_row = row * (locked[axis] * reciprocal_above(row[axis], T(0)));
+    w = to_symmetric(to_matrix(w) - outer(row, scaled_row));
+  }
+  const Vec3<T> free = Vec3<T>{T(1), T(1), T(1)} - locked;
+  return {w.xx * free.x,          w.yy * free.y,          w.zz * free.z,
+          w.xy * free.x * free.y, w.xz * free.x * free.z, w.yz * free.y * free.z};
+}
+
+/// 1 along each free axis and 0 along each locked one, from three bits of `locked_axes`.
+KILN_INLINE Vec3f free_axes(std::uint32_t bits) {
+  return {(bits & 1) != 0 ? 0.0F : 1.0F, (bits & 2) != 0 ? 0.0F : 1.0F,
+          (bits & 4) != 0 ? 0.0F : 1.0F};
+}
+
+/// exp(-damping h), from a series that stays in (0, 1] however large the damping is.
+KILN_INLINE float damping_decay(float damping, float h) {
+  const float x = damping * h;
+  return 1 / (1 + x * (1 + x * (0.5F + x / 6)));
+}
+
+/// Derives how the body responds from its type, mass, inertia, gravity scale and damping.
+KILN_HOST_DEVICE inline void derive_response(Body& body, const BodyParams& params, float h) {
+  body.response = {};
+  body.flight = {{}, 1, 1};
+  if (body.type != BodyType::dynamic) return;
+
+  body.flight.linear_decay = damping_decay(body.linear_damping, h);
+  body.flight.angular_decay = damping_decay(body.angular_damping, h);
+  const Mat3d inertia = to_double(to_matrix(body.inertia));
+  const Vec3f free = free_axes(params.locked_axes);
+  body.response = {.inverse_mass = free / body.mass,
+                   .inverse_inertia = to_symmetric(to_float(inverse(inertia))),
+                   .locked_rotation = Vec3f{1, 1, 1} - free_axes(params.locked_axes >> 3),
+                   .gravity_share = free * body.gravity_scale,
+                   .dynamic = 1};
+
+  const Symmetric3<float> shape = to_symmetric(to_float(inertia * (1 / trace(inertia))));
+  const float anisotropy = abs(shape.xx - shape.yy) + abs(shape.yy - shape.zz) + abs(shape.xy) +
+                           abs(shape.xz) + abs(shape.yz);
+  if (params.gyroscopic && params.locked_axes >> 3 == 0 && anisotropy > 1e-6F) {
+    body.flight.inertia_shape = shape;
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "simulate/arrays.h"
+
+namespace kiln {
+
+/// What a pass over the constraints does.
+enum class Pass : std::uint8_t {
+  warm_start,  ///< Applies the last step's impulses.
+  solve,       ///< Also pushes errors out, through stiff springs.
+  relax,       ///< Takes back the velocity that pushing out added.
+  bounce,
+};
+
+/// The two bodies of a constraint, for each lane.
+template <class F>
+struct BodyPair {
+  SolverBody<F> a, b;
+
+  /// `ends(lane)` has the members `body_a` and `body_b`.
+  template <class Ends>
+  KILN_INLINE static BodyPair load(const Arrays& w, Ends ends) {
+    return {gather<F, SolverBody>(
+                [&](int lane) -> auto& { return w.solver_bodies[slot_of(ends(lane).body_a)]; }),
+            gather<F, SolverBody>(
+                [&](int lane) -> auto& { return w.solver_bodies[slot_of(ends(lane).body_b)]; })};
+  }
+
+  template <class Ends>
+  KILN_INLINE void store(const Arrays& w, Ends ends) const {
+    const auto target = [&](BodyEnd end) {
+      return is_writable(end) ? w.solver_bodies.data + end : nullptr;
+    };
+    scatter<8>(a, [&](int lane) { return target(ends(lane).body_a); });
+    scatter<8>(b, [&](int lane) { return target(ends(lane).body_b); });
+  }
+
+  /// B takes the impulse and A its opposite. Each angular part is about the body's own centre.
+  KILN_INLINE void apply(const Jacobian<F>& impulse) {
+    a.linear -= scaled(a.inverse_mass, impulse.linear);
+    a.angular -= a.inverse_inertia * impulse.angular_a;
+    b.linear += scaled(b.inverse_mass, impulse.linear);
+    b.angular += b.inverse_inertia * impulse.angular_b;
+  }
+
+  /// How fast a row's coordinate changes.
+  KILN_INLINE F rate(const Jacobian<F>& row) const {
+    return dot(row.linear, b.linear - a.linear) + dot(row.angular_b, b.angular) -
+           dot(row.angular_a, a.angular);
+  }
+
+  /// What a unit impulse along a row does to the velocities, in the same form as the row.
+  KILN_INLINE Jacobian<F> response(const Jacobian<F>& row) const {
+    return {scaled(a.inverse_mass + b.inverse_mass, row.linear), a.inverse_inertia * row.angular_a,
+            b.inverse_inertia * row.angular_b};
+  }
+};
+
+template <class F>
+KILN_INLINE F dot(const Jacobian<F>& a, const Jacobian<F>& b) {
+  return dot(a.linear, b.linear) + dot(a.angular_a, b.angular_a) + dot(a.angular_b, b.angular_b);
+}
+
+template <class F>
+KILN_INLINE void add_scaled(Jacobian<F>& sum, const Jacobian<F>& row,
+                            std::type_identity_t<F> scale) {
+  sum.linear += row.linear * scale;
+  sum.angular_a += row.angular_a * scale;
+  sum.angular_b += row.angular_b * scale;
+}
+
+}  // namespace kiln

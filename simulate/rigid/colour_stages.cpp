@@ -1,0 +1,161 @@
+// Colours contacts so that those of one colour share no dynamic body, and lays their rows out.
+//
+// A contact keeps its colour. New ones choose in the order of a hash of their key: in each round,
+// those that come first on both their bodies. Jones and Plassmann 1993, "A Parallel Graph Coloring
+// Heuristic". The result is that of a serial greedy pass.
+#include "core/bits.h"
+#include "core/hash.h"
+#include "simulate/stages.h"
+
+namespace kiln {
+namespace {
+
+KILN_INLINE std::uint32_t free_colours(const Arrays& w, const Link& link) {
+  const std::uint32_t used = (is_writable(link.body_a) ? w.body_colours[link.body_a] : 0) |
+                             (is_writable(link.body_b) ? w.body_colours[link.body_b] : 0);
+  return ~used & ((1U << colour_count) - 1);
+}
+
+KILN_HOST_DEVICE void withdraw_claims(const Arrays& w, std::int32_t item) {
+  const Link link = w.links[w.uncoloured[item]];
+  if (item == 0) w.counters[Counter::still_uncoloured] = 0;
+  if (link.colour != no_colour) return;
+  if (is_writable(link.body_a)) atomic_set(w.colour_claims[link.body_a], UINT64_MAX);
+  if (is_writable(link.body_b)) atomic_set(w.colour_claims[link.body_b], UINT64_MAX);
+}
+
+KILN_HOST_DEVICE void claim_bodies(const Arrays& w, std::int32_t item) {
+  const std::int32_t slot = w.uncoloured[item];
+  Link& link = w.links[slot];
+  if (link.colour != no_colour) return;
+  if (free_colours(w, link) == 0) {
+    link.colour = crowded_colour;
+    return;
+  }
+  const std::uint64_t rank = mix_bits(contact_key(w, w.contacts[slot]));
+  w.colour_ranks[item] = rank;
+  if (is_writable(link.body_a)) atomic_min(w.colour_claims[link.body_a], rank);
+  if (is_writable(link.body_b)) atomic_min(w.colour_claims[link.body_b], rank);
+}
+
+KILN_HOST_DEVICE void take_colour(const Arrays& w, std::int32_t item) {
+  Link& link = w.links[w.uncoloured[item]];
+  if (link.colour != no_colour) return;
+  const auto holds = [&](BodyEnd body) {
+    return !is_writable(body) || w.colour_claims[body] == w.colour_ranks[item];
+  };
+  if (!holds(link.body_a) || !holds(link.body_b)) {
+    atomic_set(w.counters[Counter::still_uncoloured], 1);
+    return;
+  }
+  // Contacts with what cannot move take the highest colour, and so have the last word.
+  const std::uint32_t free = free_colours(w, link);
+  const bool loose = is_writable(link.body_a) && is_writable(link.body_b);
+  link.colour = static_cast<std::int16_t>(loose ? lowest_bit(free) : highest_bit(free));
+  if (is_writable(link.body_a)) w.body_colours[link.body_a] |= 1U << link.colour;
+  if (is_writable(link.body_b)) w.body_colours[link.body_b] |= 1U << link.colour;
+}
+
+/// Rows are counted and placed for this many slots at a time, to keep atomics few.
+constexpr std::int32_t slots_per_batch = 256;
+constexpr std::int32_t no_bucket = bucket_count;
+
+KILN_INLINE std::int32_t bucket_of(const Arrays& w, const Link& link) {
+  const int awake = (int{is_writable(link.body_a)} & w.awake[slot_of(link.body_a)]) |
+                    (int{is_writable(link.body_b)} & w.awake[slot_of(link.body_b)]);
+  const int bucket =
+      link.colour * buckets_per_colour + min(int{link.points}, buckets_per_colour) - 1;
+  return (awake & int{link.points > 0}) != 0 ? bucket : no_bucket;
+}
+
+/// The slots of one batch, with the bucket of each and the size of each bucket.
+struct SlotBatch {
+  std::int32_t first, count;
+  std::uint8_t buckets[slots_per_batch];
+  std::int32_t sizes[bucket_count + 1] = {};
+
+  KILN_INLINE SlotBatch(const Arrays& w, std::int32_t batch)
+      : first(batch * slots_per_batch),
+        count(min(slots_per_batch, w.counters[Counter::contact_slots] - first)) {
+    for (std::int32_t i = 0; i < count; ++i) {
+      buckets[i] = static_cast<std::uint8_t>(bucket_of(w, w.links[first + i]));
+      ++sizes[buckets[i]];
+    }
+  }
+};
+
+KILN_HOST_DEVICE void count_rows(const Arrays& w, std::int32_t batch) {
+  if (batch * slots_per_batch >= w.counters[Counter::contact_slots]) return;
+  const SlotBatch slots(w, batch);
+  for (std::int32_t bucket = 0; bucket < bucket_count; ++bucket) {
+    if (slots.sizes[bucket] > 0) {
+      atomic_add(w.counters[Counter::bucket_sizes + bucket], slots.sizes[bucket]);
+    }
+  }
+}
+
+KILN_HOST_DEVICE void lay_out_colours(const Arrays& w, std::int32_t /*item*/) {
+  std::int32_t row = 0;
+  for (std::int32_t bucket = 0; bucket < bucket_count; ++bucket) {
+    if (bucket % buckets_per_colour == 0) {
+      row = Sizes::padded(row);
+      w.counters[Counter::colour_rows + bucket / buckets_per_colour] = row;
+    }
+    w.counters[Counter::bucket_cursors + bucket] = row;
+    row += w.counters[Counter::bucket_sizes + bucket];
+  }
+  w.counters[Counter::all_rows] = Sizes::padded(row);
+  w.counters[Counter::crowded] = row - w.counters[Counter::crowded_rows];
+}
+
+KILN_HOST_DEVICE void fill_rows(const Arrays& w, std::int32_t batch) {
+  if (batch * slots_per_batch >= w.counters[Counter::contact_slots]) return;
+  SlotBatch slots(w, batch);
+  std::int32_t* next_row = slots.sizes;
+  for (std::int32_t bucket = 0; bucket < bucket_count; ++bucket) {
+    if (slots.sizes[bucket] > 0) {
+      next_row[bucket] =
+          atomic_add(w.counters[Counter::bucket_cursors + bucket], slots.sizes[bucket]);
+    }
+  }
+  for (std::int32_t i = 0; i < slots.count; ++i) {
+    if (slots.buckets[i] == no_bucket) continue;
+    const Link& link = w.links[slots.first + i];
+    w.row_ends[next_row[slots.buckets[i]]++] = {link.body_a, link.body_b, slots.first + i,
+                                                link.points, 0};
+  }
+}
+
+/// Fills a colour's last block with copies of its last contact that act on nothing.
+KILN_HOST_DEVICE void pad_colour(const Arrays& w, std::int32_t colour) {
+  const std::int32_t used =
+      w.counters[Counter::bucket_cursors + (colour + 1) * buckets_per_colour - 1];
+  const BodyEnd world = read_only_end(w.sizes.world_slot());
+  for (std::int32_t row = used; row < Sizes::padded(used); ++row) {
+    w.row_ends[row] = {world, world, ~w.row_ends[used - 1].contact, 1, 0};
+  }
+}
+
+}  // namespace
+
+void colour_contacts(Executor& run) {
+  const Items uncoloured = Items::counted(Counter::uncoloured);
+  const auto round = [&] {
+    run.for_each<withdraw_claims>(uncoloured, Cost::tiny);
+    run.for_each<claim_bodies>(uncoloured, Cost::tiny);
+    run.for_each<take_colour>(uncoloured, Cost::tiny);
+  };
+  round();
+  run.repeat_while(Counter::still_uncoloured, round);
+}
+
+void place_rows(Executor& run) {
+  const Items batches =
+      Items::fixed((run.data().sizes.contacts + slots_per_batch - 1) / slots_per_batch);
+  run.for_each<count_rows>(batches, Cost::huge);
+  run.once<lay_out_colours>();
+  run.for_each<fill_rows>(batches, Cost::huge);
+  run.for_each<pad_colour>(Items::fixed(colour_count + 1), Cost::tiny);
+}
+
+}  // namespace kiln

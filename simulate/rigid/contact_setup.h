@@ -1,0 +1,286 @@
+// Turns contacts into rows at the start of a step, and keeps their impulses at its end.
+#pragma once
+
+#include "simulate/rigid/body_pair.h"
+
+namespace kiln {
+
+/// A contact that slides faster than this has dynamic friction, not static [m/s].
+inline constexpr float sliding_speed = 0.01F;
+
+template <class F>
+KILN_INLINE int most_points(const RowEnds* ends) {
+  std::int16_t points = 1;
+  for (int lane = 0; lane < lane_count<F>; ++lane) points = max(points, ends[lane].points);
+  return points;
+}
+
+/// The axes of a contact, and its arms from the two centres of mass.
+template <class F>
+struct ContactFrame {
+  Vec3<F> normal, tangent_1, tangent_2, arm_a, arm_b;
+
+  KILN_INLINE static ContactFrame load(const ContactRows& rows, BlockAccess<F> at) {
+    const Vec3<F> n = at(rows.normal);
+    const Vec3<F> t = at(rows.tangent);
+    return {n, t, cross(n, t), at(rows.arm_a), at(rows.arm_b)};
+  }
+
+  /// B's motion relative to A at the friction centre, for velocities or small displacements.
+  template <class Moving>
+  KILN_INLINE Vec3<F> slip(const Moving& a, const Moving& b) const {
+    return (b.linear + cross(b.angular, arm_b)) - (a.linear + cross(a.angular, arm_a));
+  }
+  /// The gap and the two tilts.
+  template <class Moving>
+  KILN_INLINE Vec3<F> opening(const Moving& a, const Moving& b) const {
+    const Vec3<F> spin = b.angular - a.angular;
+    return {dot(normal, slip(a, b)), dot(tangent_1, spin), dot(tangent_2, spin)};
+  }
+
+  /// A linear impulse at the friction centre, with an angular one.
+  KILN_INLINE Jacobian<F> at_center(const Vec3<F>& linear, const Vec3<F>& angular) const {
+    return {linear, cross(arm_a, linear) + angular, cross(arm_b, linear) + angular};
+  }
+  /// From impulses on the gap and the two tilts.
+  KILN_INLINE Jacobian<F> pushing(const Vec3<F>& push) const {
+    return at_center(normal * push.x, tangent_1 * push.y + tangent_2 * push.z);
+  }
+  /// From impulses on the two slides and the twist.
+  KILN_INLINE Jacobian<F> gripping(const Vec3<F>& grip) const {
+    return at_center(tangent_1 * grip.x + tangent_2 * grip.y, normal * grip.z);
+  }
+};
+
+struct PrepareContacts {
+  template <class F>
+  KILN_INLINE void run(const Arrays& w, std::int32_t row) const {
+    RowEnds* ends = &w.row_ends[row];
+    ContactRows& rows = w.contact_rows[row / block_lanes];
+    const BlockAccess<F> at{row % block_lanes};
+    const auto contact = [&](int lane) -> auto& { return w.contacts[slot_of(ends[lane].contact)]; };
+    const auto patch = gather<F, Patch>([&](int lane) -> auto& { return contact(lane).patch; });
+    const auto warm =
+        gather<F, PatchImpulses>([&](int lane) -> auto& { return contact(lane).impulses; });
+    const auto a = gather<F, ColliderFrame>(
+        [&](int lane) -> auto& { return w.collider_frames[contact(lane).collider_a]; });
+    const auto b = gather<F, ColliderFrame>(
+        [&](int lane) -> auto& { return w.collider_frames[contact(lane).collider_b]; });
+    const auto bodies = BodyPair<F>::load(w, [&](int lane) -> auto& { return ends[lane]; });
+    const int points = most_points<F>(ends);
+
+    ContactFrame<F> frame;
+    frame.normal = rotate(a.orientation, patch.normal);
+    frame.tangent_1 = perpendicular(frame.normal);
+    frame.tangent_2 = cross(frame.normal, frame.tangent_1);
+    Points<F> placed = place_points(patch, b.orientation, frame.normal, points);
+    const Vec3<F> center = weigh_points(patch, warm, points, placed);
+    frame.arm_a = a.arm + patch.offset + center;
+    frame.arm_b = b.arm + center;
+    at.store(rows.normal, frame.normal);
+    at.store(rows.tangent, frame.tangent_1);
+    at.store(rows.arm_a, frame.arm_a);
+    at.store(rows.arm_b, frame.arm_b);
+
+    const Symmetric3<F> compliance = normal_compliance(frame, bodies);
+    const Vec3<F> zero{0.0F, 0.0F, 0.0F};
+    at.store(rows.compliance, compliance);
+    at.store(rows.travel, zero);
+    F twist_radius = 0.0F;
+    for (int i = 0; i < points; ++i) {
+      const Vec3<F> from_center = placed.position[i] - center;
+      const Vec3<F> lever{1.0F, dot(from_center, frame.tangent_2),
+                          -dot(from_center, frame.tangent_1)};
+      const F mass = reciprocal_above(dot(lever, compliance * lever), 1e-30F);
+      PointRows& point = rows.points[i];
+      at.store(point.lever_1, lever.y);
+      at.store(point.lever_2, lever.z);
+      at.store(point.mass, select(patch.count > static_cast<float>(i), mass, F(0.0F)));
+      at.store(point.separation, placed.separation[i]);
+      at.store(point.impulse, warm.normal[i]);
+      at.store(point.total, 0.0F);
+      twist_radius += placed.weight[i] * sqrt(lever.y * lever.y + lever.z * lever.z);
+    }
+
+    const Vec3<F> belt = b.surface_velocity - a.surface_velocity;
+    const Vec3<F> slip = frame.slip(bodies.a, bodies.b) + belt;
+    const F slip_1 = dot(slip, frame.tangent_1);
+    const F slip_2 = dot(slip, frame.tangent_2);
+    const F slip_twist = dot(bodies.b.angular - bodies.a.angular, frame.normal) * twist_radius;
+    const auto sliding =
+        slip_1 * slip_1 + slip_2 * slip_2 + slip_twist * slip_twist > sliding_speed * sliding_speed;
+    at.store(rows.friction, sqrt(select(sliding, a.dynamic_friction * b.dynamic_friction,
+                                        a.static_friction * b.static_friction)));
+    at.store(rows.twist_radius, twist_radius);
+    at.store(rows.grip, Vec3<F>{dot(warm.friction, frame.tangent_1),
+                                dot(warm.friction, frame.tangent_2), warm.twist});
+    at.store(rows.total_grip, zero);
+    store_friction_masses(frame, bodies, rows, at);
+
+    const F rolling = max(a.rolling_friction, b.rolling_friction);
+    const F restitution = max(a.restitution, b.restitution);
+    const bool has_extras = any(rolling + restitution + length_squared(belt) > 0.0F);
+    for (int lane = 0; lane < lane_count<F>; ++lane) ends[lane].has_extras = has_extras ? 1 : 0;
+    if (!has_extras) return;
+    ExtraRows& extra = w.extra_rows[row / block_lanes];
+    at.store(extra.belt_1, dot(belt, frame.tangent_1));
+    at.store(extra.belt_2, dot(belt, frame.tangent_2));
+    at.store(extra.rolling_length, rolling);
+    at.store(extra.rolling_1, dot(warm.rolling, frame.tangent_1));
+    at.store(extra.rolling_2, dot(warm.rolling, frame.tangent_2));
+    at.store(extra.restitution, restitution);
+    if (any(restitution > 0.0F)) store_impact_speeds(w, row, frame, bodies, points);
+  }
+
+ private:
+  /// From B's centre, in the world frame.
+  template <class F>
+  struct Points {
+    Vec3<F> position[max_manifold_points];
+    F separation[max_manifold_points];
+    F weight[max_manifold_points];
+  };
+
+  template <class F>
+  KILN_INLINE static Points<F> place_points(const Patch<F>& patch, const Quat<F>& orientation,
+                                            const Vec3<F>& normal, int points) {
+    const Mat3<F> rotation = to_matrix(orientation);
+    Points<F> placed;
+    int i = 0;
+    do {
+      placed.position[i] = rotation * patch.points[i].position;
+      placed.separation[i] = patch.points[i].base + dot(normal, placed.position[i]) + patch.shift;
+    } while (++i < points);
+    return placed;
+  }
+
+  /// Returns the friction centre: the last step's centre of pressure, or for a new contact the
+  /// middle of the nearest points.
+  template <class F>
+  KILN_INLINE static Vec3<F> weigh_points(const Patch<F>& patch, const PatchImpulses<F>& warm,
+                                          int points, Points<F>& placed) {
+    F nearest = placed.separation[0];
+    F pressure = warm.normal[0];
+    for (int i = 1; i < points; ++i) {
+      const auto present = patch.count > static_cast<float>(i);
+      nearest = select(present, min(nearest, placed.separation[i]), nearest);
+      pressure += warm.normal[i];
+    }
+    const F near = nearest + 0.02F * length(placed.position[0]);
+    F sum = 0.0F;
+    for (int i = 0; i < points; ++i) {
+      const auto touching = patch.count > static_cast<float>(i) && placed.separation[i] <= near;
+      placed.weight[i] =
+          select(pressure > 1e-20F, warm.normal[i], select(touching, F(1.0F), F(0.0F)));
+      sum += placed.weight[i];
+    }
+    const F share = reciprocal_above(sum, 0.0F);
+    Vec3<F> center = placed.position[0];
+    for (int i = 0; i < points; ++i) {
+      placed.weight[i] = placed.weight[i] * share;
+      center += (placed.position[i] - placed.position[0]) * placed.weight[i];
+    }
+    return center;
+  }
+
+  template <class F>
+  KILN_INLINE static Symmetric3<F> normal_compliance(const ContactFrame<F>& frame,
+                                                     const BodyPair<F>& bodies) {
+    const Jacobian<F> gap{frame.normal, cross(frame.arm_a, frame.normal),
+                          cross(frame.arm_b, frame.normal)};
+    const Jacobian<F> pushed = bodies.response(gap);
+    const Vec3<F> spun = pushed.angular_a + pushed.angular_b;
+    const Symmetric3<F> both = bodies.a.inverse_inertia + bodies.b.inverse_inertia;
+    const Vec3<F> tilted = both * frame.tangent_1;
+    return {.xx = dot(gap, pushed),
+            .yy = dot(frame.tangent_1, tilted),
+            .zz = dot(frame.tangent_2, both * frame.tangent_2),
+            .xy = dot(frame.tangent_1, spun),
+            .xz = dot(frame.tangent_2, spun),
+            .yz = dot(frame.tangent_2, tilted)};
+  }
+
+  template <class F>
+  KILN_INLINE static void store_friction_masses(const ContactFrame<F>& frame,
+                                                const BodyPair<F>& bodies, ContactRows& rows,
+                                                BlockAccess<F> at) {
+    const auto slide = [&](const Vec3<F>& t) {
+      return Jacobian<F>{t, cross(frame.arm_a, t), cross(frame.arm_b, t)};
+    };
+    const Jacobian<F> slide_1 = slide(frame.tangent_1);
+    const Jacobian<F> slide_2 = slide(frame.tangent_2);
+    const Jacobian<F> moved_1 = bodies.response(slide_1);
+    const Jacobian<F> moved_2 = bodies.response(slide_2);
+    const F raw_11 = dot(slide_1, moved_1);
+    const F raw_22 = dot(slide_2, moved_2);
+    // Scaled to unit trace, so that no mass overflows. A locked axis would make it singular.
+    const F scale = reciprocal_above(raw_11 + raw_22, 1e-30F);
+    const F k_11 = raw_11 * scale + 1e-5F;
+    const F k_22 = raw_22 * scale + 1e-5F;
+    const F k_12 = dot(slide_1, moved_2) * scale;
+    const F inverse = scale / (k_11 * k_22 - k_12 * k_12);
+    const F half_gap = 0.5F * (k_11 - k_22);
+    at.store(rows.slide_mass_11, k_22 * inverse);
+    at.store(rows.slide_mass_22, k_11 * inverse);
+    at.store(rows.slide_mass_12, -k_12 * inverse);
+    at.store(rows.slipping_mass, scale / (0.5F + sqrt(half_gap * half_gap + k_12 * k_12)));
+    at.store(rows.twist_from_1, dot(frame.normal, moved_1.angular_a + moved_1.angular_b));
+    at.store(rows.twist_from_2, dot(frame.normal, moved_2.angular_a + moved_2.angular_b));
+    const Symmetric3<F> both = bodies.a.inverse_inertia + bodies.b.inverse_inertia;
+    at.store(rows.twist_mass, reciprocal_above(dot(frame.normal, both * frame.normal), 1e-30F));
+  }
+
+  /// The speed at which each point will arrive, having fallen through its gap: v^2 + 2 a s.
+  template <class F>
+  KILN_INLINE static void store_impact_speeds(const Arrays& w, std::int32_t row,
+                                              const ContactFrame<F>& frame,
+                                              const BodyPair<F>& bodies, int points) {
+    const ContactRows& rows = w.contact_rows[row / block_lanes];
+    const BlockAccess<F> at{row % block_lanes};
+    const auto link = [&](int lane) { return w.links[slot_of(w.row_ends[row + lane].contact)]; };
+    const auto kick_a =
+        gather<F, Twist>([&](int lane) -> auto& { return w.kicks[slot_of(link(lane).body_a)]; });
+    const auto kick_b =
+        gather<F, Twist>([&](int lane) -> auto& { return w.kicks[slot_of(link(lane).body_b)]; });
+    const F closing = dot(frame.normal, kick_a.linear - kick_b.linear) / w.settings.h;
+    const Vec3<F> opening = frame.opening(bodies.a, bodies.b);
+    for (int i = 0; i < points; ++i) {
+      const PointRows& point = rows.points[i];
+      const F speed = max(
+          -(opening.x + opening.y * at(point.lever_1) + opening.z * at(point.lever_2)), F(0.0F));
+      const F squared = speed * speed + 2.0F * closing * max(at(point.separation), F(0.0F));
+      at.store(w.extra_rows[row / block_lanes].impact_speed[i], sqrt(max(squared, F(0.0F))));
+    }
+    atomic_set(w.counters[Counter::bouncy], 1);
+  }
+};
+
+struct KeepContactImpulses {
+  template <class F>
+  KILN_INLINE void run(const Arrays& w, std::int32_t row) const {
+    const RowEnds* ends = &w.row_ends[row];
+    const ContactRows& rows = w.contact_rows[row / block_lanes];
+    const BlockAccess<F> at{row % block_lanes};
+    const Vec3<F> tangent_1 = at(rows.tangent);
+    const Vec3<F> tangent_2 = cross(at(rows.normal), tangent_1);
+    const Vec3<F> grip = at(rows.grip);
+    const F zero = 0.0F;
+    PatchImpulses<F> kept{{zero, zero, zero, zero},
+                          unsigned_zeros(tangent_1 * grip.x + tangent_2 * grip.y),
+                          grip.z + zero,
+                          {zero, zero, zero},
+                          zero};
+    const int points = most_points<F>(ends);
+    for (int i = 0; i < points; ++i) kept.normal[i] = at(rows.points[i].impulse);
+    if (ends[0].has_extras != 0) {
+      const ExtraRows& extra = w.extra_rows[row / block_lanes];
+      kept.rolling =
+          unsigned_zeros(tangent_1 * at(extra.rolling_1) + tangent_2 * at(extra.rolling_2));
+    }
+    scatter(kept, [&](int lane) {
+      return ends[lane].contact >= 0 ? &w.contacts[ends[lane].contact].impulses : nullptr;
+    });
+  }
+};
+
+}  // namespace kiln

@@ -1,0 +1,103 @@
+// The state of a joint, and the records that stand for it during a step.
+#pragma once
+
+#include <cstdint>
+
+#include "simulate/rigid/body.h"
+
+namespace kiln {
+
+/// The coordinates that can be locked together as a block: three offsets and three angles.
+inline constexpr int lockable_coordinates = 6;
+
+/// Which rows a joint has, as one bit for each coordinate.
+struct JointRowSet {
+  std::uint8_t locks, limits, drives;
+  std::uint8_t motorised;  ///< A drive has a target velocity, so the bodies must not sleep.
+};
+
+/// What a row does to the two bodies: B takes `linear` and A its opposite. World frame.
+template <class T>
+struct Jacobian {
+  Vec3<T> linear, angular_a, angular_b;
+};
+
+template <class T>
+struct JointImpulses {
+  T lock[lockable_coordinates];
+  Jacobian<T> applied;  ///< What all the joint's rows gave the bodies in the last sub-step.
+  T twist;              ///< The twist angle, counting whole turns.
+};
+
+template <class T>
+struct AxisImpulses {
+  T low, high, drive, unused;
+};
+
+struct JointState {
+  JointImpulses<float> impulses;
+  AxisImpulses<float> axes[joint_coordinate_count];
+  float target[joint_coordinate_count];
+  float target_velocity[joint_coordinate_count];
+  Vec3f force, torque;  ///< On B, about its anchor, averaged over the last step.
+  JointRowSet rows;
+  std::int32_t broken;
+};
+
+template <class T>
+struct JointAnchors {
+  Vec3<T> a, b;    ///< From the centre of mass, in each body's frame.
+  Vec3<T> offset;  ///< From A's centre of mass to B's, at the start of the step.
+  T unused[3];
+};
+
+template <class T>
+struct JointAxes {
+  Quat<T> a, b;  ///< In each body's frame.
+  T locked[lockable_coordinates];
+  T pinned;        ///< 1 when all three offsets are locked.
+  T counts_turns;  ///< 1 when the twist has a limit or a drive.
+};
+
+struct JointWork {
+  BodyEnd body_a, body_b;
+  JointRowSet rows;  ///< Empty while the joint is broken or asleep.
+  std::int32_t unused;
+  JointAnchors<float> anchors;
+  Twist<float> total;  ///< The step's impulse on B, about its anchor.
+  JointAxes<float> axes;
+};
+
+/// Two columns that do not collide while their joint holds. An episode's are sorted.
+struct JointedPair {
+  std::uint64_t columns;  ///< The lower in the high half; all ones for a joint that lets them.
+  std::int64_t joint;
+};
+
+KILN_INLINE std::uint64_t column_pair(std::int32_t a, std::int32_t b) {
+  return static_cast<std::uint64_t>(min(a, b)) << 32 | static_cast<std::uint32_t>(max(a, b));
+}
+
+KILN_INLINE bool is_empty(JointRowSet rows) {
+  return (rows.locks | rows.limits | rows.drives) == 0;
+}
+
+KILN_HOST_DEVICE inline JointRowSet joint_row_set(const JointParams& joint,
+                                                  const JointState& state) {
+  JointRowSet rows{};
+  for (int k = 0; k < joint_coordinate_count; ++k) {
+    const JointAxis& axis = joint.axes[k];
+    const auto bit = static_cast<std::uint8_t>(1U << k);
+    const bool rigid = axis.limit_stiffness == 0 && axis.limit_damping == 0;
+    if (k < lockable_coordinates && rigid && axis.low == 0 && axis.high == 0) {
+      rows.locks |= bit;
+      continue;
+    }
+    if (axis.low > -unlimited || axis.high < unlimited) rows.limits |= bit;
+    if (axis.drive.stiffness > 0 || axis.drive.damping > 0) rows.drives |= bit;
+    if (axis.drive.damping > 0 && state.target_velocity[k] != 0) rows.motorised |= bit;
+  }
+  return rows;
+}
+
+}  // namespace kiln

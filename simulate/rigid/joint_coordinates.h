@@ -1,0 +1,141 @@
+// The coordinates of joints and their Jacobians, at the bodies' latest poses. One joint to a lane.
+#pragma once
+
+#include "simulate/rigid/body_pair.h"
+
+namespace kiln {
+
+KILN_INLINE bool has_coordinate(std::uint32_t set, int coordinate) {
+  return (set >> coordinate & 1U) != 0;
+}
+
+inline constexpr std::uint32_t offset_coordinates = 0b111;
+inline constexpr std::uint32_t angle_coordinates = 0b1111000;
+
+/// Only the coordinates that some lane uses are set.
+template <class F>
+struct JointCoordinates {
+  F value[joint_coordinate_count];
+  Jacobian<F> row[joint_coordinate_count];
+
+  /// Along the world's axes, with each body's own anchor. For a joint whose anchors must coincide,
+  /// this keeps impulses steady however the bodies spin.
+  KILN_INLINE void measure_pinned_offsets(const Vec3<F>& gap, const Vec3<F>& arm_a,
+                                          const Vec3<F>& arm_b) {
+    const Mat3<F> axes = Mat3<F>::identity();
+    const Mat3<F> around_a = skew(-arm_a);
+    const Mat3<F> around_b = skew(-arm_b);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; ++k) {
+      value[k] = gap[k];
+      row[k] = {axes[k], around_a[k], around_b[k]};
+    }
+  }
+
+  /// Along frame A's axes, in the lanes that are not pinned.
+  template <class Mask>
+  KILN_INLINE void measure_sliding_offsets(Mask pinned, const Quat<F>& frame_a, const Vec3<F>& gap,
+                                           const Vec3<F>& arm_a, const Vec3<F>& arm_b) {
+    const Mat3<F> axes = transposed(to_matrix(frame_a));
+    for (int k = 0; k < 3; ++k) {
+      value[k] = select(pinned, value[k], dot(gap, axes[k]));
+      row[k] = {select(pinned, row[k].linear, axes[k]),
+                select(pinned, row[k].angular_a, cross(arm_a + gap, axes[k])),
+                select(pinned, row[k].angular_b, cross(arm_b, axes[k]))};
+    }
+  }
+
+  KILN_INLINE void measure_distance(const Vec3<F>& gap, const Vec3<F>& arm_a,
+                                    const Vec3<F>& arm_b) {
+    const F distance = length(gap);
+    const Vec3<F> direction = select(distance > 1e-9F, gap * reciprocal_above(distance, 1e-9F),
+                                     Vec3<F>{1.0F, 0.0F, 0.0F});
+    value[joint_distance] = distance;
+    row[joint_distance] = {direction, cross(arm_a, direction), cross(arm_b, direction)};
+  }
+
+  /// Splits the relative rotation into a twist about x and then a swing, whose rotation vector
+  /// lies in frame A's yz plane. The twist takes the whole turns that bring it nearest
+  /// `last_twist`.
+  KILN_INLINE void measure_angles(const Quat<F>& frame_a, const Quat<F>& frame_b, F last_twist) {
+    const Quat<F> turn = conjugate(frame_a) * frame_b;
+    const F sign = select(turn.w < 0.0F, F(-1.0F), F(1.0F));
+    const Quat<F> q{turn.x * sign, turn.y * sign, turn.z * sign, turn.w * sign};
+    constexpr auto full_turn = static_cast<float>(2 * pi);
+    constexpr float rounder = 0x1.8p23F;
+    const F twist = 2.0F * right_half_angle(q.x, q.w);
+    value[joint_twist] =
+        twist + full_turn * (((last_twist - twist) * (1 / full_turn) + rounder) - rounder);
+
+    const F cos_half = sqrt(q.x * q.x + q.w * q.w);
+    const F sin_half = sqrt(q.y * q.y + q.z * q.z);
+    const F swing = 2.0F * right_half_angle(sin_half, cos_half);
+    const auto swung = sin_half * cos_half > 1e-6F;
+    const F scale = reciprocal_above(sin_half * cos_half, 1e-6F);
+    const F along_y = select(swung, (q.w * q.y - q.x * q.z) * scale, F(1.0F));
+    const F along_z = (q.w * q.z + q.x * q.y) * scale;
+    value[joint_swing] = swing;
+    value[joint_swing_y] = swing * along_y;
+    value[joint_swing_z] = swing * along_z;
+
+    // Both Jacobians are singular at a swing of half a turn, so they stop growing just before it.
+    const Vec3<F> x_a = rotate(frame_a, Vec3<F>{1.0F, 0.0F, 0.0F});
+    const Vec3<F> x_b = rotate(frame_b, Vec3<F>{1.0F, 0.0F, 0.0F});
+    const Vec3<F> hinge = rotate(frame_a, Vec3<F>{0.0F, along_y, along_z});
+    const F stretch = select(swung, min(0.5F * swing * scale, F(20.0F)), F(1.0F));
+    const Vec3<F> sideways = cross(x_b, hinge) * stretch;
+    set_axis(joint_twist, (x_a + x_b) / max(1.0F + dot(x_a, x_b), F(0.01F)));
+    set_axis(joint_swing, hinge);
+    set_axis(joint_swing_y, hinge * along_y - sideways * along_z);
+    set_axis(joint_swing_z, hinge * along_z + sideways * along_y);
+  }
+
+  KILN_INLINE void set_axis(int coordinate, const Vec3<F>& axis) {
+    row[coordinate] = {{0.0F, 0.0F, 0.0F}, axis, axis};
+  }
+};
+
+/// A joint's locked rows, factored as L D L^T so that they are solved together.
+/// A row that a lane does not lock, or that the others already imply, gets no impulse.
+template <class F>
+struct LockBlock {
+  int count;
+  int coordinate[lockable_coordinates];
+  F lower[lockable_coordinates][lockable_coordinates];
+  F inverse_pivot[lockable_coordinates];
+
+  /// `locked` is 1 or 0 for each lockable coordinate.
+  KILN_INLINE void factor(std::uint32_t locks, const F* locked,
+                          const JointCoordinates<F>& coordinates, const BodyPair<F>& bodies) {
+    count = 0;
+    for (int k = 0; k < lockable_coordinates; ++k) {
+      if (!has_coordinate(locks, k)) continue;
+      const int i = count++;
+      coordinate[i] = k;
+      const Jacobian<F> response = bodies.response(coordinates.row[k]);
+      const F diagonal = dot(coordinates.row[k], response);
+      F pivot = diagonal;
+      F reduced[lockable_coordinates];
+      for (int j = 0; j < i; ++j) {
+        reduced[j] = dot(coordinates.row[coordinate[j]], response);
+        for (int m = 0; m < j; ++m) reduced[j] -= lower[j][m] * reduced[m];
+        lower[i][j] = reduced[j] * inverse_pivot[j];
+        pivot -= lower[i][j] * reduced[j];
+      }
+      inverse_pivot[i] = locked[k] * reciprocal_above(pivot, diagonal * 1e-6F + 1e-30F);
+    }
+  }
+
+  /// Replaces rates with the impulses that would cause them.
+  KILN_INLINE void solve(F* x) const {
+    for (int i = 0; i < count; ++i) {
+      for (int j = 0; j < i; ++j) x[i] -= lower[i][j] * x[j];
+    }
+    for (int i = count - 1; i >= 0; --i) {
+      x[i] = x[i] * inverse_pivot[i];
+      for (int j = i + 1; j < count; ++j) x[i] -= lower[j][i] * x[j];
+    }
+  }
+};
+
+}  // namespace kiln

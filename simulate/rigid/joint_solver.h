@@ -1,0 +1,287 @@
+// One pass over joints, one to a lane. Joints of one colour share no dynamic body.
+//
+// Every joint is a set of 1-D rows on the coordinates of joint_coordinates.h. Rows are rebuilt in
+// each pass, so every impulse acts along the Jacobian of the moment, and a pendulum keeps its
+// energy. Limits and drives are made orthogonal to the locked rows, so they meet the true inertia.
+#pragma once
+
+#include "simulate/rigid/joint_coordinates.h"
+
+namespace kiln {
+
+/// next impulse = clamp(impulse + push - mass rate - leak impulse, least, most).
+template <class F>
+struct RowLaw {
+  F push, mass, leak, least, most;
+};
+
+template <class T>
+struct AxisLaw {
+  T low, high, limit_stiffness, limit_damping;
+  T stiffness, damping, target, target_velocity, max_force, acceleration;
+  T unused[2];
+};
+
+template <Pass Kind>
+struct SolveJoints {
+  bool ends_substep;  ///< Then the pass adds the sub-step's impulses to the step's.
+
+  template <class F>
+  KILN_INLINE void run(const Arrays& w, std::int32_t first) const {
+    Lanes<F> lanes(w, first);
+    if (!is_empty(lanes.rows)) lanes.solve(ends_substep);
+  }
+
+ private:
+  template <class F>
+  struct Lanes {
+    const Arrays& w;
+    const std::int32_t* order;
+    JointRowSet rows{};  ///< Those of any lane.
+    bool all_balls = true;
+    BodyPair<F> bodies;
+    JointImpulses<F> impulses;
+    JointCoordinates<F> coordinates;
+    LockBlock<F> block;
+    F locked[lockable_coordinates];
+    Vec3<F> arm_b;
+
+    KILN_INLINE Lanes(const Arrays& arrays, std::int32_t first)
+        : w(arrays), order(&arrays.joint_order[first]) {
+      for (int lane = 0; lane < lane_count<F>; ++lane) {
+        if (!is_live(lane)) continue;
+        const JointRowSet own = work(lane).rows;
+        rows.locks |= own.locks;
+        rows.limits |= own.limits;
+        rows.drives |= own.drives;
+        all_balls = all_balls && own.locks == offset_coordinates;
+      }
+    }
+
+    KILN_INLINE JointWork& work(int lane) const { return w.joint_work[slot_of(order[lane])]; }
+    KILN_INLINE JointState& state(int lane) const { return w.joints[slot_of(order[lane])]; }
+    KILN_INLINE bool is_live(int lane) const {
+      return order[lane] >= 0 && !is_empty(work(lane).rows);
+    }
+
+    KILN_INLINE void solve(bool ends_substep) {
+      struct Ends {
+        BodyEnd body_a, body_b;
+      } ends[lane_count<F>];
+      const BodyEnd world = read_only_end(w.sizes.world_slot());
+      for (int lane = 0; lane < lane_count<F>; ++lane) {
+        ends[lane] =
+            is_live(lane) ? Ends{work(lane).body_a, work(lane).body_b} : Ends{world, world};
+      }
+      const auto end = [&](int lane) -> auto& { return ends[lane]; };
+      bodies = BodyPair<F>::load(w, end);
+      impulses = gather<F, JointImpulses>([&](int lane) -> auto& { return state(lane).impulses; });
+      if constexpr (Kind == Pass::warm_start) {
+        bodies.apply(impulses.applied);
+      } else {
+        measure(end);
+        if constexpr (Kind == Pass::solve) redirect_warm_start();
+        block.factor(rows.locks, locked, coordinates, bodies);
+        solve_locks();
+        for (int k = 0; k < joint_coordinate_count; ++k) {
+          if (has_coordinate(rows.limits | rows.drives, k)) solve_axis(k);
+        }
+        keep_impulses(ends_substep);
+      }
+      bodies.store(w, end);
+    }
+
+    template <class Ends>
+    KILN_INLINE void measure(Ends end) {
+      const auto anchors =
+          gather<F, JointAnchors>([&](int lane) -> auto& { return work(lane).anchors; });
+      const auto a = [&](int lane) { return slot_of(end(lane).body_a); };
+      const auto b = [&](int lane) { return slot_of(end(lane).body_b); };
+      const auto turn_a =
+          gather<F, Quat>([&](int lane) -> auto& { return w.orientations[a(lane)]; });
+      const auto turn_b =
+          gather<F, Quat>([&](int lane) -> auto& { return w.orientations[b(lane)]; });
+      const auto travel_a = gather<F, Twist>([&](int lane) -> auto& { return w.travels[a(lane)]; });
+      const auto travel_b = gather<F, Twist>([&](int lane) -> auto& { return w.travels[b(lane)]; });
+      const Vec3<F> arm_a = rotate(turn_a, anchors.a);
+      arm_b = rotate(turn_b, anchors.b);
+      const Vec3<F> gap = (anchors.offset + (arm_b - arm_a)) + (travel_b.linear - travel_a.linear);
+
+      const std::uint32_t used = rows.locks | rows.limits | rows.drives;
+      coordinates.measure_pinned_offsets(gap, arm_a, arm_b);
+      if (has_coordinate(used, joint_distance)) coordinates.measure_distance(gap, arm_a, arm_b);
+      if (all_balls && (used & angle_coordinates) == 0) {
+        for (F& flag : locked) flag = 1.0F;
+        return;
+      }
+      const auto axes = gather<F, JointAxes>([&](int lane) -> auto& { return work(lane).axes; });
+      for (int k = 0; k < lockable_coordinates; ++k) locked[k] = axes.locked[k];
+      const Quat<F> frame_a = turn_a * axes.a;
+      const auto pinned = axes.pinned > 0.0F;
+      if (any(!pinned)) coordinates.measure_sliding_offsets(pinned, frame_a, gap, arm_a, arm_b);
+      if ((used & angle_coordinates) == 0) return;
+      coordinates.measure_angles(frame_a, turn_b * axes.b, impulses.twist);
+      impulses.twist = select(axes.counts_turns > 0.0F, coordinates.value[joint_twist], F(0.0F));
+    }
+
+    KILN_INLINE AxisImpulses<F> axis_impulses(int k) const {
+      return gather<F, AxisImpulses>([&](int lane) -> auto& { return state(lane).axes[k]; });
+    }
+
+    /// The warm start gave the bodies `applied`, along the Jacobians of the sub-step before.
+    KILN_INLINE void redirect_warm_start() {
+      const Vec3<F> zero{0.0F, 0.0F, 0.0F};
+      Jacobian<F> wanted{zero, zero, zero};
+      for (int k = 0; k < lockable_coordinates; ++k) {
+        if (has_coordinate(rows.locks, k)) add_scaled(wanted, coordinates.row[k], impulses.lock[k]);
+      }
+      for (int k = 0; k < joint_coordinate_count; ++k) {
+        if (!has_coordinate(rows.limits | rows.drives, k)) continue;
+        const AxisImpulses<F> axis = axis_impulses(k);
+        add_scaled(wanted, coordinates.row[k], axis.low + axis.high + axis.drive);
+      }
+      add_scaled(wanted, impulses.applied, -1.0F);
+      apply(wanted);
+    }
+
+    KILN_INLINE void apply(const Jacobian<F>& impulse) {
+      bodies.apply(impulse);
+      add_scaled(impulses.applied, impulse, 1.0F);
+    }
+
+    /// In the solve pass a rigid row is a stiff spring; in the others it only stops motion.
+    KILN_INLINE Softness softness() const {
+      return Kind == Pass::solve ? w.settings.joint : Softness{0, 1, 0};
+    }
+
+    KILN_INLINE void solve_locks() {
+      const Softness soft = softness();
+      F change[lockable_coordinates];
+      for (int i = 0; i < block.count; ++i) {
+        const int k = block.coordinate[i];
+        change[i] = bodies.rate(coordinates.row[k]) + coordinates.value[k] * soft.rate;
+      }
+      block.solve(change);
+      const Vec3<F> zero{0.0F, 0.0F, 0.0F};
+      Jacobian<F> impulse{zero, zero, zero};
+      for (int i = 0; i < block.count; ++i) {
+        const int k = block.coordinate[i];
+        const F step = -(change[i] * soft.mass_scale + impulses.lock[k] * soft.leak);
+        impulses.lock[k] += step;
+        add_scaled(impulse, coordinates.row[k], step);
+      }
+      apply(impulse);
+    }
+
+    /// force = stiffness error + damping (target_rate - rate), taken at the end of the sub-step.
+    /// A spring is not relaxed: that would apply it twice.
+    KILN_INLINE RowLaw<F> spring(F stiffness, F damping, F error, F target_rate, F compliance,
+                                 F most) const {
+      if constexpr (Kind != Pass::solve) {
+        return {0.0F, 0.0F, 0.0F, -unlimited, unlimited};
+      } else {
+        const F h = w.settings.h;
+        const F drag = h * (damping + h * stiffness);
+        const F leak = 1.0F / (1.0F + drag * compliance);
+        return {h * (stiffness * error + damping * target_rate) * leak, drag * leak, leak, -most,
+                most};
+      }
+    }
+
+    /// A hard stop `gap` away. `side` is 1 for the low limit and -1 for the high one.
+    KILN_INLINE RowLaw<F> stop(F gap, float side, F mass, F most) const {
+      const Softness soft = softness();
+      const auto apart = gap > 0.0F;
+      const F allowed = select(apart, min(gap, F(1e6F)) / w.settings.h, gap * soft.rate);
+      const F scaled_mass = select(apart, mass, mass * soft.mass_scale);
+      return {-side * scaled_mass * allowed, scaled_mass, select(apart, F(0.0F), F(soft.leak)),
+              side > 0 ? F(0.0F) : -most, side > 0 ? most : F(0.0F)};
+    }
+
+    KILN_INLINE AxisLaw<F> axis_law(int k) const {
+      return assemble<F, AxisLaw>([&](int lane) {
+        const JointAxis& axis = w.joint_params[slot_of(order[lane])].axes[k];
+        const JointRowSet own = work(lane).rows;
+        const bool limited = has_coordinate(own.limits, k);
+        return AxisLaw<float>{limited ? axis.low : -unlimited,
+                              limited ? axis.high : unlimited,
+                              limited ? axis.limit_stiffness : 0,
+                              limited ? axis.limit_damping : 0,
+                              axis.drive.stiffness,
+                              axis.drive.damping,
+                              state(lane).target[k],
+                              state(lane).target_velocity[k],
+                              has_coordinate(own.drives, k) ? axis.drive.max_force : 0,
+                              axis.drive.acceleration ? 1.0F : 0.0F,
+                              {}};
+      });
+    }
+
+    /// The drive and the limits of one coordinate.
+    KILN_INLINE void solve_axis(int k) {
+      const Jacobian<F>& row = coordinates.row[k];
+      const Jacobian<F> response = bodies.response(row);
+      F reaction[lockable_coordinates];
+      for (int i = 0; i < block.count; ++i) {
+        reaction[i] = dot(coordinates.row[block.coordinate[i]], response);
+      }
+      block.solve(reaction);
+      Jacobian<F> free_row = row;
+      for (int i = 0; i < block.count; ++i) {
+        add_scaled(free_row, coordinates.row[block.coordinate[i]], -reaction[i]);
+      }
+      const F compliance = dot(free_row, bodies.response(free_row));
+      const F mass = reciprocal_above(compliance, dot(row, response) * 1e-9F + 1e-30F);
+
+      F rate = bodies.rate(row);
+      F total = 0.0F;
+      const auto obey = [&](const RowLaw<F>& law, F& impulse) {
+        const F next = clamp(impulse + (law.push - law.mass * rate - law.leak * impulse), law.least,
+                             law.most) +
+                       0.0F;
+        rate += compliance * (next - impulse);
+        total += next - impulse;
+        impulse = next;
+      };
+      const AxisLaw<F> law = axis_law(k);
+      AxisImpulses<F> axis = axis_impulses(k);
+      const F x = coordinates.value[k];
+      const F gain = select(law.acceleration > 0.0F, mass, F(1.0F));
+      obey(spring(law.stiffness * gain, law.damping * gain, law.target - x, law.target_velocity,
+                  compliance, law.max_force * w.settings.h),
+           axis.drive);
+
+      const auto soft = law.limit_stiffness + law.limit_damping > 0.0F;
+      const auto outside = x <= law.low || law.high <= x;
+      const RowLaw<F> sprung =
+          spring(law.limit_stiffness, law.limit_damping, clamp(x, law.low, law.high) - x, 0.0F,
+                 compliance, select(outside, F(unlimited), F(0.0F)));
+      const RowLaw<F> low =
+          stop(x - law.low, 1, mass, select(law.low > -unlimited, F(unlimited), F(0.0F)));
+      obey({select(soft, sprung.push, low.push), select(soft, sprung.mass, low.mass),
+            select(soft, sprung.leak, low.leak), select(soft, sprung.least, low.least),
+            select(soft, sprung.most, low.most)},
+           axis.low);
+      obey(stop(law.high - x, -1, mass,
+                select(!soft && law.high < unlimited, F(unlimited), F(0.0F))),
+           axis.high);
+
+      scatter(axis, [&](int lane) { return is_live(lane) ? &state(lane).axes[k] : nullptr; });
+      for (int i = 0; i < block.count; ++i)
+        impulses.lock[block.coordinate[i]] -= reaction[i] * total;
+      apply({free_row.linear * total, free_row.angular_a * total, free_row.angular_b * total});
+    }
+
+    KILN_INLINE void keep_impulses(bool ends_substep) const {
+      scatter(impulses, [&](int lane) { return is_live(lane) ? &state(lane).impulses : nullptr; });
+      if (Kind == Pass::relax && ends_substep) {
+        auto total = gather<F, Twist>([&](int lane) -> auto& { return work(lane).total; });
+        total.linear += impulses.applied.linear;
+        total.angular += impulses.applied.angular_b - cross(arm_b, impulses.applied.linear);
+        scatter(total, [&](int lane) { return is_live(lane) ? &work(lane).total : nullptr; });
+      }
+    }
+  };
+};
+
+}  // namespace kiln

@@ -1,0 +1,51 @@
+// The schedule of the solver. `tgs` takes many sub-steps of one pass; `pgs` one of many passes.
+#include "simulate/rigid/body_kernels.h"
+#include "simulate/rigid/contact_solver.h"
+#include "simulate/rigid/joint_solver.h"
+#include "simulate/stages.h"
+
+namespace kiln {
+namespace {
+
+template <Pass Kind>
+void pass_over_constraints(Executor& run, std::span<const Range> joint_colours,
+                           bool ends_substep = false) {
+  if constexpr (Kind != Pass::bounce) {
+    for (const Range colour : joint_colours) {
+      run.for_each_wide(Items::fixed(colour), SolveJoints<Kind>{ends_substep});
+    }
+  }
+  run.when(Counter::crowded, [&] {
+    share_out_crowded_bodies(run);
+    run.for_each_wide(Items::between(Counter::crowded_rows, Counter::all_rows),
+                      SolveContacts<Kind>{ends_substep});
+    average_crowded_bodies(run);
+  });
+  for (std::int32_t colour = 0; colour < colour_count; ++colour) {
+    const std::int32_t rows = Counter::colour_rows + colour;
+    run.for_each_wide(Items::between(rows, rows + 1), SolveContacts<Kind>{ends_substep});
+  }
+}
+
+}  // namespace
+
+void solve(Executor& run, std::span<const Range> joint_colours) {
+  const StepSettings& settings = run.data().settings;
+  const Items bodies = Items::fixed(run.data().sizes.body_slots());
+  run.for_each_wide(all_rows(), PrepareContacts{});
+  for (std::int32_t substep = 0; substep < settings.substeps; ++substep) {
+    run.for_each_wide(bodies, IntegrateVelocities{});
+    if (substep == 0) pass_over_constraints<Pass::warm_start>(run, joint_colours);
+    for (std::int32_t pass = 0; pass < settings.solve_passes; ++pass) {
+      pass_over_constraints<Pass::solve>(run, joint_colours);
+    }
+    run.for_each_wide(bodies, IntegratePositions{});
+    for (std::int32_t pass = 1; pass <= settings.relax_passes; ++pass) {
+      pass_over_constraints<Pass::relax>(run, joint_colours, pass == settings.relax_passes);
+    }
+  }
+  run.when(Counter::bouncy, [&] { pass_over_constraints<Pass::bounce>(run, joint_colours); });
+  run.for_each_wide(all_rows(), KeepContactImpulses{});
+}
+
+}  // namespace kiln

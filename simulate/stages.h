@@ -1,0 +1,70 @@
+// The stages of a step. Each `*_stages.cpp` is compiled for the host, and by nvcc for the GPU.
+#pragma once
+
+#include <span>
+
+#include "simulate/arrays.h"
+#ifdef __CUDACC__
+#include "simulate/backend/cuda_executor.h"
+#else
+#include "simulate/backend/host_executor.h"
+#endif
+
+namespace kiln {
+
+#ifdef __CUDACC__
+using Executor = CudaExecutor<Arrays>;
+#else
+using Executor = HostExecutor<Arrays>;
+#endif
+
+inline Items all_bodies(const Executor& run) { return Items::fixed(run.data().sizes.world_slot()); }
+inline Items all_colliders(const Executor& run) {
+  return Items::fixed(run.data().sizes.envs * run.data().sizes.colliders);
+}
+inline Items all_joints(const Executor& run) {
+  return Items::fixed(run.data().sizes.envs * run.data().sizes.joints);
+}
+inline Items all_contacts() { return Items::counted(Counter::contact_slots); }
+inline Items all_rows() { return Items::counted(Counter::all_rows); }
+
+/// The first part of a step. It ends with Counter::needed_slots set; if that is over the capacity,
+/// grow the arrays and call find_new_pairs again. Sorting the tree changes only the speed.
+void begin_step(Executor& run, bool sort_tree);
+/// The rest of the step. `joint_colours` divides Arrays::joint_order.
+void finish_step(Executor& run, std::span<const Range> joint_colours);
+
+void move_kinematic_bodies(Executor& run);
+void apply_events(Executor& run);
+
+void place_colliders(Executor& run);
+void update_tree(Executor& run, bool sort);
+void find_new_pairs(Executor& run);
+void add_contacts(Executor& run);
+void update_contacts(Executor& run);
+/// Frees the contacts of envs that were started or stopped since the last step.
+void drop_stale_contacts(Executor& run);
+void stop_tunnelling(Executor& run);
+void sense_triggers(Executor& run);
+
+void update_sleep(Executor& run);
+void colour_contacts(Executor& run);
+void place_rows(Executor& run);
+void list_crowds(Executor& run);
+void share_out_crowded_bodies(Executor& run);
+void average_crowded_bodies(Executor& run);
+void begin_bodies(Executor& run);
+void begin_joints(Executor& run);
+void solve(Executor& run, std::span<const Range> joint_colours);
+void finish_joints(Executor& run);
+void finish_bodies(Executor& run);
+
+void load_bonds(Executor& run);
+void split_islands(Executor& run);
+
+/// Each of these two fills Arrays::reports as far as it has room, and counts in Counter::reports.
+void report_contacts(Executor& run);
+void report_triggers(Executor& run);
+void measure_penetration(Executor& run);
+
+}  // namespace kiln

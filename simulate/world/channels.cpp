@@ -1,0 +1,211 @@
+#include "simulate/world/channels.h"
+
+#include <array>
+#include <cstring>
+#include <string_view>
+
+#include "simulate/world.h"
+
+namespace kiln {
+namespace {
+
+/// How a C++ type is stored: its element, and the shape that it adds to a row.
+template <class T>
+struct Stored {
+  using Element = T;
+  static constexpr std::array<std::int64_t, 0> shape{};
+};
+template <class T>
+struct Stored<Vec3<T>> {
+  using Element = T;
+  static constexpr std::array<std::int64_t, 1> shape{3};
+};
+template <>
+struct Stored<Quatf> {
+  using Element = float;
+  static constexpr std::array<std::int64_t, 1> shape{4};
+};
+template <>
+struct Stored<Mat3f> {
+  using Element = float;
+  static constexpr std::array<std::int64_t, 2> shape{3, 3};
+};
+using ColumnPair = std::array<std::int32_t, 2>;
+template <>
+struct Stored<ColumnPair> {
+  using Element = std::int32_t;
+  static constexpr std::array<std::int64_t, 1> shape{2};
+};
+
+template <class T>
+constexpr ElementType stored_type() {
+  if (std::is_same_v<T, float>) return ElementType::float32;
+  if (std::is_same_v<T, double>) return ElementType::float64;
+  if (std::is_same_v<T, std::int64_t>) return ElementType::int64;
+  return std::is_same_v<T, std::int32_t> ? ElementType::int32 : ElementType::uint8;
+}
+
+/// Channels whose rows have the same items.
+struct ChannelGroup {
+  std::string_view path;
+  std::string_view member;  ///< A part of the path after that, if any.
+  Cadence cadence;
+  std::int64_t items;  ///< In a row; for events, the rows.
+  std::string_view names = {};
+};
+
+class LayoutLister {
+ public:
+  template <class Item>
+  void add(const ChannelGroup& group, std::string_view name, std::string_view units,
+           Item /*item*/) {
+    using Value = decltype(std::declval<Item>()(0));
+    Channel& channel = layout.channels.emplace_back();
+    channel.path = std::string(group.path) + "/";
+    if (!group.member.empty()) channel.path += std::string(group.member) + "/";
+    channel.path += name;
+    channel.cadence = group.cadence;
+    channel.type = stored_type<typename Stored<Value>::Element>();
+    if (group.cadence != Cadence::event) channel.shape.push_back(group.items);
+    for (const std::int64_t extent : Stored<Value>::shape) channel.shape.push_back(extent);
+    channel.units = units;
+    if (std::is_same_v<Value, Quatf>) channel.meaning = Meaning::orientation;
+    if (std::is_same_v<Value, ColumnPair>) channel.meaning = Meaning::body_column;
+    channel.names = group.names;
+  }
+
+  Layout layout;
+};
+
+class ChannelFiller {
+ public:
+  ChannelFiller(Cadence cadence, ChannelData& data) : cadence_(cadence), data_(data) {}
+
+  template <class Item>
+  void add(const ChannelGroup& group, std::string_view /*name*/, std::string_view /*units*/,
+           Item item) {
+    using Value = decltype(item(0));
+    using Element = typename Stored<Value>::Element;
+    if (next_ == data_.size()) data_.emplace_back();
+    std::vector<std::byte>& bytes = data_[next_++];
+    if (group.cadence != cadence_) return;
+    bytes.resize(static_cast<std::size_t>(group.items) * sizeof(Value));
+    std::byte* out = bytes.data();
+    for (std::int32_t index = 0; index < group.items; ++index, out += sizeof(Value)) {
+      const Value value = item(index);
+      std::memcpy(out, &value, sizeof value);
+    }
+    if constexpr (std::is_floating_point_v<Element>) {
+      // The bits of -0 and of NaN could differ between backends.
+      for (Element& x :
+           std::span(reinterpret_cast<Element*>(bytes.data()), bytes.size() / sizeof(Element))) {
+        x = is_finite(x) ? x + 0 : 0;
+      }
+    }
+  }
+
+ private:
+  Cadence cadence_;
+  ChannelData& data_;
+  std::size_t next_ = 0;
+};
+
+std::uint8_t stored_flag(bool value) { return value ? 1 : 0; }
+
+void declare_body_channels(auto& channels, const Model& model, const Arrays& w) {
+  const auto count = std::ssize(model.body_names);
+  const ChannelGroup drawn{"bodies", {}, Cadence::episode, count, "bodies/name"};
+  channels.add(drawn, "mass", "kg", [&](int i) { return w.columns[i].mass; });
+  channels.add(drawn, "center_of_mass", "m", [&](int i) { return w.columns[i].center_of_mass; });
+  channels.add(drawn, "inertia", "kg m^2", [&](int i) { return w.columns[i].inertia; });
+
+  const ChannelGroup moving{"bodies", {}, Cadence::frame, count, "bodies/name"};
+  const auto body = [&](int i) -> const Body& { return w.bodies[w.carriers[i]]; };
+  channels.add(moving, "position", "m", [&](int i) { return body_origin(body(i)); });
+  channels.add(moving, "orientation", "1", [&](int i) { return body(i).motion.orientation; });
+  channels.add(moving, "velocity", "m/s", [&](int i) {
+    const Motion<float>& motion = body(i).motion;
+    if (w.sizes.destructibles == 0) return motion.velocity;
+    const Vec3f arm = w.columns[i].center_of_mass - body(i).local_center;
+    return motion.velocity + cross(motion.angular_velocity, rotate(motion.orientation, arm));
+  });
+  channels.add(moving, "angular_velocity", "rad/s",
+               [&](int i) { return body(i).motion.angular_velocity; });
+  channels.add(moving, "alive", "",
+               [&](int i) { return stored_flag(body(i).type != BodyType::absent); });
+  channels.add(moving, "asleep", "", [&](int i) { return stored_flag(body(i).asleep != 0); });
+}
+
+void declare_contact_channels(auto& channels, const ChannelSource& source) {
+  const auto rows = source.contacts;
+  const ChannelGroup group{"contacts", {}, Cadence::event, std::ssize(rows)};
+  channels.add(group, "step", "", [&](int) { return source.step; });
+  channels.add(group, "bodies", "",
+               [&](int i) { return ColumnPair{rows[i].column_a, rows[i].column_b}; });
+  channels.add(group, "position", "m", [&](int i) { return rows[i].position; });
+  channels.add(group, "normal", "1", [&](int i) { return rows[i].normal; });
+  channels.add(group, "separation", "m", [&](int i) { return rows[i].separation; });
+  channels.add(group, "impulse", "N s", [&](int i) { return rows[i].impulse; });
+}
+
+void declare_trigger_channels(auto& channels, const ChannelSource& source) {
+  const auto rows = source.triggers;
+  const ChannelGroup group{"triggers", {}, Cadence::event, std::ssize(rows)};
+  channels.add(group, "step", "", [&](int) { return source.step; });
+  channels.add(group, "bodies", "",
+               [&](int i) { return ColumnPair{rows[i].trigger, rows[i].body}; });
+  channels.add(group, "entered", "", [&](int i) { return stored_flag(rows[i].entered); });
+}
+
+void declare_joint_channels(auto& channels, const Model& model, const Arrays& w) {
+  const ChannelGroup group{
+      "joints", {}, Cadence::frame, std::ssize(model.joint_names), "joints/name"};
+  channels.add(group, "force", "N", [&](int i) { return w.joints[i].force; });
+  channels.add(group, "torque", "N m", [&](int i) { return w.joints[i].torque; });
+  channels.add(group, "broken", "", [&](int i) { return stored_flag(w.joints[i].broken != 0); });
+}
+
+void declare_destructible_channels(auto& channels, const DestructibleLayout& layout,
+                                   const Arrays& w) {
+  const ChannelGroup chunks{"destructibles", layout.name, Cadence::frame, layout.bodies.count};
+  channels.add(chunks, "actor", "", [&](int i) {
+    const std::int32_t carrier = w.carriers[layout.bodies.first + i];
+    return w.bodies[carrier].type == BodyType::absent ? -1 : carrier;
+  });
+  const ChannelGroup bonds{"destructibles", layout.name, Cadence::frame, layout.bonds.count};
+  channels.add(bonds, "bond_health", "1",
+               [&](int i) { return w.bonds[layout.bonds.first + i].health; });
+  channels.add(bonds, "bond_stress", "Pa",
+               [&](int i) { return w.bonds[layout.bonds.first + i].stress; });
+}
+
+void declare_channels(auto& channels, const Model& model, const ChannelSource& source) {
+  declare_body_channels(channels, model, source.episode);
+  if (model.record_contacts) declare_contact_channels(channels, source);
+  if (model.has_triggers) declare_trigger_channels(channels, source);
+  if (!model.joint_names.empty()) declare_joint_channels(channels, model, source.episode);
+  for (const DestructibleLayout& layout : model.destructibles) {
+    declare_destructible_channels(channels, layout, source.episode);
+  }
+}
+
+}  // namespace
+
+Layout world_layout(const Model& model) {
+  const Arrays unread{};
+  LayoutLister lister;
+  declare_channels(lister, model, {unread});
+  lister.layout.name_lists.push_back({"bodies/name", model.body_names});
+  if (!model.joint_names.empty()) {
+    lister.layout.name_lists.push_back({"joints/name", model.joint_names});
+  }
+  return lister.layout;
+}
+
+void fill_channels(const Model& model, const ChannelSource& source, Cadence cadence,
+                   ChannelData& data) {
+  ChannelFiller filler(cadence, data);
+  declare_channels(filler, model, source);
+}
+
+}  // namespace kiln

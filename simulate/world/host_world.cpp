@@ -1,0 +1,222 @@
+// The World of the `cpu` and `check` backends.
+#include <fmt/format.h>
+
+#include "core/error.h"
+#include "simulate/stages.h"
+#include "simulate/world.h"
+#include "simulate/world/checkpoint.h"
+#include "simulate/world/first_state.h"
+#include "simulate/world/step_events.h"
+
+namespace kiln {
+namespace {
+
+/// Bodies drift from their place in the tree slowly, and sorting costs more than a search.
+constexpr std::int64_t steps_between_sorts = 16;
+
+class HostWorld final : public World {
+ public:
+  HostWorld(const Model& model, std::unique_ptr<HostDevice> device, int envs, int lanes)
+      : model_(model),
+        device_(std::move(device)),
+        host_(make_cpu_device(1)),
+        storage_(*device_, model, envs),
+        staging_(*host_, model, 0),
+        w_(storage_.arrays()),
+        episode_(staging_.arrays()),
+        run_(*device_, w_, lanes),
+        status_(static_cast<std::size_t>(envs)) {
+    build_idle_state(episode_);
+    for (int env = 0; env < envs; ++env) replace(env);
+  }
+
+  void start(int env, const Params& params) override {
+    if (joint_colours_.empty() && w_.sizes.joints > 0) {
+      JointColours coloured = colour_joints(params, w_.sizes.envs);
+      storage_.upload(w_.joint_order, 0, coloured.order);
+      joint_colours_ = std::move(coloured.colours);
+    }
+    build_first_state(episode_, params);
+    replace(env);
+  }
+
+  void stop(int env) override {
+    build_idle_state(episode_);
+    replace(env);
+  }
+
+  void step() override {
+    drop_replaced_contacts();
+    device_->run([this] {
+      begin_step(run_, steps_since_sort_++ % steps_between_sorts == 0);
+      if (const std::int32_t needed = run_.read(Counter::needed_slots);
+          needed > w_.sizes.contacts) {
+        storage_.reserve_contacts(needed);
+        find_new_pairs(run_);
+      }
+      finish_step(run_, joint_colours_);
+    });
+    ++steps_;
+    if (storage_.get(w_.counters, Counter::faulted) != 0) note_faults();
+  }
+
+  std::optional<std::string> fault(int env) override { return status_[env].fault; }
+
+  Measures measure(int env) override {
+    if (measured_at_ != steps_) device_->run([this] { measure_penetration(run_); });
+    measured_at_ = steps_;
+    storage_.download_env(&Arrays::bodies, env, episode_);
+    const Vec3d gravity = to_double(storage_.get(w_.envs, env).gravity);
+    Measures measures;
+    for (const Body& body : episode_.bodies) {
+      if (body.type != BodyType::dynamic) continue;
+      const Vec3d spin = to_double(unrotate(body.motion.orientation, body.motion.angular_velocity));
+      measures.kinetic_energy +=
+          0.5 * (body.mass * length_squared(to_double(body.motion.velocity)) +
+                 dot(spin, to_double(to_matrix(body.inertia)) * spin));
+      measures.potential_energy -=
+          double{body.mass} * body.gravity_scale * dot(gravity, body.center);
+    }
+    if (has_stepped(env)) {
+      measures.max_penetration = -storage_.get(w_.penetrations, env) * double{penetration_unit};
+    }
+    return measures;
+  }
+
+  void read_episode(int env, ChannelData& data) override {
+    storage_.download_env(&Arrays::columns, env, episode_);
+    fill_channels(model_, {episode_}, Cadence::episode, data);
+  }
+
+  void read_frame(int env, ChannelData& data) override {
+    storage_.download_env(&Arrays::bodies, env, episode_);
+    storage_.download_env(&Arrays::carriers, env, episode_);
+    storage_.download_env(&Arrays::joints, env, episode_);
+    storage_.download_env(&Arrays::bonds, env, episode_);
+    if (w_.sizes.destructibles > 0) storage_.download_env(&Arrays::columns, env, episode_);
+    fill_channels(model_, {episode_}, Cadence::frame, data);
+  }
+
+  void read_events(int env, ChannelData& data) override {
+    ChannelSource source{episode_};
+    if (has_stepped(env) && !status_[env].fault &&
+        (model_.record_contacts || model_.has_triggers)) {
+      if (reported_at_ != steps_) {
+        if (model_.record_contacts) fetch_reports(report_contacts, contacts_);
+        if (model_.has_triggers) fetch_reports(report_triggers, overlaps_);
+        reported_at_ = steps_;
+      }
+      list_trigger_events(overlaps_.of_env(env), trigger_events_);
+      source.step = storage_.get(w_.envs, env).step;
+      source.contacts = contacts_.of_env(env);
+      source.triggers = trigger_events_;
+    }
+    fill_channels(model_, source, Cadence::event, data);
+  }
+
+  std::vector<std::byte> save(int env) override {
+    if (!has_stepped(env)) settle_before_editing_contacts();
+    return save_env(storage_, env, episode_);
+  }
+
+  void restore(int env, std::span<const std::byte> state) override {
+    settle_before_editing_contacts();
+    restore_env(storage_, env, episode_, state);
+  }
+
+ private:
+  struct Status {
+    std::int64_t changed_at = 0;
+    std::optional<std::string> fault;
+  };
+
+  bool has_stepped(int env) const { return status_[env].changed_at != steps_; }
+
+  /// Puts the episode that is staged on the host into an env.
+  void replace(int env) {
+    visit_arrays(episode_.sizes, [&](auto member, Role role, std::int32_t) {
+      if (role == Role::drawn || role == Role::carried) storage_.upload_env(member, env, episode_);
+    });
+    status_[env] = {.changed_at = steps_};
+    has_replaced_contacts_ = true;
+    steps_since_sort_ = 0;
+  }
+
+  void drop_replaced_contacts() {
+    if (has_replaced_contacts_) device_->run([this] { drop_stale_contacts(run_); });
+    has_replaced_contacts_ = false;
+  }
+
+  /// Other envs' events are read from the solver's rows, which would not survive the edit.
+  void settle_before_editing_contacts() {
+    ChannelData unused;
+    for (int env = 0; env < w_.sizes.envs && reported_at_ != steps_; ++env)
+      read_events(env, unused);
+    drop_replaced_contacts();
+  }
+
+  void fetch_reports(void (*report)(Executor&), SortedReports& sorted) {
+    std::int32_t count = 0;
+    const auto stages = [&] {
+      report(run_);
+      count = run_.read(Counter::reports);
+      if (count <= w_.reports.size) return;
+      storage_.reserve_reports(count);
+      report(run_);
+    };
+    device_->run(std::ref(stages));
+    unsorted_reports_.resize(static_cast<std::size_t>(count));
+    storage_.download(w_.reports, 0, unsorted_reports_);
+    sorted.sort(unsorted_reports_, w_.sizes);
+  }
+
+  void note_faults() {
+    storage_.set(w_.counters, Counter::faulted, 0);
+    const std::vector<Env> envs = storage_.download(w_.envs, w_.sizes.envs);
+    for (std::size_t env = 0; env < envs.size(); ++env) {
+      if (envs[env].fault == no_fault) continue;
+      status_[env].fault = fmt::format("the state of body '{}' is not finite at step {}",
+                                       model_.body_names[envs[env].fault], envs[env].step);
+    }
+  }
+
+  const Model& model_;
+  std::unique_ptr<HostDevice> device_;
+  std::unique_ptr<HostDevice> host_;
+  Storage storage_;
+  Storage staging_;
+  const Arrays& w_;
+  const Arrays& episode_;  ///< One env's arrays on the host, on their way in or out.
+  Executor run_;
+  std::vector<Range> joint_colours_;
+  std::vector<Status> status_;
+  std::int64_t steps_ = 0;
+  std::int64_t steps_since_sort_ = 0;
+  std::int64_t measured_at_ = 0;
+  std::int64_t reported_at_ = 0;
+  bool has_replaced_contacts_ = false;
+  std::vector<ContactReport> unsorted_reports_;
+  SortedReports contacts_;
+  SortedReports overlaps_;
+  std::vector<TriggerEvent> trigger_events_;
+};
+
+}  // namespace
+
+std::unique_ptr<World> make_world(const Model& model, const WorldOptions& options) {
+  if (options.backend == Backend::cuda) {
+    throw MachineError({}, "this version of kiln has no CUDA backend", "run with --backend cpu");
+  }
+  if (options.backend == Backend::check) {
+    return std::make_unique<HostWorld>(model, make_check_device(), options.envs, 1);
+  }
+  if (options.lanes > widest_lanes()) {
+    throw MachineError(
+        {}, fmt::format("this processor has no AVX2, which {} lanes need", options.lanes),
+        "leave out --lanes; the result is the same");
+  }
+  return std::make_unique<HostWorld>(model, make_cpu_device(options.threads), options.envs,
+                                     options.lanes == 0 ? widest_lanes() : options.lanes);
+}
+
+}  // namespace kiln

@@ -1,0 +1,42 @@
+#include "simulate/world/step_settings.h"
+
+namespace kiln {
+namespace {
+
+// Rigid constraints are springs whose frequency is a share of the rate at which they are solved,
+// so more sub-steps make them stiffer. Much above these shares, stacks start to ring.
+constexpr double contact_frequency_share = 1.0 / 6;
+constexpr double joint_frequency_share = 1.0 / 3;
+constexpr double contact_damping_ratio = 10;
+constexpr double joint_damping_ratio = 2;
+
+Softness spring_softness(double hertz, double damping_ratio, double h) {
+  const double omega = 2 * pi * hertz;
+  const double drag = 2 * damping_ratio + h * omega;
+  const double leak = 1 / (1 + h * omega * drag);
+  return {static_cast<float>(omega / drag), static_cast<float>(1 - leak), static_cast<float>(leak)};
+}
+
+}  // namespace
+
+StepSettings step_settings(const Model& model) {
+  const SolverSettings& solver = model.solver;
+  const bool small_steps = solver.type == SolverType::tgs;
+  const std::int32_t substeps = small_steps ? solver.substeps : 1;
+  const double h = model.dt / substeps;
+  const double solve_rate = small_steps ? 1 / h : 0.5 * (solver.iterations + 1) / h;
+  const double contact_hertz = contact_frequency_share * solve_rate;
+  return {.dt = model.dt,
+          .h = static_cast<float>(h),
+          .substeps = substeps,
+          .solve_passes = small_steps ? 1 : solver.iterations,
+          .relax_passes = small_steps ? 1 : (solver.iterations + 1) / 2,
+          .contact = spring_softness(contact_hertz, contact_damping_ratio, h),
+          .fixed_contact = spring_softness(2 * contact_hertz, contact_damping_ratio, h),
+          .joint = spring_softness(joint_frequency_share * solve_rate, joint_damping_ratio, h),
+          .restitution_threshold = solver.restitution_threshold,
+          .sleep = solver.sleep,
+          .has_triggers = model.has_triggers};
+}
+
+}  // namespace kiln

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "simulate/arrays.h"
+#include "simulate/model.h"
+
+namespace kiln {
+
+StepSettings step_settings(const Model& model);
+
+}  // namespace kiln

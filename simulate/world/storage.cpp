@@ -1,0 +1,123 @@
+#include "simulate/world/storage.h"
+
+#include <algorithm>
+#include <string>
+
+#include "core/error.h"
+#include "simulate/collide/tree.h"
+#include "simulate/world/step_settings.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::int64_t most_slots = 1 << tree_index_bits;
+constexpr std::int32_t most_contacts = 1 << 28;
+
+Sizes model_sizes(const Model& model, std::int32_t envs) {
+  Sizes n{.envs = envs,
+          .bodies = static_cast<std::int32_t>(model.body_names.size()),
+          .colliders = model.max_colliders,
+          .keyframes = model.keyframe_count,
+          .joints = static_cast<std::int32_t>(model.joint_names.size()),
+          .events = model.event_count,
+          .destructibles = static_cast<std::int32_t>(model.destructibles.size()),
+          .bonds = model.bond_count};
+  const std::int64_t largest =
+      std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events, n.bonds / 8, 1});
+  if (largest * envs >= most_slots) {
+    throw InputError({},
+                     std::to_string(envs) + " envs of " + std::to_string(largest) +
+                         " bodies, shapes or joints each pass the limit of " +
+                         std::to_string(most_slots) + " in one world",
+                     "lower --envs, or use fewer bodies");
+  }
+  // Two nodes cost no more to test than a root over them.
+  for (std::int32_t nodes = n.colliders; n.tree_levels == 0 || nodes > 2;) {
+    nodes = Sizes::padded(nodes) / block_lanes;
+    n.tree_level[n.tree_levels++] = {n.tree_nodes, nodes};
+    n.tree_nodes += nodes;
+  }
+  return n;
+}
+
+}  // namespace
+
+template <class T>
+Span<T> Storage::allocate(std::int64_t count) {
+  allocations_.push_back(nullptr);
+  allocations_.back() = memory_.allocate(static_cast<std::size_t>(count) * sizeof(T));
+  return {static_cast<T*>(allocations_.back()), static_cast<std::int32_t>(count)};
+}
+
+template <class T>
+void Storage::fill(Span<T> array, const T& value) {
+  upload(array, 0, std::vector<T>(static_cast<std::size_t>(array.size), value));
+}
+
+void Storage::release(void* allocation) {
+  std::erase(allocations_, allocation);
+  memory_.release(allocation);
+}
+
+Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs) : memory_(memory) {
+  const bool steps = envs > 0;
+  arrays_.sizes = model_sizes(model, std::max(envs, 1));
+  arrays_.settings = step_settings(model);
+  const Sizes& n = arrays_.sizes;
+  visit_arrays(n, [&]<class T>(Span<T> Arrays::* member, Role role, std::int32_t count) {
+    const bool for_each_env = role == Role::drawn || role == Role::carried;
+    if constexpr (std::is_same_v<T, Body>) {
+      arrays_.*member = allocate<T>(steps ? n.body_slots() : n.bodies);
+    } else if (steps || for_each_env || std::is_same_v<T, ChunkWork>) {
+      arrays_.*member = allocate<T>(for_each_env ? std::int64_t{count} * n.envs : count);
+    }
+  });
+  if (!steps) {
+    arrays_.geometry = model.geometry.view();
+    return;
+  }
+  arrays_.geometry = model.geometry.view_through([&]<class T>(const std::vector<T>& items) {
+    const Span<T> copy = allocate<T>(std::ssize(items));
+    upload(copy, 0, items);
+    return Span<const T>(copy);
+  });
+  fill(arrays_.counters, 0);
+  fill(arrays_.nudged, 0);
+  fill(arrays_.chunk_loads, ChunkLoad{});
+  for (std::int32_t slot = n.world_slot(); slot < n.body_slots(); ++slot) {
+    set(arrays_.bodies, slot, absent_body());
+  }
+}
+
+Storage::~Storage() {
+  for (void* allocation : allocations_) memory_.release(allocation);
+}
+
+void Storage::reserve_contacts(std::int32_t contacts) {
+  if (contacts <= arrays_.sizes.contacts) return;
+  if (contacts > most_contacts) {
+    throw MachineError({},
+                       "more than " + std::to_string(most_contacts) + " pairs of shapes overlap",
+                       "lower --envs, or start the bodies apart");
+  }
+  const std::int32_t kept = get(arrays_.counters, Counter::contact_slots);
+  arrays_.sizes.contacts = contacts + contacts / 2;
+  visit_arrays(arrays_.sizes, [&]<class T>(Span<T> Arrays::* member, Role role,
+                                           std::int32_t count) {
+    const Span<T> old = arrays_.*member;
+    if (role == Role::drawn || role == Role::carried || count == old.size) return;
+    arrays_.*member = allocate<T>(count);
+    if (role == Role::contacts) {
+      memory_.copy((arrays_.*member).data, old.data, static_cast<std::size_t>(kept) * sizeof(T));
+    }
+    release(old.data);
+  });
+}
+
+void Storage::reserve_reports(std::int32_t reports) {
+  if (arrays_.reports.data != nullptr) release(arrays_.reports.data);
+  arrays_.reports = {};
+  arrays_.reports = allocate<ContactReport>(std::int64_t{reports} + reports / 2);
+}
+
+}  // namespace kiln
