@@ -1,10 +1,6 @@
 # Makes the library kiln_<name> from every source under the current folder.
 function(kiln_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  if(NOT sources)
-    set(sources ${PROJECT_SOURCE_DIR}/core/version.cpp)
-    set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS KILN_VERSION="")
-  endif()
   add_library(kiln_${name} STATIC ${sources})
   target_include_directories(kiln_${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()

@@ -43,3 +43,4 @@ function(kiln_python_test_folder folder)
 endfunction()
 
 kiln_python_test_folder(cli)
+kiln_python_test_folder(project)

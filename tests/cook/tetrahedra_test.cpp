@@ -92,7 +92,8 @@ TEST(Tetrahedra, FollowACurvedSurfaceMoreCloselyAsTheyShrink) {
 
 TEST(Tetrahedra, LeaveACavityEmpty) {
   EXPECT_NEAR(survey_tets(hollow_block(), 0.5).volume, 56, 1e-4);
-  EXPECT_NEAR(survey_tets(hollow_block(), 0.3).volume, 56, 0.5);
+  // Off the lattice, each of the 12 edges of length 2 may be bevelled by half a cell.
+  EXPECT_NEAR(survey_tets(hollow_block(), 0.3).volume, 56, 12 * 2 * 0.3 * 0.3 / 2);
 }
 
 TEST(Tetrahedra, KeepAPartThinnerThanACellInOnePiece) {
