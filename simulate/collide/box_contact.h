@@ -2,14 +2,16 @@
 #pragma once
 
 #include "core/pose.h"
-#include "simulate/collide/clip.h"
+#include "simulate/collide/face_overlap.h"
 
 namespace kiln::collide {
 
+/// The fourth lane of each quad is zero.
 struct BoxPair {
-  Vec3f half_a, half_b;
-  Mat3f axes;      ///< A's axes in B's frame.
-  Vec3f position;  ///< B's centre in A's frame.
+  Quad axes[3];       ///< A's axes in B's frame.
+  float position[3];  ///< B's centre in A's frame.
+  float half_a[3];
+  Quad half_b;
 };
 
 struct BoxAxis {
@@ -17,146 +19,156 @@ struct BoxAxis {
   float distance;
 };
 
-KILN_INLINE float sign_of(float x) { return x < 0 ? -1.0F : 1.0F; }
-
-/// Tries the cross products of A's axis `u` with B's three. `v` and `w` are A's next two axes,
-/// along which B's centre lies at `at` and A reaches `half` (their x is unused).
-KILN_INLINE void try_edge_axes(const Vec3f& u, const Vec3f& v, const Vec3f& w, const Vec3f& at,
-                               const Vec3f& half, const Vec3f& half_b, float& to_beat,
-                               BoxAxis& best) {
-  const Vec3f centers = v * at.z - w * at.y;
-  const Vec3f m = abs(u);
-  const Vec3f reach_b{half_b.y * m.z + half_b.z * m.y, half_b.z * m.x + half_b.x * m.z,
-                      half_b.x * m.y + half_b.y * m.x};
-  const Vec3f gaps = abs(centers) - (abs(w) * half.y + abs(v) * half.z) - reach_b;
-  const Vec3f sines = scaled(v, v) + scaled(w, w);
-  const auto try_axis = [&](float gap, float sine_squared, float center, const Vec3f& axis) {
-    // Nearly parallel edges give an imprecise axis, and a face is then as good.
-    if (!(gap * abs(gap) > to_beat * abs(to_beat) * sine_squared && sine_squared > 1e-4F)) return;
-    const float scale = 1 / sqrt(sine_squared);
-    to_beat = gap * scale;
-    best = {axis * (scale * sign_of(center)), to_beat};
-  };
-  try_axis(gaps.x, sines.x, centers.x, {0, u.z, -u.y});
-  try_axis(gaps.y, sines.y, centers.y, {-u.z, 0, u.x});
-  try_axis(gaps.z, sines.z, centers.z, {u.y, -u.x, 0});
+KILN_INLINE Quad unit_quad(int axis) {
+  return less_select(abs(Quad{0, 1, 2, 3} - static_cast<float>(axis)), 0.5F, 1.0F, 0.0F);
 }
 
-/// Replaces `best` by an edge axis only if that is better by `slop`.
-KILN_INLINE void try_edge_axes(const BoxPair& pair, float slop, BoxAxis& best) {
-  const Mat3f& r = pair.axes;
-  const Vec3f& p = pair.position;
-  const Vec3f& h = pair.half_a;
-  float to_beat = best.distance + slop;
-  try_edge_axes(r.x, r.y, r.z, p, h, pair.half_b, to_beat, best);
-  try_edge_axes(r.y, r.z, r.x, {p.y, p.z, p.x}, {h.y, h.z, h.x}, pair.half_b, to_beat, best);
-  try_edge_axes(r.z, r.x, r.y, {p.z, p.x, p.y}, {h.z, h.x, h.y}, pair.half_b, to_beat, best);
+KILN_INLINE Quad signs_of(Quad q) { return less_select(q, 0.0F, -1.0F, 1.0F); }
+
+/// The first of three lanes that is highest.
+KILN_INLINE int highest_of_three(Quad q) {
+  const int lower = less_bits(q, max(shuffled<1, 2, 0, 3>(q), shuffled<2, 0, 1, 3>(q)));
+  return (lower & 1) + (lower & lower >> 1 & 1);
+}
+
+/// The gaps along the cross products of A's axis `i` with each of B's. `centers` gets the offsets
+/// of the centres along them.
+template <int i>
+KILN_INLINE Quad edge_gaps(const BoxPair& pair, Quad& centers) {
+  constexpr int j = (i + 1) % 3;
+  constexpr int k = (i + 2) % 3;
+  const Quad m = abs(pair.axes[i]);
+  const Quad v = pair.axes[j];
+  const Quad w = pair.axes[k];
+  centers = v * pair.position[k] - w * pair.position[j];
+  const Quad reach_a = abs(w) * pair.half_a[j] + abs(v) * pair.half_a[k];
+  const Quad reach_b = shuffled<1, 2, 0, 3>(pair.half_b) * shuffled<2, 0, 1, 3>(m) +
+                       shuffled<2, 0, 1, 3>(pair.half_b) * shuffled<1, 2, 0, 3>(m);
+  // Nearly parallel edges give an imprecise axis, and a face is then as good.
+  const Quad sines = sqrt(v * v + w * w);
+  return less_select(0.01F, sines, (abs(centers) - reach_a - reach_b) / max(sines, 0.01F),
+                     -far_away);
+}
+
+/// The axis of the widest gap. A's faces win by `slop` over B's, and those over edges, so that
+/// resting boxes keep one normal.
+KILN_INLINE BoxAxis best_box_axis(const BoxPair& pair, Quad gaps_a, Quad gaps_b, Quad centers_b,
+                                  float slop) {
+  Quad centers[5] = {{pair.position[0], pair.position[1], pair.position[2], 0}, centers_b};
+  const Quad gaps[5] = {gaps_a, gaps_b, edge_gaps<0>(pair, centers[2]),
+                        edge_gaps<1>(pair, centers[3]), edge_gaps<2>(pair, centers[4])};
+  HighestScore widest(gaps_a);
+  widest.add(gaps_b - slop);
+  for (int group = 2; group < 5; ++group) widest.add(gaps[group] - 1.5F * slop);
+  const int group = widest.index() / 4;
+  const int lane = min(widest.index() % 4, 2);
+  const Quad unit = unit_quad(lane);
+  const Quad edge = pair.axes[max(group - 2, 0)];
+  const Quad crossed = shuffled<1, 2, 0, 3>(edge) * shuffled<2, 0, 1, 3>(unit) -
+                       shuffled<2, 0, 1, 3>(edge) * shuffled<1, 2, 0, 3>(unit);
+  const Quad axes[3] = {pair.axes[lane], unit, crossed};
+  const Vec3f axis = first_three(axes[min(group, 2)]);
+  return {axis * (sign_of(centers[group][lane]) / length(axis)), gaps[group][lane]};
 }
 
 /// Whether two boxes with parallel faces pass each other with no more than `slop` in common, as the
 /// diagonal neighbours of a stack do, or a box and the next tile of a floor.
-KILN_INLINE bool only_graze(const BoxPair& pair, const Vec3f& gaps_a, float slop) {
-  const auto flush = [&](float gap, const Vec3f& axis, float other_gap) {
-    return abs(gap) < slop && other_gap > -slop && max_component(abs(axis)) > 0.9999F;
-  };
-  return flush(gaps_a.x, pair.axes.x, max(gaps_a.y, gaps_a.z)) ||
-         flush(gaps_a.y, pair.axes.y, max(gaps_a.x, gaps_a.z)) ||
-         flush(gaps_a.z, pair.axes.z, max(gaps_a.x, gaps_a.y));
+KILN_INLINE bool only_graze(const BoxPair& pair, Quad gaps_a, float slop) {
+  const int clear = less_bits(-slop, gaps_a);
+  if ((clear & (clear - 1)) == 0) return false;
+  for (int i = 0; i < 3; ++i) {
+    if (abs(gaps_a[i]) < slop && less_bits(0.9999F, abs(pair.axes[i])) != 0) return true;
+  }
+  return false;
 }
 
-/// A's face that best faces a normal, as functions of a point in B's frame: the height over the
-/// face along the normal, and the two coordinates of the foot of that line.
-struct BoxFaceMap {
-  Mat3f gradient;  ///< Rows: u, v, height.
-  Vec3f offset;
-  float half_u, half_v;
-};
-
-KILN_INLINE BoxFaceMap facing_face(const BoxPair& pair, const Vec3f& normal) {
-  const Vec3f n = pair.axes * normal;
-  const int axis = largest_axis(abs(n));
-  const int u = next_corner(axis);
-  const int v = next_corner(u);
-  const Vec3f rows[3] = {pair.axes.x, pair.axes.y, pair.axes.z};
-  const float along[3] = {n.x, n.y, n.z};
-  const float at[3] = {pair.position.x, pair.position.y, pair.position.z};
-  const float half[3] = {pair.half_a.x, pair.half_a.y, pair.half_a.z};
-  const float scale = 1 / along[axis];
-  const Vec3f up = rows[axis] * scale;
-  const float height = at[axis] * scale - half[axis] * abs(scale);
-  return {{rows[u] - up * along[u], rows[v] - up * along[v], up},
-          {at[u] - height * along[u], at[v] - height * along[v], height},
-          half[u],
-          half[v]};
+/// The corners of the face of a box that best faces `direction`, counter-clockwise from outside,
+/// and its unit normal. All are in the box's frame.
+KILN_INLINE QuadPoints box_face_corners(Quad half, Quad direction, Quad& normal) {
+  const Quad unit = unit_quad(highest_of_three(abs(direction)));
+  normal = unit * signs_of(direction);
+  const Vec3f center = first_three(normal * half);
+  const Vec3f u = first_three(shuffled<2, 0, 1, 3>(normal) * half);
+  const Vec3f v = first_three(shuffled<1, 2, 0, 3>(unit) * half);
+  return spread(center) + spread(u) * Quad{1, -1, -1, 1} + spread(v) * Quad{1, 1, -1, -1};
 }
 
-/// Whether the corner of B that is lowest along the axis lies so well within A's face that no other
-/// axis can be better.
-KILN_INLINE bool corner_decides(const BoxPair& pair, const BoxAxis& axis) {
-  const Vec3f& n = axis.normal;
-  const Vec3f corner = scaled(pair.half_b, {-sign_of(n.x), -sign_of(n.y), -sign_of(n.z)});
-  const Vec3f outside = abs(pair.axes * corner + pair.position) - pair.half_a;
-  const float middle = max(min(outside.x, outside.y), min(max(outside.x, outside.y), outside.z));
-  return middle < min(axis.distance, 0.0F) &&
-         max_component(outside) < axis.distance + 1e-4F * abs(middle);
+/// `axes` are the contact's in the box's frame, and `origin` is B's there. `side` is 1 for A and -1
+/// for B.
+KILN_INLINE Outline<1> box_outline(const Vec3f& half, const Mat3f& axes, const Vec3f& origin,
+                                   float side) {
+  Quad lanes;
+  const QuadPoints corners =
+      box_face_corners(to_quad(half), to_quad(axes.z) * side, lanes) - spread(origin);
+  const Vec3f normal = first_three(lanes);
+  return {
+      {{dot(spread(axes.x), corners), dot(spread(axes.y), corners), dot(spread(axes.z), corners)}},
+      4,
+      axes * normal,
+      dot(abs(normal), half) - dot(normal, origin)};
+}
+
+/// For a B that lies wholly over the face of A along its axis `k`, which acts as a plane then.
+KILN_INLINE void rest_on_box_face(const BoxPair& pair, int k, float margin_b, float margins,
+                                  float max_distance, Manifold& manifold) {
+  const Quad up = pair.axes[k] * sign_of(pair.position[k]);
+  manifold.normal = first_three(up);
+  Quad unused;
+  const QuadPoints corners = box_face_corners(pair.half_b, 0.0F - up, unused);
+  const float height = abs(pair.position[k]) - pair.half_a[k] - margins;
+  Candidates candidates;
+  candidates.add(corners - spread(manifold.normal * margin_b),
+                 dot(corners, spread(manifold.normal)) + height, max_distance);
+  take_points(candidates.points, candidates.count, manifold);
 }
 
 /// Returns false if the boxes are apart and their closest points are not on a separating axis, as
 /// when two corners face each other.
 KILN_HOST_DEVICE inline bool collide_boxes(const Shape& a, const Shape& b, const Posef& b_in_a,
                                            float max_distance, Manifold& manifold) {
-  const BoxPair pair{a.size, b.size, to_matrix(b_in_a.orientation), b_in_a.position};
+  const Mat3f r = to_matrix(b_in_a.orientation);
+  const Vec3f& p = b_in_a.position;
+  const BoxPair pair{{to_quad(r.x), to_quad(r.y), to_quad(r.z)},
+                     {p.x, p.y, p.z},
+                     {a.size.x, a.size.y, a.size.z},
+                     to_quad(b.size)};
+  const Quad spare{0, 0, 0, far_away};
+  const Quad reach = abs(Quad{r.x.x, r.y.x, r.z.x, 0}) * b.size.x +
+                     abs(Quad{r.x.y, r.y.y, r.z.y, 0}) * b.size.y +
+                     abs(Quad{r.x.z, r.y.z, r.z.z, 0}) * b.size.z;
+  const Quad outside = abs(to_quad(p)) - to_quad(a.size) - spare;
+  const Quad gaps_a = outside - reach;
+  const Quad centers_b = pair.axes[0] * p.x + pair.axes[1] * p.y + pair.axes[2] * p.z;
+  const Quad gaps_b =
+      abs(centers_b) - pair.half_b - spare -
+      (abs(pair.axes[0]) * a.size.x + abs(pair.axes[1]) * a.size.y + abs(pair.axes[2]) * a.size.z);
   const float margins = a.margin + b.margin;
   const float limit = max_distance + margins;
-  const Mat3f spread{abs(pair.axes.x), abs(pair.axes.y), abs(pair.axes.z)};
-  const Vec3f gaps_a = abs(pair.position) - a.size - spread * b.size;
-  const Vec3f centers = transposed_times(pair.axes, pair.position);
-  const Vec3f gaps_b = abs(centers) - b.size - transposed_times(spread, a.size);
-  const float gap_a = max_component(gaps_a);
-  const float gap_b = max_component(gaps_b);
-  if (!(max(gap_a, gap_b) <= limit)) return true;
+  if (!(max_lane(max(gaps_a, gaps_b))[0] <= limit)) return true;
+
+  const int k = highest_of_three(gaps_a);
+  const float depth = max(-max_lane(gaps_a)[0], 0.0F);
+  if ((less_bits(outside + reach, -depth) | 1 << k) == 15 && depth < pair.half_a[k]) {
+    rest_on_box_face(pair, k, b.margin, margins, max_distance, manifold);
+    return true;
+  }
 
   const float slop =
       contact_slop(min(min_component(a.size) + a.margin, min_component(b.size) + b.margin),
                    max_component(a.size + b.size));
   if (margins == 0 && only_graze(pair, gaps_a, slop)) return true;
+  const BoxAxis axis = best_box_axis(pair, gaps_a, gaps_b, centers_b, slop);
+  if (!(axis.distance <= limit)) return true;
 
-  // A's faces win ties, then B's, so that resting boxes keep one normal.
-  BoxAxis axis;
-  if (gap_b > gap_a + slop) {
-    const int k = largest_axis(gaps_b);
-    const Vec3f unit{float(k == 0), float(k == 1), float(k == 2)};
-    axis = {unit * sign_of(dot(unit, centers)), gap_b};
-    try_edge_axes(pair, slop, axis);
-  } else {
-    const int k = largest_axis(gaps_a);
-    axis = {pair.axes[k] * sign_of(pair.position[k]), gap_a};
-    if (!corner_decides(pair, axis)) try_edge_axes(pair, slop, axis);
-  }
-  if (axis.distance > limit) return true;
-
-  const BoxFaceMap map = facing_face(pair, axis.normal);
-  Feature face;
-  box_face(b.size, -axis.normal, face);
-  Clipper clipper(face);
-  const auto keep_between = [&](const Vec3f& gradient, float offset, float half) {
-    const float middle = dot(gradient, scaled(b.size, face.normal)) + offset;
-    const float reach = dot(abs(gradient), b.size - scaled(abs(face.normal), b.size));
-    if (middle + reach > half + slop) clipper.keep_below(gradient, half - offset, slop);
-    if (reach - middle > half + slop) clipper.keep_below(-gradient, half + offset, slop);
-  };
-  keep_between(map.gradient.x, map.offset.x, map.half_u);
-  keep_between(map.gradient.y, map.offset.y, map.half_v);
-
+  const Mat3f axes = axes_about(axis.normal);
+  const Outline<1> face_a = box_outline(a.size, {r * axes.x, r * axes.y, r * axes.z}, p, 1);
+  const Outline<1> face_b = box_outline(b.size, axes, {}, -1);
+  const ContactFrame frame{axis.normal, b.margin, margins, axis.distance, max_distance, slop};
   Candidates candidates;
-  const Polygon& kept = clipper.result();
-  for (int i = 0; i < kept.count; ++i) {
-    const float height = max(dot(map.gradient.z, kept.points[i]) + map.offset.z, axis.distance);
-    candidates.add(kept.points[i] - axis.normal * b.margin, height - margins, max_distance);
-  }
+  FaceOverlap<1>(frame, axes, candidates).add(face_a, face_b);
   if (candidates.deepest > axis.distance - margins + 2 * slop) return false;
   manifold.normal = axis.normal;
-  choose_points(candidates, !clipper.has_cut(), slop, manifold);
+  choose_points(candidates.points, candidates.count, slop, manifold);
   return true;
 }
 

@@ -10,35 +10,94 @@
 namespace kiln {
 namespace collide {
 
-KILN_HOST_DEVICE inline void collide_plane(const GeometryView& view, const Shape& b,
-                                           const Posef& b_in_a, float max_distance,
-                                           Manifold& manifold) {
-  const ConvexCore core = make_core(view, b);
-  const Vec3f normal = to_matrix(b_in_a.orientation).z;
-  const float height = b_in_a.position.z - b.margin;
+/// `normal` is the plane's in the core's frame, and `height` that of the core's origin over it.
+KILN_HOST_DEVICE inline void rest_on_plane(const ConvexCore& core, const Vec3f& normal,
+                                           float height, float max_distance, Manifold& manifold) {
   int vertex = 0;
+  height -= core.margin;
   if (!(height - core_reach(core, -normal, vertex) <= max_distance)) return;
   Feature feature;
   support_feature(core, -normal, vertex, {}, feature);
   Candidates candidates;
   for (int i = 0; i < feature.count; ++i) {
     const Vec3f& point = feature.points[i];
-    candidates.add(point - normal * b.margin, height + dot(normal, point), max_distance);
+    candidates.add(point - normal * core.margin, height + dot(normal, point), max_distance);
   }
   manifold.normal = normal;
-  choose_points(candidates, true, contact_slop(core.inner_radius, core.outer_radius), manifold);
+  choose_points(candidates.points, candidates.count,
+                contact_slop(core.inner_radius, core.outer_radius), manifold);
+}
+
+KILN_HOST_DEVICE inline void collide_plane(const GeometryView& view, const Shape& b,
+                                           const Posef& b_in_a, float max_distance,
+                                           Manifold& manifold) {
+  rest_on_plane(make_core(view, b), to_matrix(b_in_a.orientation).z, b_in_a.position.z,
+                max_distance, manifold);
+}
+
+/// Returns false unless B is so far from the edges of a face of the box that it acts as a plane.
+KILN_INLINE bool rest_on_wide_box(const Shape& box, const ConvexCore& b, const Posef& b_in_a,
+                                  float max_distance, Manifold& manifold) {
+  const Vec3f center = transform(b_in_a, b.center);
+  const Vec3f outside = abs(center) - box.size;
+  const int k = largest_axis(outside);
+  const float depth = max(b.outer_radius - outside[k], 0.0F);
+  const float side = max(outside[next_corner(k)], outside[next_corner(next_corner(k))]);
+  if (!(outside[k] > 0 && side + b.outer_radius + depth < 0)) return false;
+  const float sign = sign_of(center[k]);
+  rest_on_plane(b, to_matrix(b_in_a.orientation)[k] * sign,
+                b_in_a.position[k] * sign - box.size[k] - box.margin, max_distance, manifold);
+  return true;
+}
+
+/// Two faces that lay on each other keep A's normal and need no search. Returns false once they
+/// have tilted, slid off each other, parted or sunk deep.
+KILN_HOST_DEVICE inline bool keep_lying_flat(const CorePair& pair, const PairCache& cache,
+                                             float max_distance, Manifold& manifold) {
+  Gap gap{first_normal(pair, cache), -far_away};
+  const DifferencePoint lowest = lowest_point(pair, gap.normal);
+  gap.vertex_a = lowest.vertex_a;
+  gap.vertex_b = lowest.vertex_b;
+  const FacingFeatures features(pair, gap);
+  if (!features.lie_flat(pair, gap)) return false;
+  gap.normal = to_double(features.a.normal);
+  const ContactFrame frame = contact_frame(pair, gap, max_distance);
+  Candidates candidates;
+  add_feature_points(pair, gap, features, frame, candidates);
+  if (candidates.deepest < -0.05F * pair.thickness()) return false;
+  manifold.normal = frame.normal;
+  choose_points(candidates.points, candidates.count, frame.slop, manifold);
+  return manifold.count > 2;
 }
 
 KILN_HOST_DEVICE inline void collide_cores(const GeometryView& view, const Shape& a, const Shape& b,
                                            const Posef& b_in_a, float max_distance,
                                            PairCache& cache, Manifold& manifold) {
-  const ConvexCore core_a = make_core(view, a);
   const ConvexCore core_b = make_core(view, b);
-  const CorePair pair = make_pair(core_a, core_b, b_in_a);
-  Gap gap;
-  if (find_gap(pair, max_distance + pair.margins(), cache, gap)) {
-    manifold_from_gap(pair, gap, max_distance, manifold);
+  if (a.type == ShapeType::box && max_component(a.size) > 2 * core_b.outer_radius &&
+      rest_on_wide_box(a, core_b, b_in_a, max_distance, manifold)) {
+    return;
   }
+  const ConvexCore core_a = make_core(view, a);
+  const CorePair pair = make_pair(core_a, core_b, b_in_a);
+  if (cache.flat != 0 && keep_lying_flat(pair, cache, max_distance, manifold)) return;
+  manifold.count = 0;
+  cache.flat = 0;
+  Gap gap;
+  if (!find_gap(pair, max_distance + pair.margins(), cache, gap)) return;
+
+  const ContactFrame frame = contact_frame(pair, gap, max_distance);
+  if (b.type == ShapeType::sphere) {
+    set_single_point(frame.normal, {}, b.margin, min(frame.least - frame.margins, max_distance),
+                     manifold);
+    return;
+  }
+  const FacingFeatures features(pair, gap);
+  Candidates candidates;
+  add_gap_points(pair, gap, features, frame, candidates);
+  manifold.normal = frame.normal;
+  choose_points(candidates.points, candidates.count, frame.slop, manifold);
+  cache.flat = manifold.count > 2 && features.lie_flat(pair, gap) ? 1 : 0;
 }
 
 /// Returns false if the pair has no closed form, or it does not apply.

@@ -1,7 +1,7 @@
 // Gathers any number of contact points into a few manifolds, in fixed memory.
 #pragma once
 
-#include "simulate/collide/clip.h"
+#include "simulate/collide/candidates.h"
 
 namespace kiln::collide {
 
@@ -32,7 +32,7 @@ class ContactCluster {
 
   KILN_INLINE void fill(float slop, Manifold& manifold) const {
     manifold.normal = normal;
-    reduce_points(points_, count_, slop, manifold);
+    choose_points(points_, count_, slop, manifold);
   }
 
  private:

@@ -4,12 +4,16 @@
 #include <cstdint>
 
 #include "simulate/collide/geometry.h"
+#include "simulate/collide/quad.h"
 #include "simulate/collide/shape.h"
 
 namespace kiln::collide {
 
 /// Farther than anything in a scene, yet safe to add and subtract [m].
 inline constexpr float far_away = 1e30F;
+
+/// Zero counts by its sign bit.
+KILN_INLINE float sign_of(float x) { return __builtin_copysignf(1.0F, x); }
 
 KILN_INLINE int next_corner(int k) { return k == 2 ? 0 : k + 1; }
 
@@ -95,42 +99,18 @@ KILN_INLINE ConvexCore triangle_core(const Vec3f* corners) {
   return core;
 }
 
+KILN_INLINE QuadPoints block_vertices(const VertexBlock& block) {
+  return {load_quad(block.x), load_quad(block.y), load_quad(block.z)};
+}
+
 /// The first of the unscaled hull's vertices that lie farthest along `d`.
 KILN_INLINE int farthest_hull_vertex(const ConvexCore& hull, const Vec3f& d) {
-#ifdef __CUDACC__
-  int best = 0;
-  float reach = -far_away;
-  for (int v = 0; v < hull.vertex_count; ++v) {
-    const float height = dot(hull.vertices[v].position, d);
-    best = height > reach ? v : best;
-    reach = max(height, reach);
-  }
-  return best;
-#else
-  using Floats = float __attribute__((vector_size(16), may_alias));
-  const auto heights = [&](const VertexBlock& block) {
-    return *reinterpret_cast<const Floats*>(block.x) * d.x +
-           *reinterpret_cast<const Floats*>(block.y) * d.y +
-           *reinterpret_cast<const Floats*>(block.z) * d.z;
+  const auto heights = [&d](const VertexBlock& block) {
+    return dot(block_vertices(block), spread(d));
   };
-  Floats index{0, 1, 2, 3};
-  Floats best = index;
-  Floats reach = heights(hull.blocks[0]);
-  for (int block = 1; 4 * block < hull.vertex_count; ++block) {
-    const Floats height = heights(hull.blocks[block]);
-    index += 4;
-    best = height > reach ? index : best;
-    reach = height > reach ? height : reach;
-  }
-  Floats other = __builtin_shufflevector(reach, reach, 2, 3, 0, 1);
-  Floats top = other > reach ? other : reach;
-  other = __builtin_shufflevector(top, top, 1, 0, 3, 2);
-  top = other > top ? other : top;
-  best = reach < top ? Floats{} + max_hull_vertices : best;
-  other = __builtin_shufflevector(best, best, 2, 3, 0, 1);
-  best = other < best ? other : best;
-  return static_cast<int>(min(best[0], best[1]));
-#endif
+  HighestScore highest(heights(hull.blocks[0]));
+  for (int b = 1; 4 * b < hull.vertex_count; ++b) highest.add(heights(hull.blocks[b]));
+  return min(highest.index(), hull.vertex_count - 1);
 }
 
 /// A vertex of a core that is not curved. Bit k of a box's index is set on the plus side of axis k;

@@ -9,9 +9,10 @@ namespace kiln::collide {
 /// A face with more corners is thinned out to this many.
 inline constexpr int max_feature_points = 16;
 
-/// A convex polygon, a segment or a point. Each plane that clips it adds at most one point.
+/// A convex polygon, a segment or a point. There is room for the three edges of a triangle to clip
+/// it.
 struct Polygon {
-  static constexpr int capacity = 2 * max_feature_points + 2;
+  static constexpr int capacity = max_feature_points + 5;
   Vec3f points[capacity];
   int count;
 };

@@ -1,44 +1,34 @@
 // A manifold from the normal between two cores: their facing features, clipped along that normal.
 #pragma once
 
-#include "simulate/collide/clip.h"
 #include "simulate/collide/core_pair.h"
+#include "simulate/collide/face_overlap.h"
 
 namespace kiln::collide {
 
-/// What turns points between the cores into points between the rounded shapes.
-struct ContactFrame {
-  Vec3f normal;  ///< From A to B.
-  float margin_b;
-  float margins;
-  float least;  ///< No point is deeper than the gap itself, though clipping with slop may say so.
-  float max_distance;
-  float slop;
+using FeatureOutline = Outline<max_feature_points / 4>;
 
-  KILN_INLINE void add(const Vec3f& on_core_b, float core_distance, Candidates& out) const {
-    out.add(on_core_b - normal * margin_b, max(core_distance, least) - margins, max_distance);
-  }
-};
-
-/// Adds the part of `incident` that lies over the face `reference`. Returns whether it was cut.
-KILN_HOST_DEVICE inline bool clip_to_face(const Feature& reference, Feature& incident,
-                                          bool reference_is_a, const ContactFrame& frame,
-                                          Candidates& out) {
-  const Vec3f up = reference_is_a ? frame.normal : -frame.normal;
-  Clipper clipper(incident);
-  for (int i = 0, previous = reference.count - 1; i < reference.count; previous = i++) {
-    const Vec3f outward = cross(reference.points[i] - reference.points[previous], up);
-    clipper.keep_below(outward, dot(outward, reference.points[i]),
-                       frame.slop * max_component(abs(outward)));
-  }
-  const Vec3f slope = reference.normal * (1 / dot(reference.normal, up));
-  const float offset = dot(slope, reference.points[0]);
-  const Polygon& kept = clipper.result();
-  for (int i = 0; i < kept.count; ++i) {
-    const float distance = dot(slope, kept.points[i]) - offset;
-    frame.add(reference_is_a ? kept.points[i] : kept.points[i] - up * distance, distance, out);
-  }
-  return clipper.has_cut();
+/// `axes` are the contact's in the feature's frame, and `origin` is B's there.
+KILN_INLINE void make_outline(const Feature& feature, const Mat3f& axes, const Vec3f& origin,
+                              FeatureOutline& outline) {
+  outline.count = feature.count;
+  outline.normal = axes * feature.normal;
+  outline.offset = dot(feature.normal, feature.points[0] - origin);
+  const auto corner = [&](int i) -> const Vec3f& {
+    return feature.points[i * int{i < feature.count}];
+  };
+  int b = 0;
+  do {
+    const Vec3f& p = corner(4 * b);
+    const Vec3f& q = corner(4 * b + 1);
+    const Vec3f& r = corner(4 * b + 2);
+    const Vec3f& s = corner(4 * b + 3);
+    const QuadPoints corners =
+        QuadPoints{{p.x, q.x, r.x, s.x}, {p.y, q.y, r.y, s.y}, {p.z, q.z, r.z, s.z}} -
+        spread(origin);
+    outline.corners[b] = {dot(spread(axes.x), corners), dot(spread(axes.y), corners),
+                          dot(spread(axes.z), corners)};
+  } while (++b < outline.blocks());
 }
 
 /// Adds the two ends of the stretch along which two segments lie side by side. `radius` is that of
@@ -69,69 +59,74 @@ KILN_INLINE float side_radius(const ConvexCore& core) {
   return core.type == ShapeType::cone ? 0.05F * core.size.x : 0.0F;
 }
 
-/// Adds the points where the features of the pair face each other along the gap's normal, in the
-/// pair's frame. Returns whether they are sure to be distinct. If either feature is one point, sets
-/// the gap's point from it, since that is more precise than the search's.
-KILN_HOST_DEVICE inline bool add_feature_points(const CorePair& pair, const Mat3f& rotation,
-                                                const ContactFrame& frame, Gap& gap,
-                                                Candidates& out) {
+/// The frame of a contact across `gap`, with its normal in B's frame.
+KILN_INLINE ContactFrame contact_frame(const CorePair& pair, const Gap& gap, float max_distance) {
+  return {to_float(transposed_times(pair.rotation, gap.normal)),
+          pair.b.margin,
+          pair.margins(),
+          static_cast<float>(gap.distance),
+          max_distance,
+          pair.slop()};
+}
+
+/// The features of two cores that face each other across a gap, each in its own core's frame.
+struct FacingFeatures {
+  Feature a, b;
+
+  KILN_HOST_DEVICE FacingFeatures(const CorePair& pair, const Gap& gap) {
+    support_feature(pair.a, to_float(gap.normal), gap.vertex_a, to_float(pair.position), a);
+    support_feature(pair.b, -to_float(transposed_times(pair.rotation, gap.normal)), gap.vertex_b,
+                    -to_float(transposed_times(pair.rotation, pair.position)), b);
+  }
+
+  /// Whether they are two faces within 0.01 rad of each other and of the gap's normal.
+  KILN_INLINE bool lie_flat(const CorePair& pair, const Gap& gap) const {
+    constexpr double parallel = 0.99995;
+    const Vec3d normal = to_double(a.normal);
+    return min(dot(normal, gap.normal), -dot(normal, pair.rotation * to_double(b.normal))) >
+           parallel;
+  }
+};
+
+/// Adds the points, in B's frame, where the features face each other along the gap's normal.
+KILN_HOST_DEVICE inline void add_feature_points(const CorePair& pair, const Gap& gap,
+                                                const FacingFeatures& features,
+                                                const ContactFrame& frame, Candidates& out) {
+  const Mat3f rotation = to_float(pair.rotation);
   const Vec3f position = to_float(pair.position);
-  const Vec3f& normal = frame.normal;
-  Feature a;
-  Feature b;
-  support_feature(pair.a, normal, gap.vertex_a, position, a);
-  support_feature(pair.b, -transposed_times(rotation, normal), gap.vertex_b,
-                  -transposed_times(rotation, position), b);
-  for (int i = 0; i < a.count; ++i) a.points[i] -= position;
-  rotate_feature(rotation, b);
+  const Feature& a = features.a;
+  const Feature& b = features.b;
+  const auto in_b = [&](const Vec3f& in_a) { return transposed_times(rotation, in_a - position); };
   if (a.count == 1 || b.count == 1) {
-    gap.on_b = b.count == 1 ? b.points[0] : a.points[0] + normal * static_cast<float>(gap.distance);
-    return true;
+    frame.add(b.count == 1 ? b.points[0] : in_b(a.points[0]) + frame.normal * frame.least,
+              frame.least, out);
+    return;
   }
   if (a.count == 2 && b.count == 2) {
+    const Vec3f ends[2] = {in_b(a.points[0]), in_b(a.points[1])};
     const float radius = side_radius(pair.a) + side_radius(pair.b) + frame.margins;
-    clip_side_by_side(a.points, b.points, radius, frame, out);
-    return false;
+    clip_side_by_side(ends, b.points, radius, frame, out);
+    return;
   }
+  const Mat3f axes = axes_about(to_float(gap.normal));
+  const Mat3f axes_in_b = axes * rotation;
+  FeatureOutline faces[2];
+  make_outline(a, axes, position, faces[0]);
+  make_outline(b, axes_in_b, {}, faces[1]);
   // A is often much the larger, and a large polygon makes the more precise knife.
-  const float facing_a = dot(a.normal, normal);
-  const float facing_b = -dot(b.normal, normal);
-  if (max(facing_a, facing_b) < 0.2F) return true;
-  const bool by_a = facing_a > 0.7F * facing_b;
-  return !clip_to_face(by_a ? a : b, by_a ? b : a, by_a, frame, out) && (by_a ? b : a).count == 2;
-}
-
-KILN_INLINE void rotate_manifold_back(const Mat3f& rotation, Manifold& manifold) {
-  manifold.normal = transposed_times(rotation, manifold.normal);
-  for (int i = 0; i < manifold.count; ++i) {
-    manifold.points[i].position = transposed_times(rotation, manifold.points[i].position);
-  }
-}
-
-KILN_INLINE ContactFrame contact_frame(const CorePair& pair, const Gap& gap, float max_distance) {
-  return {to_float(gap.normal), pair.b.margin, pair.margins(), static_cast<float>(gap.distance),
-          max_distance,         pair.slop()};
+  const int reference = int{faces[0].normal.z <= -0.7F * faces[1].normal.z};
+  if (faces[reference].normal.z * (reference == 0 ? 1.0F : -1.0F) < 0.2F) return;
+  FaceOverlap<max_feature_points / 4>(frame, axes_in_b, out)
+      .add(faces[reference], faces[1 - reference]);
 }
 
 /// Adds the feature points, and the gap's own point if none of them is as deep.
-/// Returns whether they are sure to be distinct.
-KILN_INLINE bool add_gap_points(const CorePair& pair, const Mat3f& rotation,
-                                const ContactFrame& frame, Gap& gap, Candidates& out) {
-  const bool distinct = add_feature_points(pair, rotation, frame, gap, out);
-  if (out.count > 0 && out.deepest <= frame.least - frame.margins + frame.slop) return distinct;
-  frame.add(gap.on_b, frame.least, out);
-  return out.count <= 1;
-}
-
-KILN_HOST_DEVICE inline void manifold_from_gap(const CorePair& pair, Gap& gap, float max_distance,
-                                               Manifold& manifold) {
-  const Mat3f rotation = to_float(pair.rotation);
-  const ContactFrame frame = contact_frame(pair, gap, max_distance);
-  Candidates candidates;
-  const bool distinct = add_gap_points(pair, rotation, frame, gap, candidates);
-  manifold.normal = frame.normal;
-  choose_points(candidates, distinct, frame.slop, manifold);
-  rotate_manifold_back(rotation, manifold);
+KILN_INLINE void add_gap_points(const CorePair& pair, const Gap& gap,
+                                const FacingFeatures& features, const ContactFrame& frame,
+                                Candidates& out) {
+  add_feature_points(pair, gap, features, frame, out);
+  if (out.count > 0 && out.deepest <= frame.least - frame.margins + frame.slop) return;
+  frame.add(to_float(transposed_times(pair.rotation, to_double(gap.on_b))), frame.least, out);
 }
 
 }  // namespace kiln::collide

@@ -11,8 +11,9 @@ struct PairCache {
   std::int16_t normal[3];  ///< In A's frame.
   std::uint8_t count;      ///< Of the simplex's points; 0 when the normal alone is kept.
   std::uint8_t overlapping;
-  std::uint8_t vertex_a[4];
-  std::uint8_t vertex_b[4];
+  std::uint8_t vertex_a[3];
+  std::uint8_t vertex_b[3];
+  std::uint16_t flat;  ///< Two faces lay on each other.
 };
 static_assert(sizeof(PairCache) == 16);
 

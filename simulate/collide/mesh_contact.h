@@ -4,6 +4,7 @@
 // or a peak. Any other normal would catch on the inside of the surface.
 #pragma once
 
+#include "simulate/collide/clipper.h"
 #include "simulate/collide/contact_clusters.h"
 #include "simulate/collide/feature_contact.h"
 #include "simulate/collide/gap.h"
@@ -53,7 +54,12 @@ class MeshCollider {
       clusters_.add(nearest_normal_, point).visible = true;
     }
     const int count = clusters_.finish(out);
-    for (int i = 0; i < count; ++i) rotate_manifold_back(rotation_, out[i]);
+    for (int m = 0; m < count; ++m) {
+      out[m].normal = transposed_times(rotation_, out[m].normal);
+      for (ManifoldPoint& point : Span<ManifoldPoint>{out[m].points, out[m].count}) {
+        point.position = transposed_times(rotation_, point.position);
+      }
+    }
     return count;
   }
 
@@ -78,7 +84,16 @@ class MeshCollider {
       rotate_feature(rotation_, feature_);
     }
     plane_gap_ = -reach_ - triangle.offset;
-    return plane_gap_ <= max_distance_;
+    if (!(plane_gap_ <= max_distance_)) return false;
+    for (int k = 0; k < 3; ++k) {
+      const SurfaceEdge& edge = triangle.edges[k];
+      const float beyond = triangle.beyond_edge(k, center_);
+      if (beyond <= core_.inner_radius + max_distance_) continue;
+      int vertex = 0;
+      const float reach = core_reach(core_, -transposed_times(rotation_, edge.outward), vertex);
+      if (-reach - core_.margin - edge.offset > max_distance_ + slop_) return false;
+    }
+    return true;
   }
 
   KILN_INLINE bool near_exposed_edge(const SurfaceTriangle& triangle) const {
@@ -176,22 +191,24 @@ class MeshCollider {
     PairCache cache = cached_normal(to_double(triangle.normal));
     Gap gap;
     if (!find_gap(pair, max_distance_ + core_.margin, cache, gap)) return;
-    const ContactFrame frame = contact_frame(pair, gap, max_distance_);
-    const float separation = frame.least - core_.margin;
-    if (separation < nearest_.separation) {
-      nearest_ = {gap.on_b - frame.normal * core_.margin, separation};
-      nearest_normal_ = frame.normal;
+    const Vec3f normal = to_float(gap.normal);
+    const ManifoldPoint closest{gap.on_b - normal * core_.margin,
+                                static_cast<float>(gap.distance) - core_.margin};
+    if (closest.separation < nearest_.separation) {
+      nearest_ = closest;
+      nearest_normal_ = normal;
     }
-    const float lean = length(frame.normal - triangle.normal);
-    const bool facing = !sliver && lean <= 1.5F * normal_tolerance;
+    const bool facing = !sliver && length(normal - triangle.normal) <= 1.5F * normal_tolerance;
     if (!facing && triangle.has(EdgeKind::exposed) && add_edge(placed, triangle, pair, gap)) return;
     if (sliver) return;
 
     Candidates face;
     add_face_points(triangle, !facing, face);
     // A shape that hangs past the triangle can lie far behind its plane while hardly touching it.
-    if (face.deepest < 8 * min(separation, 0.0F) - shallow_) return;
-    if (facing && face.deepest > separation + slop_) frame.add(gap.on_b, frame.least, face);
+    if (face.deepest < 8 * min(closest.separation, 0.0F) - shallow_) return;
+    if (facing && face.deepest > closest.separation + slop_) {
+      face.add(closest.position, closest.separation, max_distance_);
+    }
     keep_face(triangle, face);
   }
 
@@ -218,8 +235,8 @@ class MeshCollider {
     const Vec3f point = gap.on_b - normal * static_cast<float>(gap.distance);
     Candidates points;
     if (is_summit_of(placed, triangle, point, gap.normal)) {
-      add_gap_points(pair, rotation_, contact_frame(pair, gap, max_distance_), gap, points);
-      keep(normal, points, point);
+      add_gap_points(pair, gap, {pair, gap}, contact_frame(pair, gap, max_distance_), points);
+      keep_edge(normal, points, point);
       return true;
     }
     for (int k = 0; k < 3 && feature_.count > 1; ++k) {
@@ -232,8 +249,8 @@ class MeshCollider {
       gap.normal = normalized(to_double(square));
       if (!is_summit_of(placed, triangle, middle, gap.normal)) continue;
       gap.vertex_b = lowest_point(pair, gap.normal).vertex_b;
-      add_feature_points(pair, rotation_, contact_frame(pair, gap, max_distance_), gap, points);
-      keep(to_float(gap.normal), points, point);
+      add_feature_points(pair, gap, {pair, gap}, contact_frame(pair, gap, max_distance_), points);
+      keep_edge(to_float(gap.normal), points, point);
       return true;
     }
     return false;
@@ -245,8 +262,11 @@ class MeshCollider {
                       0.1F * slop_);
   }
 
-  KILN_INLINE void keep(const Vec3f& normal, const Candidates& points, const Vec3f& on_mesh) {
+  /// `points` come in the shape's frame.
+  KILN_HOST_DEVICE void keep_edge(const Vec3f& normal, Candidates& points, const Vec3f& on_mesh) {
     if (points.count == 0) return;
+    for (int i = 0; i < points.count; ++i)
+      points.points[i].position = rotation_ * points.points[i].position;
     ContactCluster& cluster = clusters_.add(normal, points);
     if (!cluster.visible) cluster.visible = in_sight(on_mesh);
   }

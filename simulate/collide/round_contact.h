@@ -47,7 +47,7 @@ KILN_HOST_DEVICE inline bool collide_segments(const Shape& a, const Shape& b, co
   clip_side_by_side(ends_a, ends_b, margins, frame, candidates);
   if (candidates.count == 0) return true;
   if (candidates.deepest > distance - margins + slop) frame.add(on_b, distance, candidates);
-  reduce_points(candidates.points, candidates.count, slop, manifold);
+  choose_points(candidates.points, candidates.count, slop, manifold);
   return true;
 }
 

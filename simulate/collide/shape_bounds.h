@@ -28,28 +28,19 @@ KILN_INLINE Vec3f rotated_half_extents(const Mat3f& rotation, const Vec3f& half)
   return {dot(abs(rotation.x), half), dot(abs(rotation.y), half), dot(abs(rotation.z), half)};
 }
 
-/// Without the margin. Keeps four running extremes for each axis, which compilers turn into SIMD.
+/// Without the margin.
 KILN_HOST_DEVICE inline Boundsf hull_bounds(const ConvexCore& hull, const Mat3f& rotation) {
-  const auto span_along = [&hull](const Vec3f& row, float& lowest, float& highest) {
-    const Vec3f d = scaled(row, hull.size);
-    float low[4] = {far_away, far_away, far_away, far_away};
-    float high[4] = {-far_away, -far_away, -far_away, -far_away};
-    for (int b = 0; 4 * b < hull.vertex_count; ++b) {
-      const VertexBlock& block = hull.blocks[b];
-      for (int lane = 0; lane < 4; ++lane) {
-        const float height = block.x[lane] * d.x + block.y[lane] * d.y + block.z[lane] * d.z;
-        low[lane] = min(low[lane], height);
-        high[lane] = max(high[lane], height);
-      }
-    }
-    lowest = min(min(low[0], low[1]), min(low[2], low[3]));
-    highest = max(max(high[0], high[1]), max(high[2], high[3]));
-  };
-  Boundsf box;
-  span_along(rotation.x, box.low.x, box.high.x);
-  span_along(rotation.y, box.low.y, box.high.y);
-  span_along(rotation.z, box.low.z, box.high.z);
-  return box;
+  const Mat3<Quad> map{spread(scaled(rotation.x, hull.size)), spread(scaled(rotation.y, hull.size)),
+                       spread(scaled(rotation.z, hull.size))};
+  QuadPoints low = map * block_vertices(hull.blocks[0]);
+  QuadPoints high = low;
+  for (int b = 1; 4 * b < hull.vertex_count; ++b) {
+    const QuadPoints vertices = map * block_vertices(hull.blocks[b]);
+    low = min(low, vertices);
+    high = max(high, vertices);
+  }
+  return {{min_lane(low.x)[0], min_lane(low.y)[0], min_lane(low.z)[0]},
+          {max_lane(high.x)[0], max_lane(high.y)[0], max_lane(high.z)[0]}};
 }
 
 /// Without the margin.
