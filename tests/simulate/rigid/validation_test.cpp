@@ -13,10 +13,18 @@ constexpr double degree = pi / 180;
 /// Errors below this share of the tolerance are rounding, which a smaller step does not shrink.
 constexpr double rounding_share = 0.02;
 
-/// Takes the error at `rate` steps a second and at a quarter of that, both with 4 sub-steps.
-void validate(int rate, double tolerance, const std::function<double(const Sets&)>& error_with) {
+struct Stepping {
+  int rate = 0;  ///< Steps a second.
+  int substeps = 4;
+};
+
+/// Takes the error at that rate, and at a quarter of it.
+void validate(Stepping stepping, double tolerance,
+              const std::function<double(const Sets&)>& error_with) {
+  const int rate = stepping.rate;
   const auto error_at = [&](int steps) {
-    return std::abs(error_with({fmt::format("dt=1/{}", steps), "solver.substeps=4"}));
+    return std::abs(error_with(
+        {fmt::format("dt=1/{}", steps), fmt::format("solver.substeps={}", stepping.substeps)}));
   };
   const double coarse = error_at(rate / 4);
   const double fine = error_at(rate);
@@ -84,7 +92,7 @@ TEST(Validation, Case01ProjectileFollowsTheDiscreteParabola) {
 
 // tan 25° is below the friction of 0.5.
 TEST(Validation, Case02BoxSticksOnAnIncline) {
-  validate(240, 1e-4, [](const Sets& sets) {
+  validate({.rate = 240}, 1e-4, [](const Sets& sets) {
     return distance_covered(on_slope(25 * degree, "{type: box, size: [0.2, 0.2, 0.05]}", 0.025),
                             sets, 10);
   });
@@ -92,7 +100,7 @@ TEST(Validation, Case02BoxSticksOnAnIncline) {
 
 // a = g (sin θ - μ cos θ).
 TEST(Validation, Case03BoxSlipsDownAnIncline) {
-  validate(240, 0.01, [](const Sets& sets) {
+  validate({.rate = 240}, 0.01, [](const Sets& sets) {
     return distance_covered(on_slope(30 * degree, "{type: box, size: [0.2, 0.2, 0.05]}", 0.025),
                             sets, 2) /
                1.31429 -
@@ -102,7 +110,7 @@ TEST(Validation, Case03BoxSlipsDownAnIncline) {
 
 // a = (5/7) g sin θ.
 TEST(Validation, Case04SphereRollsDownAnIncline) {
-  validate(240, 0.005, [](const Sets& sets) {
+  validate({.rate = 240}, 0.005, [](const Sets& sets) {
     return distance_covered(on_slope(20 * degree, "{type: sphere, radius: 0.1}", 0.1), sets, 2) /
                4.79317 -
            1;
@@ -111,7 +119,7 @@ TEST(Validation, Case04SphereRollsDownAnIncline) {
 
 // a = (2/3) g sin θ.
 TEST(Validation, Case05CylinderRollsDownAnIncline) {
-  validate(240, 0.005, [](const Sets& sets) {
+  validate({.rate = 240}, 0.005, [](const Sets& sets) {
     const std::string scene =
         on_slope(20 * degree, "{type: cylinder, radius: 0.1, length: 0.2}", 0.1, "90 deg");
     return distance_covered(scene, sets, 2) / 4.47362 - 1;
@@ -121,7 +129,7 @@ TEST(Validation, Case05CylinderRollsDownAnIncline) {
 // Friction has no torque about the contact line, so the ball rolls at 5/7 of its speed. It slides
 // for 0.72812 s over 3.12051 m.
 TEST(Validation, Case06SlidingBallEndsRolling) {
-  validate(240, 0.005, [](const Sets& sets) {
+  validate({.rate = 240}, 0.005, [](const Sets& sets) {
     Simulation run(R"(bodies:
   floor: {type: static, shape: plane, material: {friction: 0.2}}
   b: {shape: {type: sphere, radius: 0.1}, material: {friction: 0.2}, position: [0, 0, 0.1], velocity: [5, 0, 0]})",
@@ -140,7 +148,7 @@ TEST(Validation, Case06SlidingBallEndsRolling) {
 
 // Each bounce rises e^2 as high as the one before.
 TEST(Validation, Case07BouncesFollowTheRestitution) {
-  validate(960, 0.02, [](const Sets& sets) {
+  validate({.rate = 960}, 0.02, [](const Sets& sets) {
     Simulation run(R"(bodies:
   floor: {type: static, shape: plane}
   b: {shape: {type: sphere, radius: 0.1}, material: {restitution: 0.8}, position: [0, 0, 1.1]})",
@@ -158,7 +166,7 @@ TEST(Validation, Case07BouncesFollowTheRestitution) {
 
 // Momentum and energy are both kept.
 TEST(Validation, Case08ElasticImpact) {
-  validate(240, 0.001, [](const Sets& sets) {
+  validate({.rate = 240}, 0.001, [](const Sets& sets) {
     Simulation run(R"(gravity: [0, 0, 0]
 bodies:
   a: &ball {shape: {type: sphere, radius: 0.1}, material: {restitution: 1}, mass: 1, velocity: [3, 0, 0]}
@@ -181,18 +189,20 @@ joints: {{j: {{type: hinge, bodies: [world, b], anchor: [0, 0, 0], axis: [0, 1, 
 }
 
 TEST(Validation, Case09PendulumFrom90Degrees) {
-  validate(960, 0.002,
+  validate({.rate = 960}, 0.002,
            [](const Sets& sets) { return pendulum_period(90 * degree, sets) / 2.369026 - 1; });
 }
 
 TEST(Validation, Case09PendulumFrom170Degrees) {
-  validate(960, 0.01,
+  validate({.rate = 960}, 0.01,
            [](const Sets& sets) { return pendulum_period(170 * degree, sets) / 4.895970 - 1; });
 }
 
 // Euler's equations: spin about the middle axis reverses every 2 K(m) / λ.
+// The orbit is so near the separatrix that, at a shorter step, the rounding of float32 spin
+// outweighs the error of the method.
 TEST(Validation, Case10DzhanibekovFlip) {
-  validate(960, 0.01, [](const Sets& sets) {
+  validate({.rate = 240}, 0.01, [](const Sets& sets) {
     Simulation run(R"(gravity: [0, 0, 0]
 bodies: {b: {shape: {type: box, size: [0.3, 0.2, 0.1]}, mass: 6, angular_velocity: [0.1, 5, 0]}})",
                    sets);
@@ -205,7 +215,7 @@ bodies: {b: {shape: {type: box, size: [0.3, 0.2, 0.1]}, mass: 6, angular_velocit
 
 // Ω = m g d / (I ω) = 0.981 rad/s; with nutation the mean over 20 s is 0.9804.
 TEST(Validation, Case11GyroscopePrecesses) {
-  validate(960, 0.01, [](const Sets& sets) {
+  validate({.rate = 960}, 0.01, [](const Sets& sets) {
     Simulation run(R"(bodies:
   b: {shape: {type: cylinder, radius: 0.1, length: 0.02}, mass: 1, position: [0.1, 0, 0],
       euler: [0, 90 deg, 0], angular_velocity: [200, 0, 0]}
@@ -221,8 +231,9 @@ joints: {j: {type: ball, bodies: [world, b], anchor: [0, 0, 0]}})",
 }
 
 // T = 2 π / (ω sqrt(1 - ζ^2)), and each peak is exp(-ζ ω T) of the one before.
+// An implicit spring adds a damping of k h, so a lightly damped one needs short sub-steps.
 TEST(Validation, Case12SpringAndDamper) {
-  validate(960, 0.01, [](const Sets& sets) {
+  validate({.rate = 960, .substeps = 8}, 0.01, [](const Sets& sets) {
     Simulation run(R"(gravity: [0, 0, 0]
 bodies: {b: {shape: {type: sphere, radius: 0.05}, mass: 1, position: [0.1, 0, 0]}}
 joints: {j: {type: slider, bodies: [world, b], drive: {stiffness: 100, damping: 2, target: -0.1}}})",
@@ -261,7 +272,7 @@ std::string hanging_chain() {
 
 // Statics: 2 a sinh(1 / a) = 2.5 gives the sag, and the level pull is 9.81 a.
 TEST(Validation, Case13Catenary) {
-  validate(960, 0.005, [](const Sets& sets) {
+  validate({.rate = 960}, 0.005, [](const Sets& sets) {
     Simulation run(hanging_chain(), sets);
     run.advance(5);
     const Vec3d lowest = run.position("link24") + rotate(run.orientation("link24"), {0.025, 0, 0});
