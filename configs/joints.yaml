@@ -24,7 +24,7 @@ bodies:
 
 joints:
   motor: {type: hinge, bodies: [world, hammer], axis: [0, -1, 0],
-          drive: {damping: 500, target_velocity: 180 deg/s, max_force: 600}}
+          drive: {damping: 5000, target_velocity: 180 deg/s, max_force: 2000}}
   rope: {type: distance, bodies: [world, lamp], anchor: [1, 0, 2.2], second_anchor: [1, 0, 1.65],
          max: 0.55, break_force: 60}
   closer: {type: hinge, bodies: [world, door], anchor: [-2, 0, 0.75], axis: [0, 0, 1],
