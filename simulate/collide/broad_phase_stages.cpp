@@ -66,8 +66,7 @@ KILN_HOST_DEVICE void place_collider(const Arrays& w, std::int32_t index) {
       .body = end,
       .flags = (moves ? Placed::moving : Placed::settled) | (drives ? Placed::driving : 0) |
                (body.rebuilt != 0 ? Placed::rebuilt : 0)};
-  w.collider_frames[index] = {placed.orientation,
-                              arm,
+  w.collider_frames[index] = {arm,
                               collider.static_friction,
                               collider.dynamic_friction,
                               collider.rolling_friction,

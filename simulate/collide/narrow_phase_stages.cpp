@@ -65,8 +65,7 @@ KILN_HOST_DEVICE void add_contact(const Arrays& w, std::int32_t index) {
                                      (trigger ? Contact::trigger : 0)),
       .size = is_convex(a.shape) ? min(tolerance_size(a), tolerance_size(b)) : tolerance_size(b),
       .radius_b = b.outer_radius,
-      .range = -1,
-      .made_at = Posef::identity()};
+      .range = -1};
   w.links[slot] = {w.placed[pair.collider_a].body, w.placed[pair.collider_b].body, no_colour, 0};
 }
 
@@ -107,22 +106,18 @@ KILN_INLINE bool pair_still_exists(const Arrays& w, const Contact& contact) {
 }
 
 /// Decides whether one part goes to the solver in this step.
-KILN_INLINE void activate_part(const Arrays& w, std::int32_t slot, const PairMotion& motion,
-                               const Vec3f& offset) {
+KILN_INLINE void activate_part(const Arrays& w, std::int32_t slot, const PairMotion& motion) {
   Contact& contact = w.contacts[slot];
-  Patch<float>& patch = contact.patch;
+  const Patch<float>& patch = contact.patch;
   Link& link = w.links[slot];
-  const float shift = dot(patch.normal, motion.pose.position - contact.made_at.position);
   const float closing = max(-dot(patch.normal, motion.travel), 0.0F);
-  if (patch.count == 0 || contact.nearest + shift > motion.margin + closing) {
+  if (patch.count == 0 || patch.nearest + patch.shift > motion.margin + closing) {
     if (link.points == 0) return;
     release_colour(w, link);
     link.points = 0;
     contact.impulses = {};
     return;
   }
-  patch.offset = offset;
-  patch.shift = shift;
   link.points = static_cast<std::int16_t>(patch.count);
   if (link.colour == no_colour || link.colour == crowded_colour) {
     link.colour = no_colour;
@@ -154,19 +149,24 @@ KILN_HOST_DEVICE void update_contact(const Arrays& w, std::int32_t slot) {
   const std::int32_t env = w.sizes.envs == 1 ? 0 : contact.collider_a / w.sizes.colliders;
   if (contact.jointed >= 0 && is_held_by_joint(w, env, contact)) return;
 
-  const Vec3f travel = unrotate(a.orientation, b.sweep - a.sweep);
-  const PairMotion motion{
-      relative_pose(a.position, a.orientation, b.position, b.orientation), travel, length(travel),
-      contact_margin(contact.size) + gravity_drop(w, w.envs[env]) + a.spin_reach + b.spin_reach};
-  Vec3f offset = to_float(b.position - a.position);
-  if (!can_reuse(contact, motion)) {
-    const Vec3f lead = (contact.flags & Contact::mesh) != 0
-                           ? remake_mesh_patches(w, contact, motion)
-                           : remake_convex_patch(w, contact, motion);
-    if (contact.range < 0) offset += rotate(a.orientation, lead);
+  const Vec3f travel = b.sweep - a.sweep;
+  const float margin =
+      contact_margin(contact.size) + gravity_drop(w, w.envs[env]) + a.spin_reach + b.spin_reach;
+  const PairMotion motion{a, b, to_float(b.position - a.position), travel, length(travel), margin};
+  PairDrift drift;
+  const bool reused = can_reuse(contact, motion, drift);
+  if (!reused && (contact.flags & Contact::mesh) != 0) {
+    remake_mesh_patches(w, contact, motion);
+  } else if (!reused) {
+    remake_convex_patch(w, contact, motion);
   }
   for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part) {
-    activate_part(w, part, motion, offset);
+    Patch<float>& patch = w.contacts[part].patch;
+    if (reused && patch.count > 0) {
+      patch.shift = dot(patch.normal, drift.shift);
+      patch.tilt = cross(patch.normal, drift.turn);
+    }
+    activate_part(w, part, motion);
   }
   if ((flags & Placed::driving) != 0 && w.links[slot].points > 0) {
     atomic_set(w.nudged[slot_of(a.body)], 1);

@@ -51,7 +51,6 @@ struct Placed {
 /// What preparing a contact reads of each collider. World frame.
 template <class T>
 struct ColliderFrame {
-  Quat<T> orientation;
   Vec3<T> arm;  ///< From the body's centre of mass to the collider's centre.
   T static_friction, dynamic_friction, rolling_friction, restitution;
   Vec3<T> surface_velocity;
@@ -69,18 +68,21 @@ struct TreeNode {
   Vec3<Block> low, high;
 };
 
-/// A manifold in a form that stays true while the pair barely moves. With n the normal and r a
-/// point, both turned to the world frame, separation = base + n . r + shift.
+/// A manifold in the world's axes. While it is reused, only its separations follow the bodies:
+/// separation now = separation + shift + tilt . position. The slight tilt of a soft contact thus
+/// moves no lever arm, and a tall stack that would stand if rigid does not buckle.
 template <class T>
 struct Patch {
   struct Point {
-    Vec3<T> position;  ///< From B's centre, in B's frame.
-    T base;
+    Vec3<T> position;  ///< On B, from its centre.
+    T separation;
   };
-  Vec3<T> offset;  ///< From A's centre to B's when they touch, in the world frame.
-  T shift;         ///< How far B has moved along the normal since the manifold was made.
-  Vec3<T> normal;  ///< From A to B, in A's frame.
+  Vec3<T> offset;  ///< From A's centre to B's.
   T count;
+  Vec3<T> normal;  ///< From A to B.
+  T nearest;       ///< The least separation.
+  Vec3<T> tilt;
+  T shift;
   Point points[max_manifold_points];
 };
 
@@ -109,16 +111,15 @@ struct Contact {
   std::int32_t jointed;    ///< The first JointedPair of the two bodies, or -1.
   std::uint16_t part;
   std::uint16_t flags;
-  float size;      ///< The length that tolerances follow [m].
-  float radius_b;  ///< [m]
-  float range;     ///< The manifold holds every point that was this near [m].
-  float nearest;   ///< Its least separation then [m].
-  Posef made_at;   ///< B's centre in the frame of A's centre, when the manifold was made.
+  float size;                          ///< The length that tolerances follow [m].
+  float radius_b;                      ///< [m]
+  float range;                         ///< The manifold holds every point that was this near [m].
+  Quatf orientation_a, orientation_b;  ///< When the manifold was made.
   Patch<float> patch;
   PatchImpulses<float> impulses;
   PairCache cache;
 };
-static_assert(sizeof(Contact) == 224, "checkpoints copy a Contact, so it must have no padding");
+static_assert(sizeof(Contact) == 240, "checkpoints copy a Contact, so it must have no padding");
 
 /// Constraints of one colour share no dynamic body. Those that find none free are crowded.
 inline constexpr std::int32_t colour_count = 24;

@@ -30,23 +30,43 @@ KILN_INLINE Shape inner_ball(const Collider& collider) {
   return {.type = ShapeType::sphere, .margin = 0.5F * collider.inner_radius};
 }
 
-/// How a pair lies and moves in this step. Frame: that of A's centre.
+/// How a pair lies and moves in this step. World frame.
 struct PairMotion {
-  Posef pose;
-  Vec3f travel;
+  const Placed& a;
+  const Placed& b;
+  Vec3f offset;  ///< From A's centre to B's.
+  Vec3f travel;  ///< Of B's centre against A's.
   float travel_length;
   float margin;  ///< Nearer than this, the shapes may touch even if B's centre stands still [m].
+
+  /// B's centre in the frame of A's, once it has moved by `lead`.
+  KILN_INLINE Posef pose(const Vec3f& lead = {}) const {
+    return {unrotate(a.orientation, offset + lead), conjugate(a.orientation) * b.orientation};
+  }
 };
 
-KILN_INLINE bool can_reuse(const Contact& contact, const PairMotion& motion) {
-  const float angle =
-      2 * length((motion.pose.orientation * conjugate(contact.made_at.orientation)).vector());
-  const float moved =
-      length(motion.pose.position - contact.made_at.position) + angle * contact.radius_b;
-  if (!(motion.margin + motion.travel_length + moved <= contact.range)) return false;
-  if (contact.patch.count == 0) return true;
+/// How far B has moved and turned against A since a manifold was made. World frame.
+struct PairDrift {
+  Vec3f shift, turn;
+};
+
+/// Sets `drift` if the manifold still holds.
+KILN_INLINE bool can_reuse(const Contact& contact, const PairMotion& motion, PairDrift& drift) {
+  const float spare = contact.range - motion.margin - motion.travel_length;
+  if (!(spare > 0)) return false;
+  const auto turn_since = [](const Quatf& now, const Quatf& then) {
+    const Quatf turn = now * conjugate(then);
+    return turn.vector() * (turn.w < 0 ? -2.0F : 2.0F);
+  };
+  const Vec3f turn_a = turn_since(motion.a.orientation, contact.orientation_a);
+  const Vec3f turn_b = turn_since(motion.b.orientation, contact.orientation_b);
+  const Vec3f& offset = contact.patch.offset;
+  drift = {motion.offset - offset - cross(turn_a, offset), turn_b - turn_a};
+  const float moved = length(drift.shift) + length(drift.turn) * contact.radius_b;
+  if (contact.patch.count == 0) return moved + length_squared(turn_a) * length(offset) < spare;
   const float share = (contact.flags & Contact::rounded) != 0 ? rounded_reuse_share : reuse_share;
-  return moved < share * contact.size && angle < reuse_angle;
+  return moved < min(share * contact.size, spare) &&
+         max(length_squared(turn_a), length_squared(turn_b)) < reuse_angle * reuse_angle;
 }
 
 /// What a new manifold may inherit from an old one.
@@ -76,21 +96,35 @@ KILN_INLINE void inherit_impulses(const FormerPatch& former, Contact& contact) {
 /// Normals within about 25 degrees belong to the same contact.
 inline constexpr float same_contact_cosine = 0.9F;
 
+KILN_INLINE float nearest_point(const Manifold& manifold) {
+  float nearest = unlimited;
+  for (int i = 0; i < manifold.count; ++i) nearest = min(nearest, manifold.points[i].separation);
+  return nearest;
+}
+
+/// How much of its gap a manifold closes in this step.
+KILN_INLINE float closing_travel(const Manifold& manifold, const PairMotion& motion) {
+  return -dot(rotate(motion.b.orientation, manifold.normal), motion.travel);
+}
+
+/// `manifold` was made with B moved by `lead`. One with a negative `range` is never reused.
 KILN_INLINE void set_patch(Contact& contact, const Manifold& manifold, const Collider& b,
-                           const Posef& pose, float range) {
-  contact.made_at = pose;
+                           const PairMotion& motion, const Vec3f& lead, float range) {
+  contact.orientation_a = motion.a.orientation;
+  contact.orientation_b = motion.b.orientation;
   contact.range = range;
-  contact.nearest = range;
-  contact.patch = {};
+  contact.patch = {.offset = motion.offset + lead};
   contact.impulses = {};
   if (manifold.count == 0) return;
-  contact.patch.normal = rotate(pose.orientation, manifold.normal);
-  contact.patch.count = static_cast<float>(manifold.count);
+  Patch<float>& patch = contact.patch;
+  const Mat3f rotation = to_matrix(motion.b.orientation);
+  patch.normal = rotation * manifold.normal;
+  patch.count = static_cast<float>(manifold.count);
+  patch.shift = -dot(patch.normal, lead);
+  patch.nearest = nearest_point(manifold);
   for (int i = 0; i < manifold.count; ++i) {
-    const Vec3f position = manifold.points[i].position - b.center;
-    const float separation = manifold.points[i].separation;
-    contact.patch.points[i] = {position, separation - dot(manifold.normal, position)};
-    contact.nearest = min(contact.nearest, separation);
+    patch.points[i] = {rotation * (manifold.points[i].position - b.center),
+                       manifold.points[i].separation};
   }
 }
 
@@ -102,30 +136,25 @@ KILN_INLINE bool is_fast(const Contact& contact, const PairMotion& motion) {
   return motion.travel_length > fast_share * contact.size;
 }
 
-/// Returns how far B travels before the pose at which the manifold was made.
-KILN_HOST_DEVICE inline Vec3f remake_convex_patch(const Arrays& w, Contact& contact,
-                                                  const PairMotion& motion) {
+KILN_HOST_DEVICE inline void remake_convex_patch(const Arrays& w, Contact& contact,
+                                                 const PairMotion& motion) {
   const Collider& a = w.colliders[contact.collider_a];
   const Collider& b = w.colliders[contact.collider_b];
-  Posef pose = motion.pose;
+  const Posef pose = between_shapes(a, b, motion.pose());
   float range = query_range(contact, motion.margin + motion.travel_length);
   Manifold manifold;
-  collide_convex(w.geometry, a.shape, b.shape, between_shapes(a, b, pose), range, contact.cache,
-                 manifold);
+  collide_convex(w.geometry, a.shape, b.shape, pose, range, contact.cache, manifold);
 
   Vec3f lead{};
   if (manifold.count > 0 && is_fast(contact, motion) && a.shape.type != ShapeType::plane) {
-    float nearest = range;
-    for (int i = 0; i < manifold.count; ++i) nearest = min(nearest, manifold.points[i].separation);
-    const float closing = -dot(rotate(pose.orientation, manifold.normal), motion.travel);
-    if (nearest > motion.margin && nearest < motion.margin + closing) {
+    const float gap = nearest_point(manifold) - motion.margin;
+    if (gap > 0 && gap < closing_travel(manifold, motion)) {
       Hit hit;
       manifold.count = 0;
-      if (sweep(w.geometry, a.shape, b.shape, between_shapes(a, b, pose), motion.travel,
+      if (sweep(w.geometry, a.shape, b.shape, pose, unrotate(motion.a.orientation, motion.travel),
                 {.separation = motion.margin}, hit)) {
         lead = motion.travel * hit.fraction;
-        pose.position += lead;
-        collide_convex(w.geometry, a.shape, b.shape, between_shapes(a, b, pose),
+        collide_convex(w.geometry, a.shape, b.shape, between_shapes(a, b, motion.pose(lead)),
                        query_range(contact, motion.margin + contact.size), contact.cache, manifold);
       }
       range = -1;
@@ -133,38 +162,55 @@ KILN_HOST_DEVICE inline Vec3f remake_convex_patch(const Arrays& w, Contact& cont
   }
 
   if (contact.patch.count == 0 || manifold.count == 0) {
-    set_patch(contact, manifold, b, pose, range);
-  } else {
-    const FormerPatch former{contact.patch, contact.impulses};
-    set_patch(contact, manifold, b, pose, range);
-    if (dot(former.patch.normal, contact.patch.normal) > same_contact_cosine) {
-      inherit_impulses(former, contact);
-    }
+    set_patch(contact, manifold, b, motion, lead, range);
+    return;
   }
-  if (range < 0) contact.nearest = 0;
-  return lead;
+  const FormerPatch former{contact.patch, contact.impulses};
+  set_patch(contact, manifold, b, motion, lead, range);
+  if (dot(former.patch.normal, contact.patch.normal) > same_contact_cosine) {
+    inherit_impulses(former, contact);
+  }
 }
 
-/// Likewise for all the parts of a pair with a mesh.
-KILN_HOST_DEVICE inline Vec3f remake_mesh_patches(const Arrays& w, Contact& first,
-                                                  const PairMotion& motion) {
+/// How far a fast shape travels before it meets the mesh, unless it is running into it already.
+KILN_HOST_DEVICE inline Vec3f lead_to_mesh(const Arrays& w, const Contact& contact,
+                                           const PairMotion& motion, Span<const Manifold> near) {
+  for (const Manifold& manifold : near) {
+    if (closing_travel(manifold, motion) > max(nearest_point(manifold), 0.0F) + motion.margin) {
+      return {};
+    }
+  }
+  const Collider& mesh = w.colliders[contact.collider_a];
+  const Collider& b = w.colliders[contact.collider_b];
+  Posef pose = motion.pose();
+  pose.position += mesh.center;
+  Hit hit;
+  if (!sweep(w.geometry, mesh.shape, inner_ball(b), pose,
+             unrotate(motion.a.orientation, motion.travel), {.ignore_touching = true}, hit)) {
+    return {};
+  }
+  return motion.travel * max(hit.fraction - 0.5F * b.inner_radius / motion.travel_length, 0.0F);
+}
+
+/// Remakes all the parts of a pair with a mesh.
+KILN_HOST_DEVICE inline void remake_mesh_patches(const Arrays& w, Contact& first,
+                                                 const PairMotion& motion) {
   const Collider& mesh = w.colliders[first.collider_a];
   const Collider& b = w.colliders[first.collider_b];
-  Posef pose = motion.pose;
-  Vec3f lead{};
-  Hit hit;
-  if (is_fast(first, motion) &&
-      sweep(w.geometry, mesh.shape, inner_ball(b), {pose.position + mesh.center, pose.orientation},
-            motion.travel, {.ignore_touching = true}, hit)) {
-    const float back = 0.5F * b.inner_radius / motion.travel_length;
-    lead = motion.travel * max(hit.fraction - back, 0.0F);
-    pose.position += lead;
-  }
-  const float range =
+  float range =
       query_range(first, motion.margin + min(motion.travel_length, fast_share * first.size));
   Manifold manifolds[max_mesh_manifolds];
-  const int count = collide_mesh(w.geometry, mesh.shape, b.shape, between_shapes(mesh, b, pose),
-                                 range, manifolds);
+  const auto collide = [&](const Vec3f& lead) {
+    return collide_mesh(w.geometry, mesh.shape, b.shape, between_shapes(mesh, b, motion.pose(lead)),
+                        range, manifolds);
+  };
+  int count = collide({});
+  const Vec3f lead =
+      is_fast(first, motion) ? lead_to_mesh(w, first, motion, {manifolds, count}) : Vec3f{};
+  if (!(lead == Vec3f{})) {
+    count = collide(lead);
+    range = -1;
+  }
 
   Contact* parts[max_mesh_manifolds];
   FormerPatch former[max_mesh_manifolds];
@@ -175,9 +221,7 @@ KILN_HOST_DEVICE inline Vec3f remake_mesh_patches(const Arrays& w, Contact& firs
   for (int part = 0; part < max_mesh_manifolds; ++part) {
     Contact& contact = *parts[part];
     if (part >= count) manifolds[part].count = 0;
-    set_patch(contact, manifolds[part], b, pose, lead == Vec3f{} ? range : -1);
-    if (part >= count) continue;
-    if (contact.range < 0) contact.nearest = 0;
+    set_patch(contact, manifolds[part], b, motion, lead, range);
     FormerPatch* best = nullptr;
     float best_cosine = same_contact_cosine;
     for (FormerPatch& candidate : former) {
@@ -190,7 +234,6 @@ KILN_HOST_DEVICE inline Vec3f remake_mesh_patches(const Arrays& w, Contact& firs
     inherit_impulses(*best, contact);
     best->patch.normal = {};
   }
-  return lead;
 }
 
 }  // namespace kiln

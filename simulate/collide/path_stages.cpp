@@ -48,6 +48,11 @@ KILN_HOST_DEVICE void sweep_deflected_collider(const Arrays& w, std::int32_t ind
     if (sweep(w.geometry, obstacle.shape, ball, pose, closing, {.ignore_touching = true}, hit)) {
       w.free_travel[placed.body].lower_to(hit.fraction);
     }
+    // The ball ignores what it touches already, but its centre must not cross even that.
+    if (raycast(w.geometry, obstacle.shape, pose.position, closing, hit) && hit.fraction > 0) {
+      const float back = ball.margin / length(closing);
+      w.free_travel[placed.body].lower_to(hit.fraction - back);
+    }
   });
 }
 

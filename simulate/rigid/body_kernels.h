@@ -71,12 +71,12 @@ struct BeginBodies {
   }
 };
 
-/// Advances Euler's equations, I w' = -w x I w, by h. Body frame.
+/// What Euler's equations, I w' = -w x I w, add to the spin in time h. Body frame.
 ///
 /// One Newton step of the implicit midpoint rule, which keeps energy and momentum to second order.
 /// Should a huge spin make it gain energy, the result is scaled back.
 template <class F>
-KILN_INLINE Vec3<F> precessed(const Vec3<F>& spin, const Symmetric3<F>& inertia, F h) {
+KILN_INLINE Vec3<F> precession(const Vec3<F>& spin, const Symmetric3<F>& inertia, F h) {
   const Vec3<F> momentum = inertia * spin;
   const Mat3<F> matrix = to_matrix(inertia);
   const Vec3<F> half_spin = spin * (0.5F * h);
@@ -87,13 +87,14 @@ KILN_INLINE Vec3<F> precessed(const Vec3<F>& spin, const Symmetric3<F>& inertia,
   const Vec3<F> z = matrix.z + cross(half_spin, matrix.z) + Vec3<F>{-m.y, m.x, 0.0F};
   const Mat3<F> adjugate{cross(y, z), cross(z, x), cross(x, y)};
   const F step = h * reciprocal_above(dot(x, adjugate.x), 1e-20F);
-  const Vec3<F> next = spin - adjugate * cross(spin, momentum) * step;
+  const Vec3<F> change = adjugate * cross(momentum, spin) * step;
+  const Vec3<F> next = spin + change;
 
   const F energy = dot(spin, momentum);
   const F next_energy = dot(next, inertia * next);
   const auto gained = next_energy > energy * 1.00001F;
-  if (!any(gained)) return next;
-  return select(gained, next * sqrt(energy * reciprocal_above(next_energy, 0.0F)), next);
+  if (!any(gained)) return change;
+  return select(gained, next * sqrt(energy * reciprocal_above(next_energy, 0.0F)) - spin, change);
 }
 
 /// Adds forces, damping and gyroscopic torque, and then the warm start.
@@ -117,7 +118,7 @@ struct IntegrateVelocities {
     if (any(gyroscopic)) {
       const Mat3<F> rotation = to_matrix(load_run<F>(w.orientations, first));
       const Vec3<F> spin = transposed_times(rotation, free.angular);
-      const Vec3<F> change = precessed(spin, flight.inertia_shape, F(w.settings.h)) - spin;
+      const Vec3<F> change = precession(spin, flight.inertia_shape, F(w.settings.h));
       free.angular = select(gyroscopic, free.angular + rotation * change, free.angular);
     }
     velocity.linear = free.linear + (velocity.linear - before.linear);

@@ -70,10 +70,10 @@ struct PrepareContacts {
     const int points = most_points<F>(ends);
 
     ContactFrame<F> frame;
-    frame.normal = rotate(a.orientation, patch.normal);
+    frame.normal = patch.normal;
     frame.tangent_1 = perpendicular(frame.normal);
     frame.tangent_2 = cross(frame.normal, frame.tangent_1);
-    Points<F> placed = place_points(patch, b.orientation, frame.normal, points);
+    Points<F> placed = place_points(patch);
     const Vec3<F> center = weigh_points(patch, warm, points, placed);
     frame.arm_a = a.arm + patch.offset + center;
     frame.arm_b = b.arm + center;
@@ -142,15 +142,13 @@ struct PrepareContacts {
   };
 
   template <class F>
-  KILN_INLINE static Points<F> place_points(const Patch<F>& patch, const Quat<F>& orientation,
-                                            const Vec3<F>& normal, int points) {
-    const Mat3<F> rotation = to_matrix(orientation);
+  KILN_INLINE static Points<F> place_points(const Patch<F>& patch) {
     Points<F> placed;
-    int i = 0;
-    do {
-      placed.position[i] = rotation * patch.points[i].position;
-      placed.separation[i] = patch.points[i].base + dot(normal, placed.position[i]) + patch.shift;
-    } while (++i < points);
+    for (int i = 0; i < max_manifold_points; ++i) {
+      placed.position[i] = patch.points[i].position;
+      placed.separation[i] =
+          patch.points[i].separation + (patch.shift + dot(patch.tilt, placed.position[i]));
+    }
     return placed;
   }
 

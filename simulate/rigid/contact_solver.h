@@ -84,34 +84,48 @@ struct SolveContacts {
       const F rate = select(loose, F(settings.contact.rate), F(settings.fixed_contact.rate));
       const F scale =
           select(loose, F(settings.contact.mass_scale), F(settings.fixed_contact.mass_scale));
-      const F leak = select(loose, F(settings.contact.leak), F(settings.fixed_contact.leak));
 
+      // Each visit to a point sets its impulse to max(keep impulse - gain . opening - bias, 0).
+      struct Point {
+        Vec3<F> gain, response;
+        F keep, bias, impulse;
+      } solved[max_manifold_points];
       Vec3<F> opening = frame.opening(bodies.a, bodies.b);
-      Vec3<F> pushed{0.0F, 0.0F, 0.0F};
-      F load = 0.0F;
-      for (int turn = 0; turn < points; ++turn) {
-        // Opposite orders in the two passes cancel the lean that either would give a stack.
-        const int i = Kind == Pass::solve ? turn : points - 1 - turn;
-        PointRows& point = rows.points[i];
+      const auto visit = [&](Point& point) {
+        const F next =
+            max((point.keep * point.impulse - point.bias) - dot(point.gain, opening), F(0.0F));
+        opening += point.response * (next - point.impulse);
+        point.impulse = next;
+      };
+      for (int i = 0; i < points; ++i) {
+        const PointRows& point = rows.points[i];
         const Vec3<F> row = lever(i);
         const F separation = at(point.separation) + dot(row, travel);
         const auto apart = separation > 0.0F;
-        const F impulse = at(point.impulse);
         F mass = at(point.mass);
-        F kept = impulse;
+        F keep = 1.0F;
         F target = max(separation, F(0.0F)) * inverse_h;
         if constexpr (Kind == Pass::solve) {
           target = select(apart, target, max(separation * rate, F(-max_push_out_speed)));
           mass = select(apart, mass, mass * scale);
-          kept = select(apart, impulse, impulse - impulse * leak);
+          keep = select(apart, keep, scale);
         }
-        const F next = max(kept - mass * (dot(row, opening) + target), F(0.0F));
-        const F change = next - impulse;
-        opening += (compliance * row) * change;
-        pushed += row * change;
-        load += next;
-        at.store(point.impulse, next);
-        if (Kind == Pass::relax && ends_substep) at.store(point.total, at(point.total) + next);
+        solved[i] = {row * mass, compliance * row, keep, mass * target, at(point.impulse)};
+        visit(solved[i]);
+      }
+      // Coming back the other way cancels the lean that one order gives a box that lands flat.
+      for (int i = points - 1; i >= 0; --i) visit(solved[i]);
+
+      Vec3<F> pushed{0.0F, 0.0F, 0.0F};
+      F load = 0.0F;
+      for (int i = 0; i < points; ++i) {
+        PointRows& point = rows.points[i];
+        pushed += lever(i) * (solved[i].impulse - at(point.impulse));
+        load += solved[i].impulse;
+        at.store(point.impulse, solved[i].impulse);
+        if (Kind == Pass::relax && ends_substep) {
+          at.store(point.total, at(point.total) + solved[i].impulse);
+        }
       }
       if (extra != nullptr) pushed += resist_rolling(opening, compliance, load);
       bodies.apply(frame.pushing(pushed));

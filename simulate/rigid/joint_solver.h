@@ -173,7 +173,9 @@ struct SolveJoints {
       apply(impulse);
     }
 
-    /// force = stiffness error + damping (target_rate - rate), taken at the end of the sub-step.
+    /// force = stiffness error + damping (target_rate - rate). The error is taken at the end of
+    /// the sub-step for a stiff spring, which is stable, and at its start for one that the
+    /// sub-step resolves, which adds no damping.
     /// A spring is not relaxed: that would apply it twice.
     KILN_INLINE RowLaw<F> spring(F stiffness, F damping, F error, F target_rate, F compliance,
                                  F most) const {
@@ -181,7 +183,8 @@ struct SolveJoints {
         return {0.0F, 0.0F, 0.0F, -unlimited, unlimited};
       } else {
         const F h = w.settings.h;
-        const F drag = h * (damping + h * stiffness);
+        const F unresolved = 4.0F * h * h * stiffness * compliance;
+        const F drag = h * (damping + h * stiffness * (unresolved / (1.0F + unresolved)));
         const F leak = 1.0F / (1.0F + drag * compliance);
         return {h * (stiffness * error + damping * target_rate) * leak, drag * leak, leak, -most,
                 most};

@@ -25,8 +25,7 @@ KILN_HOST_DEVICE void report_row(const Arrays& w, std::int32_t row) {
     const float impulse = result.point_impulse(i);
     if (!(impulse > 0)) continue;
     const Patch<float>::Point& point = contact.patch.points[i];
-    const Vec3f on_b = rotate(w.placed[contact.collider_b].orientation, point.position);
-    const Vec3f on_a = contact.patch.offset + on_b - normal * (point.base + dot(normal, on_b));
+    const Vec3f on_a = contact.patch.offset + point.position - normal * point.separation;
     add_report(
         w, {.collider_a = contact.collider_a,
             .collider_b = contact.collider_b,
@@ -58,7 +57,7 @@ KILN_HOST_DEVICE void measure_contact(const Arrays& w, std::int32_t slot) {
   if (w.links[slot].points == 0) return;
   const Contact& contact = w.contacts[slot];
   const float separation =
-      clamp((contact.nearest + contact.patch.shift) / penetration_unit, -2e9F, 0.0F);
+      clamp((contact.patch.nearest + contact.patch.shift) / penetration_unit, -2e9F, 0.0F);
   atomic_min(w.penetrations[contact.collider_a / w.sizes.colliders],
              static_cast<std::int32_t>(separation));
 }

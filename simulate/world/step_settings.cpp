@@ -4,8 +4,9 @@ namespace kiln {
 namespace {
 
 // Rigid constraints are springs whose frequency is a share of the rate at which they are solved,
-// so more sub-steps make them stiffer. Much above these shares, stacks start to ring.
-constexpr double contact_frequency_share = 1.0 / 6;
+// so more sub-steps make them stiffer. Past 0.225, a heavy body on a light one bounces
+// higher and higher, because the impulse between them lags.
+constexpr double contact_frequency_share = 0.19;
 constexpr double joint_frequency_share = 1.0 / 3;
 constexpr double contact_damping_ratio = 10;
 constexpr double joint_damping_ratio = 2;
