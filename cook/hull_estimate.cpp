@@ -21,6 +21,18 @@ void HullEstimate::add(std::span<const Vec3d> points) {
   }
 }
 
+std::vector<Vec3d> HullEstimate::vertices() const {
+  std::vector<bool> is_used(points_.size(), false);
+  for (const Face& face : faces_) {
+    for (const std::int32_t corner : face.corners) is_used[corner] = true;
+  }
+  std::vector<Vec3d> result;
+  for (std::size_t p = 0; p < points_.size(); ++p) {
+    if (is_used[p]) result.push_back(points_[p]);
+  }
+  return result;
+}
+
 bool HullEstimate::start() {
   auto [a, b, c, d] = spanning_points(points_);
   const Vec3d normal = cross(points_[b] - points_[a], points_[c] - points_[a]);

@@ -11,7 +11,7 @@ namespace kiln {
 /// The volume of a convex hull that grows, for searches that compare thousands of them.
 ///
 /// It is Quickhull (Barber, Dobkin and Huhdanpaa 1996) that ignores points near the hull, so it
-/// reads a little low. It yields only a number, so rounding cannot spoil a stored hull.
+/// reads a little low. It yields no faces, so rounding cannot spoil a stored hull.
 class HullEstimate {
  public:
   /// Points within `slack` of the hull are ignored.
@@ -21,6 +21,9 @@ class HullEstimate {
 
   /// 0 while the points are flat.
   [[nodiscard]] double volume() const { return six_volumes_ / 6; }
+
+  /// The points that the hull rests on.
+  [[nodiscard]] std::vector<Vec3d> vertices() const;
 
  private:
   struct Plane {

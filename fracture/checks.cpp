@@ -42,14 +42,11 @@ int bonded_groups(const Asset& asset) {
 }
 
 void check_cell_counts(std::span<const int> counts, std::string_view name) {
-  double cells = 1;
   for (const int count : counts) {
     if (count < 1) {
       throw InputError({}, fmt::format("{} has a count of {}", name, count), "use 1 or more");
     }
-    cells *= count;
   }
-  check_cell_total(cells, name);
 }
 
 void check_options_apply(const FractureOptions& options) {
@@ -95,8 +92,9 @@ void check_option_ranges(const FractureOptions& options) {
 
 }  // namespace
 
-void check_cell_total(double cells, std::string_view name) {
+void check_cell_total(double cells, const FractureOptions& options, std::string_view name) {
   constexpr double most_cells = 1e6;
+  for (int level = 1; level < level_count(options); ++level) cells *= options.chunks[level];
   if (cells <= most_cells) return;
   throw InputError(
       {}, fmt::format("{} asks for {:.0f} cells, and the limit is {:.0f}", name, cells, most_cells),
@@ -107,11 +105,15 @@ void check_fracture_options(const FractureOptions& options) {
   constexpr std::size_t most_levels = 20;
   if (options.pattern == FracturePattern::slice) {
     check_cell_counts(options.slices, "slices");
+    const auto [x, y, z] = options.slices;
+    check_cell_total(static_cast<double>(x) * y * z, options, "slices");
   } else if (options.chunks.empty() || options.chunks.size() > most_levels) {
     throw InputError({}, fmt::format("chunks has {} levels", options.chunks.size()),
                      fmt::format("give 1 to {} counts, such as 60 or 8,5", most_levels));
   } else {
     check_cell_counts(options.chunks, "chunks");
+    check_cell_total(options.chunks[0], options, "chunks");
+    check_cell_total(static_cast<double>(options.sites.size()), options, "site");
   }
   check_options_apply(options);
   check_option_ranges(options);

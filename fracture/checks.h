@@ -8,8 +8,9 @@
 
 namespace kiln {
 
-/// Throws InputError if the option of this name asks for too many cells.
-void check_cell_total(double cells, std::string_view name);
+/// Throws InputError if a first level of `cells`, which the named option asks for, gives too many
+/// once the deeper levels have cut them.
+void check_cell_total(double cells, const FractureOptions& options, std::string_view name);
 
 /// Throws InputError unless the mesh is closed and has an inside.
 void check_fracturable(const Mesh& mesh);

@@ -1,10 +1,13 @@
 #include "fracture/chunk_hulls.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "cook/box_tree.h"
 #include "cook/convex_parts.h"
+#include "cook/hull_estimate.h"
 #include "cook/hull_merge.h"
+#include "cook/hull_subset.h"
 #include "core/threads.h"
 #include "fracture/hull_overlap.h"
 
@@ -15,15 +18,44 @@ namespace {
 constexpr std::array<PartingOptions, 3> hull_fits{
     {{4, 0.25, CutStrategy::quick}, {8, 0.08, CutStrategy::quick}, {16, 0.02, CutStrategy::quick}}};
 
+/// The hull of a part that fills it well enough to need only one. Most parts do, and few of their
+/// hulls are ever tested for overlap, so the faces, which cost most, may be left out.
+std::optional<ConvexHull> single_hull(const Solid& part, double volume, bool crowded,
+                                      double emptiness) {
+  const std::vector<Vec3d>& points = part.mesh.vertices;
+  const double size = max_component(bounds_of(part.mesh).size());
+  const bool is_stout = volume > 1e-4 * size * size * size;
+  const bool is_cell = !crowded && std::ranges::max(part.faces) < 0;
+  if (is_stout && is_cell && std::ssize(points) <= chunk_hull_vertices) {
+    return ConvexHull{.vertices = points};
+  }
+  HullEstimate estimate(5e-3 * volume / (size * size));
+  estimate.add(points);
+  if (volume < (1 - emptiness) * estimate.volume()) return std::nullopt;
+  const std::vector<Vec3d> corners = estimate.vertices();
+  if (!is_stout || corners.size() < 20) return convex_hull(points, chunk_hull_vertices);
+  if (std::ssize(corners) <= chunk_hull_vertices) return ConvexHull{.vertices = corners};
+  ConvexHull hull;
+  for (const std::int32_t i : largest_hull_subset(corners, chunk_hull_vertices)) {
+    hull.vertices.push_back(corners[i]);
+  }
+  return hull;
+}
+
 std::vector<ConvexHull> fit_hulls(const Piece& leaf, const PartingOptions& fit) {
-  constexpr double least_share = 1e-3;  // Of the leaf's volume; smaller hulls only cost time.
+  const double least_volume = 1e-3 * leaf.mass.volume;  // Smaller hulls only cost time.
   std::vector<ConvexHull> hulls;
   for (const Solid& part : leaf.parts.empty() ? std::span(&leaf.solid, 1) : leaf.parts) {
-    if (mass_properties(part.mesh).volume < least_share * leaf.mass.volume) continue;
+    const double volume = (leaf.parts.empty() ? leaf.mass : mass_properties(part.mesh)).volume;
+    if (volume <= least_volume) continue;
+    if (std::optional<ConvexHull> hull = single_hull(part, volume, leaf.crowded, fit.emptiness)) {
+      hulls.push_back(std::move(*hull));
+      continue;
+    }
     std::vector<ConvexHull> of_part = convex_parts(part.mesh, fit);
     if (std::ssize(of_part) > fit.parts) of_part = merge_hulls(std::move(of_part), fit.parts);
     for (ConvexHull& hull : of_part) {
-      if (hull_volume(hull) < least_share * leaf.mass.volume) continue;
+      if (hull_volume(hull) < least_volume) continue;
       const bool is_small = std::ssize(hull.vertices) <= chunk_hull_vertices;
       hulls.push_back(is_small ? std::move(hull) : convex_hull(hull.vertices, chunk_hull_vertices));
     }
@@ -94,6 +126,12 @@ class LeafHulls {
       });
     }
     std::ranges::sort(pairs);
+    std::vector<bool> is_paired(ids.size(), false);
+    for (const auto& [a, b] : pairs) is_paired[a] = is_paired[b] = true;
+    parallel_for(ids.size(), [&](std::size_t i) {
+      ConvexHull& hull = at(ids[i]);
+      if (is_paired[i] && hull.faces.empty()) hull = convex_hull(hull.vertices);
+    });
     std::vector<Clash> clashes(pairs.size());
     parallel_for(pairs.size(), [&](std::size_t i) {
       const HullId a = ids[pairs[i].first];

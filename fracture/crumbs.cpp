@@ -35,8 +35,10 @@ DisjointSets choose_hosts(const std::vector<Piece>& pieces, const Interfaces& in
   for (const Interface& common : interfaces.shared) {
     const auto [a, b] = pieces_at(common, interfaces);
     if (pieces[a].body != pieces[b].body) continue;
-    touching[a].emplace_back(b, abs(common.moments.area));
-    touching[b].emplace_back(a, abs(common.moments.area));
+    // Only a whole interface can be welded away, so any other is a last resort.
+    const double weight = abs(common.moments.area) * (common.whole ? 1 : 1e-6);
+    touching[a].emplace_back(b, weight);
+    touching[b].emplace_back(a, weight);
   }
   std::vector<double> volumes;
   std::vector<std::pair<double, std::int32_t>> by_volume;

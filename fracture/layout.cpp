@@ -50,7 +50,7 @@ std::array<double, 2> brick_size(const Boundsd& box, const FractureOptions& opti
   const double height = box.size()[up];
   if (options.brick) {
     const auto [brick_length, brick_height] = *options.brick;
-    check_cell_total((length / brick_length + 1) * (height / brick_height + 1), "brick");
+    check_cell_total((length / brick_length + 1) * (height / brick_height + 1), options, "brick");
     return *options.brick;
   }
   const double count = options.chunks[0];
