@@ -188,8 +188,8 @@ Cooked cook(Soup soup, const CookOptions& options) {
   asset.surface = std::move(soup.surface);
 
   EdgeRings rings = repair_mesh(asset, options.weld, report);
-  if (options.solidify && solidify_asset(asset, report))
-    rings = repair_new_mesh(asset, options.weld, report);
+  // No weld after remeshing: it could pinch walls that pass close by each other.
+  if (options.solidify && solidify_asset(asset, report)) rings = repair_new_mesh(asset, 0, report);
   if (options.simplify > 0 && simplify_asset(asset, options.simplify, report))
     rings = repair_new_mesh(asset, options.weld, report);
   asset.adjacency = adjacency_from_rings(rings);

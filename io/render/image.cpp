@@ -71,9 +71,10 @@ void draw_label(Image& image, const std::string& text) {
   std::vector<FontCorner> corners(letters.size() * max_corners_per_letter);
   const int strokes = stb_easy_font_print(padding, padding, letters.data(), nullptr, corners.data(),
                                           static_cast<int>(corners.size() * sizeof(FontCorner)));
-  const int scale = 1 + (image.width + 300) / 700;
-  blend_rectangle(image, 0, 0, (stb_easy_font_width(letters.data()) + 2 * padding) * scale,
-                  (letter_height + 2 * padding) * scale, {1, 1, 1}, 0.6f);
+  const int width = stb_easy_font_width(letters.data()) + 2 * padding;
+  const int scale = std::clamp(image.width / width, 1, 1 + (image.width + 300) / 700);
+  blend_rectangle(image, 0, 0, width * scale, (letter_height + 2 * padding) * scale, {1, 1, 1},
+                  0.6f);
   const auto place = [&](float coordinate) { return static_cast<int>(coordinate) * scale; };
   for (int stroke = 0; stroke < strokes; ++stroke) {
     const FontCorner& low = corners[4 * stroke];
