@@ -23,8 +23,6 @@ KILN_INLINE Quad unit_quad(int axis) {
   return less_select(abs(Quad{0, 1, 2, 3} - static_cast<float>(axis)), 0.5F, 1.0F, 0.0F);
 }
 
-KILN_INLINE Quad signs_of(Quad q) { return less_select(q, 0.0F, -1.0F, 1.0F); }
-
 /// The first of three lanes that is highest.
 KILN_INLINE int highest_of_three(Quad q) {
   const int lower = less_bits(q, max(shuffled<1, 2, 0, 3>(q), shuffled<2, 0, 1, 3>(q)));
@@ -124,8 +122,8 @@ KILN_INLINE void rest_on_box_face(const BoxPair& pair, int k, float margin_b, fl
 
 /// Returns false if the boxes are apart and their closest points are not on a separating axis, as
 /// when two corners face each other.
-KILN_HOST_DEVICE inline bool collide_boxes(const Shape& a, const Shape& b, const Posef& b_in_a,
-                                           float max_distance, Manifold& manifold) {
+KILN_ROUTINE bool collide_boxes(const Shape& a, const Shape& b, const Posef& b_in_a,
+                                float max_distance, Manifold& manifold) {
   const Mat3f r = to_matrix(b_in_a.orientation);
   const Vec3f& p = b_in_a.position;
   const BoxPair pair{{to_quad(r.x), to_quad(r.y), to_quad(r.z)},

@@ -104,8 +104,8 @@ class WeighedPoints {
 inline constexpr float distinct_slops = 4;
 
 /// Takes the deepest point, and up to three more that span the largest area.
-KILN_HOST_DEVICE inline void reduce_points(const ManifoldPoint* points, int count, float slop,
-                                           Manifold& manifold) {
+KILN_ROUTINE void reduce_points(const ManifoldPoint* points, int count, float slop,
+                                Manifold& manifold) {
   const WeighedPoints weighed(points, count, slop);
   manifold.count = 0;
   const auto take = [&](int index) {

@@ -26,7 +26,7 @@ class Clipper {
   }
 
  private:
-  KILN_HOST_DEVICE void cut(const float* heights) {
+  KILN_ROUTINE void cut(const float* heights) {
     const Polygon& in = *current_;
     Polygon& out = *other_;
     int count = 0;

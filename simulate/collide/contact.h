@@ -11,8 +11,8 @@ namespace kiln {
 namespace collide {
 
 /// `normal` is the plane's in the core's frame, and `height` that of the core's origin over it.
-KILN_HOST_DEVICE inline void rest_on_plane(const ConvexCore& core, const Vec3f& normal,
-                                           float height, float max_distance, Manifold& manifold) {
+KILN_ROUTINE void rest_on_plane(const ConvexCore& core, const Vec3f& normal, float height,
+                                float max_distance, Manifold& manifold) {
   int vertex = 0;
   height -= core.margin;
   if (!(height - core_reach(core, -normal, vertex) <= max_distance)) return;
@@ -28,9 +28,8 @@ KILN_HOST_DEVICE inline void rest_on_plane(const ConvexCore& core, const Vec3f& 
                 contact_slop(core.inner_radius, core.outer_radius), manifold);
 }
 
-KILN_HOST_DEVICE inline void collide_plane(const GeometryView& view, const Shape& b,
-                                           const Posef& b_in_a, float max_distance,
-                                           Manifold& manifold) {
+KILN_ROUTINE void collide_plane(const GeometryView& view, const Shape& b, const Posef& b_in_a,
+                                float max_distance, Manifold& manifold) {
   rest_on_plane(make_core(view, b), to_matrix(b_in_a.orientation).z, b_in_a.position.z,
                 max_distance, manifold);
 }
@@ -52,8 +51,8 @@ KILN_INLINE bool rest_on_wide_box(const Shape& box, const ConvexCore& b, const P
 
 /// Two faces that lay on each other keep A's normal and need no search. Returns false once they
 /// have tilted, slid off each other, parted or sunk deep.
-KILN_HOST_DEVICE inline bool keep_lying_flat(const CorePair& pair, const PairCache& cache,
-                                             float max_distance, Manifold& manifold) {
+KILN_ROUTINE bool keep_lying_flat(const CorePair& pair, const PairCache& cache, float max_distance,
+                                  Manifold& manifold) {
   Gap gap{first_normal(pair, cache), -far_away};
   const DifferencePoint lowest = lowest_point(pair, gap.normal);
   gap.vertex_a = lowest.vertex_a;
@@ -70,9 +69,9 @@ KILN_HOST_DEVICE inline bool keep_lying_flat(const CorePair& pair, const PairCac
   return manifold.count > 2;
 }
 
-KILN_HOST_DEVICE inline void collide_cores(const GeometryView& view, const Shape& a, const Shape& b,
-                                           const Posef& b_in_a, float max_distance,
-                                           PairCache& cache, Manifold& manifold) {
+KILN_ROUTINE void collide_cores(const GeometryView& view, const Shape& a, const Shape& b,
+                                const Posef& b_in_a, float max_distance, PairCache& cache,
+                                Manifold& manifold) {
   const ConvexCore core_b = make_core(view, b);
   if (a.type == ShapeType::box && max_component(a.size) > 2 * core_b.outer_radius &&
       rest_on_wide_box(a, core_b, b_in_a, max_distance, manifold)) {
@@ -117,9 +116,9 @@ KILN_INLINE bool collide_primitives(const Shape& a, const Shape& b, const Posef&
 /// closest points, or of the least overlap; it is not set when the count is 0.
 ///
 /// Two sharp boxes with parallel faces that only graze along an edge have no contact.
-KILN_HOST_DEVICE inline void collide_convex(const GeometryView& view, const Shape& a,
-                                            const Shape& b, const Posef& b_in_a, float max_distance,
-                                            PairCache& cache, Manifold& manifold) {
+KILN_ROUTINE void collide_convex(const GeometryView& view, const Shape& a, const Shape& b,
+                                 const Posef& b_in_a, float max_distance, PairCache& cache,
+                                 Manifold& manifold) {
   manifold.count = 0;
   if (a.type == ShapeType::plane) {
     collide::collide_plane(view, b, b_in_a, max_distance, manifold);

@@ -40,7 +40,7 @@ class ContactCluster {
 
   /// Keeps the best manifold so far, and the outermost points in eight directions, which include
   /// every corner of a rectangle.
-  KILN_HOST_DEVICE void thin_out(float slop) {
+  KILN_ROUTINE void thin_out(float slop) {
     Manifold best;
     fill(slop, best);
     const Vec3f u = perpendicular(normal);
@@ -77,7 +77,7 @@ class ContactClusters {
   KILN_INLINE explicit ContactClusters(float slop) : slop_(slop) {}
 
   /// Adds at least one point. Returns their cluster, which is valid until the next call.
-  KILN_HOST_DEVICE ContactCluster& add(const Vec3f& normal, const Candidates& candidates) {
+  KILN_ROUTINE ContactCluster& add(const Vec3f& normal, const Candidates& candidates) {
     constexpr float same_normal = 0.9986F;  // 3 degrees.
     if (count_ == capacity) shed_one();
     int best = count_;
@@ -104,7 +104,7 @@ class ContactClusters {
   }
 
   /// Returns the number of manifolds. Hidden clusters give none.
-  KILN_HOST_DEVICE int finish(Manifold (&out)[max_mesh_manifolds]) {
+  KILN_ROUTINE int finish(Manifold (&out)[max_mesh_manifolds]) {
     for (int c = count_ - 1; c >= 0; --c) {
       if (!clusters_[c].visible) remove(c);
     }
@@ -120,7 +120,7 @@ class ContactClusters {
 
   /// Removes a hidden cluster, or else the one that adds least: far, and close in normal to a
   /// deeper one. That one takes over its points if they are within 25 degrees.
-  KILN_HOST_DEVICE void shed_one() {
+  KILN_ROUTINE void shed_one() {
     for (int c = 0; c < count_; ++c) {
       if (!clusters_[c].visible) return remove(c);
     }

@@ -5,6 +5,7 @@
 
 #include "simulate/collide/geometry.h"
 #include "simulate/collide/quad.h"
+#include "simulate/collide/routine.h"
 #include "simulate/collide/shape.h"
 
 namespace kiln::collide {
@@ -12,8 +13,10 @@ namespace kiln::collide {
 /// Farther than anything in a scene, yet safe to add and subtract [m].
 inline constexpr float far_away = 1e30F;
 
-/// Zero counts by its sign bit.
-KILN_INLINE float sign_of(float x) { return __builtin_copysignf(1.0F, x); }
+KILN_INLINE Quad signs_of(Quad q) { return less_select(q, 0.0F, -1.0F, 1.0F); }
+
+/// Through lanes, since compilers would branch on a scalar.
+KILN_INLINE float sign_of(float x) { return signs_of(x)[0]; }
 
 KILN_INLINE int next_corner(int k) { return k == 2 ? 0 : k + 1; }
 
@@ -138,7 +141,7 @@ KILN_INLINE int support_vertex(const ConvexCore& core, const Vec3<T>& d) {
 }
 
 /// The point of a cylinder, cone or ellipsoid farthest along `d`, which must not be zero.
-KILN_HOST_DEVICE inline Vec3d curved_support(const ConvexCore& core, const Vec3d& d) {
+KILN_ROUTINE Vec3d curved_support(const ConvexCore& core, const Vec3d& d) {
   const Vec3d size = to_double(core.size);
   if (core.type == ShapeType::ellipsoid) return scaled(normalized(scaled(d, size)), size);
   const double radial = sqrt(d.x * d.x + d.y * d.y);
@@ -159,7 +162,7 @@ KILN_INLINE Vec3d support_point(const ConvexCore& core, const Vec3d& d, int& ver
 }
 
 /// How far the core reaches from its origin along the unit vector `d`.
-KILN_HOST_DEVICE inline float core_reach(const ConvexCore& core, const Vec3f& d, int& vertex) {
+KILN_ROUTINE float core_reach(const ConvexCore& core, const Vec3f& d, int& vertex) {
   vertex = 0;
   if (core.vertex_count == 0) return dot(to_float(curved_support(core, to_double(d))), d);
   vertex = support_vertex(core, d);

@@ -49,7 +49,7 @@ KILN_INLINE DifferencePoint difference_point(const CorePair& pair, const Vec3d& 
 }
 
 /// The point of B - A that lies least far along `direction`.
-KILN_HOST_DEVICE inline DifferencePoint lowest_point(const CorePair& pair, const Vec3d& direction) {
+KILN_ROUTINE DifferencePoint lowest_point(const CorePair& pair, const Vec3d& direction) {
   int vertex_a = 0;
   int vertex_b = 0;
   const Vec3d in_a = support_point(pair.a, direction, vertex_a);

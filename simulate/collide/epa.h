@@ -17,7 +17,7 @@ class ExpandingPolytope {
     std::uint8_t corners[3];
   };
 
-  KILN_HOST_DEVICE explicit ExpandingPolytope(const Simplex& tetrahedron) {
+  KILN_ROUTINE explicit ExpandingPolytope(const Simplex& tetrahedron) {
     for (int i = 0; i < 4; ++i) points_[i] = tetrahedron.points[i];
     const Vec3d& apex = points_[3].offset;
     const double volume =
@@ -43,7 +43,7 @@ class ExpandingPolytope {
 
   /// Adds a point. Faces that it lies in to within rounding can fold the surface over, and then a
   /// coarser or finer `tolerance` usually agrees with itself. Returns false if none does.
-  KILN_HOST_DEVICE bool expand(const DifferencePoint& point, double tolerance) {
+  KILN_ROUTINE bool expand(const DifferencePoint& point, double tolerance) {
     if (point_count_ == max_points) return false;
     points_[point_count_] = point;
     const double shares[3] = {1e-5, 0.5, -0.01};
@@ -56,7 +56,7 @@ class ExpandingPolytope {
   }
 
   /// Of the faces as near as `face` and parallel to it, the one over the origin.
-  KILN_HOST_DEVICE Simplex triangle_over_origin(const Face& face, double tolerance) const {
+  KILN_ROUTINE Simplex triangle_over_origin(const Face& face, double tolerance) const {
     Simplex best{{points_[face.corners[0]]}, {1}, 1};
     double best_weight = -1e300;
     for (int f = 0; f < face_count_; ++f) {
@@ -78,7 +78,7 @@ class ExpandingPolytope {
  private:
   /// Puts a fan from the new point in place of the faces that it is more than `height` above.
   /// Changes nothing and returns false if the surface would tear or fold.
-  KILN_HOST_DEVICE bool replace_visible_faces(double height) {
+  KILN_ROUTINE bool replace_visible_faces(double height) {
     const Vec3d& point = points_[point_count_].offset;
     std::uint8_t visible[max_faces + 1];
     int visible_count = 0;
@@ -133,7 +133,7 @@ class ExpandingPolytope {
 };
 
 /// A unit vector square to a simplex of at most three points, as near to `hint` as that allows.
-KILN_HOST_DEVICE inline Vec3d direction_off(const Simplex& simplex, const Vec3d& hint) {
+KILN_ROUTINE Vec3d direction_off(const Simplex& simplex, const Vec3d& hint) {
   if (simplex.count == 1) return hint;
   const Vec3d edge = simplex.points[1].offset - simplex.points[0].offset;
   if (simplex.count == 3) {
@@ -148,8 +148,7 @@ KILN_HOST_DEVICE inline Vec3d direction_off(const Simplex& simplex, const Vec3d&
 /// Completes `gap` from a simplex that holds the origin, and leaves the nearest triangle there.
 /// `hint` is a unit guess of the normal. Returns whether the depth converged; if not, the normal is
 /// the best that was tried.
-KILN_HOST_DEVICE inline bool run_epa(const CorePair& pair, const Vec3d& hint, Simplex& simplex,
-                                     Gap& gap) {
+KILN_ROUTINE bool run_epa(const CorePair& pair, const Vec3d& hint, Simplex& simplex, Gap& gap) {
   const double tolerance = pair.tolerance();
   gap = {hint, -1e300};
   const auto probe = [&](const Vec3d& normal) {

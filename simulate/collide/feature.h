@@ -63,8 +63,7 @@ KILN_INLINE const HullFace& best_hull_face(const ConvexCore& hull, const Vec3f& 
   return hull.faces[best];
 }
 
-KILN_HOST_DEVICE inline void hull_face(const ConvexCore& hull, const Vec3f& d, int vertex,
-                                       Feature& face) {
+KILN_ROUTINE void hull_face(const ConvexCore& hull, const Vec3f& d, int vertex, Feature& face) {
   const LinkRange range = best_hull_face(hull, d, vertex, face.normal).corners;
   const std::uint16_t* corners = hull.links + range.first;
   const int count = range.count;
@@ -79,7 +78,7 @@ KILN_HOST_DEVICE inline void hull_face(const ConvexCore& hull, const Vec3f& d, i
   }
 }
 
-KILN_HOST_DEVICE inline void triangle_face(const Vec3f* corners, const Vec3f& d, Feature& face) {
+KILN_ROUTINE void triangle_face(const Vec3f* corners, const Vec3f& d, Feature& face) {
   const Vec3d origin = to_double(corners[0]);
   const Vec3d area = cross(to_double(corners[1]) - origin, to_double(corners[2]) - origin);
   const bool front = dot(area, to_double(d)) >= 0;
@@ -92,7 +91,7 @@ KILN_HOST_DEVICE inline void triangle_face(const Vec3f* corners, const Vec3f& d,
 }
 
 /// An octagon on the rim of a cap, with a corner along the unit vector `heading`.
-KILN_HOST_DEVICE inline void cap_face(float radius, float z, const Vec3f& heading, Feature& face) {
+KILN_ROUTINE void cap_face(float radius, float z, const Vec3f& heading, Feature& face) {
   const float sign = z < 0 ? -1.0F : 1.0F;
   const Vec3f center{0, 0, z};
   const Vec3f u = heading * radius;
@@ -109,8 +108,8 @@ KILN_HOST_DEVICE inline void cap_face(float radius, float z, const Vec3f& headin
 /// The cap or the line along the side of a cylinder or cone. A tilted cap has a corner at its
 /// lowest point. A level one has it towards the `other` shape if that is near the rim, and
 /// otherwise along x, so that a resting shape keeps its points.
-KILN_HOST_DEVICE inline void revolved_feature(const ConvexCore& core, const Vec3f& d,
-                                              const Vec3f& other, Feature& feature) {
+KILN_ROUTINE void revolved_feature(const ConvexCore& core, const Vec3f& d, const Vec3f& other,
+                                   Feature& feature) {
   const float radius = core.size.x;
   const float half = core.size.z;
   const float tilt = sqrt(d.x * d.x + d.y * d.y);
@@ -135,8 +134,8 @@ KILN_HOST_DEVICE inline void revolved_feature(const ConvexCore& core, const Vec3
 
 /// The feature that faces the unit vector `d` and holds the support `vertex`. `other` is the centre
 /// of the shape that it will meet. All are in the core's frame.
-KILN_HOST_DEVICE inline void support_feature(const ConvexCore& core, const Vec3f& d, int vertex,
-                                             const Vec3f& other, Feature& feature) {
+KILN_ROUTINE void support_feature(const ConvexCore& core, const Vec3f& d, int vertex,
+                                  const Vec3f& other, Feature& feature) {
   feature.normal = {};
   if (core.type == ShapeType::hull) {
     hull_face(core, d, vertex, feature);

@@ -33,8 +33,8 @@ KILN_INLINE void make_outline(const Feature& feature, const Mat3f& axes, const V
 
 /// Adds the two ends of the stretch along which two segments lie side by side. `radius` is that of
 /// the curve on which one would roll off the other.
-KILN_HOST_DEVICE inline void clip_side_by_side(const Vec3f* a, const Vec3f* b, float radius,
-                                               const ContactFrame& frame, Candidates& out) {
+KILN_ROUTINE void clip_side_by_side(const Vec3f* a, const Vec3f* b, float radius,
+                                    const ContactFrame& frame, Candidates& out) {
   const Vec3f along_a = a[1] - a[0];
   const Vec3f along_b = b[1] - b[0];
   const float span = length_squared(along_a);
@@ -73,7 +73,7 @@ KILN_INLINE ContactFrame contact_frame(const CorePair& pair, const Gap& gap, flo
 struct FacingFeatures {
   Feature a, b;
 
-  KILN_HOST_DEVICE FacingFeatures(const CorePair& pair, const Gap& gap) {
+  KILN_ROUTINE FacingFeatures(const CorePair& pair, const Gap& gap) {
     support_feature(pair.a, to_float(gap.normal), gap.vertex_a, to_float(pair.position), a);
     support_feature(pair.b, -to_float(transposed_times(pair.rotation, gap.normal)), gap.vertex_b,
                     -to_float(transposed_times(pair.rotation, pair.position)), b);
@@ -89,9 +89,9 @@ struct FacingFeatures {
 };
 
 /// Adds the points, in B's frame, where the features face each other along the gap's normal.
-KILN_HOST_DEVICE inline void add_feature_points(const CorePair& pair, const Gap& gap,
-                                                const FacingFeatures& features,
-                                                const ContactFrame& frame, Candidates& out) {
+KILN_ROUTINE void add_feature_points(const CorePair& pair, const Gap& gap,
+                                     const FacingFeatures& features, const ContactFrame& frame,
+                                     Candidates& out) {
   const Mat3f rotation = to_float(pair.rotation);
   const Vec3f position = to_float(pair.position);
   const Feature& a = features.a;

@@ -78,8 +78,8 @@ KILN_INLINE bool faces_origin(Simplex& simplex, Vec3d& normal) {
 /// round lifts B just clear along the normal and takes the direction of the closest points, which
 /// cannot be deeper. Returns false if the cores part, the depth passes `max_depth` or polyhedra do
 /// not settle.
-KILN_HOST_DEVICE inline bool follow_overlap(const CorePair& pair, Vec3d normal, double max_depth,
-                                            int max_rounds, Simplex& simplex, Gap& gap) {
+KILN_ROUTINE bool follow_overlap(const CorePair& pair, Vec3d normal, double max_depth,
+                                 int max_rounds, Simplex& simplex, Gap& gap) {
   const double tolerance = pair.tolerance();
   bool settled = false;
   for (int round = 0; round <= max_rounds; ++round) {
@@ -112,8 +112,7 @@ KILN_HOST_DEVICE inline bool follow_overlap(const CorePair& pair, Vec3d normal, 
 /// Returns false if the cores are more than `limit` apart; then only the gap's normal and a lower
 /// bound of its distance are set. With an empty cache an overlap's normal is the shallowest of all;
 /// otherwise it may be the shallowest near the last one.
-KILN_HOST_DEVICE inline bool find_gap(const CorePair& pair, double limit, PairCache& cache,
-                                      Gap& gap) {
+KILN_ROUTINE bool find_gap(const CorePair& pair, double limit, PairCache& cache, Gap& gap) {
   Simplex simplex;
   restore_simplex(pair, cache, simplex);
   const Vec3d guess = first_normal(pair, cache);

@@ -14,8 +14,7 @@ enum class Proximity : std::int32_t {
 };
 
 /// Starts from a simplex of one to three points, and leaves the last one there.
-KILN_HOST_DEVICE inline Proximity run_gjk(const CorePair& pair, double limit, Simplex& simplex,
-                                          Gap& gap) {
+KILN_ROUTINE Proximity run_gjk(const CorePair& pair, double limit, Simplex& simplex, Gap& gap) {
   constexpr int max_iterations = 48;
   const double tolerance = pair.tolerance();
   const double touching = 1e-4 * tolerance * tolerance;

@@ -17,8 +17,8 @@ namespace collide {
 /// Works in the pair's frame: the mesh's axes, and the convex shape's origin.
 class MeshCollider {
  public:
-  KILN_HOST_DEVICE MeshCollider(const GeometryView& view, const Shape& mesh, const Shape& b,
-                                const Posef& b_in_a, float max_distance)
+  KILN_ROUTINE MeshCollider(const GeometryView& view, const Shape& mesh, const Shape& b,
+                            const Posef& b_in_a, float max_distance)
       : view_(view),
         mesh_(mesh),
         core_(make_core(view, b)),
@@ -28,9 +28,11 @@ class MeshCollider {
         max_distance_(max_distance),
         slop_(contact_slop(core_.inner_radius, core_.outer_radius + length(center_))),
         shallow_(25 * slop_),
+        reach_box_(inflated(shape_bounds(view, b, Quatf::identity()), max_distance + slop_)),
         clusters_(slop_) {}
 
-  KILN_HOST_DEVICE void add(const PlacedTriangle& placed) {
+  KILN_ROUTINE void add(const PlacedTriangle& placed) {
+    if (!may_reach(placed)) return;
     SurfaceTriangle triangle;
     if (!face_towards(placed, position_, center_, triangle) || !face_shape_to(triangle)) return;
     // Rounding decides the normal of a sliver, so only its edges count.
@@ -46,7 +48,7 @@ class MeshCollider {
     add_by_closest_points(placed, triangle, sliver);
   }
 
-  KILN_HOST_DEVICE int finish(Manifold (&out)[max_mesh_manifolds]) {
+  KILN_ROUTINE int finish(Manifold (&out)[max_mesh_manifolds]) {
     // Around a vertex that has sunk in, each triangle may leave the contact to the next.
     if (nearest_.separation < min(clusters_.deepest() - slop_, max_distance_)) {
       Candidates point;
@@ -70,6 +72,14 @@ class MeshCollider {
     return 2e-4F * roundness * roundness;
   }
 
+  KILN_INLINE bool may_reach(const PlacedTriangle& placed) const {
+    auto box = Boundsf::empty();
+    for (const Vec3f& corner : placed.corners) {
+      box = merged(box, transposed_times(rotation_, corner - position_));
+    }
+    return overlaps(inflated(box, 2e-7F * max_component(box.size())), reach_box_);
+  }
+
   /// Finds the shape's feature that faces the triangle. Returns false if that is out of reach.
   KILN_INLINE bool face_shape_to(const SurfaceTriangle& triangle) {
     for (int k = 0; k < 3; ++k) {
@@ -84,16 +94,7 @@ class MeshCollider {
       rotate_feature(rotation_, feature_);
     }
     plane_gap_ = -reach_ - triangle.offset;
-    if (!(plane_gap_ <= max_distance_)) return false;
-    for (int k = 0; k < 3; ++k) {
-      const SurfaceEdge& edge = triangle.edges[k];
-      const float beyond = triangle.beyond_edge(k, center_);
-      if (beyond <= core_.inner_radius + max_distance_) continue;
-      int vertex = 0;
-      const float reach = core_reach(core_, -transposed_times(rotation_, edge.outward), vertex);
-      if (-reach - core_.margin - edge.offset > max_distance_ + slop_) return false;
-    }
-    return true;
+    return plane_gap_ <= max_distance_;
   }
 
   KILN_INLINE bool near_exposed_edge(const SurfaceTriangle& triangle) const {
@@ -127,8 +128,8 @@ class MeshCollider {
   /// Adds the part of the feature over the triangle. Points that
   /// only mark where it crosses a flat edge are left out unless they are deep, since the feature
   /// goes on over the neighbour. With `wary`, so are those where it dips over an exposed edge.
-  KILN_HOST_DEVICE void add_face_points(const SurfaceTriangle& triangle, bool wary,
-                                        Candidates& out) const {
+  KILN_ROUTINE void add_face_points(const SurfaceTriangle& triangle, bool wary,
+                                    Candidates& out) const {
     const bool all_flat = !triangle.has(EdgeKind::exposed) && !triangle.has(EdgeKind::concave);
     if (all_flat && plane_gap_ >= -shallow_ && !has_corner_over(triangle)) return;
 
@@ -166,8 +167,8 @@ class MeshCollider {
   }
 
   /// Under a valley the prisms of two faces part, and a sunken corner must not fall between them.
-  KILN_HOST_DEVICE void add_corner_under_valley(const SurfaceTriangle& triangle,
-                                                Candidates& out) const {
+  KILN_ROUTINE void add_corner_under_valley(const SurfaceTriangle& triangle,
+                                            Candidates& out) const {
     ManifoldPoint deepest{{}, 0};
     for (int i = 0; i < feature_.count; ++i) {
       const float separation = separation_over(triangle, feature_.points[i]);
@@ -184,8 +185,8 @@ class MeshCollider {
   }
 
   /// For a triangle with an exposed edge in reach, or whose plane cuts deep into the shape.
-  KILN_HOST_DEVICE void add_by_closest_points(const PlacedTriangle& placed,
-                                              const SurfaceTriangle& triangle, bool sliver) {
+  KILN_ROUTINE void add_by_closest_points(const PlacedTriangle& placed,
+                                          const SurfaceTriangle& triangle, bool sliver) {
     const ConvexCore core = triangle_core(placed.corners);
     const CorePair pair{core, core_, to_double(rotation_), to_double(position_)};
     PairCache cache = cached_normal(to_double(triangle.normal));
@@ -213,8 +214,8 @@ class MeshCollider {
   }
 
   /// `point` is on the triangle, in the pair's frame.
-  KILN_HOST_DEVICE bool is_summit_of(const PlacedTriangle& placed, const SurfaceTriangle& triangle,
-                                     const Vec3f& point, const Vec3d& normal) const {
+  KILN_ROUTINE bool is_summit_of(const PlacedTriangle& placed, const SurfaceTriangle& triangle,
+                                 const Vec3f& point, const Vec3d& normal) const {
     Vec3d on_mesh = to_double(position_) + to_double(point);
     on_mesh += offset_to_triangle(placed.corners, on_mesh);
     for (int k = 0; k < 3; ++k) {
@@ -229,8 +230,8 @@ class MeshCollider {
   /// Adds a contact with the gap's own normal, if the mesh allows that. Failing that, a face or
   /// side that lies along a ridge, but tilts a little towards its next stretch, still rests on this
   /// one.
-  KILN_HOST_DEVICE bool add_edge(const PlacedTriangle& placed, const SurfaceTriangle& triangle,
-                                 const CorePair& pair, Gap gap) {
+  KILN_ROUTINE bool add_edge(const PlacedTriangle& placed, const SurfaceTriangle& triangle,
+                             const CorePair& pair, Gap gap) {
     const Vec3f normal = to_float(gap.normal);
     const Vec3f point = gap.on_b - normal * static_cast<float>(gap.distance);
     Candidates points;
@@ -263,7 +264,7 @@ class MeshCollider {
   }
 
   /// `points` come in the shape's frame.
-  KILN_HOST_DEVICE void keep_edge(const Vec3f& normal, Candidates& points, const Vec3f& on_mesh) {
+  KILN_ROUTINE void keep_edge(const Vec3f& normal, Candidates& points, const Vec3f& on_mesh) {
     if (points.count == 0) return;
     for (int i = 0; i < points.count; ++i)
       points.points[i].position = rotation_ * points.points[i].position;
@@ -273,7 +274,7 @@ class MeshCollider {
 
   /// A shape that has sunk a little into a table meets the back of its side, and one on a floor of
   /// closed tiles meets the walls between them. Such faces are out of sight of its centre.
-  KILN_HOST_DEVICE void keep_face(const SurfaceTriangle& triangle, const Candidates& points) {
+  KILN_ROUTINE void keep_face(const SurfaceTriangle& triangle, const Candidates& points) {
     if (points.count == 0) return;
     ContactCluster& cluster = clusters_.add(triangle.normal, points);
     if (core_.type == ShapeType::sphere) cluster.visible = true;
@@ -293,7 +294,8 @@ class MeshCollider {
   Vec3f center_;
   float max_distance_;
   float slop_;
-  float shallow_;  ///< An overlap that resting contact may have [m].
+  float shallow_;      ///< An overlap that resting contact may have [m].
+  Boundsf reach_box_;  ///< In the shape's own frame.
   ContactClusters clusters_;
   ManifoldPoint nearest_{{}, far_away};  ///< Of all the closest points found, kept or not.
   Vec3f nearest_normal_{};
@@ -310,9 +312,9 @@ class MeshCollider {
 /// The contacts of the convex shape `b` with both sides of every triangle within `max_distance`, as
 /// one manifold for each distinct normal. Returns how many. Beyond `max_mesh_manifolds` normals,
 /// the closest are merged.
-KILN_HOST_DEVICE inline int collide_mesh(const GeometryView& view, const Shape& mesh,
-                                         const Shape& b, const Posef& b_in_a, float max_distance,
-                                         Manifold (&out)[max_mesh_manifolds]) {
+KILN_ROUTINE int collide_mesh(const GeometryView& view, const Shape& mesh, const Shape& b,
+                              const Posef& b_in_a, float max_distance,
+                              Manifold (&out)[max_mesh_manifolds]) {
   const Boundsf box = inflated(shape_bounds(view, b, b_in_a.orientation), max_distance);
   collide::MeshCollider collider(view, mesh, b, b_in_a, max_distance);
   collide::for_triangles_in(view, mesh, {box.low + b_in_a.position, box.high + b_in_a.position},

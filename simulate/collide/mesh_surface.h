@@ -87,7 +87,7 @@ KILN_INLINE void classify_edges(const GeometryView& view, const Shape& mesh,
 }
 
 /// From `point` to the nearest point of a triangle.
-KILN_HOST_DEVICE inline Vec3d offset_to_triangle(const Vec3f* corners, const Vec3d& point) {
+KILN_ROUTINE Vec3d offset_to_triangle(const Vec3f* corners, const Vec3d& point) {
   Simplex simplex;
   for (int k = 0; k < 3; ++k) simplex.points[k].offset = to_double(corners[k]) - point;
   const SubSimplex nearest = nearest_on_triangle(simplex, 0, 1, 2);
@@ -103,9 +103,8 @@ KILN_INLINE bool rises_along(const Vec3d& step, const Vec3d& normal, double leas
 /// Whether no triangle within `slop` of `point`, which is on the mesh, leads from there towards a
 /// viewpoint `reach` along `normal`. Only then can a shape really touch the mesh there with that
 /// normal. Searching by position finds neighbours across T-junctions and unwelded seams too.
-KILN_HOST_DEVICE inline bool is_summit(const GeometryView& view, const Shape& mesh,
-                                       const Vec3d& point, const Vec3d& normal, float reach,
-                                       float slop) {
+KILN_ROUTINE bool is_summit(const GeometryView& view, const Shape& mesh, const Vec3d& point,
+                            const Vec3d& normal, float reach, float slop) {
   bool summit = true;
   const Vec3d lift = normal * reach;
   const Boundsf around = inflated(Boundsf{to_float(point), to_float(point)}, slop);
@@ -119,8 +118,8 @@ KILN_HOST_DEVICE inline bool is_summit(const GeometryView& view, const Shape& me
 }
 
 /// Whether a triangle lies between `viewpoint` and `point`, with `point` over `depth` behind it.
-KILN_HOST_DEVICE inline bool is_hidden(const GeometryView& view, const Shape& mesh,
-                                       const Vec3d& viewpoint, const Vec3d& point, float depth) {
+KILN_ROUTINE bool is_hidden(const GeometryView& view, const Shape& mesh, const Vec3d& viewpoint,
+                            const Vec3d& point, float depth) {
   bool hidden = false;
   const Vec3d sight = point - viewpoint;
   const Vec3f from = to_float(viewpoint);
@@ -135,8 +134,8 @@ KILN_HOST_DEVICE inline bool is_hidden(const GeometryView& view, const Shape& me
 }
 
 /// The point nearest to `point` of those that are `inset` inside all the triangle's edges.
-KILN_HOST_DEVICE inline Vec3f nearest_inside(const SurfaceTriangle& triangle, const Vec3f& point,
-                                             float inset) {
+KILN_ROUTINE Vec3f nearest_inside(const SurfaceTriangle& triangle, const Vec3f& point,
+                                  float inset) {
   Vec3f incenter{};
   float perimeter = 0;
   for (int k = 0; k < 3; ++k) {

@@ -35,8 +35,7 @@ KILN_INLINE Distance distance_from_gap(const CorePair& pair, const Gap& gap) {
           -1};
 }
 
-KILN_HOST_DEVICE inline bool core_distance(const CorePair& pair, float max_distance,
-                                           Distance& out) {
+KILN_ROUTINE bool core_distance(const CorePair& pair, float max_distance, Distance& out) {
   PairCache cache{};
   Gap gap;
   if (!find_gap(pair, double{max_distance} + pair.margins(), cache, gap)) return false;
@@ -44,7 +43,7 @@ KILN_HOST_DEVICE inline bool core_distance(const CorePair& pair, float max_dista
   return true;
 }
 
-KILN_HOST_DEVICE inline Distance plane_distance(const ConvexCore& core, const Posef& pose) {
+KILN_ROUTINE Distance plane_distance(const ConvexCore& core, const Posef& pose) {
   const Mat3d rotation = to_double(to_matrix(pose.orientation));
   int vertex = 0;
   const Vec3f lowest =
@@ -58,9 +57,8 @@ KILN_INLINE Boundsf placed_bounds(const GeometryView& view, const Shape& shape, 
 }
 
 /// Stops at the first triangle in reach if `any` will do.
-KILN_HOST_DEVICE inline bool mesh_distance(const GeometryView& view, const Shape& mesh,
-                                           const Shape& shape, const Posef& pose,
-                                           float max_distance, bool any, Distance& out) {
+KILN_ROUTINE bool mesh_distance(const GeometryView& view, const Shape& mesh, const Shape& shape,
+                                const Posef& pose, float max_distance, bool any, Distance& out) {
   const ConvexCore core = make_core(view, shape);
   const Boundsf box = placed_bounds(view, shape, pose);
   const Vec3f center = box.center();
@@ -84,8 +82,8 @@ KILN_HOST_DEVICE inline bool mesh_distance(const GeometryView& view, const Shape
 
 /// Conservative advancement (Mirtich 1996, "Impulse-based Dynamic Simulation of Rigid Body
 /// Systems"). Along a straight path the distance is convex, so Newton's steps never overshoot.
-KILN_HOST_DEVICE inline bool sweep_cores(CorePair pair, const Vec3d& translation,
-                                         const SweepOptions& options, Hit& hit) {
+KILN_ROUTINE bool sweep_cores(CorePair pair, const Vec3d& translation, const SweepOptions& options,
+                              Hit& hit) {
   constexpr int max_steps = 40;
   const double tolerance = 20 * pair.tolerance();
   const double goal = double{options.separation} + pair.margins();
@@ -113,9 +111,8 @@ KILN_HOST_DEVICE inline bool sweep_cores(CorePair pair, const Vec3d& translation
   }
 }
 
-KILN_HOST_DEVICE inline bool sweep_plane(const ConvexCore& core, const Posef& start,
-                                         const Vec3f& translation, const SweepOptions& options,
-                                         Hit& hit) {
+KILN_ROUTINE bool sweep_plane(const ConvexCore& core, const Posef& start, const Vec3f& translation,
+                              const SweepOptions& options, Hit& hit) {
   const Distance first = plane_distance(core, start);
   const float ahead = first.separation - options.separation;
   if (options.ignore_touching && ahead <= 2e-4F * core.inner_radius) return false;
@@ -127,8 +124,8 @@ KILN_HOST_DEVICE inline bool sweep_plane(const ConvexCore& core, const Posef& st
 }
 
 /// Whether a triangle's plane alone shows that the sweep does not stop at it.
-KILN_HOST_DEVICE inline bool clears_plane(const CorePair& pair, const Vec3d& translation,
-                                          const SweepOptions& options) {
+KILN_ROUTINE bool clears_plane(const CorePair& pair, const Vec3d& translation,
+                               const SweepOptions& options) {
   const Vec3d origin = to_double(pair.a.corners[0]);
   const Vec3d area =
       cross(to_double(pair.a.corners[1]) - origin, to_double(pair.a.corners[2]) - origin);
@@ -142,9 +139,9 @@ KILN_HOST_DEVICE inline bool clears_plane(const CorePair& pair, const Vec3d& tra
          lowest > -0.25 * pair.b.inner_radius;
 }
 
-KILN_HOST_DEVICE inline bool sweep_mesh(const GeometryView& view, const Shape& mesh,
-                                        const Shape& shape, const Posef& start,
-                                        const Vec3f& translation, SweepOptions options, Hit& hit) {
+KILN_ROUTINE bool sweep_mesh(const GeometryView& view, const Shape& mesh, const Shape& shape,
+                             const Posef& start, const Vec3f& translation, SweepOptions options,
+                             Hit& hit) {
   const ConvexCore core = make_core(view, shape);
   const Boundsf box = inflated(placed_bounds(view, shape, start), max(options.separation, 0.0F));
   const Vec3d step = to_double(translation);
@@ -168,9 +165,9 @@ KILN_HOST_DEVICE inline bool sweep_mesh(const GeometryView& view, const Shape& m
 
 /// Moves the convex `shape` from `start` along `translation` without turning it. A shape that
 /// starts within the separation hits at fraction 0. `hit` is only written on a hit.
-KILN_HOST_DEVICE inline bool sweep(const GeometryView& view, const Shape& target,
-                                   const Shape& shape, const Posef& start, const Vec3f& translation,
-                                   const SweepOptions& options, Hit& hit) {
+KILN_ROUTINE bool sweep(const GeometryView& view, const Shape& target, const Shape& shape,
+                        const Posef& start, const Vec3f& translation, const SweepOptions& options,
+                        Hit& hit) {
   if (target.type == ShapeType::mesh) {
     return collide::sweep_mesh(view, target, shape, start, translation, options, hit);
   }
@@ -185,8 +182,8 @@ KILN_HOST_DEVICE inline bool sweep(const GeometryView& view, const Shape& target
 
 /// The first point of the target from `origin` to `origin + translation`. A ray that starts inside
 /// a solid hits at its origin, with the normal against it. `hit` is only written on a hit.
-KILN_HOST_DEVICE inline bool raycast(const GeometryView& view, const Shape& target,
-                                     const Vec3f& origin, const Vec3f& translation, Hit& hit) {
+KILN_ROUTINE bool raycast(const GeometryView& view, const Shape& target, const Vec3f& origin,
+                          const Vec3f& translation, Hit& hit) {
   if (target.type == ShapeType::mesh) {
     return collide::raycast_mesh(view, target, origin, translation, hit);
   }
@@ -212,9 +209,8 @@ KILN_HOST_DEVICE inline bool raycast(const GeometryView& view, const Shape& targ
 
 /// Returns false, and leaves `out` alone, if the convex `shape` at `pose` is farther from the
 /// target than `max_distance`. A tight limit makes a mesh much quicker.
-KILN_HOST_DEVICE inline bool distance(const GeometryView& view, const Shape& target,
-                                      const Shape& shape, const Posef& pose, float max_distance,
-                                      Distance& out) {
+KILN_ROUTINE bool distance(const GeometryView& view, const Shape& target, const Shape& shape,
+                           const Posef& pose, float max_distance, Distance& out) {
   if (target.type == ShapeType::mesh) {
     return collide::mesh_distance(view, target, shape, pose, max_distance, false, out);
   }
@@ -229,8 +225,8 @@ KILN_HOST_DEVICE inline bool distance(const GeometryView& view, const Shape& tar
 }
 
 /// Whether the convex `shape` at `pose` touches or overlaps the target.
-KILN_HOST_DEVICE inline bool overlap(const GeometryView& view, const Shape& target,
-                                     const Shape& shape, const Posef& pose) {
+KILN_ROUTINE bool overlap(const GeometryView& view, const Shape& target, const Shape& shape,
+                          const Posef& pose) {
   Distance unused;
   if (target.type == ShapeType::mesh) {
     return collide::mesh_distance(view, target, shape, pose, 0, true, unused);

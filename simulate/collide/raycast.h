@@ -53,7 +53,7 @@ struct RaySpan {
     normal = scaled(from + step * enter, shrink);
   }
 
-  KILN_HOST_DEVICE void keep_in_hull(const GeometryView& view, const Shape& shape) {
+  KILN_ROUTINE void keep_in_hull(const GeometryView& view, const Shape& shape) {
     const ConvexCore hull = make_core(view, shape);
     const Vec3f shrink = inverse_scale(shape);
     for (int f = 0; f < view.hulls[shape.geometry].faces.count && enter <= leave; ++f) {
@@ -79,7 +79,7 @@ KILN_INLINE Vec3f against_ray(const Vec3d& translation) {
 }
 
 /// Returns false if the target has no closed form.
-KILN_HOST_DEVICE inline bool clip_ray(const GeometryView& view, const Shape& target, RaySpan& ray) {
+KILN_ROUTINE bool clip_ray(const GeometryView& view, const Shape& target, RaySpan& ray) {
   if (target.type == ShapeType::plane) {
     ray.keep_below({0, 0, 1}, 0);
   } else if (target.type == ShapeType::sphere) {
@@ -96,8 +96,8 @@ KILN_HOST_DEVICE inline bool clip_ray(const GeometryView& view, const Shape& tar
   return true;
 }
 
-KILN_HOST_DEVICE inline bool raycast_mesh(const GeometryView& view, const Shape& mesh,
-                                          const Vec3f& origin, const Vec3f& translation, Hit& hit) {
+KILN_ROUTINE bool raycast_mesh(const GeometryView& view, const Shape& mesh, const Vec3f& origin,
+                               const Vec3f& translation, Hit& hit) {
   bool found = false;
   float nearest = 1;
   const Vec3d from = to_double(origin);

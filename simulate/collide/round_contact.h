@@ -18,8 +18,8 @@ KILN_INLINE float half_length(const Shape& round) {
 }
 
 /// Spheres and capsules. Returns false if their cores cross, which leaves the normal undefined.
-KILN_HOST_DEVICE inline bool collide_segments(const Shape& a, const Shape& b, const Posef& b_in_a,
-                                              float max_distance, Manifold& manifold) {
+KILN_ROUTINE bool collide_segments(const Shape& a, const Shape& b, const Posef& b_in_a,
+                                   float max_distance, Manifold& manifold) {
   const float half_a = half_length(a);
   const float half_b = half_length(b);
   const Mat3f axes = to_matrix(b_in_a.orientation);
@@ -112,9 +112,8 @@ KILN_INLINE void clip_segment_to_box(const Vec3f& half, const Vec3f& center, con
 }
 
 /// A box and a sphere or capsule, in either order. Returns false if their cores meet.
-KILN_HOST_DEVICE inline bool collide_box_and_segment(const Shape& a, const Shape& b,
-                                                     const Posef& b_in_a, float max_distance,
-                                                     Manifold& manifold) {
+KILN_ROUTINE bool collide_box_and_segment(const Shape& a, const Shape& b, const Posef& b_in_a,
+                                          float max_distance, Manifold& manifold) {
   const bool box_is_a = a.type == ShapeType::box;
   const Shape& box = box_is_a ? a : b;
   const Shape& round = box_is_a ? b : a;

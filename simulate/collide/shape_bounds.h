@@ -29,7 +29,7 @@ KILN_INLINE Vec3f rotated_half_extents(const Mat3f& rotation, const Vec3f& half)
 }
 
 /// Without the margin.
-KILN_HOST_DEVICE inline Boundsf hull_bounds(const ConvexCore& hull, const Mat3f& rotation) {
+KILN_ROUTINE Boundsf hull_bounds(const ConvexCore& hull, const Mat3f& rotation) {
   const Mat3<Quad> map{spread(scaled(rotation.x, hull.size)), spread(scaled(rotation.y, hull.size)),
                        spread(scaled(rotation.z, hull.size))};
   QuadPoints low = map * block_vertices(hull.blocks[0]);
@@ -44,7 +44,7 @@ KILN_HOST_DEVICE inline Boundsf hull_bounds(const ConvexCore& hull, const Mat3f&
 }
 
 /// Without the margin.
-KILN_HOST_DEVICE inline Boundsf curved_bounds(const ConvexCore& core, const Mat3f& rotation) {
+KILN_ROUTINE Boundsf curved_bounds(const ConvexCore& core, const Mat3f& rotation) {
   Boundsf box;
   int vertex = 0;
   for (int axis = 0; axis < 3; ++axis) {
@@ -58,8 +58,8 @@ KILN_HOST_DEVICE inline Boundsf curved_bounds(const ConvexCore& core, const Mat3
 
 /// The box along the outer frame's axes, about the origin of the shape turned by `orientation`.
 /// It is tight for a convex shape. A plane reaches 1e30, except along a normal that is an axis.
-KILN_HOST_DEVICE inline Boundsf shape_bounds(const GeometryView& view, const Shape& shape,
-                                             const Quatf& orientation) {
+KILN_ROUTINE Boundsf shape_bounds(const GeometryView& view, const Shape& shape,
+                                  const Quatf& orientation) {
   if (shape.type == ShapeType::sphere) return inflated(Boundsf{}, shape.margin);
   const Mat3f rotation = to_matrix(orientation);
   const Vec3f axis{rotation.x.z, rotation.y.z, rotation.z.z};
@@ -85,18 +85,18 @@ KILN_HOST_DEVICE inline Boundsf shape_bounds(const GeometryView& view, const Sha
 }
 
 /// The centroid of a convex shape's core; the middle of a mesh's box; a plane's origin.
-KILN_HOST_DEVICE inline Vec3f shape_center(const GeometryView& view, const Shape& shape) {
+KILN_ROUTINE Vec3f shape_center(const GeometryView& view, const Shape& shape) {
   if (shape.type == ShapeType::mesh) return collide::mesh_bounds(view, shape).center();
   return is_convex(shape) ? collide::make_core(view, shape).center : Vec3f{};
 }
 
 /// Of a ball about `shape_center` that lies inside the shape. It is 0 for a plane or a mesh.
-KILN_HOST_DEVICE inline float inner_radius(const GeometryView& view, const Shape& shape) {
+KILN_ROUTINE float inner_radius(const GeometryView& view, const Shape& shape) {
   return is_convex(shape) ? collide::make_core(view, shape).inner_radius : 0.0F;
 }
 
 /// Of a ball about `shape_center` that holds the shape. It is 1e30 for a plane.
-KILN_HOST_DEVICE inline float outer_radius(const GeometryView& view, const Shape& shape) {
+KILN_ROUTINE float outer_radius(const GeometryView& view, const Shape& shape) {
   if (shape.type == ShapeType::mesh) return 0.5F * length(collide::mesh_bounds(view, shape).size());
   return is_convex(shape) ? collide::make_core(view, shape).outer_radius : collide::far_away;
 }

@@ -58,8 +58,7 @@ KILN_INLINE Vec3d projection_weights(const Vec3d& a, const Vec3d& b, const Vec3d
   return {length_squared(normal) - weight_b - weight_c, weight_b, weight_c};
 }
 
-KILN_HOST_DEVICE inline SubSimplex nearest_on_triangle(const Simplex& simplex, int i, int j,
-                                                       int k) {
+KILN_ROUTINE SubSimplex nearest_on_triangle(const Simplex& simplex, int i, int j, int k) {
   const Vec3d& a = simplex.points[i].offset;
   const Vec3d& b = simplex.points[j].offset;
   const Vec3d& c = simplex.points[k].offset;
@@ -86,7 +85,7 @@ KILN_HOST_DEVICE inline SubSimplex nearest_on_triangle(const Simplex& simplex, i
 
 /// The last point was added on the origin's side of the others, so only its faces can be nearest.
 /// The count is 4 if the origin is inside.
-KILN_HOST_DEVICE inline SubSimplex nearest_on_tetrahedron(const Simplex& simplex) {
+KILN_ROUTINE SubSimplex nearest_on_tetrahedron(const Simplex& simplex) {
   const Vec3d& apex = simplex.points[3].offset;
   SubSimplex best{{}, 1e300, {}, {}, 4};
   for (int i = 0; i < 3; ++i) {
