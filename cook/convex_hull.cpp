@@ -158,6 +158,12 @@ std::vector<std::int32_t> points_in_use(const HullPolygons& polygons) {
   return used;
 }
 
+/// The points that stand out most: those that Qhull, adding the farthest each time, takes first.
+std::vector<std::int32_t> outstanding_points(const HullInput& input, std::int64_t count) {
+  const std::string command = fmt::format("qhull Pp Q5 Q9 TA{} C-{:.3e}", count, input.tolerance);
+  return points_in_use(QhullRun(input.points, command).polygons());
+}
+
 std::vector<Vec3d> points_at(const std::vector<Vec3d>& points,
                              const std::vector<std::int32_t>& indices) {
   std::vector<Vec3d> result;
@@ -166,17 +172,29 @@ std::vector<Vec3d> points_at(const std::vector<Vec3d>& points,
   return result;
 }
 
-/// The polygons of the best `limit` points among `candidates`, as indices of all the points.
-HullPolygons limited_polygons(const HullInput& input, const std::vector<std::int32_t>& candidates,
-                              int limit) {
+HullPolygons polygons_of_subset(const HullInput& input, const std::vector<std::int32_t>& subset) {
+  HullPolygons polygons = hull_polygons(points_at(input.points, subset), input.tolerance);
+  for (auto& polygon : polygons) {
+    for (std::int32_t& corner : polygon) corner = subset[corner];
+  }
+  return polygons;
+}
+
+/// The full hull of a dense scan takes seconds, and a limited one needs only a part of it.
+HullPolygons limited_polygons(const HullInput& input, int limit) {
+  const std::int64_t enough = std::int64_t{24} * max(limit, 64);
+  std::vector<std::int32_t> candidates;
+  if (std::ssize(input.points) > enough) candidates = outstanding_points(input, enough);
+  if (candidates.empty() || std::ssize(candidates) <= limit) {
+    HullPolygons polygons = candidates.empty() ? hull_polygons(input.points, input.tolerance)
+                                               : polygons_of_subset(input, candidates);
+    candidates = points_in_use(polygons);
+    if (std::ssize(candidates) <= limit) return polygons;
+  }
   std::vector<std::int32_t> chosen =
       largest_hull_subset(points_at(input.points, candidates), limit);
   for (std::int32_t& index : chosen) index = candidates[index];
-  HullPolygons polygons = hull_polygons(points_at(input.points, chosen), input.tolerance);
-  for (auto& polygon : polygons) {
-    for (std::int32_t& corner : polygon) corner = chosen[corner];
-  }
-  return polygons;
+  return polygons_of_subset(input, chosen);
 }
 
 ConvexFace convex_face(const std::vector<Vec3d>& vertices, std::vector<std::int32_t> corners) {
@@ -196,12 +214,9 @@ ConvexFace convex_face(const std::vector<Vec3d>& vertices, std::vector<std::int3
 ConvexHull convex_hull(std::span<const Vec3d> points, int max_vertices) {
   if (points.empty()) return {};
   const HullInput input = hull_input(points);
-  HullPolygons polygons = hull_polygons(input.points, input.tolerance);
-  std::vector<std::int32_t> used = points_in_use(polygons);
-  if (const int limit = max(max_vertices, 4); max_vertices > 0 && std::ssize(used) > limit) {
-    polygons = limited_polygons(input, used, limit);
-    used = points_in_use(polygons);
-  }
+  HullPolygons polygons = max_vertices > 0 ? limited_polygons(input, max(max_vertices, 4))
+                                           : hull_polygons(input.points, input.tolerance);
+  const std::vector<std::int32_t> used = points_in_use(polygons);
 
   ConvexHull hull{.thickened = input.copies > 1};
   for (const std::int32_t index : used) {

@@ -1,114 +1,189 @@
-// Most vertices have no near neighbour. A hashed grid of two bits a cell rules those out, and a
-// tree searches the rest, however densely they cluster.
+// Most vertices have no near neighbour. A hashed grid of two bits a cell rules those out, and
+// halving searches the rest, however densely they cluster.
 #include "cook/weld.h"
 
+#include <algorithm>
 #include <bit>
 
-#include "cook/box_tree.h"
 #include "cook/disjoint_sets.h"
 #include "cook/vertex_merger.h"
+#include "core/bounds.h"
+#include "core/hash.h"
 
 namespace kiln {
 namespace {
 
+struct WeldPoint {
+  Vec3f position;
+  std::int32_t index;
+};
+
+struct CellVisit {
+  std::uint32_t cell;  ///< Hashed.
+  std::int32_t point;
+};
+
 /// Two points within the distance have cubes of that side around them which share a grid cell.
-class CrowdingGrid {
- public:
-  CrowdingGrid(std::size_t point_count, double distance)
-      : words_(std::bit_ceil(point_count / 2 + 1), 0),
-        cells_per_metre_(1 / (cell_size * max(distance, 1e-100))) {}
-
-  void add(const Vec3f& point) {
-    for_each_cell(point, [&](std::size_t word, std::uint64_t visited) {
-      words_[word] |= (words_[word] & visited) << 1 | visited;
-    });
-  }
-
-  /// Whether another point may be near. False is certain.
-  bool is_crowded(const Vec3f& point) const {
-    std::uint64_t twice = 0;
-    for_each_cell(point, [&](std::size_t word, std::uint64_t visited) {
-      twice |= words_[word] & visited << 1;
-    });
-    return twice != 0;
-  }
-
- private:
-  static constexpr double cell_size = 16;  // In weld distances.
-
-  template <class Visit>
-  void for_each_cell(const Vec3f& point, const Visit& visit) const {
-    // The shift keeps round coordinates off the borders, and makes truncation round down.
-    constexpr double shift = 0x1p40 + 0.382;
-    constexpr double reach = 0.55 / cell_size;
-    const auto cell = [&](float x, double side) {
-      return static_cast<std::int64_t>(clamp(x * cells_per_metre_ + (shift + side), 0.0, 0x1p42));
-    };
-    const auto [x1, y1, z1] =
-        Vec3{cell(point.x, reach), cell(point.y, reach), cell(point.z, reach)};
-    for (auto x = cell(point.x, -reach); x <= x1; ++x) {
-      for (auto y = cell(point.y, -reach); y <= y1; ++y) {
-        for (auto z = cell(point.z, -reach); z <= z1; ++z) {
-          const std::uint64_t hash =
-              mix_bits(static_cast<std::uint64_t>(x) * 0x9e3779b97f4a7c15ULL +
-                       static_cast<std::uint64_t>(y) * 0xc2b2ae3d27d4eb4fULL +
-                       static_cast<std::uint64_t>(z));
-          visit(hash & (words_.size() - 1), std::uint64_t{1} << (hash >> 59) * 2);
-        }
+std::vector<CellVisit> cells_touched(std::span<const Vec3f> points, double distance) {
+  constexpr double cell_size = 16;  // In weld distances.
+  constexpr double reach = 0.55 / cell_size;
+  // The shift keeps round coordinates off the borders, and makes truncation round down.
+  constexpr double shift = 0x1p40 + 0.382;
+  const double scale = 1 / (cell_size * max(distance, 1e-100));
+  const auto cells = [scale](float x) {
+    const double at = clamp(x * scale + shift, 1.5, 0x1p42 + 0.5);
+    return std::pair{static_cast<std::int64_t>(at - reach), static_cast<std::int64_t>(at + reach)};
+  };
+  const auto hash = [](std::uint64_t x, std::uint64_t y, std::uint64_t z) {
+    return static_cast<std::uint32_t>(
+        mix_bits(x * 0x9e3779b97f4a7c15ULL + y * 0xc2b2ae3d27d4eb4fULL + z));
+  };
+  std::vector<CellVisit> visits;
+  visits.reserve(points.size() + points.size() / 3);
+  for (std::int32_t i = 0; i < std::ssize(points); ++i) {
+    const auto [x0, x1] = cells(points[i].x);
+    const auto [y0, y1] = cells(points[i].y);
+    const auto [z0, z1] = cells(points[i].z);
+    for (auto x = x0; x <= x1; ++x) {
+      for (auto y = y0; y <= y1; ++y) {
+        for (auto z = z0; z <= z1; ++z) visits.push_back({hash(x, y, z), i});
       }
     }
   }
+  return visits;
+}
 
-  std::vector<std::uint64_t> words_;
-  double cells_per_metre_;
-};
-
-std::vector<BoxTree::Item> crowded_points(std::span<const Vec3f> points, double distance) {
-  CrowdingGrid grid(points.size(), distance);
-  for (const Vec3f& point : points) grid.add(point);
-  std::vector<BoxTree::Item> crowded;
-  for (std::int32_t i = 0; i < std::ssize(points); ++i) {
-    if (grid.is_crowded(points[i])) crowded.push_back({{points[i], points[i]}, i});
+/// All the points that have a near neighbour, and a few that only share a hashed cell.
+std::vector<WeldPoint> crowded_points(std::span<const Vec3f> points, double distance) {
+  constexpr std::size_t lookahead = 24;
+  const std::vector<CellVisit> visits = cells_touched(points, distance);
+  std::vector<std::uint64_t> words(std::bit_ceil(points.size() + 1), 0);
+  const auto word_of = [&](std::size_t v) -> std::uint64_t& {
+    return words[visits[min(v, visits.size() - 1)].cell >> 5 & (words.size() - 1)];
+  };
+  // The bit above a cell's own is set on its second visit.
+  const auto bit_of = [&](std::size_t v) { return std::uint64_t{1} << (visits[v].cell & 31) * 2; };
+  for (std::size_t v = 0; v < visits.size(); ++v) {
+    __builtin_prefetch(&word_of(v + lookahead));
+    word_of(v) |= (word_of(v) & bit_of(v)) << 1 | bit_of(v);
+  }
+  std::vector<WeldPoint> crowded;
+  for (std::size_t v = 0; v < visits.size(); ++v) {
+    __builtin_prefetch(&word_of(v + lookahead));
+    if ((word_of(v) & bit_of(v) << 1) == 0) continue;
+    const std::int32_t point = visits[v].point;
+    if (crowded.empty() || crowded.back().index != point) crowded.push_back({points[point], point});
   }
   return crowded;
 }
 
-double box_gap_squared(const Boundsf& a, const Boundsf& b) {
-  const Vec3d gap = max(to_double(a.low) - to_double(b.high), to_double(b.low) - to_double(a.high));
-  return length_squared(max(gap, Vec3d{}));
-}
+/// The sets that it makes do not depend on the order in which it meets the points.
+class NearPointJoiner {
+ public:
+  using Points = std::span<WeldPoint>;
 
-void join_near_points(const BoxTree& tree, double distance, DisjointSets& sets) {
-  const double limit = distance * distance;
-  const auto is_tight = [&](const BoxTree::Node& node) {
-    return length_squared(to_double(node.box.high) - to_double(node.box.low)) <= limit;
-  };
-  const auto enter = [&](std::int32_t a, std::int32_t b) {
-    const BoxTree::Node& one = tree.nodes()[a];
-    const BoxTree::Node& other = tree.nodes()[b];
-    if (box_gap_squared(one.box, other.box) > limit) return false;
-    if (!is_tight(one) || !is_tight(other)) return true;
-    const std::int32_t member = tree.items(one)[0].id;
-    if (a != b) return sets.find(member) != sets.find(tree.items(other)[0].id);
-    for (const BoxTree::Item& item : tree.items(one)) sets.join(member, item.id);
-    return false;
-  };
-  tree.for_each_pair(enter, [&](const BoxTree::Item& a, const BoxTree::Item& b) {
-    if (length_squared(to_double(a.box.low) - to_double(b.box.low)) <= limit) sets.join(a.id, b.id);
-  });
-}
+  NearPointJoiner(double distance, DisjointSets& sets) : limit_(distance * distance), sets_(sets) {}
+
+  /// Returns true only if the points are then all in one set.
+  bool join_within(Points points) {
+    if (points.size() <= few) {
+      for (std::size_t i = 1; i < points.size(); ++i)
+        join_pairs(points.first(i), points.subspan(i, 1));
+      return std::ranges::all_of(points,
+                                 [&](const WeldPoint& p) { return are_joined(p, points[0]); });
+    }
+    const Boundsf box = box_of(points);
+    if (is_near(box.low, box.high)) {
+      for (const WeldPoint& point : points) sets_.join(points[0].index, point.index);
+      return true;
+    }
+    const auto [low, high] = halve(points, box);
+    const bool is_low_whole = join_within(low);
+    const bool are_whole = join_within(high) && is_low_whole;
+    join_across(low, high, are_whole);
+    return are_whole && are_joined(low[0], high[0]);
+  }
+
+ private:
+  static constexpr std::size_t few = 12;
+
+  static Boundsf box_of(Points points) {
+    auto box = Boundsf::empty();
+    for (const WeldPoint& point : points) box = merged(box, point.position);
+    return box;
+  }
+
+  /// Moves the points that pass a test to the front, without a branch to mispredict.
+  template <class Test>
+  static Points gather(Points points, const Test& passes) {
+    std::size_t count = 0;
+    for (WeldPoint& point : points) {
+      const bool is_kept = passes(point.position);
+      std::swap(point, points[count]);
+      count += is_kept ? 1 : 0;
+    }
+    return points.first(count);
+  }
+
+  static std::pair<Points, Points> halve(Points points, const Boundsf& box) {
+    const Vec3f size = box.size();
+    int axis = size.x >= size.y ? 0 : 1;
+    if (size.z > size[axis]) axis = 2;
+    const float middle = box.center()[axis];
+    std::size_t below = gather(points, [&](const Vec3f& p) { return p[axis] < middle; }).size();
+    if (below == 0) below = points.size() / 2;  // The box is at most one float32 step wide.
+    return {points.first(below), points.subspan(below)};
+  }
+
+  bool is_near(const Vec3f& a, const Vec3f& b) const {
+    return length_squared(to_double(a) - to_double(b)) <= limit_;
+  }
+
+  void join_pairs(Points one, Points other) {
+    for (const WeldPoint& a : one) {
+      for (const WeldPoint& b : other) {
+        if (is_near(a.position, b.position)) sets_.join(a.index, b.index);
+      }
+    }
+  }
+
+  Points near_box(Points points, const Boundsf& box) const {
+    return gather(points,
+                  [&](const Vec3f& p) { return is_near(p, min(max(p, box.low), box.high)); });
+  }
+
+  bool are_joined(const WeldPoint& a, const WeldPoint& b) {
+    return sets_.find(a.index) == sets_.find(b.index);
+  }
+
+  /// With `are_whole`, each side is one set, so one near pair is all that is needed.
+  void join_across(Points one, Points other, bool are_whole) {
+    if (are_whole) join_pairs(one.first(1), other.first(min<std::size_t>(other.size(), few)));
+    const auto is_in_set = [&](const WeldPoint& point) { return are_joined(point, one[0]); };
+    if (are_whole ? is_in_set(other[0])
+                  : std::ranges::all_of(other, is_in_set) && std::ranges::all_of(one, is_in_set))
+      return;
+    one = near_box(one, box_of(other));
+    if (one.empty()) return;
+    other = near_box(other, box_of(one));
+    if (one.size() < other.size()) std::swap(one, other);
+    if (other.size() <= 1 || one.size() <= few) return join_pairs(one, other);
+    const auto [low, high] = halve(one, box_of(one));
+    join_across(low, other, are_whole);
+    join_across(high, other, are_whole);
+  }
+
+  double limit_;
+  DisjointSets& sets_;
+};
 
 }  // namespace
 
 void merge_identical_vertices(Mesh& mesh) {
-  constexpr std::size_t lookahead = 16;
   const std::size_t count = mesh.vertices.size();
   VertexMerger merger(count);
   std::vector<std::int32_t> merged_index(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i + lookahead < count) merger.prefetch(mesh.vertices[i + lookahead]);
-    merged_index[i] = merger.add(mesh.vertices[i]);
-  }
+  merger.add(mesh.vertices, merged_index.data());
   mesh.vertices = std::move(merger).take();
   if (mesh.vertices.size() == count) return;
   for (Triangle& triangle : mesh.triangles) {
@@ -118,9 +193,8 @@ void merge_identical_vertices(Mesh& mesh) {
 
 std::vector<std::int32_t> weld_targets(std::span<const Vec3f> points, double distance) {
   DisjointSets sets(points.size());
-  if (auto crowded = crowded_points(points, distance); !crowded.empty()) {
-    join_near_points(BoxTree(std::move(crowded)), distance, sets);
-  }
+  std::vector<WeldPoint> crowded = crowded_points(points, distance);
+  NearPointJoiner(distance, sets).join_within(crowded);
   return std::move(sets).roots();
 }
 

@@ -15,12 +15,9 @@ namespace {
 constexpr std::int64_t stl_header_size = 84;
 constexpr std::int64_t stl_facet_size = 50;
 
-/// Vector 0 of a facet is its normal, and 1 to 3 are its corners.
-Vec3f stl_vector(std::string_view bytes, std::int64_t facet, std::int64_t vector) {
-  Vec3f value;
-  std::memcpy(&value, bytes.data() + stl_header_size + facet * stl_facet_size + vector * 12,
-              sizeof value);
-  return value;
+/// A normal, three corners and two spare bytes.
+const char* stl_facet(std::string_view bytes, std::int64_t facet) {
+  return bytes.data() + stl_header_size + facet * stl_facet_size;
 }
 
 std::int64_t declared_stl_facets(std::string_view bytes) {
@@ -63,7 +60,9 @@ bool has_binary_stl_size(std::string_view bytes) {
 
 bool starts_like_binary_stl(std::string_view bytes) {
   if (std::ssize(bytes) < stl_header_size + stl_facet_size) return false;
-  const float normal = length_squared(stl_vector(bytes, 0, 0));
+  Vec3f first_normal;
+  std::memcpy(&first_normal, stl_facet(bytes, 0), sizeof first_normal);
+  const float normal = length_squared(first_normal);
   const std::int64_t declared = declared_stl_facets(bytes);
   const std::int64_t present = (std::ssize(bytes) - stl_header_size) / stl_facet_size;
   return abs(normal - 1) < 0.01F ||
@@ -71,27 +70,30 @@ bool starts_like_binary_stl(std::string_view bytes) {
 }
 
 Soup read_binary_stl(std::string_view bytes, const std::string& path) {
-  constexpr std::int64_t lookahead = 8;
+  constexpr std::int64_t batch = 128;
   Soup soup;
   const std::int64_t count = checked_stl_facets(bytes, path, soup);
   check_mesh_limit(path, count, max_mesh_triangles, "triangles");
   soup.listed_vertices = 3 * count;
   soup.mesh.triangles.reserve(count);
   VertexMerger merger(count / 2);
-  for (std::int64_t facet = 0; facet < count; ++facet) {
-    Triangle triangle;
-    for (int k = 0; k < 3; ++k) {
-      if (facet + lookahead < count) merger.prefetch(stl_vector(bytes, facet + lookahead, k + 1));
-      const Vec3f corner = stl_vector(bytes, facet, k + 1);
-      if (!is_finite(corner)) {
-        throw InputError({path},
-                         fmt::format("a coordinate of triangle {} is not finite", facet + 1),
-                         "export the model again");
-      }
-      triangle[k] = merger.add(corner);
-      check_mesh_limit(path, triangle[k] + 1, max_mesh_vertices, "vertices");
+  std::array<Vec3f, 3 * batch> corners;
+  std::array<std::int32_t, 3 * batch> numbers;
+  for (std::int64_t first = 0; first < count; first += batch) {
+    const std::int64_t facets = min(batch, count - first);
+    for (std::int64_t i = 0; i < facets; ++i) {
+      std::memcpy(&corners[3 * i], stl_facet(bytes, first + i) + sizeof(Vec3f), 3 * sizeof(Vec3f));
     }
-    soup.mesh.triangles.push_back(triangle);
+    merger.add(std::span(corners).first(3 * facets), numbers.data());
+    check_mesh_limit(path, std::ssize(merger), max_mesh_vertices, "vertices");
+    for (std::int64_t i = 0; i < 3 * facets; i += 3) {
+      if (!is_finite(corners[i]) || !is_finite(corners[i + 1]) || !is_finite(corners[i + 2])) {
+        throw InputError(
+            {path}, fmt::format("a coordinate of triangle {} is not finite", first + i / 3 + 1),
+            "export the model again");
+      }
+      soup.mesh.triangles.push_back({numbers[i], numbers[i + 1], numbers[i + 2]});
+    }
   }
   const std::vector<Vec3f> vertices = std::move(merger).take();
   soup.mesh.vertices.reserve(vertices.size());
