@@ -8,6 +8,7 @@
 
 #include "simulate/backend/atomics.h"
 #include "simulate/collide/geometry.h"
+#include "simulate/collide/query_params.h"
 #include "simulate/destruction/state.h"
 #include "simulate/rigid/contact_rows.h"
 #include "simulate/rigid/joint.h"
@@ -49,7 +50,7 @@ inline constexpr int max_tree_levels = 8;
 /// Items in each env, but for `envs` and `contacts`.
 struct Sizes {
   std::int32_t envs;
-  std::int32_t bodies, colliders, keyframes, joints, events, destructibles, bonds;
+  std::int32_t bodies, colliders, keyframes, joints, events, queries, destructibles, bonds;
   std::int32_t tree_levels, tree_nodes;
   Range tree_level[max_tree_levels];  ///< Leaves first.
   std::int32_t contacts;              ///< The capacity of the whole world.
@@ -122,6 +123,7 @@ struct Arrays {
   Span<JointParams> joint_params;
   Span<JointedPair> jointed_pairs;
   Span<EventParams> events;
+  Span<QueryParams> queries;
   Span<DestructibleParams> destructibles;
   Span<BondParams> bond_params;
 
@@ -192,6 +194,7 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::joint_params, Role::drawn, n.joints);
   visit(&Arrays::jointed_pairs, Role::drawn, n.joints);
   visit(&Arrays::events, Role::drawn, n.events);
+  visit(&Arrays::queries, Role::drawn, n.queries);
   visit(&Arrays::destructibles, Role::drawn, n.destructibles);
   visit(&Arrays::bond_params, Role::drawn, n.bonds);
 

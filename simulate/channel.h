@@ -24,7 +24,7 @@ enum class Cadence : std::uint8_t {
 enum class Meaning : std::uint8_t {
   plain,
   orientation,  ///< The last axis is x y z w, and q equals -q.
-  body_column,  ///< Each number is an index into bodies/name.
+  body_column,  ///< Each number is an index into bodies/name, or -1 for none.
 };
 
 struct Channel {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simulate/collide/geometry_store.h"
+#include "simulate/collide/query_params.h"
 #include "simulate/destruction/params.h"
 #include "simulate/rigid/params.h"
 
@@ -35,6 +36,7 @@ struct Model {
   GeometryStore geometry;
   std::vector<std::string> body_names;
   std::vector<std::string> joint_names;
+  std::vector<std::string> query_names;
   std::vector<DestructibleLayout> destructibles;
   std::int32_t max_colliders = 0;
   std::int32_t keyframe_count = 0;
@@ -51,6 +53,7 @@ struct Params {
   std::vector<Keyframe> keyframes;
   std::vector<JointParams> joints;
   std::vector<EventParams> events;
+  std::vector<QueryParams> queries;
   std::vector<DestructibleParams> destructibles;
   std::vector<BondParams> bonds;
 };

@@ -24,6 +24,13 @@ struct Collider {
   float static_friction, dynamic_friction, rolling_friction, restitution;
 };
 
+/// Of the collider's centre, in the world.
+KILN_INLINE Posed collider_pose(const Body& body, const Collider& collider) {
+  const Quatf& q = body.motion.orientation;
+  return {body.center + to_double(rotate(q, collider.pose.position - body.local_center)),
+          to_double(q * collider.pose.orientation)};
+}
+
 inline constexpr float farthest_box = 1e31F;
 
 struct ColliderState {

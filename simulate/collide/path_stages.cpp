@@ -61,16 +61,10 @@ KILN_HOST_DEVICE void sense_trigger(const Arrays& w, std::int32_t slot) {
   if (contact.collider_a < 0 || (contact.flags & Contact::trigger) == 0) return;
   const std::int32_t env = contact.collider_a / w.sizes.colliders;
   if (w.envs[env].running == 0) return;
-  const auto pose_of = [&](const Collider& collider) {
-    const Body& body = w.bodies[carrier_slot(w, env, collider.column)];
-    const Quatf& q = body.motion.orientation;
-    return Posed{body.center + to_double(rotate(q, collider.pose.position - body.local_center)),
-                 to_double(q * collider.pose.orientation)};
-  };
   const Collider& a = w.colliders[contact.collider_a];
   const Collider& b = w.colliders[contact.collider_b];
-  const Posed at_a = pose_of(a);
-  const Posed at_b = pose_of(b);
+  const Posed at_a = collider_pose(w.bodies[carrier_slot(w, env, a.column)], a);
+  const Posed at_b = collider_pose(w.bodies[carrier_slot(w, env, b.column)], b);
   const Posef pose = relative_pose(at_a.position, to_float(at_a.orientation), at_b.position,
                                    to_float(at_b.orientation));
   const bool was_inside = (contact.flags & Contact::inside) != 0;

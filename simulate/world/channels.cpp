@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "simulate/collide/scene_query.h"
 #include "simulate/world.h"
 
 namespace kiln {
@@ -30,6 +31,12 @@ struct Stored<Mat3f> {
   using Element = float;
   static constexpr std::array<std::int64_t, 2> shape{3, 3};
 };
+/// An index into bodies/name, or -1.
+struct Column {
+  std::int32_t index;
+};
+template <>
+struct Stored<Column> : Stored<std::int32_t> {};
 using ColumnPair = std::array<std::int32_t, 2>;
 template <>
 struct Stored<ColumnPair> {
@@ -70,7 +77,9 @@ class LayoutLister {
     for (const std::int64_t extent : Stored<Value>::shape) channel.shape.push_back(extent);
     channel.units = units;
     if (std::is_same_v<Value, Quatf>) channel.meaning = Meaning::orientation;
-    if (std::is_same_v<Value, ColumnPair>) channel.meaning = Meaning::body_column;
+    if (std::is_same_v<Value, Column> || std::is_same_v<Value, ColumnPair>) {
+      channel.meaning = Meaning::body_column;
+    }
     channel.names = group.names;
   }
 
@@ -165,12 +174,24 @@ void declare_joint_channels(auto& channels, const Model& model, const Arrays& w)
   channels.add(group, "broken", "", [&](int i) { return stored_flag(w.joints[i].broken != 0); });
 }
 
+void declare_query_channels(auto& channels, const Model& model,
+                            std::span<const QueryResult> results) {
+  const ChannelGroup group{
+      "queries", {}, Cadence::frame, std::ssize(model.query_names), "queries/name"};
+  channels.add(group, "hit", "", [&](int i) { return stored_flag(results[i].body >= 0); });
+  channels.add(group, "body", "", [&](int i) { return Column{results[i].body}; });
+  channels.add(group, "count", "", [&](int i) { return results[i].count; });
+  channels.add(group, "distance", "m", [&](int i) { return results[i].distance; });
+  channels.add(group, "position", "m", [&](int i) { return results[i].position; });
+  channels.add(group, "normal", "1", [&](int i) { return results[i].normal; });
+}
+
 void declare_destructible_channels(auto& channels, const DestructibleLayout& layout,
                                    const Arrays& w) {
   const ChannelGroup chunks{"destructibles", layout.name, Cadence::frame, layout.bodies.count};
   channels.add(chunks, "actor", "", [&](int i) {
     const std::int32_t carrier = w.carriers[layout.bodies.first + i];
-    return w.bodies[carrier].type == BodyType::absent ? -1 : carrier;
+    return Column{w.bodies[carrier].type == BodyType::absent ? -1 : carrier};
   });
   const ChannelGroup bonds{"destructibles", layout.name, Cadence::frame, layout.bonds.count};
   channels.add(bonds, "bond_health", "1",
@@ -179,11 +200,13 @@ void declare_destructible_channels(auto& channels, const DestructibleLayout& lay
                [&](int i) { return w.bonds[layout.bonds.first + i].stress; });
 }
 
-void declare_channels(auto& channels, const Model& model, const ChannelSource& source) {
+void declare_channels(auto& channels, const Model& model, const ChannelSource& source,
+                      std::span<const QueryResult> answers) {
   declare_body_channels(channels, model, source.episode);
   if (model.record_contacts) declare_contact_channels(channels, source);
   if (model.has_triggers) declare_trigger_channels(channels, source);
   if (!model.joint_names.empty()) declare_joint_channels(channels, model, source.episode);
+  if (!model.query_names.empty()) declare_query_channels(channels, model, answers);
   for (const DestructibleLayout& layout : model.destructibles) {
     declare_destructible_channels(channels, layout, source.episode);
   }
@@ -194,10 +217,13 @@ void declare_channels(auto& channels, const Model& model, const ChannelSource& s
 Layout world_layout(const Model& model) {
   const Arrays unread{};
   LayoutLister lister;
-  declare_channels(lister, model, {unread});
+  declare_channels(lister, model, {unread}, {});
   lister.layout.name_lists.push_back({"bodies/name", model.body_names});
   if (!model.joint_names.empty()) {
     lister.layout.name_lists.push_back({"joints/name", model.joint_names});
+  }
+  if (!model.query_names.empty()) {
+    lister.layout.name_lists.push_back({"queries/name", model.query_names});
   }
   return lister.layout;
 }
@@ -205,7 +231,13 @@ Layout world_layout(const Model& model) {
 void fill_channels(const Model& model, const ChannelSource& source, Cadence cadence,
                    ChannelData& data) {
   ChannelFiller filler(cadence, data);
-  declare_channels(filler, model, source);
+  std::vector<QueryResult> answers;
+  if (cadence == Cadence::frame) {
+    for (const QueryParams& query : source.episode.queries) {
+      answers.push_back(answer_query(source.episode, query));
+    }
+  }
+  declare_channels(filler, model, source, answers);
 }
 
 }  // namespace kiln

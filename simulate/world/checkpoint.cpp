@@ -79,6 +79,7 @@ void check_saved_contact(const Arrays& episode, const SavedContact& saved, const
   require_state((contact.next_part >= 0) == (mesh && contact.part + 1 < max_mesh_manifolds));
   require_state(contact.jointed >= -1 && contact.jointed < n.joints && contact.patch.count >= 0 &&
                 contact.patch.count <= max_manifold_points);
+  require_state(contact.cache.count <= std::size(contact.cache.vertex_a));
   require_state(is_index(slot_of(link.body_a), n.bodies) &&
                 is_index(slot_of(link.body_b), n.bodies) &&
                 is_index(link.points, max_manifold_points + 1) &&

@@ -134,6 +134,7 @@ void build_first_state(const Arrays& episode, const Params& params) {
   copy_draws(params.keyframes, episode.keyframes);
   copy_draws(params.joints, episode.joint_params);
   copy_draws(params.events, episode.events);
+  copy_draws(params.queries, episode.queries);
   copy_draws(params.destructibles, episode.destructibles);
   copy_draws(params.bonds, episode.bond_params);
   if (std::ssize(params.colliders) > episode.sizes.colliders) {

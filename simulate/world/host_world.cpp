@@ -94,6 +94,10 @@ class HostWorld final : public World {
     storage_.download_env(&Arrays::joints, env, episode_);
     storage_.download_env(&Arrays::bonds, env, episode_);
     if (w_.sizes.destructibles > 0) storage_.download_env(&Arrays::columns, env, episode_);
+    if (w_.sizes.queries > 0) {
+      storage_.download_env(&Arrays::queries, env, episode_);
+      storage_.download_env(&Arrays::colliders, env, episode_);
+    }
     fill_channels(model_, {episode_}, Cadence::frame, data);
   }
 

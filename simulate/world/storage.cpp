@@ -20,6 +20,7 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
           .keyframes = model.keyframe_count,
           .joints = static_cast<std::int32_t>(model.joint_names.size()),
           .events = model.event_count,
+          .queries = static_cast<std::int32_t>(model.query_names.size()),
           .destructibles = static_cast<std::int32_t>(model.destructibles.size()),
           .bonds = model.bond_count};
   const std::int64_t largest =
