@@ -144,13 +144,13 @@ KILN_INLINE Record<F> gather(Pick pick) {
   } else {
 #ifndef __CUDACC__
     const float* records[lane_count<F>];
-#pragma GCC unroll 8
+    KILN_UNROLL
     for (int lane = 0; lane < lane_count<F>; ++lane) {
       const Record<float>& record = pick(lane);
       records[lane] = reinterpret_cast<const float*>(&record);
     }
     Record<F> wide;
-#pragma GCC unroll 16
+    KILN_UNROLL
     for (int field = 0; field < lane_count<Record<float>>; field += 4) {
       lane_transfer::gather_fields(records, field, reinterpret_cast<F*>(&wide));
     }
@@ -170,12 +170,12 @@ KILN_INLINE void scatter(const Record<F>& wide, Pick pick) {
 #ifndef __CUDACC__
     Record<float> discarded;
     float* records[lane_count<F>];
-#pragma GCC unroll 8
+    KILN_UNROLL
     for (int lane = 0; lane < lane_count<F>; ++lane) {
       Record<float>* record = pick(lane);
       records[lane] = reinterpret_cast<float*>(record != nullptr ? record : &discarded);
     }
-#pragma GCC unroll 16
+    KILN_UNROLL
     for (int field = 0; field < (Fields > 0 ? Fields : lane_count<Record<float>>); field += 4) {
       lane_transfer::scatter_fields(records, field, reinterpret_cast<const F*>(&wide));
     }

@@ -55,6 +55,10 @@ struct Sizes {
   Range tree_level[max_tree_levels];  ///< Leaves first.
   std::int32_t contacts;              ///< The capacity of the whole world.
 
+  /// The env of an item in an array with `each` for each env. One large world needs no division.
+  KILN_INLINE std::int32_t env_of(std::int32_t item, std::int32_t each) const {
+    return envs == 1 ? 0 : item / each;
+  }
   /// After all real bodies comes one that stands for the world.
   KILN_INLINE std::int32_t world_slot() const { return envs * bodies; }
   KILN_INLINE std::int32_t body_slots() const { return padded(world_slot() + 1); }
@@ -66,6 +70,19 @@ struct Sizes {
 /// Rows are grouped by colour, and within it by 1, 2 or more points, so that lanes stay full.
 inline constexpr std::int32_t buckets_per_colour = 3;
 inline constexpr std::int32_t bucket_count = (colour_count + 1) * buckets_per_colour;
+
+/// Rows are counted and placed for this many contact slots at a time, to keep atomics few.
+inline constexpr std::int32_t slots_per_batch = 256;
+
+/// The contacts of one batch that go to the solver.
+struct BatchRows {
+  struct Entry {
+    std::uint8_t slot, bucket;
+  };
+  std::int32_t count;
+  Entry entries[slots_per_batch];
+  std::int32_t starts[bucket_count];  ///< Where the batch's rows begin within each bucket.
+};
 
 /// Indices into Arrays::counters. None of them may change a result.
 struct Counter {
@@ -92,8 +109,8 @@ struct Counter {
     crowded_rows = colour_rows + colour_count,
     all_rows,
     bucket_sizes,
-    bucket_cursors = bucket_sizes + bucket_count,
-    count = bucket_cursors + bucket_count,
+    bucket_rows = bucket_sizes + bucket_count,
+    count = bucket_rows + bucket_count,
   };
 };
 
@@ -134,6 +151,8 @@ struct Arrays {
   Span<std::uint32_t> body_colours;
   Span<ColliderState> collider_states;
   Span<JointState> joints;
+  Span<JointLoad> joint_loads;
+  Span<JointImpulses<float>> joint_impulses;
   Span<ChunkState> chunks;
   Span<BondState> bonds;
 
@@ -158,6 +177,7 @@ struct Arrays {
   Span<SolverBody<float>> solver_bodies;  ///< Then the copies that crowded contacts work on.
   Span<Twist<float>> travels;             ///< Likewise.
   Span<Twist<float>> kicks;               ///< What forces add to a velocity in one sub-step.
+  Span<Flight<float>> flights;            ///< A copy that sub-steps read in order.
   Span<Twist<float>> unconstrained;       ///< The velocity before this sub-step's constraints.
   Span<Quatf> orientations;
   Span<SharedFraction> free_travel;   ///< The share of its travel that a fast body may keep.
@@ -165,11 +185,14 @@ struct Arrays {
   Span<Range> crowds;
   Span<std::int32_t> crowded_bodies;
   Span<CrowdEntry> crowd_entries;
+  Span<BatchRows> batch_rows;
   Span<RowEnds> row_ends;
   Span<ContactRows> contact_rows;
   Span<ExtraRows> extra_rows;
   Span<std::int32_t> joint_order;  ///< By colour. ~joint pads a block.
   Span<JointWork> joint_work;
+  Span<JointTally> joint_tallies;
+  Span<JointAxes<float>> joint_axes;
   Span<ChunkLoad> chunk_loads;
   Span<ChunkWork> chunk_work;
   Span<BondStiffness> bond_stiffness;
@@ -204,6 +227,8 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::body_colours, Role::carried, n.bodies);
   visit(&Arrays::collider_states, Role::carried, n.colliders);
   visit(&Arrays::joints, Role::carried, n.joints);
+  visit(&Arrays::joint_loads, Role::carried, n.joints);
+  visit(&Arrays::joint_impulses, Role::carried, n.joints);
   visit(&Arrays::chunks, Role::carried, chunks);
   visit(&Arrays::bonds, Role::carried, n.bonds);
 
@@ -234,6 +259,7 @@ void visit_arrays(const Sizes& n, Visit visit) {
   scratch(&Arrays::solver_bodies, bodies + 2 * n.contacts);
   scratch(&Arrays::travels, bodies + 2 * n.contacts);
   scratch(&Arrays::kicks, bodies);
+  scratch(&Arrays::flights, bodies);
   scratch(&Arrays::unconstrained, bodies);
   scratch(&Arrays::orientations, bodies);
   scratch(&Arrays::free_travel, bodies);
@@ -241,11 +267,14 @@ void visit_arrays(const Sizes& n, Visit visit) {
   scratch(&Arrays::crowds, bodies);
   scratch(&Arrays::crowded_bodies, bodies);
   scratch(&Arrays::crowd_entries, 2 * n.contacts);
+  scratch(&Arrays::batch_rows, n.contacts / slots_per_batch + 1);
   scratch(&Arrays::row_ends, rows);
   scratch(&Arrays::contact_rows, rows / block_lanes);
   scratch(&Arrays::extra_rows, rows / block_lanes);
   scratch(&Arrays::joint_order, (n.envs + block_lanes) * n.joints);
   scratch(&Arrays::joint_work, n.envs * n.joints);
+  scratch(&Arrays::joint_tallies, n.envs * n.joints);
+  scratch(&Arrays::joint_axes, n.envs * n.joints);
   scratch(&Arrays::chunk_loads, n.envs * chunks);
   scratch(&Arrays::chunk_work, n.envs * chunks);
   scratch(&Arrays::bond_stiffness, n.envs * n.bonds);

@@ -25,6 +25,7 @@ kiln_test_folder(simulate/rigid io)
 kiln_test_folder(simulate/destruction io)
 kiln_test_folder(simulate/batch io)
 kiln_test_folder(io io)
+kiln_test_folder(golden io)
 add_subdirectory(bench)
 
 # Debian's h5py and numpy belong to the system's Python, whichever comes first on the path.

@@ -32,7 +32,7 @@ KILN_HOST_DEVICE bool refit_fat_box(const Arrays& w, const Env& env, const Colli
 }
 
 KILN_HOST_DEVICE void place_collider(const Arrays& w, std::int32_t index) {
-  const std::int32_t env_index = index / w.sizes.colliders;
+  const std::int32_t env_index = w.sizes.env_of(index, w.sizes.colliders);
   const Env& env = w.envs[env_index];
   const Collider& collider = w.colliders[index];
   Placed& placed = w.placed[index];

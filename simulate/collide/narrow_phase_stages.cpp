@@ -34,7 +34,7 @@ KILN_INLINE bool is_held_by_joint(const Arrays& w, std::int32_t env, const Conta
   for (std::int32_t i = contact.jointed;
        i < w.sizes.joints && w.jointed_pairs[first + i].columns == columns; ++i) {
     const auto joint = static_cast<std::int32_t>(w.jointed_pairs[first + i].joint);
-    if (w.joints[first + joint].broken == 0) return true;
+    if (w.joint_loads[first + joint].broken == 0) return true;
   }
   return false;
 }
@@ -146,7 +146,7 @@ KILN_HOST_DEVICE void update_contact(const Arrays& w, std::int32_t slot) {
       (contact.flags & Contact::trigger) != 0) {
     return;
   }
-  const std::int32_t env = w.sizes.envs == 1 ? 0 : contact.collider_a / w.sizes.colliders;
+  const std::int32_t env = w.sizes.env_of(contact.collider_a, w.sizes.colliders);
   if (contact.jointed >= 0 && is_held_by_joint(w, env, contact)) return;
 
   const Vec3f travel = b.sweep - a.sweep;

@@ -123,10 +123,11 @@ struct Contact {
   float range;                         ///< The manifold holds every point that was this near [m].
   Quatf orientation_a, orientation_b;  ///< When the manifold was made.
   Patch<float> patch;
-  PatchImpulses<float> impulses;
   PairCache cache;
+  PatchImpulses<float> impulses;
+  std::int32_t unused[4];  ///< Whole cache lines keep the parts that stages read apart.
 };
-static_assert(sizeof(Contact) == 240, "checkpoints copy a Contact, so it must have no padding");
+static_assert(sizeof(Contact) == 256, "checkpoints copy a Contact, so it must have no padding");
 
 /// Constraints of one colour share no dynamic body. Those that find none free are crowded.
 inline constexpr std::int32_t colour_count = 24;

@@ -36,12 +36,12 @@ KILN_HOST_DEVICE void load_chunks_by_contact(const Arrays& w, std::int32_t row) 
 KILN_HOST_DEVICE void load_chunks_by_joint(const Arrays& w, std::int32_t joint) {
   const JointWork& work = w.joint_work[joint];
   if (is_empty(work.rows)) return;
+  const Twist<float>& total = w.joint_tallies[joint].total;
   const std::int32_t env = joint / w.sizes.joints;
   const Vec3f arm_b = rotate(w.bodies[slot_of(work.body_b)].motion.orientation, work.anchors.b);
-  add_chunk_load(w, env, w.joint_params[joint].body_a, work.anchors.offset + arm_b,
-                 -work.total.linear, -work.total.angular, false);
-  add_chunk_load(w, env, w.joint_params[joint].body_b, arm_b, work.total.linear, work.total.angular,
-                 false);
+  add_chunk_load(w, env, w.joint_params[joint].body_a, work.anchors.offset + arm_b, -total.linear,
+                 -total.angular, false);
+  add_chunk_load(w, env, w.joint_params[joint].body_b, arm_b, total.linear, total.angular, false);
 }
 
 /// Turns this step's impulses into each chunk's `force`. On an island that was hit, what exceeds

@@ -83,7 +83,7 @@ KILN_HOST_DEVICE inline void make_island_body(const Destructible& d, std::int32_
   body.asleep = 0;
   body.island = 0;
   body.rebuilt = 1;
-  derive_response(body, d.column(root), d.w.settings.h);
+  derive_response(body, d.column(root));
   d.body(root) = body;
 }
 

@@ -44,23 +44,23 @@ struct Flight {
 /// A body that moves as one piece. The chunks of an island all ride on the lowest one's Body.
 struct Body {
   Vec3d center;  ///< Of mass.
+  Vec3f local_center;
+  BodyType type;
+  float mass;
+  float radius;         ///< Of a ball about the centre that holds the body [m].
+  float thickness;      ///< The largest inner radius among its colliders [m].
+  float rest_time;      ///< How long it has barely moved [s].
+  std::int32_t island;  ///< While it sleeps, the lowest body that sleeps with it.
+  std::int16_t asleep;
+  std::int16_t rebuilt;  ///< It split in the step before, so its contacts start afresh.
   Motion<float> motion;
   Response<float> response;
   Flight<float> flight;
-  BodyType type;
-  Vec3f local_center;
-  float mass;
   Symmetric3<float> inertia;  ///< In the body's frame.
-  float gravity_scale, linear_damping, angular_damping;
-  float radius;     ///< Of a ball about the centre that holds the body [m].
-  float thickness;  ///< The largest inner radius among its colliders [m].
-  float rest_time;  ///< How long it has barely moved [s].
-  std::int32_t asleep;
-  std::int32_t island;  ///< While it sleeps, the lowest body that sleeps with it.
-  std::int16_t bullet;
-  std::int16_t rebuilt;  ///< It split in the step before, so its contacts start afresh.
+  float gravity_scale;
+  std::int32_t bullet;
 };
-static_assert(sizeof(Body) == 264, "checkpoints copy a Body, so it must have no padding");
+static_assert(sizeof(Body) == 256, "checkpoints copy a Body, so it must have no padding");
 
 /// All that a constraint reads of a body: one cache line, of which it writes the first half.
 template <class T>
@@ -87,7 +87,7 @@ KILN_INLINE Vec3<T> unsigned_zeros(const Vec3<T>& v) {
 /// What an unused slot holds.
 KILN_INLINE Body absent_body() {
   return {
-      .motion = {.orientation = Quatf::identity()}, .flight = {{}, 1, 1}, .type = BodyType::absent};
+      .type = BodyType::absent, .motion = {.orientation = Quatf::identity()}, .flight = {{}, 1, 1}};
 }
 
 /// The origin of the body's own frame.
@@ -131,14 +131,12 @@ KILN_INLINE float damping_decay(float damping, float h) {
   return 1 / (1 + x * (1 + x * (0.5F + x / 6)));
 }
 
-/// Derives how the body responds from its type, mass, inertia, gravity scale and damping.
-KILN_HOST_DEVICE inline void derive_response(Body& body, const BodyParams& params, float h) {
+/// Derives how the body responds from its type, mass, inertia and gravity scale.
+KILN_HOST_DEVICE inline void derive_response(Body& body, const BodyParams& params) {
   body.response = {};
-  body.flight = {{}, 1, 1};
+  body.flight.inertia_shape = {};
   if (body.type != BodyType::dynamic) return;
 
-  body.flight.linear_decay = damping_decay(body.linear_damping, h);
-  body.flight.angular_decay = damping_decay(body.angular_damping, h);
   const Mat3d inertia = to_double(to_matrix(body.inertia));
   const Vec3f free = free_axes(params.locked_axes);
   body.response = {.inverse_mass = free / body.mass,

@@ -46,7 +46,7 @@ struct BeginBodies {
       w.kept_impulse[slot].reset();
       w.awake[slot] = 0;
       if (w.bodies[slot].type == BodyType::absent) return Quatf{};
-      const Env& env = w.envs[slot / w.sizes.bodies];
+      const Env& env = w.envs[w.sizes.env_of(slot, w.sizes.bodies)];
       w.awake[slot] = env.running != 0 && is_moving(w.bodies[slot]) ? 1 : 0;
       return Quatf{env.gravity.x, env.gravity.y, env.gravity.z, 0};
     });
@@ -67,7 +67,10 @@ struct BeginBodies {
     store_run(w.unconstrained, first,
               Twist<F>{motion.velocity, motion.angular_velocity, {zero, zero}});
     store_run(w.orientations, first, motion.orientation);
-    for (int lane = 0; lane < lane_count<F>; ++lane) w.travels[first + lane] = {};
+    for (std::int32_t slot = first; slot < first + lane_count<F>; ++slot) {
+      w.travels[slot] = {};
+      w.flights[slot] = w.bodies[slot].flight;
+    }
   }
 };
 
@@ -108,8 +111,7 @@ struct IntegrateVelocities {
     SolverVelocity<F> velocity = load_velocities<F>(w, first);
     const Twist<F> before = load_run<F>(w.unconstrained, first);
     const Twist<F> kick = load_run<F>(w.kicks, first);
-    const auto flight =
-        gather<F, Flight>([&](int lane) -> auto& { return w.bodies[first + lane].flight; });
+    const Flight<F> flight = load_run<F>(w.flights, first);
 
     Twist<F> free = before;
     free.linear = (velocity.linear + kick.linear) * flight.linear_decay;

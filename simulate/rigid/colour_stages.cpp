@@ -56,8 +56,6 @@ KILN_HOST_DEVICE void take_colour(const Arrays& w, std::int32_t item) {
   if (is_writable(link.body_b)) w.body_colours[link.body_b] |= 1U << link.colour;
 }
 
-/// Rows are counted and placed for this many slots at a time, to keep atomics few.
-constexpr std::int32_t slots_per_batch = 256;
 constexpr std::int32_t no_bucket = bucket_count;
 
 KILN_INLINE std::int32_t bucket_of(const Arrays& w, const Link& link) {
@@ -65,33 +63,31 @@ KILN_INLINE std::int32_t bucket_of(const Arrays& w, const Link& link) {
                     (int{is_writable(link.body_b)} & w.awake[slot_of(link.body_b)]);
   const int bucket =
       link.colour * buckets_per_colour + min(int{link.points}, buckets_per_colour) - 1;
-  return (awake & int{link.points > 0}) != 0 ? bucket : no_bucket;
+  return no_bucket + (awake & int{link.points > 0}) * (bucket - no_bucket);
 }
 
-/// The slots of one batch, with the bucket of each and the size of each bucket.
-struct SlotBatch {
-  std::int32_t first, count;
-  std::uint8_t buckets[slots_per_batch];
-  std::int32_t sizes[bucket_count + 1] = {};
-
-  KILN_INLINE SlotBatch(const Arrays& w, std::int32_t batch)
-      : first(batch * slots_per_batch),
-        count(min(slots_per_batch, w.counters[Counter::contact_slots] - first)) {
-    for (std::int32_t i = 0; i < count; ++i) {
-      buckets[i] = static_cast<std::uint8_t>(bucket_of(w, w.links[first + i]));
-      ++sizes[buckets[i]];
-    }
-  }
-};
+KILN_INLINE Range slots_of_batch(const Arrays& w, std::int32_t batch) {
+  const std::int32_t first = batch * slots_per_batch;
+  return {first, min(slots_per_batch, w.counters[Counter::contact_slots] - first)};
+}
 
 KILN_HOST_DEVICE void count_rows(const Arrays& w, std::int32_t batch) {
-  if (batch * slots_per_batch >= w.counters[Counter::contact_slots]) return;
-  const SlotBatch slots(w, batch);
-  for (std::int32_t bucket = 0; bucket < bucket_count; ++bucket) {
-    if (slots.sizes[bucket] > 0) {
-      atomic_add(w.counters[Counter::bucket_sizes + bucket], slots.sizes[bucket]);
-    }
+  const Range slots = slots_of_batch(w, batch);
+  if (slots.count <= 0) return;
+  BatchRows rows{};
+  std::int32_t sizes[bucket_count] = {};
+  for (std::int32_t i = 0; i < slots.count; ++i) {
+    const std::int32_t bucket = bucket_of(w, w.links[slots.first + i]);
+    rows.entries[rows.count] = {static_cast<std::uint8_t>(i), static_cast<std::uint8_t>(bucket)};
+    rows.count += bucket != no_bucket ? 1 : 0;
   }
+  for (std::int32_t i = 0; i < rows.count; ++i) ++sizes[rows.entries[i].bucket];
+  for (std::int32_t bucket = 0; bucket < bucket_count; ++bucket) {
+    rows.starts[bucket] =
+        sizes[bucket] > 0 ? atomic_add(w.counters[Counter::bucket_sizes + bucket], sizes[bucket])
+                          : 0;
+  }
+  w.batch_rows[batch] = rows;
 }
 
 KILN_HOST_DEVICE void lay_out_colours(const Arrays& w, std::int32_t /*item*/) {
@@ -101,7 +97,7 @@ KILN_HOST_DEVICE void lay_out_colours(const Arrays& w, std::int32_t /*item*/) {
       row = Sizes::padded(row);
       w.counters[Counter::colour_rows + bucket / buckets_per_colour] = row;
     }
-    w.counters[Counter::bucket_cursors + bucket] = row;
+    w.counters[Counter::bucket_rows + bucket] = row;
     row += w.counters[Counter::bucket_sizes + bucket];
   }
   w.counters[Counter::all_rows] = Sizes::padded(row);
@@ -109,27 +105,23 @@ KILN_HOST_DEVICE void lay_out_colours(const Arrays& w, std::int32_t /*item*/) {
 }
 
 KILN_HOST_DEVICE void fill_rows(const Arrays& w, std::int32_t batch) {
-  if (batch * slots_per_batch >= w.counters[Counter::contact_slots]) return;
-  SlotBatch slots(w, batch);
-  std::int32_t* next_row = slots.sizes;
-  for (std::int32_t bucket = 0; bucket < bucket_count; ++bucket) {
-    if (slots.sizes[bucket] > 0) {
-      next_row[bucket] =
-          atomic_add(w.counters[Counter::bucket_cursors + bucket], slots.sizes[bucket]);
-    }
-  }
-  for (std::int32_t i = 0; i < slots.count; ++i) {
-    if (slots.buckets[i] == no_bucket) continue;
-    const Link& link = w.links[slots.first + i];
-    w.row_ends[next_row[slots.buckets[i]]++] = {link.body_a, link.body_b, slots.first + i,
-                                                link.points, 0};
+  const Range slots = slots_of_batch(w, batch);
+  if (slots.count <= 0) return;
+  BatchRows& rows = w.batch_rows[batch];
+  for (std::int32_t i = 0; i < rows.count; ++i) {
+    const std::int32_t slot = slots.first + rows.entries[i].slot;
+    const std::int32_t bucket = rows.entries[i].bucket;
+    const Link link = w.links[slot];
+    w.row_ends[w.counters[Counter::bucket_rows + bucket] + rows.starts[bucket]++] = {
+        link.body_a, link.body_b, slot, link.points, 0};
   }
 }
 
 /// Fills a colour's last block with copies of its last contact that act on nothing.
 KILN_HOST_DEVICE void pad_colour(const Arrays& w, std::int32_t colour) {
+  const std::int32_t last = (colour + 1) * buckets_per_colour - 1;
   const std::int32_t used =
-      w.counters[Counter::bucket_cursors + (colour + 1) * buckets_per_colour - 1];
+      w.counters[Counter::bucket_rows + last] + w.counters[Counter::bucket_sizes + last];
   const BodyEnd world = read_only_end(w.sizes.world_slot());
   for (std::int32_t row = used; row < Sizes::padded(used); ++row) {
     w.row_ends[row] = {world, world, ~w.row_ends[used - 1].contact, 1, 0};

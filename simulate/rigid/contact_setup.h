@@ -1,6 +1,8 @@
 // Turns contacts into rows at the start of a step, and keeps their impulses at its end.
 #pragma once
 
+#include <cstddef>
+
 #include "simulate/rigid/body_pair.h"
 
 namespace kiln {
@@ -13,6 +15,19 @@ KILN_INLINE int most_points(const RowEnds* ends) {
   std::int16_t points = 1;
   for (int lane = 0; lane < lane_count<F>; ++lane) points = max(points, ends[lane].points);
   return points;
+}
+
+/// Contacts lie in no order that the hardware could foresee. Fetches those of a later block.
+template <class F>
+KILN_INLINE void prefetch_contacts(const Arrays& w, std::int32_t row, std::size_t first_byte) {
+  const std::int32_t ahead = row + 2 * block_lanes;
+  if (lane_count<F> == 1 || ahead >= w.counters[Counter::all_rows]) return;
+  for (int lane = 0; lane < lane_count<F>; ++lane) {
+    const auto* contact =
+        reinterpret_cast<const char*>(&w.contacts[slot_of(w.row_ends[ahead + lane].contact)]);
+    for (std::size_t byte = first_byte; byte < sizeof(Contact); byte += 64)
+      KILN_PREFETCH(contact + byte);
+  }
 }
 
 /// The axes of a contact, and its arms from the two centres of mass.
@@ -55,6 +70,7 @@ struct ContactFrame {
 struct PrepareContacts {
   template <class F>
   KILN_INLINE void run(const Arrays& w, std::int32_t row) const {
+    prefetch_contacts<F>(w, row, 0);
     RowEnds* ends = &w.row_ends[row];
     ContactRows& rows = w.contact_rows[row / block_lanes];
     const BlockAccess<F> at{row % block_lanes};
@@ -256,6 +272,7 @@ struct PrepareContacts {
 struct KeepContactImpulses {
   template <class F>
   KILN_INLINE void run(const Arrays& w, std::int32_t row) const {
+    prefetch_contacts<F>(w, row, offsetof(Contact, impulses));
     const RowEnds* ends = &w.row_ends[row];
     const ContactRows& rows = w.contact_rows[row / block_lanes];
     const BlockAccess<F> at{row % block_lanes};

@@ -32,6 +32,7 @@ KILN_HOST_DEVICE void apply_body_event(const Arrays& w, std::int32_t env,
   if (body.type == BodyType::absent) return;
   const BodyParams& params = w.columns[slot];
   const bool can_move = body.type != BodyType::fixed;
+  const bool damped = params.type == BodyType::dynamic;
   w.nudged[slot] = 1;
   switch (event.type) {
     case EventType::set_velocity:
@@ -43,16 +44,14 @@ KILN_HOST_DEVICE void apply_body_event(const Arrays& w, std::int32_t env,
       }
       break;
     case EventType::set_linear_damping:
-      body.linear_damping = event.value;
-      derive_response(body, params, w.settings.h);
+      if (damped) body.flight.linear_decay = damping_decay(event.value, w.settings.h);
       break;
     case EventType::set_angular_damping:
-      body.angular_damping = event.value;
-      derive_response(body, params, w.settings.h);
+      if (damped) body.flight.angular_decay = damping_decay(event.value, w.settings.h);
       break;
     case EventType::set_gravity_scale:
       body.gravity_scale = event.value;
-      derive_response(body, params, w.settings.h);
+      derive_response(body, params);
       break;
     case EventType::set_surface_velocity: {
       const Range own = w.columns[env * w.sizes.bodies + event.target].colliders;
@@ -78,8 +77,9 @@ KILN_HOST_DEVICE void apply_joint_event(const Arrays& w, std::int32_t env,
   if (event.type == EventType::set_drive_velocity) {
     state.target_velocity[event.coordinate] = event.value;
   }
-  if (event.type == EventType::break_joint) state.broken = 1;
-  state.rows = joint_row_set(params, state);
+  JointLoad& load = w.joint_loads[env * w.sizes.joints + event.target];
+  if (event.type == EventType::break_joint) load.broken = 1;
+  load.rows = joint_row_set(params, state);
   atomic_set(w.nudged[carrier_slot(w, env, params.body_a)], 1);
   atomic_set(w.nudged[carrier_slot(w, env, params.body_b)], 1);
 }

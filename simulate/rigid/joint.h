@@ -34,11 +34,15 @@ struct AxisImpulses {
   T low, high, drive, unused;
 };
 
+/// The limits and drives of a joint.
 struct JointState {
-  JointImpulses<float> impulses;
   AxisImpulses<float> axes[joint_coordinate_count];
   float target[joint_coordinate_count];
   float target_velocity[joint_coordinate_count];
+};
+
+/// What every step reads and writes of a joint.
+struct JointLoad {
   Vec3f force, torque;  ///< On B, about its anchor, averaged over the last step.
   JointRowSet rows;
   std::int32_t broken;
@@ -61,11 +65,15 @@ struct JointAxes {
 
 struct JointWork {
   BodyEnd body_a, body_b;
-  JointRowSet rows;  ///< Empty while the joint is broken or asleep.
-  std::int32_t unused;
+  JointRowSet rows;     ///< Empty while the joint is broken or asleep.
+  std::int32_t usable;  ///< Both bodies are there, and they are not one island.
   JointAnchors<float> anchors;
+};
+
+struct JointTally {
   Twist<float> total;  ///< The step's impulse on B, about its anchor.
-  JointAxes<float> axes;
+  Vec3d world_anchor;  ///< If one of the bodies is the world.
+  float break_force, break_torque;
 };
 
 /// Two columns that do not collide while their joint holds. An episode's are sorted.

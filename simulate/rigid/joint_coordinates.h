@@ -25,7 +25,7 @@ struct JointCoordinates {
     const Mat3<F> axes = Mat3<F>::identity();
     const Mat3<F> around_a = skew(-arm_a);
     const Mat3<F> around_b = skew(-arm_b);
-#pragma GCC unroll 3
+    KILN_UNROLL
     for (int k = 0; k < 3; ++k) {
       value[k] = gap[k];
       row[k] = {axes[k], around_a[k], around_b[k]};
@@ -95,45 +95,54 @@ struct JointCoordinates {
   }
 };
 
+/// Calls `visit(k)` for each lockable coordinate of a set, unrolled so that k is a constant.
+template <class Visit>
+KILN_INLINE void for_locks(std::uint32_t set, Visit visit) {
+  KILN_UNROLL
+  for (int k = 0; k < lockable_coordinates; ++k) {
+    if (has_coordinate(set, k)) visit(k);
+  }
+}
+
 /// A joint's locked rows, factored as L D L^T so that they are solved together.
 /// A row that a lane does not lock, or that the others already imply, gets no impulse.
 template <class F>
 struct LockBlock {
-  int count;
-  int coordinate[lockable_coordinates];
   F lower[lockable_coordinates][lockable_coordinates];
   F inverse_pivot[lockable_coordinates];
+
+  KILN_INLINE static std::uint32_t below(std::uint32_t locks, int k) {
+    return locks & ((1U << k) - 1);
+  }
 
   /// `locked` is 1 or 0 for each lockable coordinate.
   KILN_INLINE void factor(std::uint32_t locks, const F* locked,
                           const JointCoordinates<F>& coordinates, const BodyPair<F>& bodies) {
-    count = 0;
-    for (int k = 0; k < lockable_coordinates; ++k) {
-      if (!has_coordinate(locks, k)) continue;
-      const int i = count++;
-      coordinate[i] = k;
-      const Jacobian<F> response = bodies.response(coordinates.row[k]);
-      const F diagonal = dot(coordinates.row[k], response);
+    for_locks(locks, [&](int i) {
+      const Jacobian<F> response = bodies.response(coordinates.row[i]);
+      const F diagonal = dot(coordinates.row[i], response);
       F pivot = diagonal;
-      F reduced[lockable_coordinates];
-      for (int j = 0; j < i; ++j) {
-        reduced[j] = dot(coordinates.row[coordinate[j]], response);
-        for (int m = 0; m < j; ++m) reduced[j] -= lower[j][m] * reduced[m];
+      F reduced[lockable_coordinates] = {};
+      for_locks(below(locks, i), [&](int j) {
+        reduced[j] = dot(coordinates.row[j], response);
+        for_locks(below(locks, j), [&](int m) { reduced[j] -= lower[j][m] * reduced[m]; });
         lower[i][j] = reduced[j] * inverse_pivot[j];
         pivot -= lower[i][j] * reduced[j];
-      }
-      inverse_pivot[i] = locked[k] * reciprocal_above(pivot, diagonal * 1e-6F + 1e-30F);
-    }
+      });
+      inverse_pivot[i] = locked[i] * reciprocal_above(pivot, diagonal * 1e-6F + 1e-30F);
+    });
   }
 
   /// Replaces rates with the impulses that would cause them.
-  KILN_INLINE void solve(F* x) const {
-    for (int i = 0; i < count; ++i) {
-      for (int j = 0; j < i; ++j) x[i] -= lower[i][j] * x[j];
-    }
-    for (int i = count - 1; i >= 0; --i) {
+  KILN_INLINE void solve(std::uint32_t locks, F* x) const {
+    for_locks(locks, [&](int i) {
+      for_locks(below(locks, i), [&](int j) { x[i] -= lower[i][j] * x[j]; });
+    });
+    KILN_UNROLL
+    for (int i = lockable_coordinates - 1; i >= 0; --i) {
+      if (!has_coordinate(locks, i)) continue;
       x[i] = x[i] * inverse_pivot[i];
-      for (int j = i + 1; j < count; ++j) x[i] -= lower[j][i] * x[j];
+      for_locks(locks & ~below(locks, i + 1), [&](int j) { x[i] -= lower[j][i] * x[j]; });
     }
   }
 };

@@ -5,6 +5,7 @@
 // energy. Limits and drives are made orthogonal to the locked rows, so they meet the true inertia.
 #pragma once
 
+#include "core/bits.h"
 #include "simulate/rigid/joint_coordinates.h"
 
 namespace kiln {
@@ -28,17 +29,48 @@ struct SolveJoints {
 
   template <class F>
   KILN_INLINE void run(const Arrays& w, std::int32_t first) const {
-    Lanes<F> lanes(w, first);
-    if (!is_empty(lanes.rows)) lanes.solve(ends_substep);
+    const BodyEnd world = read_only_end(w.sizes.world_slot());
+    LaneEnds ends[lane_count<F>];
+    JointRowSet rows{};
+    bool all_balls = true;
+    for (int lane = 0; lane < lane_count<F>; ++lane) {
+      const std::int32_t entry = w.joint_order[first + lane];
+      const JointWork& work = w.joint_work[slot_of(entry)];
+      const bool live = entry >= 0 && !is_empty(work.rows);
+      ends[lane] = {live ? work.body_a : world, live ? work.body_b : world, slot_of(entry), live};
+      if (!live) continue;
+      rows.locks |= work.rows.locks;
+      rows.limits |= work.rows.limits;
+      rows.drives |= work.rows.drives;
+      all_balls = all_balls && work.rows.locks == offset_coordinates;
+    }
+    if (is_empty(rows)) return;
+    if (Kind == Pass::warm_start || (all_balls && (rows.limits | rows.drives) == 0)) {
+      Lanes<F, BallRows>(w, ends, {}).solve(ends_substep);
+    } else if constexpr (Kind != Pass::warm_start) {
+      Lanes<F, JointRowSet>(w, ends, rows).solve(ends_substep);
+    }
   }
 
  private:
-  template <class F>
+  struct LaneEnds {
+    BodyEnd body_a, body_b;
+    std::int32_t joint;
+    bool live;  ///< Otherwise the lane is read, but never written.
+  };
+
+  /// With these known to the compiler, the same code runs unrolled and without the other rows.
+  struct BallRows {
+    static constexpr std::uint32_t locks = offset_coordinates;
+    static constexpr std::uint32_t limits = 0;
+    static constexpr std::uint32_t drives = 0;
+  };
+
+  template <class F, class Rows>
   struct Lanes {
     const Arrays& w;
-    const std::int32_t* order;
-    JointRowSet rows{};  ///< Those of any lane.
-    bool all_balls = true;
+    const LaneEnds* ends;
+    Rows rows;  ///< Those of any lane.
     BodyPair<F> bodies;
     JointImpulses<F> impulses;
     JointCoordinates<F> coordinates;
@@ -46,36 +78,18 @@ struct SolveJoints {
     F locked[lockable_coordinates];
     Vec3<F> arm_b;
 
-    KILN_INLINE Lanes(const Arrays& arrays, std::int32_t first)
-        : w(arrays), order(&arrays.joint_order[first]) {
-      for (int lane = 0; lane < lane_count<F>; ++lane) {
-        if (!is_live(lane)) continue;
-        const JointRowSet own = work(lane).rows;
-        rows.locks |= own.locks;
-        rows.limits |= own.limits;
-        rows.drives |= own.drives;
-        all_balls = all_balls && own.locks == offset_coordinates;
-      }
-    }
+    KILN_INLINE Lanes(const Arrays& arrays, const LaneEnds* lane_ends, Rows any_rows)
+        : w(arrays), ends(lane_ends), rows(any_rows) {}
 
-    KILN_INLINE JointWork& work(int lane) const { return w.joint_work[slot_of(order[lane])]; }
-    KILN_INLINE JointState& state(int lane) const { return w.joints[slot_of(order[lane])]; }
-    KILN_INLINE bool is_live(int lane) const {
-      return order[lane] >= 0 && !is_empty(work(lane).rows);
-    }
+    KILN_INLINE JointWork& work(int lane) const { return w.joint_work[ends[lane].joint]; }
+    KILN_INLINE JointState& state(int lane) const { return w.joints[ends[lane].joint]; }
+    KILN_INLINE bool is_live(int lane) const { return ends[lane].live; }
 
     KILN_INLINE void solve(bool ends_substep) {
-      struct Ends {
-        BodyEnd body_a, body_b;
-      } ends[lane_count<F>];
-      const BodyEnd world = read_only_end(w.sizes.world_slot());
-      for (int lane = 0; lane < lane_count<F>; ++lane) {
-        ends[lane] =
-            is_live(lane) ? Ends{work(lane).body_a, work(lane).body_b} : Ends{world, world};
-      }
       const auto end = [&](int lane) -> auto& { return ends[lane]; };
       bodies = BodyPair<F>::load(w, end);
-      impulses = gather<F, JointImpulses>([&](int lane) -> auto& { return state(lane).impulses; });
+      impulses = gather<F, JointImpulses>(
+          [&](int lane) -> auto& { return w.joint_impulses[ends[lane].joint]; });
       if constexpr (Kind == Pass::warm_start) {
         bodies.apply(impulses.applied);
       } else {
@@ -83,8 +97,8 @@ struct SolveJoints {
         if constexpr (Kind == Pass::solve) redirect_warm_start();
         block.factor(rows.locks, locked, coordinates, bodies);
         solve_locks();
-        for (int k = 0; k < joint_coordinate_count; ++k) {
-          if (has_coordinate(rows.limits | rows.drives, k)) solve_axis(k);
+        for (std::uint32_t left = rows.limits | rows.drives; left != 0; left &= left - 1) {
+          solve_axis(lowest_bit(left));
         }
         keep_impulses(ends_substep);
       }
@@ -110,11 +124,12 @@ struct SolveJoints {
       const std::uint32_t used = rows.locks | rows.limits | rows.drives;
       coordinates.measure_pinned_offsets(gap, arm_a, arm_b);
       if (has_coordinate(used, joint_distance)) coordinates.measure_distance(gap, arm_a, arm_b);
-      if (all_balls && (used & angle_coordinates) == 0) {
+      if constexpr (std::is_same_v<Rows, BallRows>) {
         for (F& flag : locked) flag = 1.0F;
         return;
       }
-      const auto axes = gather<F, JointAxes>([&](int lane) -> auto& { return work(lane).axes; });
+      const auto axes =
+          gather<F, JointAxes>([&](int lane) -> auto& { return w.joint_axes[ends[lane].joint]; });
       for (int k = 0; k < lockable_coordinates; ++k) locked[k] = axes.locked[k];
       const Quat<F> frame_a = turn_a * axes.a;
       const auto pinned = axes.pinned > 0.0F;
@@ -132,11 +147,10 @@ struct SolveJoints {
     KILN_INLINE void redirect_warm_start() {
       const Vec3<F> zero{0.0F, 0.0F, 0.0F};
       Jacobian<F> wanted{zero, zero, zero};
-      for (int k = 0; k < lockable_coordinates; ++k) {
-        if (has_coordinate(rows.locks, k)) add_scaled(wanted, coordinates.row[k], impulses.lock[k]);
-      }
-      for (int k = 0; k < joint_coordinate_count; ++k) {
-        if (!has_coordinate(rows.limits | rows.drives, k)) continue;
+      for_locks(rows.locks,
+                [&](int k) { add_scaled(wanted, coordinates.row[k], impulses.lock[k]); });
+      for (std::uint32_t left = rows.limits | rows.drives; left != 0; left &= left - 1) {
+        const int k = lowest_bit(left);
         const AxisImpulses<F> axis = axis_impulses(k);
         add_scaled(wanted, coordinates.row[k], axis.low + axis.high + axis.drive);
       }
@@ -156,20 +170,18 @@ struct SolveJoints {
 
     KILN_INLINE void solve_locks() {
       const Softness soft = softness();
-      F change[lockable_coordinates];
-      for (int i = 0; i < block.count; ++i) {
-        const int k = block.coordinate[i];
-        change[i] = bodies.rate(coordinates.row[k]) + coordinates.value[k] * soft.rate;
-      }
-      block.solve(change);
+      F change[lockable_coordinates] = {};
+      for_locks(rows.locks, [&](int k) {
+        change[k] = bodies.rate(coordinates.row[k]) + coordinates.value[k] * soft.rate;
+      });
+      block.solve(rows.locks, change);
       const Vec3<F> zero{0.0F, 0.0F, 0.0F};
       Jacobian<F> impulse{zero, zero, zero};
-      for (int i = 0; i < block.count; ++i) {
-        const int k = block.coordinate[i];
-        const F step = -(change[i] * soft.mass_scale + impulses.lock[k] * soft.leak);
+      for_locks(rows.locks, [&](int k) {
+        const F step = -(change[k] * soft.mass_scale + impulses.lock[k] * soft.leak);
         impulses.lock[k] += step;
         add_scaled(impulse, coordinates.row[k], step);
-      }
+      });
       apply(impulse);
     }
 
@@ -203,7 +215,7 @@ struct SolveJoints {
 
     KILN_INLINE AxisLaw<F> axis_law(int k) const {
       return assemble<F, AxisLaw>([&](int lane) {
-        const JointAxis& axis = w.joint_params[slot_of(order[lane])].axes[k];
+        const JointAxis& axis = w.joint_params[ends[lane].joint].axes[k];
         const JointRowSet own = work(lane).rows;
         const bool limited = has_coordinate(own.limits, k);
         return AxisLaw<float>{limited ? axis.low : -unlimited,
@@ -224,15 +236,11 @@ struct SolveJoints {
     KILN_INLINE void solve_axis(int k) {
       const Jacobian<F>& row = coordinates.row[k];
       const Jacobian<F> response = bodies.response(row);
-      F reaction[lockable_coordinates];
-      for (int i = 0; i < block.count; ++i) {
-        reaction[i] = dot(coordinates.row[block.coordinate[i]], response);
-      }
-      block.solve(reaction);
+      F reaction[lockable_coordinates] = {};
+      for_locks(rows.locks, [&](int i) { reaction[i] = dot(coordinates.row[i], response); });
+      block.solve(rows.locks, reaction);
       Jacobian<F> free_row = row;
-      for (int i = 0; i < block.count; ++i) {
-        add_scaled(free_row, coordinates.row[block.coordinate[i]], -reaction[i]);
-      }
+      for_locks(rows.locks, [&](int i) { add_scaled(free_row, coordinates.row[i], -reaction[i]); });
       const F compliance = dot(free_row, bodies.response(free_row));
       const F mass = reciprocal_above(compliance, dot(row, response) * 1e-9F + 1e-30F);
 
@@ -270,19 +278,28 @@ struct SolveJoints {
            axis.high);
 
       scatter(axis, [&](int lane) { return is_live(lane) ? &state(lane).axes[k] : nullptr; });
-      for (int i = 0; i < block.count; ++i)
-        impulses.lock[block.coordinate[i]] -= reaction[i] * total;
+      for_locks(rows.locks, [&](int i) { impulses.lock[i] -= reaction[i] * total; });
       apply({free_row.linear * total, free_row.angular_a * total, free_row.angular_b * total});
     }
 
-    KILN_INLINE void keep_impulses(bool ends_substep) const {
-      scatter(impulses, [&](int lane) { return is_live(lane) ? &state(lane).impulses : nullptr; });
+    KILN_INLINE void keep_impulses(bool ends_substep) {
       if (Kind == Pass::relax && ends_substep) {
-        auto total = gather<F, Twist>([&](int lane) -> auto& { return work(lane).total; });
-        total.linear += impulses.applied.linear;
-        total.angular += impulses.applied.angular_b - cross(arm_b, impulses.applied.linear);
-        scatter(total, [&](int lane) { return is_live(lane) ? &work(lane).total : nullptr; });
+        const auto tally = [&](int lane) -> auto& {
+          return w.joint_tallies[ends[lane].joint].total;
+        };
+        auto total = gather<F, Twist>(tally);
+        Jacobian<F>& applied = impulses.applied;
+        total.linear += applied.linear;
+        total.angular += applied.angular_b - cross(arm_b, applied.linear);
+        scatter(total, [&](int lane) { return is_live(lane) ? &tally(lane) : nullptr; });
+        applied = {unsigned_zeros(applied.linear), unsigned_zeros(applied.angular_a),
+                   unsigned_zeros(applied.angular_b)};
+        for (F& lock : impulses.lock) lock += 0.0F;
+        impulses.twist += 0.0F;
       }
+      scatter(impulses, [&](int lane) {
+        return is_live(lane) ? &w.joint_impulses[ends[lane].joint] : nullptr;
+      });
     }
   };
 };

@@ -41,20 +41,20 @@ KILN_HOST_DEVICE void join_by_contact(const Arrays& w, std::int32_t slot) {
 
 KILN_HOST_DEVICE void nudge_by_joint(const Arrays& w, std::int32_t joint) {
   const std::int32_t env = joint / w.sizes.joints;
-  if (w.envs[env].running == 0 || w.joints[joint].broken != 0) return;
+  if (w.envs[env].running == 0 || w.joint_loads[joint].broken != 0) return;
   const std::int32_t a = carrier_slot(w, env, w.joint_params[joint].body_a);
   const std::int32_t b = carrier_slot(w, env, w.joint_params[joint].body_b);
   const auto drives = [&](std::int32_t slot) {
     return w.bodies[slot].type == BodyType::kinematic && is_moving(w.bodies[slot]);
   };
-  if (w.joints[joint].rows.motorised == 0 && !drives(a) && !drives(b)) return;
+  if (w.joint_loads[joint].rows.motorised == 0 && !drives(a) && !drives(b)) return;
   atomic_set(w.nudged[a], 1);
   atomic_set(w.nudged[b], 1);
 }
 
 KILN_HOST_DEVICE void join_by_joint(const Arrays& w, std::int32_t joint) {
   const std::int32_t env = joint / w.sizes.joints;
-  if (w.envs[env].running == 0 || w.joints[joint].broken != 0) return;
+  if (w.envs[env].running == 0 || w.joint_loads[joint].broken != 0) return;
   const BodyEnd a = end_of(w, carrier_slot(w, env, w.joint_params[joint].body_a));
   const BodyEnd b = end_of(w, carrier_slot(w, env, w.joint_params[joint].body_b));
   if (is_writable(a) && is_writable(b)) join_islands(w, a, b);

@@ -169,9 +169,10 @@ void declare_trigger_channels(auto& channels, const ChannelSource& source) {
 void declare_joint_channels(auto& channels, const Model& model, const Arrays& w) {
   const ChannelGroup group{
       "joints", {}, Cadence::frame, std::ssize(model.joint_names), "joints/name"};
-  channels.add(group, "force", "N", [&](int i) { return w.joints[i].force; });
-  channels.add(group, "torque", "N m", [&](int i) { return w.joints[i].torque; });
-  channels.add(group, "broken", "", [&](int i) { return stored_flag(w.joints[i].broken != 0); });
+  channels.add(group, "force", "N", [&](int i) { return w.joint_loads[i].force; });
+  channels.add(group, "torque", "N m", [&](int i) { return w.joint_loads[i].torque; });
+  channels.add(group, "broken", "",
+               [&](int i) { return stored_flag(w.joint_loads[i].broken != 0); });
 }
 
 void declare_query_channels(auto& channels, const Model& model,

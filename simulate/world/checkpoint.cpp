@@ -53,7 +53,7 @@ void check_saved_arrays(const Arrays& episode) {
     require_state(min_component(box.low) >= -farthest_box &&
                   max_component(box.high) <= farthest_box);
   }
-  for (const JointState& joint : episode.joints) {
+  for (const JointLoad& joint : episode.joint_loads) {
     require_state(joint.rows.locks >> lockable_coordinates == 0);
   }
   for (std::int32_t bond = 0; bond < n.bonds; ++bond) {

@@ -33,10 +33,12 @@ Body first_body(const BodyParams& params, float h) {
   body.mass = params.mass;
   body.inertia = to_symmetric(params.inertia);
   body.gravity_scale = params.gravity_scale;
-  body.linear_damping = params.linear_damping;
-  body.angular_damping = params.angular_damping;
+  if (params.type == BodyType::dynamic) {
+    body.flight = {
+        {}, damping_decay(params.linear_damping, h), damping_decay(params.angular_damping, h)};
+  }
   body.bullet = params.bullet ? 1 : 0;
-  derive_response(body, params, h);
+  derive_response(body, params);
   return body;
 }
 
@@ -65,7 +67,7 @@ void build_first_joints(const Arrays& episode) {
       state.target[k] = params.axes[k].drive.target;
       state.target_velocity[k] = params.axes[k].drive.target_velocity;
     }
-    state.rows = joint_row_set(params, state);
+    episode.joint_loads[joint].rows = joint_row_set(params, state);
     episode.joints[joint] = state;
     episode.jointed_pairs[joint] = {
         params.collide ? UINT64_MAX : column_pair(params.body_a, params.body_b), joint};

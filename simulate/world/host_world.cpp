@@ -91,7 +91,7 @@ class HostWorld final : public World {
   void read_frame(int env, ChannelData& data) override {
     storage_.download_env(&Arrays::bodies, env, episode_);
     storage_.download_env(&Arrays::carriers, env, episode_);
-    storage_.download_env(&Arrays::joints, env, episode_);
+    storage_.download_env(&Arrays::joint_loads, env, episode_);
     storage_.download_env(&Arrays::bonds, env, episode_);
     if (w_.sizes.destructibles > 0) storage_.download_env(&Arrays::columns, env, episode_);
     if (w_.sizes.queries > 0) {

@@ -83,12 +83,23 @@ class Simulation {
   /// All numbers of an event channel in the latest step.
   std::vector<double> events(const std::string& path) {
     world_->read_events(0, data_);
-    const std::size_t channel = find_channel(layout_, path).value();
-    return elements(channel, 0,
-                    data_[channel].size() / element_size(layout_.channels[channel].type));
+    return all_elements(path);
   }
 
+  /// All numbers of a channel in the present frame.
+  std::vector<double> channel(const std::string& path) {
+    world_->read_frame(0, data_);
+    return all_elements(path);
+  }
+
+  const std::string& body_name(std::size_t column) const { return built_.model.body_names[column]; }
+
  private:
+  std::vector<double> all_elements(const std::string& path) const {
+    const std::size_t index = find_channel(layout_, path).value();
+    return elements(index, 0, data_[index].size() / element_size(layout_.channels[index].type));
+  }
+
   static Sets with_test_defaults(Sets sets) {
     sets.insert(sets.begin(), {"steps=1", "solver.sleep=false"});
     return sets;

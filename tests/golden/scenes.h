@@ -1,0 +1,90 @@
+// Small scenes that between them use every system.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace kiln {
+
+struct GoldenScene {
+  std::string_view name;
+  std::string_view text;
+};
+
+inline constexpr std::array<GoldenScene, 4> golden_scenes{{
+    {"shapes", R"(
+seed: 3
+episodes: 3
+steps: 150
+materials:
+  varied: {friction: {uniform: [0.3, 0.9]}, restitution: 0.3, rolling_friction: 0.02}
+bodies:
+  ground: {type: static, shape: plane}
+  raft: {shape: {type: box, size: [3, 3, 0.1]}, position: [0, 0, 0.05]}
+  crate: {shape: {type: box, size: 0.3}, position: [-1, -1, 0.26], repeat: {count: [6, 6, 1], step: [0.4, 0.4, 0]}}
+  ball: {shape: {type: sphere, radius: {uniform: [0.1, 0.15]}}, material: varied, position: [-1, -1, 1], repeat: &row {count: [5, 1, 1], step: [0.5, 0, 0]}}
+  pill: {shape: {type: capsule, radius: 0.08, length: 0.2}, orientation: random, position: [-1, -0.5, 1], repeat: *row}
+  can: {shape: {type: cylinder, radius: 0.1, length: 0.2}, material: varied, orientation: random, position: [-1, 0, 1], repeat: *row}
+  cone: {shape: {type: cone, radius: 0.1, length: 0.3}, orientation: random, position: [-1, 0.5, 1], repeat: *row}
+  wedge:
+    shape: {type: hull, points: [[0, 0, 0], [0.2, 0, 0], [0, 0.2, 0], [0, 0, 0.2], [0.15, 0.15, 0.1]]}
+    orientation: random
+    angular_velocity: [{normal: [0, 5]}, 3, 0]
+    position: [-1, 1, 1]
+    repeat: *row
+)"},
+    {"machines", R"(
+seed: 4
+episodes: 3
+steps: 120
+bodies:
+  belt: {type: static, shape: {type: box, size: [4, 2, 0.2]}, position: [0, 0, -0.1], surface_velocity: [0.5, 0, 0]}
+  gate: {type: static, trigger: true, shape: {type: box, size: 0.5}, position: [0.6, 0, 0.25]}
+  parcel: {shape: {type: box, size: 0.2}, position: [{uniform: [-0.1, 0.1]}, 0, 0.1]}
+  lift: {type: kinematic, shape: {type: box, size: [1, 1, 0.1]}, position: [0, 3, 0], keyframes: [{time: 1, position: [0, 3, 0.5], euler: [0, 0, 1]}]}
+  rider: {shape: {type: box, size: 0.3}, position: [0.2, 3, 0.2], lock: [rx]}
+  a: {shape: &link {type: box, size: [0.5, 0.1, 0.05]}, position: [0.25, -3, 2], velocity: [0, {uniform: [-2, 2]}, 0]}
+  b: {shape: *link, position: [0.75, -3, 2]}
+  c: {shape: *link, position: [1.25, -3, 2]}
+  d: {shape: *link, position: [1.75, -3, 2]}
+  e: {shape: *link, position: [2.25, -3, 2]}
+joints:
+  shoulder: {type: ball, bodies: [world, a], anchor: [0, -3, 2]}
+  elbow: {type: hinge, bodies: [a, b], anchor: [0.5, -3, 2], axis: [0, 1, 0], limits: [-0.5, 0.5]}
+  piston: {type: slider, bodies: [b, c], axis: [1, 0, 0], drive: {stiffness: 500, damping: 20, target: 0.1}}
+  weld: {type: fixed, bodies: [c, d], anchor: [1.5, -3, 2]}
+  link: {type: ball, bodies: [d, e], anchor: [2, -3, 2], break_force: 50}
+events:
+  kick: {time: 0.5, type: impulse, body: rider, impulse: [0, 5, 0]}
+)"},
+    {"meshes", R"(
+seed: 5
+episodes: 3
+steps: 90
+solver: {type: pgs}
+assets:
+  room: {shape: {type: box, size: 2}}
+bodies:
+  room: {type: static, asset: room}
+  shot: {shape: {type: sphere, radius: 0.02}, material: {restitution: 0.8}, bullet: true, velocity: [{uniform: [50, 100]}, 20, -30]}
+  egg: {shape: {type: ellipsoid, radii: [0.1, 0.15, 0.2]}, orientation: random, position: [0.5, 0.5, 0]}
+  soap: {shape: {type: box, size: [0.3, 0.2, 0.1], margin: 0.02}, orientation: random, position: [-0.5, 0, 0], velocity: [-2, 1, 0]}
+)"},
+    {"shatter", R"(
+seed: 6
+episodes: 3
+steps: 120
+assets:
+  block: {shape: {type: box, size: [0.8, 0.5, 0.3]}, fracture: {chunks: 16}}
+  wall: {shape: {type: box, size: [0.1, 1, 1]}, fracture: {chunks: 12}}
+materials:
+  brick: {density: 1800, strength: {compression: 5e6, tension: 5e5, shear: 7e5}}
+bodies:
+  ground: {type: static, shape: plane}
+  block: {asset: block, material: brick, orientation: random, position: [0, 0, 1.5]}
+  wall: {asset: wall, material: brick, position: [3, 0, 0.5], pin: {min: [2, -1, -0.1], max: [4, 1, 0.01]}}
+  shot: {shape: {type: sphere, radius: 0.1}, mass: 30, position: [2, 0, 0.7], velocity: [{uniform: [10, 20]}, 0, 0]}
+)"},
+}};
+
+}  // namespace kiln
