@@ -128,16 +128,21 @@ Hdf5File open_container(const Input& input, FileKind kind) {
     refuse_file_kind(input, found, kind);
   }
   const ContainerFormat format = container_format(kind);
-  const auto version = file.number<std::int64_t>("format_version");
-  if (version > format.version) {
-    throw InputError(
-        {input.name()},
-        fmt::format("{} format version {} is newer than version {}, which kiln {} reads",
-                    format.name, version, format.version, kiln_version()),
-        "upgrade kiln; the file was written by kiln " + file.text("kiln_version"));
-  }
-  if (version < 1) file.refuse("", fmt::format("has format version {}", version));
+  require_format_version(input.name(), format.name, file.number<std::int64_t>("format_version"),
+                         format.version, file.text("kiln_version"));
   return file;
+}
+
+void require_format_version(const std::string& file, std::string_view format, std::int64_t version,
+                            int newest, const std::string& writer) {
+  if (version >= 1 && version <= newest) return;
+  const std::string named = fmt::format("{} format version {}", format, version);
+  if (version < 1) throw InputError({file}, "there is no " + named, "make or copy the file again");
+  throw InputError(
+      {file},
+      fmt::format("{} is newer than version {}, which kiln {} reads", named, newest,
+                  kiln_version()),
+      writer.empty() ? "upgrade kiln" : "upgrade kiln; the file is from kiln " + writer);
 }
 
 void write_container(Output& output, FileKind kind,

@@ -28,6 +28,10 @@ FileKind file_kind(const Input& input);
 /// version.
 Hdf5File open_container(const Input& input, FileKind kind);
 
+/// Refuses a version of `format` that is newer than `newest`. `writer` may be empty.
+void require_format_version(const std::string& file, std::string_view format, std::int64_t version,
+                            int newest, const std::string& writer);
+
 /// Writes the root attributes, whatever `fill` adds, and the seal. The caller commits.
 void write_container(Output& output, FileKind kind,
                      const std::function<void(const Hdf5Group&)>& fill);

@@ -137,11 +137,13 @@ void throw_file_error(const std::string& name, std::string_view action, int erro
   }
 }
 
-Input::Input(const std::string& path, std::size_t max_size)
+Input::Input(const std::string& path, std::size_t max_size) : Input(path, max_size, false) {}
+
+Input::Input(const std::string& path, std::size_t max_size, bool needs_path)
     : name_(is_standard_stream(path) ? "<stdin>" : path), max_size_(max_size) {
   if (is_standard_stream(path)) {
     claim_standard_input(name_);
-    map_or_read(STDIN_FILENO);
+    needs_path ? spool(STDIN_FILENO) : map_or_read(STDIN_FILENO);
     if (size_ > 0) return;
     throw InputError({name_}, "standard input is empty",
                      "name a file, or see why the command before this one wrote nothing");
@@ -150,10 +152,20 @@ Input::Input(const std::string& path, std::size_t max_size)
   if (descriptor < 0) throw_file_error(name_, "read", errno);
   const ScopedDescriptor scope{descriptor};
   if (isatty(descriptor) != 0) throw InputError({name_}, "this is a terminal", "name a file");
-  map_or_read(descriptor);
-  if (size_ == 0) throw InputError({name_}, "the file is empty", "save or copy it again");
   std::error_code error;
+  needs_path&& std::filesystem::is_fifo(path, error) ? spool(descriptor) : map_or_read(descriptor);
+  if (size_ == 0) throw InputError({name_}, "the file is empty", "save or copy it again");
   if (std::filesystem::is_regular_file(path, error)) path_ = path;
+}
+
+void Input::spool(int descriptor) {
+  struct stat status{};
+  if (fstat(descriptor, &status) != 0 || S_ISCHR(status.st_mode)) return;
+  spool_ = Output::scratch();
+  for_each_file_block(descriptor, name_, [&](std::string_view block) { spool_->write(block); });
+  path_ = spool_->temporary_path();
+  const ScopedDescriptor copy{open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
+  map_or_read(copy.number);
 }
 
 void Input::map_or_read(int descriptor) {

@@ -23,12 +23,16 @@ bool is_same_file(const std::string& a, const std::string& b);
 [[noreturn]] void throw_file_error(const std::string& name, std::string_view action,
                                    int error_number);
 
+class Output;
+
 /// The whole content of a file or of standard input. Copies share the bytes.
 class Input {
  public:
   /// Throws InputError when the input is missing, unreadable, empty, a folder or a terminal, or
   /// when standard input was read before, or when it is longer than `max_size` bytes.
   explicit Input(const std::string& path, std::size_t max_size = SIZE_MAX);
+  /// The same, but what has no path is copied to a temporary file, so that it takes no memory.
+  static Input with_path(const std::string& path) { return {path, SIZE_MAX, true}; }
 
   /// For messages: the path as it was given, or "<stdin>".
   const std::string& name() const { return name_; }
@@ -40,6 +44,8 @@ class Input {
   std::string_view bytes() const { return {data_.get(), size_}; }
 
  private:
+  Input(const std::string& path, std::size_t max_size, bool needs_path);
+  void spool(int descriptor);
   void map_or_read(int descriptor);
   void read_stream(int descriptor);
   void check_size(std::size_t size) const;
@@ -49,6 +55,7 @@ class Input {
   std::shared_ptr<const char> data_;
   std::size_t size_ = 0;
   std::size_t max_size_;
+  std::shared_ptr<Output> spool_;
 };
 
 /// A file that appears whole on commit(), or not at all.
@@ -63,6 +70,8 @@ class Output {
   /// Throws InputError when the target is a folder, cannot be written, or is a terminal and the
   /// content is binary.
   explicit Output(const std::string& path, Content content = Content::binary);
+  /// A file in the temporary folder that is never committed.
+  static std::unique_ptr<Output> scratch() { return std::make_unique<Output>("/dev/null"); }
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   ~Output();

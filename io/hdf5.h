@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -93,6 +94,8 @@ class Hdf5Dataset : public Hdf5Object {
                  bool checked = true) const;
   std::vector<std::string> read_texts(std::int64_t first, std::int64_t count) const;
 
+  /// Changes how many rows a growing dataset has.
+  void resize(std::int64_t rows);
   /// Stores a chunk that has already been through the dataset's filters.
   void write_chunk(std::int64_t first_row, std::span<const std::byte> encoded) const;
 
@@ -135,9 +138,9 @@ class Hdf5Group : public Hdf5Object {
                                          std::int64_t rows) const;
 
   Hdf5Group create_group(const std::string& path) const;
-  /// A checksummed dataset, for Hdf5Appender to fill.
+  /// A checksummed dataset of one chunk, for Hdf5Appender to fill. One that grows gains more.
   Hdf5Dataset create_dataset(const std::string& path, Hdf5Type type, const Extents& extents,
-                             bool compress) const;
+                             bool compress = false, bool grows = false) const;
   Hdf5Dataset write_bytes(const std::string& path, Hdf5Type type, const Extents& extents,
                           std::span<const std::byte> bytes) const;
   /// Writes one row of `Scalar`, of shape `row`, for each item.
@@ -163,6 +166,9 @@ class Hdf5File : public Hdf5Group {
   static Hdf5File open_image(std::span<const std::byte> image, const std::string& label);
   /// The same calls give the same bytes: no time is stored.
   static Hdf5File create(const std::string& path, const std::string& label);
+
+  /// The bytes of a file that `fill` writes in memory.
+  static std::vector<std::byte> make_image(const std::function<void(const Hdf5Group&)>& fill);
 
   /// Ends writing. Every other handle into the file must be gone.
   void close() { close_written(); }

@@ -14,7 +14,9 @@
 namespace kiln {
 namespace {
 
-constexpr int most_pending_chunks = 8;
+/// Fits the second-level cache, and a reader's default chunk cache.
+constexpr std::size_t target_chunk_bytes = std::size_t{128} * 1024;
+constexpr std::size_t most_pending_chunks = 8;
 
 /// `words` sums the little-endian words so far, and `runs` every value that `words` has had.
 struct FletcherSums {
@@ -100,50 +102,73 @@ std::uint32_t fletcher32(std::span<const std::byte> bytes) {
                                     FletcherSums::fold(sums.words * 256));
 }
 
-Hdf5Appender::Hdf5Appender(Hdf5Dataset dataset) : dataset_(std::move(dataset)) {
-  const std::size_t row_bytes = dataset_.row_elements() * dataset_.type().size;
-  chunk_bytes_ = static_cast<std::size_t>(dataset_.chunk_rows()) * row_bytes;
-  bytes_left_ = static_cast<std::size_t>(dataset_.rows()) * row_bytes;
-  const int pending = dataset_.compressed() ? std::min(thread_count(), most_pending_chunks) : 1;
-  chunks_.resize(static_cast<std::size_t>(pending));
+Hdf5Appender::Hdf5Appender(Hdf5Group group, std::string path, Hdf5Type type, Extents row,
+                           bool compress)
+    : group_(std::move(group)),
+      path_(std::move(path)),
+      type_(type),
+      row_(std::move(row)),
+      compress_(compress),
+      row_bytes_(type.size),
+      chunks_(compress ? most_pending_chunks : 1) {
+  for (const std::int64_t extent : row_) row_bytes_ *= static_cast<std::size_t>(extent);
+  if (row_bytes_ == 0) return;
+  chunk_rows_ =
+      std::max<std::int64_t>(1, static_cast<std::int64_t>(target_chunk_bytes / row_bytes_));
+  chunk_bytes_ = static_cast<std::size_t>(chunk_rows_) * row_bytes_;
 }
 
-void Hdf5Appender::append(std::span<const std::byte> bytes) {
-  if (bytes.size() > bytes_left_) throw std::logic_error("more rows than the dataset has");
-  bytes_left_ -= bytes.size();
+void Hdf5Appender::append(std::span<const std::byte> bytes, std::int64_t rows) {
+  if (bytes.size() != static_cast<std::size_t>(rows) * row_bytes_) {
+    throw std::logic_error("rows of the wrong size for " + path_);
+  }
+  rows_ += rows;
   while (!bytes.empty()) {
     std::vector<std::byte>& chunk = chunks_[full_chunks_];
-    chunk.reserve(chunk_bytes_ + sizeof(std::uint32_t));
     const auto taken = bytes.first(std::min(bytes.size(), chunk_bytes_ - chunk.size()));
     chunk.insert(chunk.end(), taken.begin(), taken.end());
     bytes = bytes.subspan(taken.size());
-    if (chunk.size() == chunk_bytes_ && ++full_chunks_ == chunks_.size()) write_pending();
+    if (chunk.size() == chunk_bytes_ && ++full_chunks_ == chunks_.size()) write_full_chunks();
   }
 }
 
 void Hdf5Appender::append_text(std::string_view text) {
   std::string padded(text);
-  padded.resize(dataset_.type().size, '\0');
-  append(std::as_bytes(std::span(padded)));
+  padded.resize(type_.size, '\0');
+  append(std::as_bytes(std::span(padded)), 1);
 }
 
-void Hdf5Appender::finish() {
-  if (bytes_left_ != 0) throw std::logic_error("fewer rows than the dataset has");
-  if (!chunks_[full_chunks_].empty()) chunks_[full_chunks_++].resize(chunk_bytes_);
-  write_pending();
+Hdf5Dataset Hdf5Appender::finish() {
+  std::vector<std::byte>& last = chunks_[full_chunks_];
+  if (dataset_ || full_chunks_ > 0) {
+    if (!last.empty()) last.resize(chunk_bytes_);
+  } else {
+    create(rows_, false);
+  }
+  if (!last.empty()) ++full_chunks_;
+  if (full_chunks_ > 0) write_full_chunks();
+  return *dataset_;
 }
 
-void Hdf5Appender::write_pending() {
-  if (dataset_.compressed()) {
+void Hdf5Appender::create(std::int64_t rows, bool grows) {
+  Extents extents = row_;
+  extents.insert(extents.begin(), rows);
+  dataset_ = group_.create_dataset(path_, type_, extents, compress_, grows);
+}
+
+void Hdf5Appender::write_full_chunks() {
+  if (!dataset_) create(chunk_rows_, true);
+  if (dataset_->rows() != rows_) dataset_->resize(rows_);
+  if (compress_) {
     parallel_for(full_chunks_,
-                 [&](std::size_t index) { deflate_chunk(chunks_[index], dataset_.type().size); });
+                 [&](std::size_t index) { deflate_chunk(chunks_[index], type_.size); });
   }
   for (std::vector<std::byte>& chunk : std::span(chunks_).first(full_chunks_)) {
     const std::uint32_t checksum = fletcher32(chunk);
     const auto tail = std::as_bytes(std::span(&checksum, 1));
     chunk.insert(chunk.end(), tail.begin(), tail.end());
-    dataset_.write_chunk(rows_written_, chunk);
-    rows_written_ += dataset_.chunk_rows();
+    dataset_->write_chunk(rows_written_, chunk);
+    rows_written_ += chunk_rows_;
     chunk.clear();
   }
   full_chunks_ = 0;

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,27 +18,38 @@ inline constexpr int deflate_level = 1;
 /// HDF5's variant of Fletcher's checksum, over big-endian 16-bit words.
 std::uint32_t fletcher32(std::span<const std::byte> bytes);
 
-/// Fills a new dataset from its first row to its last. It applies HDF5's standard filters itself,
-/// which is faster than the library and lets chunks be compressed on several threads.
+/// Writes a dataset whose length is not known in advance. It applies HDF5's standard filters
+/// itself, which is faster than the library and lets chunks be compressed on several threads.
 class Hdf5Appender {
  public:
-  explicit Hdf5Appender(Hdf5Dataset dataset);
+  Hdf5Appender(Hdf5Group group, std::string path, Hdf5Type type, Extents row = {},
+               bool compress = false);
 
-  void append(std::span<const std::byte> bytes);
+  std::int64_t rows() const { return rows_; }
+
+  void append(std::span<const std::byte> bytes, std::int64_t rows);
   template <class T>
   void append_value(const T& value) {
-    append(std::as_bytes(std::span(&value, 1)));
+    append(std::as_bytes(std::span(&value, 1)), 1);
   }
   void append_text(std::string_view text);
-  /// Call it once every row is there.
-  void finish();
+  Hdf5Dataset finish();
 
  private:
-  void write_pending();
+  void create(std::int64_t rows, bool grows);
+  void write_full_chunks();
 
-  Hdf5Dataset dataset_;
+  Hdf5Group group_;
+  std::string path_;
+  Hdf5Type type_;
+  Extents row_;
+  bool compress_;
+  std::size_t row_bytes_;
+  std::int64_t chunk_rows_ = 0;
   std::size_t chunk_bytes_ = 0;
-  std::size_t bytes_left_ = 0;
+  /// Made with the first write, so that a short dataset takes no more than its own size.
+  std::optional<Hdf5Dataset> dataset_;
+  std::int64_t rows_ = 0;
   std::int64_t rows_written_ = 0;
   std::vector<std::vector<std::byte>> chunks_;
   std::size_t full_chunks_ = 0;

@@ -103,6 +103,12 @@ std::vector<std::string> Hdf5Dataset::read_texts(std::int64_t first, std::int64_
   return texts;
 }
 
+void Hdf5Dataset::resize(std::int64_t rows) {
+  extents_[0] = rows;
+  const std::vector<hsize_t> sizes(extents_.begin(), extents_.end());
+  check_write(H5Dset_extent(id(), sizes.data()));
+}
+
 void Hdf5Dataset::write_chunk(std::int64_t first_row, std::span<const std::byte> encoded) const {
   std::vector<hsize_t> start(extents_.size(), 0);
   start[0] = static_cast<hsize_t>(first_row);

@@ -13,17 +13,7 @@
 namespace kiln {
 namespace {
 
-/// Fits the second-level cache, and a reader's default chunk cache.
-constexpr std::size_t target_chunk_bytes = std::size_t{512} * 1024;
-
-/// Divides rows evenly, because the last chunk takes its full size on disk.
-hsize_t even_chunk_rows(const std::vector<hsize_t>& sizes, std::size_t element_size) {
-  hsize_t row_bytes = element_size;
-  for (std::size_t axis = 1; axis < sizes.size(); ++axis) row_bytes *= sizes[axis];
-  const hsize_t most = std::max<hsize_t>(1, target_chunk_bytes / row_bytes);
-  const hsize_t chunks = (sizes[0] + most - 1) / most;
-  return (sizes[0] + chunks - 1) / chunks;
-}
+constexpr std::size_t image_growth_bytes = std::size_t{256} * 1024;
 
 hid_t make_timeless_properties(hid_t property_class) {
   const hid_t properties = H5Pcreate(property_class);
@@ -35,7 +25,15 @@ hid_t make_file_access() {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   // Files are complete before they get their name, and cluster file systems often have no locks.
   H5Pset_file_locking(access, false, true);
+  // Readers keep the chunk that they are in, so the library's copy would only take memory.
+  H5Pset_cache(access, 0, 0, 0, 0);
   return access;
+}
+
+/// The library tells files in memory apart by name, and wants one that no file on disk has.
+std::string new_image_name() {
+  static std::atomic<int> images = 0;
+  return fmt::format("/dev/null/image{}", images++);
 }
 
 std::string extents_text(const Extents& extents) {
@@ -135,14 +133,15 @@ Hdf5Group Hdf5Group::create_group(const std::string& path) const {
 }
 
 Hdf5Dataset Hdf5Group::create_dataset(const std::string& path, Hdf5Type type,
-                                      const Extents& extents, bool compress) const {
+                                      const Extents& extents, bool compress, bool grows) const {
   create_parent_groups(*this, path);
   std::vector<hsize_t> sizes(extents.begin(), extents.end());
   const auto rank = static_cast<int>(sizes.size());
-  const Hdf5Id space(H5Screate_simple(rank, sizes.data(), nullptr));
+  std::vector<hsize_t> limits = sizes;
+  if (grows) limits[0] = H5S_UNLIMITED;
+  const Hdf5Id space(H5Screate_simple(rank, sizes.data(), limits.data()));
   const Hdf5Id properties(make_timeless_properties(H5P_DATASET_CREATE));
   if (rank > 0 && std::ranges::count(sizes, hsize_t{0}) == 0) {
-    sizes[0] = even_chunk_rows(sizes, type.size);
     H5Pset_chunk(properties, rank, sizes.data());
     if (compress) {
       H5Pset_shuffle(properties);
@@ -157,28 +156,23 @@ Hdf5Dataset Hdf5Group::create_dataset(const std::string& path, Hdf5Type type,
 
 Hdf5Dataset Hdf5Group::write_bytes(const std::string& path, Hdf5Type type, const Extents& extents,
                                    std::span<const std::byte> bytes) const {
-  Hdf5Dataset made = create_dataset(path, type, extents, false);
-  Hdf5Appender appender(made);
-  appender.append(bytes);
-  appender.finish();
-  return made;
+  Hdf5Appender appender(*this, path, type, {extents.begin() + 1, extents.end()});
+  appender.append(bytes, extents[0]);
+  return appender.finish();
 }
 
 Hdf5Dataset Hdf5Group::write_texts(const std::string& path,
                                    const std::vector<std::string>& texts) const {
   std::size_t width = 1;
   for (const std::string& text : texts) width = std::max(width, text.size());
-  Hdf5Dataset made = create_dataset(path, {Hdf5Type::text, width},
-                                    {static_cast<std::int64_t>(texts.size())}, false);
-  Hdf5Appender appender(made);
+  Hdf5Appender appender(*this, path, {Hdf5Type::text, width});
   for (const std::string& text : texts) appender.append_text(text);
-  appender.finish();
-  return made;
+  return appender.finish();
 }
 
 void Hdf5Group::write_text(const std::string& path, const std::string& text) const {
   const Hdf5Type type{Hdf5Type::text, std::max<std::size_t>(1, text.size())};
-  const Hdf5Dataset made = create_dataset(path, type, {}, false);
+  const Hdf5Dataset made = create_dataset(path, type, {});
   check_write(H5Dwrite(made.id(), Hdf5Id(make_hdf5_type(type)), H5S_ALL, H5S_ALL, H5P_DEFAULT,
                        text.c_str()));
 }
@@ -192,13 +186,26 @@ Hdf5File Hdf5File::open(const std::string& path, const std::string& label) {
 Hdf5File Hdf5File::open_image(std::span<const std::byte> image, const std::string& label) {
   prepare_hdf5();
   const Hdf5Id access(make_file_access());
-  H5Pset_fapl_core(access, target_chunk_bytes, false);
+  H5Pset_fapl_core(access, image_growth_bytes, false);
   H5Pset_file_image(access, const_cast<std::byte*>(image.data()), image.size());
-  // The library tells images apart by name, and wants one that no file has.
-  static std::atomic<int> images = 0;
-  const std::string name = fmt::format("/dev/null/image{}", images++);
-  const hid_t file = H5Fopen(name.c_str(), H5F_ACC_RDONLY, access);
+  const hid_t file = H5Fopen(new_image_name().c_str(), H5F_ACC_RDONLY, access);
   return {share_hdf5_id(require_opened(file, label)), label, ""};
+}
+
+std::vector<std::byte> Hdf5File::make_image(const std::function<void(const Hdf5Group&)>& fill) {
+  prepare_hdf5();
+  // This stays in the oldest format: in newer ones, the library's images fail their own checksums.
+  const Hdf5Id access(make_file_access());
+  H5Pset_fapl_core(access, image_growth_bytes, false);
+  const hid_t id = H5Fcreate(new_image_name().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  const Hdf5File file(share_hdf5_id(id), "<memory>", "");
+  file.check_write(id);
+  fill(file);
+  file.check_write(H5Fflush(id, H5F_SCOPE_LOCAL));
+  std::vector<std::byte> image(
+      static_cast<std::size_t>(file.check_write(H5Fget_file_image(id, nullptr, 0))));
+  file.check_write(H5Fget_file_image(id, image.data(), image.size()));
+  return image;
 }
 
 Hdf5File Hdf5File::create(const std::string& path, const std::string& label) {

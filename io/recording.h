@@ -1,53 +1,28 @@
 // Reading a run back: a recording, or the journal that an unfinished run left.
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "io/file.h"
+#include "simulate/batch/recording.h"
 #include "simulate/batch/rows.h"
-#include "simulate/batch/run.h"
 
 namespace kiln {
 
-/// Episodes are addressed by row, in the order of their numbers. Frames are read on demand, and
-/// fastest in order. One thread uses it at a time. Damage throws InputError.
-class Recording {
- public:
-  virtual ~Recording() = default;
-
-  /// For messages.
-  virtual const std::string& name() const = 0;
-  virtual const RunHeader& header() const = 0;
-  /// Whether it holds the whole of every episode that the run set out to make.
-  virtual bool complete() const = 0;
-
-  /// The number of the episode in each row, rising.
-  virtual const std::vector<std::int64_t>& episodes() const = 0;
-  virtual EpisodeStart start(std::int64_t row) = 0;
-  virtual EpisodeEnd end(std::int64_t row) = 0;
-
-  /// At least 1.
-  virtual std::int64_t frame_count(std::int64_t row) = 0;
-  /// Reusing `frame` avoids allocation.
-  virtual void read_frame(std::int64_t row, std::int64_t index, Frame& frame) = 0;
-  /// Reads the step and hash alone.
-  virtual void read_frame_stamp(std::int64_t row, std::int64_t index, Frame& frame) = 0;
-
-  /// The steps of an episode's stored checkpoints, rising.
-  virtual std::vector<std::int64_t> checkpoint_steps(std::int64_t row) = 0;
-  virtual Checkpoint read_checkpoint(std::int64_t row, std::int64_t index) = 0;
-
-  std::optional<std::int64_t> find_row(std::int64_t episode) const;
+struct RecordingOptions {
+  /// Reads on past a failed checksum, and lists it in damage(), so that the value can be named.
+  bool tolerate_damage = false;
+  /// Leaves every asset null, which is faster.
+  bool skip_assets = false;
 };
 
 /// Reads a path, or standard input for "-". Refuses by name a file of another kind or a newer
 /// version.
-std::unique_ptr<Recording> open_recording(const std::string& path);
-std::unique_ptr<Recording> open_recording(const Input& input);
+std::unique_ptr<Recording> open_recording(const std::string& path,
+                                          const RecordingOptions& options = {});
+std::unique_ptr<Recording> open_recording(const Input& input, const RecordingOptions& options = {});
 
 /// The scene that was run, for build_model and draw_episode. Each of `sets` is "KEY.PATH=VALUE".
 Scene stored_scene(const Recording& recording, const std::vector<std::string>& sets = {});

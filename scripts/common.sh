@@ -10,7 +10,7 @@ build_packages=(
 )
 test_packages=(
   binutils hdf5-tools libbullet-dev libgmock-dev libgtest-dev python3 python3-h5py python3-numpy
-  python3-jsonschema python3-pil python3-yaml
+  python3-jsonschema python3-pil python3-yaml time
 )
 lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 ci_packages=(clang-19 libclang-rt-19-dev mold)

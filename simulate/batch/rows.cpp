@@ -61,4 +61,21 @@ std::string_view group_of(const Channel& channel) {
   return std::string_view(channel.path).substr(0, channel.path.rfind('/'));
 }
 
+std::vector<std::string_view> channel_paths(const Layout& layout) {
+  std::vector<std::string_view> paths;
+  paths.reserve(layout.channels.size());
+  for (const Channel& channel : layout.channels) paths.emplace_back(channel.path);
+  return paths;
+}
+
+std::optional<std::size_t> find_event_bodies(const Layout& layout, std::string_view group) {
+  for (std::size_t index = 0; index < layout.channels.size(); ++index) {
+    const Channel& channel = layout.channels[index];
+    const bool holds_bodies =
+        channel.cadence == Cadence::event && channel.meaning == Meaning::body_column;
+    if (holds_bodies && group_of(channel) == group) return index;
+  }
+  return std::nullopt;
+}
+
 }  // namespace kiln

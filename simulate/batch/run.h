@@ -62,6 +62,7 @@ struct EpisodeEnd {
 
 struct Frame {
   std::int64_t step = 0;
+  double time = 0;
   std::uint64_t hash = 0;
   /// Holds the channels of frame cadence, and the events since the frame before.
   ChannelData data;
@@ -73,5 +74,32 @@ struct Checkpoint {
   std::int64_t frames = 0;  ///< How many the episode had by then.
   std::vector<std::byte> state;
 };
+
+/// Covers the step, and every channel of frame or event cadence.
+std::uint64_t hash_frame(const Layout& layout, const Frame& frame);
+
+/// A run's hash starts at 0, and takes in each frame's hash in episode order.
+std::uint64_t extend_run_hash(std::uint64_t run_hash, std::uint64_t frame_hash);
+
+/// 16 hexadecimal digits.
+std::string hash_digits(std::uint64_t hash);
+
+/// What two runs were made from, where that differs.
+struct OriginDifferences {
+  // Each is empty where the two agree, and otherwise says how they differ.
+  std::string scene;
+  std::string assets;
+  std::string seed;
+  std::string physics_revision;
+  std::string kiln_version;
+
+  /// The first that can change a result, or empty.
+  std::string first_that_matters() const;
+};
+
+OriginDifferences compare_origins(const RunHeader& a, const RunHeader& b);
+
+/// Whether the rows of one run fit the datasets of the other.
+bool same_datasets(const RunHeader& a, const RunHeader& b);
 
 }  // namespace kiln

@@ -1,0 +1,50 @@
+#include "io/merge.h"
+
+#include <fmt/core.h>
+
+#include "cli/command.h"
+#include "simulate/batch/run.h"
+
+namespace kiln {
+namespace {
+
+class MergeCommand final : public Command {
+  void declare(Options& options) override {
+    options.summary = "Join the shards of a run into one recording";
+    options.example =
+        "kiln merge dice-*.h5 -o dice.h5\n"
+        "kiln merge run.h5.part --partial -o so-far.h5";
+    options.inputs("SHARD", paths_, "Recordings, in any order; - or none reads standard input");
+    options.output(output_path_, "The recording");
+    options.flag(
+        "--partial", partial_,
+        "Accept missing and unfinished shards, and .part files; the result is not complete");
+  }
+
+  ExitCode run(Report& report) override {
+    if (paths_.empty()) paths_ = {"-"};
+    for (const std::string& path : paths_) {
+      if (!is_same_file(path, output_path_)) continue;
+      throw InputError({path}, "the output would replace a shard", "give -o another name");
+    }
+    Output output(output_path_);
+    const MergeResult merged = merge_recordings(paths_, partial_, output);
+    report.set("shards", paths_.size());
+    report.set("episodes", merged.episodes);
+    report.set("complete", merged.complete);
+    report.set("hash", hash_digits(merged.hash));
+    print_summary(fmt::format("{}: {} from {}, {}hash {}", output.name(),
+                              counted(merged.episodes, "episode"), counted(paths_.size(), "shard"),
+                              merged.complete ? "" : "not complete, ", hash_digits(merged.hash)));
+    return ExitCode::done;
+  }
+
+  std::vector<std::string> paths_;
+  std::string output_path_;
+  bool partial_ = false;
+};
+
+const CommandEntry merge_entry("merge", make_command<MergeCommand>);
+
+}  // namespace
+}  // namespace kiln

@@ -1,0 +1,52 @@
+#include "cli/outcome_report.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace kiln {
+namespace {
+
+std::int64_t episodes_in(const Outcomes& outcomes) {
+  return std::accumulate(outcomes.counts.begin(), outcomes.counts.end(), std::int64_t{0});
+}
+
+}  // namespace
+
+void report_outcomes(const Outcomes& outcomes, Report& report) {
+  report.set("episodes", episodes_in(outcomes));
+  report.set("steps", outcomes.steps);
+  report.set("frames", outcomes.frames);
+  for (std::size_t status = 0; status < outcomes.counts.size(); ++status) {
+    report.set(fmt::format("status.{}", status_name(static_cast<EpisodeStatus>(status))),
+               outcomes.counts[status]);
+  }
+  Json invalid = Json::array();
+  for (const Outcomes::InvalidEpisode& entry : outcomes.invalid) {
+    invalid.push(Json::object().set("episode", entry.episode).set("reason", entry.reason));
+  }
+  report.set("invalid_episodes", invalid);
+}
+
+std::string outcomes_text(const Outcomes& outcomes) {
+  std::string statuses;
+  for (std::size_t status = 0; status < outcomes.counts.size(); ++status) {
+    if (outcomes.counts[status] == 0) continue;
+    statuses += fmt::format("{}{} {}", statuses.empty() ? " (" : ", ", outcomes.counts[status],
+                            status_name(static_cast<EpisodeStatus>(status)));
+  }
+  return fmt::format("{}{}{}, {}, {}", counted(episodes_in(outcomes), "episode"), statuses,
+                     statuses.empty() ? "" : ")", counted(outcomes.steps, "step"),
+                     counted(outcomes.frames, "frame"));
+}
+
+void print_invalid_episodes(const Outcomes& outcomes) {
+  for (const Outcomes::InvalidEpisode& entry : outcomes.invalid) {
+    print_summary(fmt::format("  episode {} is invalid: {}", entry.episode, entry.reason));
+  }
+  const std::int64_t unlisted =
+      outcomes.count(EpisodeStatus::invalid) - std::ssize(outcomes.invalid);
+  if (unlisted > 0) print_summary(fmt::format("  and {} more, in /episodes/reason", unlisted));
+}
+
+}  // namespace kiln

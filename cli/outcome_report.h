@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "cli/report.h"
+#include "simulate/batch/summary.h"
+
+namespace kiln {
+
+/// Sets `episodes`, `steps`, `frames`, `status` and `invalid_episodes`.
+void report_outcomes(const Outcomes& outcomes, Report& report);
+
+/// Such as "4 episodes (1 terminated, 3 truncated), 2400 steps, 2404 frames".
+std::string outcomes_text(const Outcomes& outcomes);
+
+void print_invalid_episodes(const Outcomes& outcomes);
+
+}  // namespace kiln

@@ -1,0 +1,211 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "cli/command.h"
+#include "cli/outcome_report.h"
+#include "cli/progress.h"
+#include "cli/run_setup.h"
+#include "cli/shard_option.h"
+#include "cli/stop_signals.h"
+#include "core/threads.h"
+#include "io/run_output.h"
+#include "io/scene_file.h"
+
+namespace kiln {
+namespace {
+
+/// The most work that a kill can cost an episode.
+constexpr std::chrono::seconds progress_save_interval{10};
+
+/// Prints each condition that failed. Returns whether all held.
+bool report_expectations(const Scene& scene, const Outcomes& outcomes, Report& report) {
+  Json entries = Json::array();
+  for (std::int32_t index = 0; index < std::ssize(scene.expect); ++index) {
+    const Condition& condition = scene.expect[static_cast<std::size_t>(index)];
+    const auto failed = outcomes.failed.find(index);
+    Json entry =
+        Json::object().set("name", condition.name).set("passed", failed == outcomes.failed.end());
+    if (failed != outcomes.failed.end()) {
+      const auto& [episodes, episode, first] = failed->second;
+      entry.set("failed_episodes", episodes)
+          .set("episode", episode)
+          .set("step", first.step)
+          .set("value", first.value);
+      const std::string cause =
+          fmt::format("expect.{} failed in {}: at step {} of episode {}, {} is {:.9g}, not {}",
+                      condition.name, counted(episodes, "episode"), first.step, episode,
+                      condition.value, first.value, bounds_text(condition));
+      print_summary(Error(condition.where, cause, "").what());
+    }
+    entries.push(entry);
+  }
+  report.set("expect", entries);
+  return outcomes.failed.empty();
+}
+
+class SimulateCommand final : public Command {
+  void declare(Options& options) override {
+    options.summary = "Run a scene's episodes, and record them";
+    options.example =
+        "kiln simulate configs/shatter.yaml --asset subject=cow.h5 -o run.h5\n"
+        "kiln simulate configs/dice.yaml --shard 0/4 --resume -o 'dice-{shard}.h5'";
+    options.input("SCENE", scene_path_, "A scene in YAML; - or none reads standard input");
+    options.output(output_path_, "The recording; {shard} stands for the shard's index");
+    options.repeated("--asset", "NAME=FILE", overrides_.assets,
+                     "Replace one of the scene's assets; - reads standard input");
+    options.repeated("--set", "KEY.PATH=VALUE", overrides_.sets, "Change one of the scene's keys");
+    options.value("--seed", "S", overrides_.seed, "Replace the scene's seed");
+    options.custom(
+        "--shard", "I/N|auto",
+        "Run the I-th of N ranges of episodes, counting from 0; auto asks Slurm or mpirun",
+        [this](const Argument& given) {
+          shard_ = read_shard(given);
+          shard_is_automatic_ = given.text == "auto";
+        });
+    options.flag("--resume", resume_, "Go on from what an earlier run left in FILE.part");
+    options.value("--max-invalid", "N", max_invalid_,
+                  "Exit 3 if more episodes than this go invalid (default: 0)", Limits::at_least(0));
+    declare_run_options(options, run_options_);
+  }
+
+  ExitCode run(Report& report) override {
+    const RunClock::time_point started = RunClock::now();
+    resolve_output_path();
+    PreparedRun run(load_scene(scene_path_, overrides_));
+    for (const std::string& warning : run.scene.warnings) report.warn(warning);
+    run.header.first_episode = shard_.first(run.scene.episodes);
+    run.header.episode_count = shard_.size(run.scene.episodes);
+    report.set("backend", backend_name(run_options_.backend));
+    for (const char* part : {"setup", "step", "copy", "write"})
+      report.set(fmt::format("seconds.{}", part), 0.0);
+
+    if (const auto finished = resume_ ? find_finished_run(output_path_, run.header) : nullptr) {
+      print_summary(fmt::format("{} is complete already", output_path_));
+      report.set("seconds.setup", seconds_since(started));
+      conclude(run.scene, *finished, finished->name(), run_hash_of(*finished), report);
+      return ExitCode::done;
+    }
+    return simulate(run, started, report);
+  }
+
+  void resolve_output_path() {
+    const std::string path = with_shard_index(output_path_, shard_);
+    if (shard_is_automatic_ && shard_.count > 1 && is_standard_output(path)) {
+      throw InputError({}, "every shard would write to standard output", "add -o 'run-{shard}.h5'");
+    }
+    output_path_ = path;
+    const auto is_output = [&](const std::string& asset) {
+      return is_same_file(asset.substr(asset.find('=') + 1), path);
+    };
+    if (is_same_file(scene_path_, path) || std::ranges::any_of(overrides_.assets, is_output)) {
+      throw InputError({path}, "the recording would replace an input", "give -o another name");
+    }
+    const Output trial(path);  // Loading a scene may take long, so a bad path fails before that.
+    if (!trial.is_stream()) run_options_.save_interval = progress_save_interval;
+    run_options_.threads = thread_count();
+  }
+
+  ExitCode simulate(const PreparedRun& run, RunClock::time_point started, Report& report) const {
+    Runner runner(run.plan, run.header.episode_count, run_options_);
+    RunOutput output(output_path_, run.header, resume_);
+    for (const std::string& warning : output.warnings()) report.warn(warning);
+    report.set("envs", runner.envs());
+    report.set("threads", run_options_.threads);
+    report.set("seconds.setup", seconds_since(started));
+    try {
+      const RunSeconds seconds = run_episodes(run, runner, output, report);
+      report.set("seconds.step", seconds.step);
+      report.set("seconds.copy", seconds.copy);
+      if (StopOnSignals::caught() != 0) return report_stop(output.journal(), report);
+
+      const RunClock::time_point writing = RunClock::now();
+      const std::uint64_t hash = output.commit(true);
+      report.set("seconds.write", seconds.drain + seconds_since(writing));
+      return conclude(run.scene, output.journal(), output.name(), hash, report);
+    } catch (const MachineError& error) {
+      if (!output.can_resume()) throw;
+      throw MachineError(
+          error.where, error.cause,
+          error.remedy + (error.remedy.empty() ? "" : "; then ") + "go on with --resume");
+    }
+  }
+
+  static RunSeconds run_episodes(const PreparedRun& run, Runner& runner, RunOutput& output,
+                                 Report& report) {
+    // The journal belongs to the writing thread from here on, so what is left is listed first.
+    Journal& journal = output.journal();
+    const std::int64_t end = run.header.first_episode + run.header.episode_count;
+    std::vector<std::int64_t> finished;
+    std::map<std::int64_t, std::optional<Checkpoint>> begun;
+    for (const std::int64_t episode : journal.episodes()) {
+      if (journal.is_finished(episode)) {
+        finished.push_back(episode);
+      } else if (std::optional<Checkpoint> checkpoint = journal.latest_checkpoint(episode)) {
+        begun[episode] = std::move(checkpoint);
+      }
+    }
+    report.set("resumed.episodes", finished.size());
+    report.set("resumed.checkpoints", begun.size());
+    if (!finished.empty() || !begun.empty()) {
+      print_summary(fmt::format("resuming with {} finished, and {} from a checkpoint",
+                                counted(finished.size(), "episode"), begun.size()));
+    }
+
+    std::int64_t next = run.header.first_episode;
+    const auto next_job = [&]() -> std::optional<Job> {
+      while (next < end && std::ranges::binary_search(finished, next)) ++next;
+      if (next == end) return std::nullopt;
+      auto saved = begun.extract(next);
+      return Job{next++, saved ? std::move(saved.mapped()) : std::nullopt};
+    };
+    RunControl control;
+    std::optional<StopOnSignals> signals;
+    if (output.can_resume()) signals.emplace(control.stop);
+    const Progress progress(control, run.header.episode_count - std::ssize(finished),
+                            run.scene.steps);
+    return runner.run(next_job, journal, control);
+  }
+
+  static ExitCode report_stop(Journal& journal, Report& report) {
+    const Outcomes outcomes = count_outcomes(journal);
+    report_outcomes(outcomes, report);
+    report.set("complete", false);
+    print_summary(fmt::format("stopped: {} holds {}; go on with --resume", journal.name(),
+                              outcomes_text(outcomes)));
+    return static_cast<ExitCode>(128 + StopOnSignals::caught());
+  }
+
+  ExitCode conclude(const Scene& scene, Recording& recording, const std::string& name,
+                    std::uint64_t hash, Report& report) const {
+    const Outcomes outcomes = count_outcomes(recording);
+    report_outcomes(outcomes, report);
+    report.set("complete", true);
+    report.set("hash", hash_digits(hash));
+    print_summary(fmt::format("{}: {}, hash {}", name, outcomes_text(outcomes), hash_digits(hash)));
+    print_invalid_episodes(outcomes);
+    const bool as_expected = report_expectations(scene, outcomes, report);
+    if (outcomes.count(EpisodeStatus::invalid) > max_invalid_) {
+      print_summary(fmt::format("more episodes are invalid than the {} that --max-invalid allows",
+                                max_invalid_));
+      return ExitCode::invalid_episodes;
+    }
+    return as_expected ? ExitCode::done : ExitCode::check_failed;
+  }
+
+  std::string scene_path_;
+  std::string output_path_;
+  SceneOverrides overrides_;
+  Shard shard_;
+  bool shard_is_automatic_ = false;
+  bool resume_ = false;
+  std::int64_t max_invalid_ = 0;
+  RunOptions run_options_;
+};
+
+const CommandEntry simulate_entry("simulate", make_command<SimulateCommand>);
+
+}  // namespace
+}  // namespace kiln

@@ -1,0 +1,150 @@
+#include "io/recording_header.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "simulate/batch/rows.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::array<std::string_view, 3> cadence_words{"episode", "frame", "event"};
+constexpr std::array<std::string_view, 3> meaning_words{"plain", "orientation", "body_column"};
+
+template <class Item, class Text>
+std::vector<std::string> texts_of(const std::vector<Item>& items, Text text) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const Item& item : items) texts.emplace_back(std::invoke(text, item));
+  return texts;
+}
+
+void write_stored_layout(const Hdf5Group& root, const Layout& layout) {
+  const Hdf5Group group = root.create_group("scene/channels");
+  group.write_texts("path", texts_of(layout.channels, &Channel::path));
+  group.write_texts("cadence", texts_of(layout.channels, [](const Channel& channel) {
+                      return cadence_words.at(static_cast<std::size_t>(channel.cadence));
+                    }));
+  group.write_texts("meaning", texts_of(layout.channels, [](const Channel& channel) {
+                      return meaning_words.at(static_cast<std::size_t>(channel.meaning));
+                    }));
+  group.write_texts("names", texts_of(layout.channels, &Channel::names));
+  root.write_texts("scene/name_lists", texts_of(layout.name_lists, &NameList::path));
+  for (const NameList& list : layout.name_lists) root.write_texts(list.path, list.names);
+}
+
+template <class Enum>
+Enum stored_word(const Hdf5Group& group, std::span<const std::string_view> words,
+                 const std::string& word) {
+  const auto found = std::ranges::find(words, word);
+  if (found == words.end()) group.refuse("", "holds the unknown word '" + word + "'");
+  return static_cast<Enum>(found - words.begin());
+}
+
+void read_channel_shape(const Hdf5Group& root, const Layout& layout, Channel& channel) {
+  const Hdf5Dataset dataset = root.dataset(channel.path);
+  constexpr std::array types{ElementType::uint8, ElementType::int32, ElementType::int64,
+                             ElementType::float32, ElementType::float64};
+  const auto* type = std::ranges::find(types, dataset.type(), stored_type);
+  if (type == types.end() || dataset.extents().empty()) dataset.refuse("", "has the wrong type");
+  channel.type = *type;
+  channel.shape.assign(dataset.extents().begin() + 1, dataset.extents().end());
+  channel.units = dataset.text("units");
+
+  const NameList* list = find_names(layout, channel.names);
+  const bool labels_fit = channel.names.empty() || (list != nullptr && !channel.shape.empty() &&
+                                                    channel.shape[0] == std::ssize(list->names));
+  const bool meaning_fits =
+      (channel.meaning != Meaning::orientation ||
+       (!channel.shape.empty() && channel.shape.back() == 4)) &&
+      (channel.meaning != Meaning::body_column || channel.type == ElementType::int32);
+  const bool rows_count = channel.cadence != Cadence::event || row_elements(channel) > 0;
+  if (!labels_fit || !meaning_fits || !rows_count)
+    dataset.refuse("", "has the wrong shape or type");
+}
+
+Layout read_stored_layout(const Hdf5Group& root) {
+  Layout layout;
+  for (const std::string& path : root.read_texts("scene/name_lists")) {
+    layout.name_lists.push_back({path, root.read_texts(path)});
+  }
+  const Hdf5Group group = root.group("scene/channels");
+  const std::vector<std::string> paths = group.read_texts("path");
+  const std::vector<std::string> cadences = group.read_texts("cadence", std::ssize(paths));
+  const std::vector<std::string> meanings = group.read_texts("meaning", std::ssize(paths));
+  const std::vector<std::string> names = group.read_texts("names", std::ssize(paths));
+  for (std::size_t index = 0; index < paths.size(); ++index) {
+    Channel channel{.path = paths[index],
+                    .cadence = stored_word<Cadence>(group, cadence_words, cadences[index]),
+                    .meaning = stored_word<Meaning>(group, meaning_words, meanings[index]),
+                    .names = names[index]};
+    read_channel_shape(root, layout, channel);
+    layout.channels.push_back(std::move(channel));
+  }
+  return layout;
+}
+
+}  // namespace
+
+Hdf5Type stored_type(ElementType type) {
+  if (type == ElementType::uint8) return Hdf5Type::of<std::uint8_t>();
+  return {is_real(type) ? Hdf5Type::real : Hdf5Type::signed_integer, element_size(type)};
+}
+
+std::string sample_path(const SampleKey& key) { return "episodes/samples/" + key.path; }
+
+std::string stored_asset_path(std::size_t index) { return "scene/assets/" + std::to_string(index); }
+
+void write_run_header(const Hdf5Group& root, const RunHeader& header) {
+  root.set_text("kiln_version", header.kiln_version);
+  root.set_number("physics_revision", header.physics_revision);
+  root.set_number("seed", header.seed);
+  root.set_text("rng", header.rng);
+  root.set_number("dt", header.dt);
+
+  const Hdf5Group scene = root.create_group("scene");
+  scene.set_number("episodes", header.scene_episodes);
+  scene.set_number("first_episode", header.first_episode);
+  scene.set_number("episode_count", header.episode_count);
+  scene.set_number<std::uint8_t>("compression", header.compression ? 1 : 0);
+  scene.write_text("text", header.scene_text);
+  scene.write_texts("assets/name", texts_of(header.assets, &SceneAsset::name));
+  scene.write<std::uint64_t>("assets/hash", header.asset_hashes);
+  scene.write_texts("sample_keys", texts_of(header.sample_keys, &SampleKey::path));
+  write_stored_layout(root, header.layout);
+}
+
+RunHeader read_run_header(const Hdf5Group& root) {
+  RunHeader header;
+  header.kiln_version = root.text("kiln_version");
+  header.physics_revision = root.number<int>("physics_revision");
+  header.seed = root.number<std::uint64_t>("seed");
+  header.rng = root.text("rng");
+  header.dt = root.number<double>("dt");
+
+  const Hdf5Group scene = root.group("scene");
+  const auto count = [&](const std::string& attribute) {
+    const auto value = scene.number<std::int64_t>(attribute);
+    if (value < 0 || value > (std::int64_t{1} << 32)) scene.refuse("", "has a wrong " + attribute);
+    return value;
+  };
+  header.scene_episodes = count("episodes");
+  header.first_episode = count("first_episode");
+  header.episode_count = count("episode_count");
+  header.compression = count("compression") != 0;
+  header.scene_text = scene.read_text("text");
+  for (const std::string& name : scene.read_texts("assets/name"))
+    header.assets.push_back({name, {}});
+  header.asset_hashes = scene.read<std::uint64_t>("assets/hash", {std::ssize(header.assets)});
+  for (const std::string& path : scene.read_texts("sample_keys")) {
+    SampleKey& key = header.sample_keys.emplace_back(SampleKey{.path = path});
+    const Hdf5Dataset dataset = root.dataset(sample_path(key));
+    key.units = dataset.text("units");
+    key.is_index = dataset.type().kind != Hdf5Type::real;
+  }
+  header.layout = read_stored_layout(root);
+  return header;
+}
+
+}  // namespace kiln

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "simulate/batch/compare_rows.h"
+#include "simulate/batch/recording.h"
+
+namespace kiln {
+
+/// Compares a stored run, A, with another that is fed to it, whose episodes may interleave.
+/// Frames are paired by step. It keeps nothing for each frame, so any length fits in memory.
+class Comparer {
+ public:
+  /// With `b_may_add_channels`, as after an upgrade, those that A lacks are no difference.
+  /// Throws InputError for a tolerance that names no channel.
+  Comparer(Recording& a, const RunHeader& b, const Tolerances& tolerances, bool b_may_add_channels);
+
+  /// A must hold the episode. Its frames before `first_frame` are left out.
+  void begin(std::int64_t episode, std::int64_t first_frame, std::optional<EpisodeStart> start);
+  bool has_begun(std::int64_t episode) const { return open_.contains(episode); }
+  void compare(std::int64_t episode, const Frame& frame);
+  void end(std::int64_t episode, const EpisodeEnd& end);
+  void add_unpaired(std::int64_t episode, bool is_in_a);
+
+  const Comparison& result() const { return result_; }
+
+ private:
+  struct OpenEpisode {
+    std::int64_t row = 0;
+    std::int64_t next_frame = 0;
+    std::optional<EpisodeStart> start;
+    /// Whether both runs had the frame before, so that their events span the same steps.
+    bool in_step = true;
+    EpisodeDifferences found;
+  };
+
+  void skip_frames_before(std::int64_t episode, OpenEpisode& open, std::int64_t step);
+  void compare_stamps(const Frame& b, const Difference& where, EpisodeDifferences& found) const;
+  void compare_starts(OpenEpisode& open);
+
+  Recording& a_;
+  const RunHeader& b_;
+  Tolerances tolerances_;
+  RowComparer rows_;
+  std::optional<Difference> mismatch_;
+  std::map<std::int64_t, OpenEpisode> open_;
+  Frame frame_;
+  Comparison result_;
+};
+
+/// Compares every episode, or one.
+Comparison compare_recordings(Recording& a, Recording& b, const Tolerances& tolerances,
+                              std::optional<std::int64_t> only_episode = std::nullopt);
+
+}  // namespace kiln

@@ -1,0 +1,191 @@
+#include "simulate/batch/env_driver.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "simulate/batch/rows.h"
+
+namespace kiln {
+namespace {
+
+bool is_on_stride(std::int64_t step, std::int64_t stride) {
+  return stride > 0 && step % stride == 0;
+}
+
+}  // namespace
+
+EnvDriver::EnvDriver(EnvContext& context, int index)
+    : context_(context), index_(index), events_(context.plan.physics.layout.channels.size()) {}
+
+void EnvDriver::begin(const Job& job) {
+  Episode episode = context_.plan.physics.draw(job.episode);
+  context_.world.start(index_, episode.params);
+  running_ = true;
+  step_ = 0;
+  failures_.clear();
+  last_saved_ = RunClock::now();
+  segment_ = {.episode = job.episode, .first_frame = job.from ? job.from->frames : 0};
+  if (segment_.first_frame == 0) {
+    segment_.start = {job.episode, std::move(episode.samples), std::move(episode.assets), {}};
+    context_.world.read_episode(index_, context_.whole);
+    context_.plan.selection.take(Cadence::episode, context_.whole, segment_.start->data);
+  }
+  if (job.from) {
+    restore(*job.from);
+    schedule_next_stop();
+  } else {
+    settle_step();
+  }
+}
+
+void EnvDriver::after_step() {
+  ++step_;
+  if (context_.plan.records_events) gather_events();
+  if (step_ == next_stop_ || context_.world.fault(index_)) settle_step();
+}
+
+void EnvDriver::settle_step() {
+  const RunPlan& plan = context_.plan;
+  frame_is_read_ = false;
+  measures_.reset();
+  std::optional<EpisodeEnd> end = ending();
+  if (!end || end->status != EpisodeStatus::invalid) {
+    check_expectations(Condition::When::always);
+    if (end) check_expectations(Condition::When::end);
+  }
+  if (end || step_ == 0 || is_on_stride(step_, plan.frame_every)) record_frame();
+
+  if (end) {
+    end->failures = failures_;
+    segment_.end = std::move(end);
+    context_.world.stop(index_);
+    running_ = false;
+    send_segment();
+    return;
+  }
+  if (step_ > 0 && is_on_stride(step_, plan.checkpoint_every)) send_checkpoint(true);
+  if (segment_.frames.size() >= context_.segment_bytes) send_segment();
+  schedule_next_stop();
+}
+
+void EnvDriver::schedule_next_stop() {
+  const RunPlan& plan = context_.plan;
+  std::int64_t ahead = plan.checks_every_step ? 1 : plan.steps - step_;
+  for (const std::int64_t stride : {plan.frame_every, plan.checkpoint_every}) {
+    if (stride > 0) ahead = std::min(ahead, stride - (step_ % stride));
+  }
+  next_stop_ = step_ + ahead;
+}
+
+void EnvDriver::gather_events() {
+  const RunClock::time_point started = RunClock::now();
+  context_.world.read_events(index_, context_.whole);
+  const std::vector<Channel>& channels = context_.plan.physics.layout.channels;
+  for (std::size_t index = 0; index < channels.size(); ++index) {
+    if (channels[index].cadence != Cadence::event) continue;
+    std::vector<std::byte>& fresh = context_.whole[index];
+    if (events_[index].empty()) {
+      events_[index].swap(fresh);
+    } else {
+      events_[index].insert(events_[index].end(), fresh.begin(), fresh.end());
+    }
+  }
+  context_.copy_time += RunClock::now() - started;
+}
+
+std::optional<double> EnvDriver::violation(const BoundCondition& condition) {
+  if (condition.needs_frame()) read_world_frame();
+  if (condition.needs_measures() && !measures_) measures_ = context_.world.measure(index_);
+  return condition.violation({step_, static_cast<double>(step_) * context_.plan.dt,
+                              measures_.value_or(Measures{}), &context_.whole});
+}
+
+void EnvDriver::check_expectations(Condition::When when) {
+  const std::vector<BoundCondition>& expected = context_.plan.expect;
+  for (std::int32_t index = 0; index < std::ssize(expected); ++index) {
+    const BoundCondition& condition = expected[static_cast<std::size_t>(index)];
+    if (condition.condition().when != when ||
+        std::ranges::count(failures_, index, &FailedExpectation::condition) > 0) {
+      continue;
+    }
+    if (const auto value = violation(condition)) failures_.push_back({index, step_, *value});
+  }
+}
+
+std::optional<EpisodeEnd> EnvDriver::ending() {
+  if (std::optional<std::string> fault = context_.world.fault(index_)) {
+    return EpisodeEnd{EpisodeStatus::invalid, std::move(*fault), step_};
+  }
+  for (const BoundCondition& condition : context_.plan.terminate) {
+    if (step_ > 0 && !violation(condition)) {
+      return EpisodeEnd{EpisodeStatus::terminated, condition.condition().name, step_};
+    }
+  }
+  if (step_ < context_.plan.steps) return std::nullopt;
+  return EpisodeEnd{EpisodeStatus::truncated, "out of steps", step_};
+}
+
+void EnvDriver::read_world_frame() {
+  if (!std::exchange(frame_is_read_, true)) context_.world.read_frame(index_, context_.whole);
+}
+
+void EnvDriver::record_frame() {
+  const RunClock::time_point started = RunClock::now();
+  const Selection& selection = context_.plan.selection;
+  Frame& frame = context_.frame;
+  read_world_frame();
+  selection.take(Cadence::frame, context_.whole, frame.data);
+  selection.take(Cadence::event, events_, frame.data);
+  for (std::vector<std::byte>& rows : events_) rows.clear();
+  frame.step = step_;
+  frame.time = static_cast<double>(step_) * context_.plan.dt;
+  frame.hash = hash_frame(selection.chosen(), frame);
+  pack_frame(selection.chosen(), frame, segment_.frames);
+  ++segment_.frame_count;
+  context_.copy_time += RunClock::now() - started;
+}
+
+void EnvDriver::send_checkpoint(bool kept) {
+  Checkpoint checkpoint{step_, segment_.first_frame + segment_.frame_count, {}};
+  Packer packer(checkpoint.state);
+  pack_failures(failures_, packer);
+  // Events go by path, so that a run that records other channels can start here too.
+  const std::vector<Channel>& channels = context_.plan.physics.layout.channels;
+  for (std::size_t index = 0; index < channels.size(); ++index) {
+    if (events_[index].empty()) continue;
+    packer.put_list(channels[index].path);
+    packer.put_list(events_[index]);
+  }
+  packer.put_list(std::string());
+  packer.put_list(context_.world.save(index_));
+  segment_.checkpoint = std::move(checkpoint);
+  segment_.checkpoint_is_kept = kept;
+  send_segment();
+  last_saved_ = RunClock::now();
+}
+
+void EnvDriver::restore(const Checkpoint& checkpoint) {
+  const RunPlan& plan = context_.plan;
+  Unpacker::require(checkpoint.step >= 0 && checkpoint.step < plan.steps);
+  step_ = checkpoint.step;
+  Unpacker unpacker(checkpoint.state);
+  failures_ = unpack_failures(unpacker);
+  std::string path;
+  std::vector<std::byte> bytes;
+  for (unpacker.take_list(path); !path.empty(); unpacker.take_list(path)) {
+    unpacker.take_list(bytes);
+    const std::optional<std::size_t> channel = find_channel(plan.physics.layout, path);
+    if (channel && plan.records_events) events_[*channel] = bytes;
+  }
+  require_whole_rows(plan.physics.layout, Cadence::event, events_);
+  unpacker.take_list(bytes);
+  context_.world.restore(index_, bytes);
+}
+
+void EnvDriver::send_segment() {
+  Segment next{.episode = segment_.episode,
+               .first_frame = segment_.first_frame + segment_.frame_count};
+  context_.sink.accept(std::exchange(segment_, std::move(next)));
+}
+
+}  // namespace kiln

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "simulate/batch/run_plan.h"
+#include "simulate/batch/segment.h"
+
+namespace kiln {
+
+using RunClock = std::chrono::steady_clock;
+
+inline double seconds_in(RunClock::duration span) {
+  return std::chrono::duration<double>(span).count();
+}
+inline double seconds_since(RunClock::time_point start) {
+  return seconds_in(RunClock::now() - start);
+}
+
+/// An episode to run, from its start or from a checkpoint.
+struct Job {
+  std::int64_t episode = 0;
+  std::optional<Checkpoint> from;
+};
+
+/// What the envs of one world share. One thread uses it.
+struct EnvContext {
+  const RunPlan& plan;
+  World& world;
+  Sink& sink;
+  std::size_t segment_bytes;  ///< A segment is sent once it holds this much.
+  ChannelData whole;          ///< Rows as the world gives them.
+  Frame frame;
+  RunClock::duration copy_time{};
+};
+
+/// Follows the episode in one env of a world: records it, checks it and ends it.
+class EnvDriver {
+ public:
+  EnvDriver(EnvContext& context, int index);
+
+  bool is_running() const { return running_; }
+  std::int64_t step() const { return step_; }
+  RunClock::time_point last_saved() const { return last_saved_; }
+
+  /// The episode may end at once, if it is invalid or has no steps.
+  void begin(const Job& job);
+  /// Call it after each step of the world.
+  void after_step();
+  /// Sends a checkpoint from which the run can be resumed.
+  void save_progress() { send_checkpoint(false); }
+
+ private:
+  void settle_step();
+  void schedule_next_stop();
+  void gather_events();
+  std::optional<double> violation(const BoundCondition& condition);
+  void check_expectations(Condition::When when);
+  std::optional<EpisodeEnd> ending();
+  void read_world_frame();
+  void record_frame();
+  void send_checkpoint(bool kept);
+  void restore(const Checkpoint& checkpoint);
+  void send_segment();
+
+  EnvContext& context_;
+  int index_;
+  bool running_ = false;
+  std::int64_t step_ = 0;
+  std::int64_t next_stop_ = 0;  ///< The next step with a frame, a check or a checkpoint.
+  bool frame_is_read_ = false;
+  std::optional<Measures> measures_;
+  ChannelData events_;  ///< Since the last frame, in the world's layout.
+  std::vector<FailedExpectation> failures_;
+  Segment segment_;
+  RunClock::time_point last_saved_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,111 @@
+#include "simulate/batch/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "core/hash.h"
+
+namespace kiln {
+namespace {
+
+/// The seed is compared on its own.
+std::vector<std::string_view> scene_lines_but_seed(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (!line.starts_with("seed:")) lines.push_back(line);
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+  }
+  return lines;
+}
+
+/// The key that opens a long line, and the part around column `at`.
+std::string line_excerpt(std::string_view line, std::size_t at) {
+  constexpr std::size_t reach = 40;
+  const std::size_t indent = std::min(line.find_first_not_of(' '), line.size());
+  const std::string_view ending = at + reach < line.size() ? "..." : "";
+  line = line.substr(0, at + reach);
+  if (at <= indent + (2 * reach)) return fmt::format("{}{}", line.substr(indent), ending);
+  const std::string_view key = line.substr(indent, std::min(line.find(':') - indent, reach));
+  return fmt::format("{}: ...{}{}", key, line.substr(at - reach), ending);
+}
+
+std::string scene_difference(const std::string& a, const std::string& b) {
+  const std::vector<std::string_view> lines_a = scene_lines_but_seed(a);
+  const std::vector<std::string_view> lines_b = scene_lines_but_seed(b);
+  const auto [in_a, in_b] = std::ranges::mismatch(lines_a, lines_b);
+  if (in_a == lines_a.end() && in_b == lines_b.end()) return {};
+  const std::string_view line_a = in_a == lines_a.end() ? "" : *in_a;
+  const std::string_view line_b = in_b == lines_b.end() ? "" : *in_b;
+  const auto at =
+      static_cast<std::size_t>(std::ranges::mismatch(line_a, line_b).in1 - line_a.begin());
+  return fmt::format("the scene differs, first at '{}' against '{}'", line_excerpt(line_a, at),
+                     line_excerpt(line_b, at));
+}
+
+std::string asset_difference(const RunHeader& a, const RunHeader& b) {
+  std::map<std::string, std::array<std::uint64_t, 2>> hashes;
+  for (std::size_t i = 0; i < a.assets.size(); ++i) hashes[a.assets[i].name][0] = a.asset_hashes[i];
+  for (std::size_t i = 0; i < b.assets.size(); ++i) hashes[b.assets[i].name][1] = b.asset_hashes[i];
+  std::erase_if(hashes, [](const auto& entry) { return entry.second[0] == entry.second[1]; });
+  if (hashes.empty()) return {};
+  const std::string& first = hashes.begin()->first;
+  if (hashes.size() == 1) return fmt::format("asset '{}' differs", first);
+  return fmt::format("asset '{}' and {} more differ", first, hashes.size() - 1);
+}
+
+template <class T>
+std::string origin_difference(std::string_view what, const T& a, const T& b) {
+  return a == b ? std::string() : fmt::format("the {} differs: {} against {}", what, a, b);
+}
+
+}  // namespace
+
+std::string_view status_name(EpisodeStatus status) {
+  constexpr std::array names{"terminated", "truncated", "invalid", "unfinished"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+std::uint64_t hash_frame(const Layout& layout, const Frame& frame) {
+  auto hash = static_cast<std::uint64_t>(frame.step);
+  for (std::size_t index = 0; index < layout.channels.size(); ++index) {
+    const std::vector<std::byte>& rows = frame.data[index];
+    // Leaving out empty channels lets a new system join without changing other scenes' hashes.
+    if (rows.empty() || layout.channels[index].cadence == Cadence::episode) continue;
+    hash = hash_bytes(rows.data(), rows.size(), hash);
+  }
+  return hash;
+}
+
+std::uint64_t extend_run_hash(std::uint64_t run_hash, std::uint64_t frame_hash) {
+  return hash_bytes(&frame_hash, sizeof frame_hash, run_hash);
+}
+
+std::string hash_digits(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+std::string OriginDifferences::first_that_matters() const {
+  for (const std::string* difference : {&physics_revision, &seed, &scene, &assets}) {
+    if (!difference->empty()) return *difference;
+  }
+  return {};
+}
+
+bool same_datasets(const RunHeader& a, const RunHeader& b) {
+  const auto form = [](const Channel& c) { return std::tie(c.path, c.cadence, c.type, c.shape); };
+  return std::ranges::equal(a.layout.channels, b.layout.channels, {}, form, form) &&
+         std::ranges::equal(a.sample_keys, b.sample_keys, {}, &SampleKey::path, &SampleKey::path) &&
+         a.assets.size() == b.assets.size();
+}
+
+OriginDifferences compare_origins(const RunHeader& a, const RunHeader& b) {
+  return {scene_difference(a.scene_text, b.scene_text), asset_difference(a, b),
+          origin_difference("seed", a.seed, b.seed),
+          origin_difference("physics revision", a.physics_revision, b.physics_revision),
+          origin_difference("kiln version", a.kiln_version, b.kiln_version)};
+}
+
+}  // namespace kiln

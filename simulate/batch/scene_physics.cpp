@@ -1,0 +1,11 @@
+#include "simulate/batch/run_plan.h"
+
+namespace kiln {
+
+Physics scene_physics(const Scene& scene, const SceneModel& model) {
+  return {world_layout(model.model),
+          [&model](const WorldOptions& options) { return make_world(model.model, options); },
+          [&scene, &model](std::int64_t episode) { return draw_episode(scene, model, episode); }};
+}
+
+}  // namespace kiln
