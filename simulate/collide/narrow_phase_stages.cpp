@@ -88,7 +88,7 @@ KILN_INLINE void free_pair(const Arrays& w, std::int32_t first) {
   for (std::int32_t slot = first; slot >= 0; slot = w.contacts[slot].next_part) {
     release_colour(w, w.links[slot]);
     w.links[slot].points = 0;
-    w.contacts[slot].collider_a = -1;
+    atomic_set(w.contacts[slot].collider_a, -1);
     w.free_contacts[atomic_add(w.counters[Counter::free_slots], 1)] = slot;
   }
 }
@@ -125,7 +125,19 @@ KILN_INLINE void activate_part(const Arrays& w, std::int32_t slot, const PairMot
   }
 }
 
+/// A resting pair costs less to update than to fetch, so fetch ahead.
+KILN_INLINE void prefetch_pairs(const Arrays& w, std::int32_t slot) {
+  constexpr std::int32_t ahead = 6;
+  if (slot + 2 * ahead >= w.counters[Counter::contact_slots]) return;
+  KILN_PREFETCH(&w.contacts[slot + 2 * ahead]);
+  KILN_PREFETCH(&w.contacts[slot + 2 * ahead].patch);
+  const Contact& next = w.contacts[slot + ahead];
+  KILN_PREFETCH(&w.placed[max(atomic_load(next.collider_a), 0)]);
+  KILN_PREFETCH(&w.placed[next.collider_b]);
+}
+
 KILN_HOST_DEVICE void update_contact(const Arrays& w, std::int32_t slot) {
+  prefetch_pairs(w, slot);
   Contact& contact = w.contacts[slot];
   if (!leads_pair(contact)) return;
   const Placed& a = w.placed[contact.collider_a];

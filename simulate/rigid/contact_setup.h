@@ -30,6 +30,24 @@ KILN_INLINE void prefetch_contacts(const Arrays& w, std::int32_t row, std::size_
   }
 }
 
+/// Fetches the rows and the bodies of the next block.
+template <class F>
+KILN_INLINE void prefetch_rows(const Arrays& w, std::int32_t row, bool with_travels) {
+  const std::int32_t ahead = row + block_lanes;
+  if (lane_count<F> == 1 || ahead >= w.counters[Counter::all_rows]) return;
+  const RowEnds* ends = &w.row_ends[ahead];
+  for (int lane = 0; lane < lane_count<F>; ++lane) {
+    for (int side = 0; side < 2; ++side) {
+      const BodyEnd end = side == 0 ? ends[lane].body_a : ends[lane].body_b;
+      KILN_PREFETCH(&w.solver_bodies[slot_of(end)]);
+      if (with_travels) KILN_PREFETCH(&w.travels[slot_of(end)]);
+    }
+  }
+  const auto* rows = reinterpret_cast<const char*>(&w.contact_rows[ahead / block_lanes]);
+  const std::size_t used = offsetof(ContactRows, points) + ends[0].points * sizeof(PointRows);
+  for (std::size_t byte = 0; byte < used; byte += 64) KILN_PREFETCH(rows + byte);
+}
+
 /// The axes of a contact, and its arms from the two centres of mass.
 template <class F>
 struct ContactFrame {
@@ -71,6 +89,7 @@ struct PrepareContacts {
   template <class F>
   KILN_INLINE void run(const Arrays& w, std::int32_t row) const {
     prefetch_contacts<F>(w, row, 0);
+    prefetch_rows<F>(w, row, false);
     RowEnds* ends = &w.row_ends[row];
     ContactRows& rows = w.contact_rows[row / block_lanes];
     const BlockAccess<F> at{row % block_lanes};

@@ -20,6 +20,7 @@ struct SolveContacts {
   KILN_INLINE void run(const Arrays& w, std::int32_t row) const {
     const RowEnds* ends = &w.row_ends[row];
     if (Kind == Pass::bounce && ends[0].has_extras == 0) return;
+    prefetch_rows<F>(w, row, Kind == Pass::relax);
     const auto end = [&](int lane) -> auto& { return ends[lane]; };
     ContactRows& rows = w.contact_rows[row / block_lanes];
     const BlockAccess<F> at{row % block_lanes};
