@@ -20,11 +20,11 @@ class CpuDevice final : public HostDevice {
   void* allocate(std::size_t bytes) override {
     // Huge pages spare the address translations that gathers from a large world would miss.
     constexpr std::size_t huge_page = std::size_t{2} << 20;
-    const std::size_t alignment = bytes >= huge_page ? huge_page : 64;
+    const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : 64;
     const std::size_t size = (bytes / alignment + 1) * alignment;
     void* allocation = std::aligned_alloc(alignment, size);
     if (allocation == nullptr) throw std::bad_alloc();
-    if (alignment == huge_page) madvise(allocation, size, MADV_HUGEPAGE);
+    if (alignment == huge_page) madvise(allocation, size - huge_page, MADV_HUGEPAGE);
     return allocation;
   }
   void release(void* allocation) override { std::free(allocation); }

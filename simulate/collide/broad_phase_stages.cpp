@@ -20,10 +20,12 @@ KILN_HOST_DEVICE bool refit_fat_box(const Arrays& w, const Env& env, const Colli
   const Boundsf here = inflated(Boundsf{local.low + origin, local.high + origin}, reach + rounding);
   const Boundsf needed = merged(here, {here.low + placed.sweep, here.high + placed.sweep});
 
-  const Vec3f ahead = placed.sweep * fat_box_steps;
+  const bool touching = is_writable(placed.body) && w.body_colours[placed.body] != 0;
+  const Vec3f ahead = placed.sweep * (touching ? touching_fat_box_steps : fat_box_steps);
   const float slack = moves ? fat_box_slack * size : 0;
   const Boundsf roomy = inflated(merged(here, {here.low + ahead, here.high + ahead}), slack);
-  const bool baggy = max_component(fat_box.size() - roomy.size()) > 2 * size;
+  const bool baggy =
+      max_component(fat_box.size() - roomy.size()) > fat_box_excess * size + length(placed.sweep);
   if (contains(fat_box, needed) && !baggy) return false;
   // Bounded even for a state that is not finite, so that it never overlaps an empty box.
   const Vec3f far{farthest_box, farthest_box, farthest_box};

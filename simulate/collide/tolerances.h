@@ -6,9 +6,12 @@
 
 namespace kiln {
 
-/// A fat box holds this many steps of free motion, and this share of the size besides.
+/// A fat box holds this many steps of motion, and fewer for a body that is among others.
 inline constexpr float fat_box_steps = 3;
-inline constexpr float fat_box_slack = 0.15F;
+inline constexpr float touching_fat_box_steps = 1.25F;
+/// Shares of the size: how much room a fat box has besides, and how much more makes it shrink.
+inline constexpr float fat_box_slack = 0.06F;
+inline constexpr float fat_box_excess = 0.15F;
 
 /// A manifold is reused while the pair has moved by less than this share of the size and has
 /// turned by less than this angle [rad]. Round shapes roll off their points, so they get less.

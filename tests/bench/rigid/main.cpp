@@ -1,9 +1,12 @@
 // Times rigid-body scenes in kiln and in Bullet, in one run.
 #include <fmt/core.h>
+#include <malloc.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cmath>
 #include <ctime>
+#include <fstream>
 #include <map>
 
 #include "core/threads.h"
@@ -88,9 +91,21 @@ struct Stopwatch {
   double wall_ms = 0;
 };
 
+/// Freed memory goes back to the system first, so that using it again counts.
+double resident_bytes() {
+  malloc_trim(0);
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
 /// Runs the episodes, `envs` at a time, and keeps the times in `best` if they are better.
-void run_episodes(Engine& engine, const Scene& scene, const Model& model,
+template <class MakeEngine>
+void run_episodes(MakeEngine make_engine, const Scene& scene, const Model& model,
                   std::span<const Params> episodes, std::size_t envs, Result& best) {
+  const double resident_before = resident_bytes();
+  const std::unique_ptr<Engine> owner = make_engine();
+  Engine& engine = *owner;
   Quality quality(model);
   Stopwatch watch;
   const bool watches_steps = quality.watches_steps(episodes.front());
@@ -108,6 +123,9 @@ void run_episodes(Engine& engine, const Scene& scene, const Model& model,
   const auto steps = static_cast<double>(scene.steps);
   best = {std::min(best.cpu_ms, watch.cpu_ms / steps),
           std::min(best.wall_ms, watch.wall_ms / steps), quality.figures()};
+  const auto bodies =
+      static_cast<double>(model.body_names.size() * std::min(envs, episodes.size()));
+  best.figures.push_back({"memory, bytes a body", (resident_bytes() - resident_before) / bodies});
 }
 
 void print_results(const Result& ours, const Result* peer) {
@@ -145,9 +163,11 @@ void run_scene(const std::string& name, const BenchOptions& options) {
   Result peer;
   for (int repeat = 0; repeat < options.repeats; ++repeat) {
     const WorldOptions world{.envs = envs, .threads = options.threads, .lanes = options.lanes};
-    run_episodes(*make_kiln_engine(model, world), scene, model, episodes, envs, ours);
+    run_episodes([&] { return make_kiln_engine(model, world); }, scene, model, episodes, envs,
+                 ours);
     if (options.peer)
-      run_episodes(*make_bullet_engine(model), scene, model, episodes, options.peer_envs, peer);
+      run_episodes([&] { return make_bullet_engine(model); }, scene, model, episodes,
+                   options.peer_envs, peer);
   }
   print_results(ours, options.peer ? &peer : nullptr);
 }
