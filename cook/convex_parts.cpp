@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "cook/disjoint_sets.h"
+#include "cook/hull_estimate.h"
 #include "cook/solid.h"
-#include "core/threads.h"
 
 namespace kiln {
 namespace {
@@ -49,6 +49,15 @@ void append_piece(Polyhedron& shape, const Polyhedron& piece) {
   }
 }
 
+bool is_dense(const Polyhedron& shape) { return shape.vertices.size() > 1000; }
+
+/// Close enough to choose cuts by, and far quicker where thousands of vertices lie on the hull.
+ConvexHull rough_hull(const Polyhedron& shape) {
+  HullEstimate estimate(1e-3 * min_component(shape.bounds().size()));
+  estimate.add(shape.vertices);
+  return convex_hull(estimate.volume() > 0 ? estimate.vertices() : shape.vertices);
+}
+
 class Parting {
  public:
   Parting(const Meshd& mesh, const PartingOptions& options) : options_(options) {
@@ -82,7 +91,10 @@ class Parting {
     }
     std::vector<ConvexHull> hulls;
     hulls.reserve(parts_.size());
-    for (ConcavePart& part : parts_) hulls.push_back(std::move(part.hull));
+    for (ConcavePart& part : parts_) {
+      hulls.push_back(is_dense(part.shape) ? convex_hull(part.shape.vertices)
+                                           : std::move(part.hull));
+    }
     return hulls;
   }
 
@@ -131,17 +143,15 @@ class Parting {
   }
 
   void add_parts(std::vector<Polyhedron> shapes) {
-    const std::size_t first = parts_.size();
-    parts_.resize(first + shapes.size());
-    parallel_for(shapes.size(), [&](std::size_t i) {
-      ConcavePart& part = parts_[first + i];
-      part.shape = std::move(shapes[i]);
-      part.hull = convex_hull(part.shape.vertices);
+    for (Polyhedron& shape : shapes) {
+      ConcavePart& part = parts_.emplace_back(ConcavePart{.shape = std::move(shape)});
+      part.hull = is_dense(part.shape) ? rough_hull(part.shape) : convex_hull(part.shape.vertices);
       part.hull_volume = hull_volume(part.hull);
       const double excess = part.hull_volume - max(volume_of(part.shape), 0.0);
-      if (!part.hull.thickened && excess > convex_emptiness * part.hull_volume)
+      if (!part.hull.thickened && excess > convex_emptiness * part.hull_volume) {
         part.excess = excess;
-    });
+      }
+    }
   }
 
   void cut(std::ptrdiff_t index) {

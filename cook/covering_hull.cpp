@@ -1,12 +1,9 @@
-// Starts from the best hull on a subset of the vertices, and pushes each of its vertices away from
-// the centre, from v to v / t. A point that is b1 v1 + b2 v2 + b3 v3 in the cone of a triangle is
-// then covered if b1 t1 + b2 t2 + b3 t3 <= 1. These limits are linear, and Hildreth's method finds
-// the t nearest to 1 that meets them.
 #include "cook/covering_hull.h"
 
 #include <algorithm>
 
 #include "cook/mass.h"
+#include "cook/polyhedron.h"
 
 namespace kiln {
 namespace {
@@ -63,10 +60,11 @@ std::vector<double> least_pushes(std::vector<CoverLimit> limits, std::size_t ver
   return t;
 }
 
-}  // namespace
-
-ConvexHull covering_hull(const ConvexHull& hull, int max_vertices) {
-  if (max_vertices == 0 || std::ssize(hull.vertices) <= max(max_vertices, 4)) return hull;
+/// Starts from the best hull on a subset of the vertices, and pushes each of its vertices away from
+/// the centre, from v to v / t. A point that is b1 v1 + b2 v2 + b3 v3 in the cone of a triangle is
+/// then covered if b1 t1 + b2 t2 + b3 t3 <= 1. These limits are linear, and Hildreth's method finds
+/// the t nearest to 1 that meets them.
+ConvexHull pushed_out_cover(const ConvexHull& hull, int max_vertices) {
   Meshd inner = hull_mesh(convex_hull(hull.vertices, max_vertices));
   const Vec3d center = mass_properties(inner).center;
   for (Vec3d& vertex : inner.vertices) vertex -= center;
@@ -74,6 +72,41 @@ ConvexHull covering_hull(const ConvexHull& hull, int max_vertices) {
       least_pushes(cover_limits(inner, hull.vertices, center), inner.vertices.size());
   for (std::size_t v = 0; v < t.size(); ++v) inner.vertices[v] = center + inner.vertices[v] / t[v];
   return convex_hull(inner.vertices, max_vertices);
+}
+
+/// Planes the bounding box down by the hull's faces, the deepest cut first. Flat sides stay where
+/// they are, which suits machined parts.
+ConvexHull planed_box_cover(const ConvexHull& hull, int max_vertices) {
+  const Boundsd box = bounds_of(Meshd{.vertices = hull.vertices});
+  const double tolerance = 1e-7 * max_component(box.size());
+  Polyhedron shape = box_polyhedron(box);
+  for (std::int32_t label = 0; label < max_vertices; ++label) {
+    HalfSpace deepest;
+    double depth = 2 * tolerance;
+    for (const ConvexFace& face : hull.faces) {
+      for (const Vec3d& vertex : shape.vertices) {
+        const double height = dot(face.normal, vertex) - face.offset;
+        if (height <= depth) continue;
+        depth = height;
+        deepest = {face.normal, face.offset};
+      }
+    }
+    Polyhedron planed = shape;
+    if (!clip(planed, deepest, label, tolerance) || std::ssize(planed.vertices) > max_vertices)
+      break;
+    shape = std::move(planed);
+  }
+  return convex_hull(shape.vertices, max_vertices);
+}
+
+}  // namespace
+
+ConvexHull covering_hull(const ConvexHull& hull, int max_vertices) {
+  if (max_vertices == 0 || std::ssize(hull.vertices) <= max(max_vertices, 4)) return hull;
+  ConvexHull pushed = pushed_out_cover(hull, max_vertices);
+  if (max_vertices < 8) return pushed;
+  ConvexHull planed = planed_box_cover(hull, max_vertices);
+  return hull_volume(planed) < hull_volume(pushed) ? planed : pushed;
 }
 
 }  // namespace kiln

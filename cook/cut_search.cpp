@@ -7,7 +7,6 @@
 #include <map>
 
 #include "cook/hull_estimate.h"
-#include "cook/hull_subset.h"
 #include "cook/mass.h"
 #include "core/threads.h"
 
@@ -25,12 +24,15 @@ struct CutSearchSettings {
   int stops;       ///< Planes in each sweep.
   int polished;    ///< How many of the best sweeps are polished.
   int face_planes;
-  double slack;  ///< Of hull estimates, as a share of the hull's volume over its area.
+  double least_bend;  ///< The sine of the angle from which a concave edge is a crease.
+  double slack;       ///< Of hull estimates, as a share of the hull's volume over its area.
 };
 
 /// In the order of CutStrategy.
-constexpr std::array<CutSearchSettings, 3> cut_search_settings{
-    {{6, 3, 5, 0, 2, 0.1}, {16, 16, 9, 2, 8, 0.02}, {6, 3, 5, 0, 6, 0.02}}};
+constexpr std::array<CutSearchSettings, 4> cut_search_settings{{{6, 3, 5, 0, 2, 0.1, 0.1},
+                                                                {16, 16, 9, 2, 8, 0.1, 0.02},
+                                                                {6, 3, 5, 0, 6, 0.1, 0.02},
+                                                                {10, 3, 5, 0, 6, 0.6, 0.02}}};
 
 /// One vertex for each cell of a grid, the outermost, with the edges between them. Faces are lost.
 Polyhedron coarse_copy(const Polyhedron& shape, int grid) {
@@ -67,17 +69,28 @@ Polyhedron coarse_copy(const Polyhedron& shape, int grid) {
   return coarse;
 }
 
-/// The axes of the part's length, width and thickness.
-std::array<Vec3d, 3> natural_axes(const std::vector<Vec3d>& hull_vertices) {
-  const auto [a, b, c, d] = spanning_points(hull_vertices);
-  const Vec3d along = normalized(hull_vertices[b] - hull_vertices[a]);
-  const Vec3d normal = normalized(cross(along, hull_vertices[c] - hull_vertices[a]));
-  return {along, cross(normal, along), normal};
+/// The eigenvectors of a symmetric matrix, as rows, by Jacobi's rotations.
+Mat3d principal_axes(Mat3d matrix) {
+  Mat3d axes = Mat3d::identity();
+  for (int step = 0; step < 12; ++step) {
+    const int p = step % 3;
+    const int q = (step + 1) % 3;
+    if (abs(matrix[p][q]) <= 1e-6 * trace(matrix)) continue;
+    const double ratio = (matrix[q][q] - matrix[p][p]) / (2 * matrix[p][q]);
+    const double tangent = (ratio < 0 ? -1 : 1) / (abs(ratio) + sqrt(ratio * ratio + 1));
+    Mat3d turn = Mat3d::identity();
+    turn[p][p] = turn[q][q] = 1 / sqrt(tangent * tangent + 1);
+    turn[q][p] = tangent * turn[p][p];
+    turn[p][q] = -turn[q][p];
+    matrix = turn * matrix * transposed(turn);
+    axes = turn * axes;
+  }
+  return axes;
 }
 
 /// The part's own axes, the mesh's, and the diagonals between the part's.
-std::vector<Vec3d> sweep_directions(const std::vector<Vec3d>& hull_vertices) {
-  const auto [u, v, w] = natural_axes(hull_vertices);
+std::vector<Vec3d> sweep_directions(const Mat3d& inertia) {
+  const auto [u, v, w] = principal_axes(inertia);
   std::vector<Vec3d> directions{u, v, w, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
   for (const Vec3d& diagonal :
        {u + v, u - v, u + w, u - w, v + w, v - w, u + v + w, u + v - w, u - v + w, u - v - w}) {
@@ -88,13 +101,13 @@ std::vector<Vec3d> sweep_directions(const std::vector<Vec3d>& hull_vertices) {
 
 /// The planes of the faces with most concave edge, by length and sharpness.
 std::vector<HalfSpace> planes_at_creases(const Polyhedron& shape, std::span<const HalfSpace> planes,
-                                         std::size_t count, double tolerance) {
+                                         const CutSearchSettings& settings, double tolerance) {
   std::map<std::array<std::int64_t, 4>, ScoredCut> by_plane;
   for (const PolyhedronEdge& edge : shape.edges) {
     if (edge.left == no_face || edge.right == no_face) continue;
     const Vec3d bend = cross(planes[edge.left].normal, planes[edge.right].normal);
     const double crease = dot(bend, shape.vertices[edge.to] - shape.vertices[edge.from]);
-    if (crease >= 0 || length_squared(bend) < 0.01) continue;
+    if (crease >= 0 || length(bend) < settings.least_bend) continue;
     for (const HalfSpace& plane : {planes[edge.left], planes[edge.right]}) {
       const auto key = [](double x) { return static_cast<std::int64_t>(x + (x < 0 ? -0.5 : 0.5)); };
       const Vec3d n = plane.normal * 1e3;
@@ -106,8 +119,11 @@ std::vector<HalfSpace> planes_at_creases(const Polyhedron& shape, std::span<cons
   ranked.reserve(by_plane.size());
   for (const auto& entry : by_plane) ranked.push_back(entry.second);
   std::ranges::stable_sort(ranked, {}, &ScoredCut::cost);
+  ranked.resize(std::min<std::size_t>(ranked.size(), settings.face_planes));
   std::vector<HalfSpace> best;
-  for (std::size_t i = 0; i < min(count, ranked.size()); ++i) best.push_back(ranked[i].plane);
+  for (const ScoredCut& cut : ranked) {
+    if (cut.cost <= 0.1 * ranked[0].cost) best.push_back(cut.plane);
+  }
   return best;
 }
 
@@ -121,28 +137,38 @@ class CutSearch {
     const MassProperties hull = mass_properties(hull_mesh(part.hull));
     slack_ = settings.slack * hull.volume / hull.area;
     center_ = hull.center;
+    inertia_ = hull.inertia;
   }
 
   /// The best few of the sweeps, polished.
   [[nodiscard]] std::vector<HalfSpace> swept_planes() const {
-    const std::vector<Vec3d> directions = sweep_directions(part_.hull.vertices);
+    const std::vector<Vec3d> directions = sweep_directions(inertia_);
     std::vector<ScoredCut> cuts(settings_.directions);
-    parallel_for(cuts.size(), [&](std::size_t i) { cuts[i] = sweep(directions[i]); });
+    for_each_trial(cuts.size(), [&](std::size_t i) { cuts[i] = sweep(directions[i]); });
     std::ranges::stable_sort(cuts, {}, &ScoredCut::cost);
     if (settings_.polished == 0) return {cuts[0].plane};
     std::vector<HalfSpace> planes(settings_.polished);
-    parallel_for(planes.size(), [&](std::size_t i) { planes[i] = polish(cuts[i].plane).plane; });
+    for_each_trial(planes.size(), [&](std::size_t i) { planes[i] = polish(cuts[i].plane).plane; });
     return planes;
   }
 
   /// Judged on the part itself. The cost is infinite if none of them cuts it.
   [[nodiscard]] ScoredCut best_of(const std::vector<HalfSpace>& planes) const {
     std::vector<ScoredCut> cuts(planes.size());
-    parallel_for(cuts.size(), [&](std::size_t i) { cuts[i] = score(part_.shape, planes[i]); });
+    for_each_trial(cuts.size(), [&](std::size_t i) { cuts[i] = score(part_.shape, planes[i]); });
     return cuts.empty() ? ScoredCut{} : *std::ranges::min_element(cuts, {}, &ScoredCut::cost);
   }
 
  private:
+  /// Trials on a small part are over before another thread could wake.
+  void for_each_trial(std::size_t count, const std::function<void(std::size_t)>& trial) const {
+    if (part_.shape.vertices.size() > 500) {
+      parallel_for(count, trial);
+      return;
+    }
+    for (std::size_t i = 0; i < count; ++i) trial(i);
+  }
+
   /// Halving a ring or a cup gains nothing by itself, yet is the way to later gains. So an even cut
   /// earns a credit, the larger the emptier the hull is.
   [[nodiscard]] double cost(double below, double above) const {
@@ -271,6 +297,7 @@ class CutSearch {
   Polyhedron coarse_;
   double slack_ = 0;
   Vec3d center_{};
+  Mat3d inertia_{};
 };
 
 }  // namespace
@@ -279,9 +306,8 @@ HalfSpace best_cut(const ConcavePart& part, std::span<const HalfSpace> face_plan
                    CutStrategy strategy, double tolerance) {
   const CutSearchSettings& settings = cut_search_settings[static_cast<std::size_t>(strategy)];
   const CutSearch search(part, settings, tolerance);
-  std::vector<HalfSpace> planes =
-      planes_at_creases(part.shape, face_planes, settings.face_planes, tolerance);
-  if (strategy == CutStrategy::creases) {
+  std::vector<HalfSpace> planes = planes_at_creases(part.shape, face_planes, settings, tolerance);
+  if (strategy == CutStrategy::creases || strategy == CutStrategy::sharp_creases) {
     if (const ScoredCut cut = search.best_of(planes); is_finite(cut.cost)) return cut.plane;
   }
   for (const HalfSpace& plane : search.swept_planes()) planes.push_back(plane);

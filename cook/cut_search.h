@@ -22,6 +22,8 @@ enum class CutStrategy : std::uint8_t {
   /// Along a face at a concave edge while there is one, whatever it gains. On a boxy shape that
   /// ends in exactly convex parts.
   creases,
+  /// The same, but leaves the facets of a round wall, such as a cup's, to the sweeps.
+  sharp_creases,
 };
 
 /// A plane through the part that leaves little volume in the hulls of its two sides.

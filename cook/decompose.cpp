@@ -1,5 +1,7 @@
 #include "cook/decompose.h"
 
+#include <limits>
+
 #include "cook/convex_parts.h"
 #include "cook/covering_hull.h"
 #include "cook/hull_merge.h"
@@ -15,20 +17,26 @@ double summed_hull_volume(const std::vector<ConvexHull>& hulls) {
   return sum;
 }
 
-/// Cutting too finely and merging again undoes the early cuts that later ones made needless.
+/// No one strategy suits every shape, so they compete.
 std::vector<ConvexHull> tightest_hulls(const Meshd& mesh, int count) {
-  const int parts = count + count / 2 + 6;
-  std::vector<ConvexHull> best = merge_hulls(convex_parts(mesh, {.parts = parts}), count);
-  if (best.size() == 1) return best;
-  const double volume = summed_hull_volume(best);
   constexpr double tie = 1e-5;
-
-  std::vector<ConvexHull> boxy =
-      convex_parts(mesh, {.parts = parts, .strategy = CutStrategy::creases});
-  if (summed_hull_volume(boxy) > (1 + tie) * volume) return best;
-  boxy = merge_hulls(std::move(boxy), count);
-  const double allowance = boxy.size() < best.size() ? 1 + tie : 1;
-  return summed_hull_volume(boxy) < allowance * volume ? boxy : best;
+  // Cutting too finely and merging again undoes the early cuts that later ones made needless.
+  const int parts = count + count / 2 + 6;
+  std::vector<ConvexHull> best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const CutStrategy strategy :
+       {CutStrategy::thorough, CutStrategy::creases, CutStrategy::sharp_creases}) {
+    std::vector<ConvexHull> hulls = convex_parts(mesh, {.parts = parts, .strategy = strategy});
+    if (hulls.size() == 1) return hulls;
+    if (summed_hull_volume(hulls) > (1 + tie) * least) continue;
+    hulls = merge_hulls(std::move(hulls), count);
+    const double volume = summed_hull_volume(hulls);
+    if (volume < (hulls.size() < best.size() ? 1 + tie : 1) * least) {
+      least = volume;
+      best = std::move(hulls);
+    }
+  }
+  return best;
 }
 
 }  // namespace

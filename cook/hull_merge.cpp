@@ -6,7 +6,6 @@
 
 #include "cook/hull_estimate.h"
 #include "cook/mass.h"
-#include "core/threads.h"
 
 namespace kiln {
 namespace {
@@ -73,16 +72,14 @@ class HullMerger {
                            length_squared(box.center() - self.box.center()), i);
     }
     std::ranges::sort(nearest);
-    std::vector<Offer> offers(min(nearest.size(), most_partners));
-    parallel_for(offers.size(), [&](std::size_t k) {
-      const std::size_t other = std::get<2>(nearest[k]);
+    nearest.resize(min(nearest.size(), most_partners));
+    for (const auto& [gap, distance, other] : nearest) {
       const double apart = self.volume + entries_[other].volume;
       const double slack = 3e-3 * apart / (self.area + entries_[other].area);
       const std::size_t a = min(index, other);
       const std::size_t b = max(index, other);
-      offers[k] = {estimate_hull_volume(vertices_of_pair(a, b), slack) - apart, a, b};
-    });
-    offers_.insert(offers.begin(), offers.end());
+      offers_.emplace(estimate_hull_volume(vertices_of_pair(a, b), slack) - apart, a, b);
+    }
   }
 
   /// The volume that a merge would add, and the two entries.

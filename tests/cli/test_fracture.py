@@ -1,5 +1,6 @@
 """kiln fracture and kiln cook --hulls, checked from the files that they write."""
 
+import itertools
 import os
 
 import h5py
@@ -27,6 +28,7 @@ CLOSED = {
     "multibody.stl": 2,
     "ur5_forearm.stl": 6,
 }
+OPEN = ["mug.obj", "chest.glb", "teapot.obj"]
 PATTERNS = [
     "--chunks 60",
     "--chunks 6,4",
@@ -147,6 +149,15 @@ class RealMeshes(FractureCase):
                     self.kiln("fracture", "in.h5", *pattern.split(), "--seed", seed, "-o", "a.h5")
                     self.check_asset("a.h5", parts)
 
+    def test_open_meshes_once_made_solid(self):
+        for name in OPEN:
+            mesh = SHARED / "meshes" / name
+            cooked = self.report("cook", mesh, "--fit", 1, "--center", "--solidify", "-o", "in.h5")
+            for pattern, seed in itertools.product(PATTERNS, range(SEEDS)):
+                with self.subTest(mesh=name, pattern=pattern, seed=seed):
+                    self.kiln("fracture", "in.h5", *pattern.split(), "--seed", seed, "-o", "a.h5")
+                    self.check_asset("a.h5", cooked["mesh"]["components"])
+
     def test_awkward_solids(self):
         for name in [
             "cube_hollow.obj",
@@ -171,5 +182,27 @@ class RealMeshes(FractureCase):
     def test_open_meshes_are_refused_and_doubtful_ones_warned_of(self):
         for name in ["flat_quad.obj", "cube_open.obj"]:
             self.refused("fracture", SHARED / "cases" / name, saying="--solidify")
-        for name, saying in [("cubes_overlapping.obj", "intersect"), ("cube_far_exact.stl", "--center")]:
+        doubts = {"cubes_overlapping.obj": "intersect", "cube_far_exact.stl": "--center"}
+        for name, saying in doubts.items():
             self.assertIn(saying, self.kiln("fracture", SHARED / "cases" / name).stderr)
+
+
+@needs_shared
+class Decomposition(KilnTest):
+    def test_a_plate_keeps_its_holes_and_its_bytes(self):
+        plate = SHARED / "cases/plate_two_holes.obj"
+        report = self.report("cook", plate, "--hulls", 8, "--threads", 1, "-o", "a.h5")
+        # Hulls that cover the plate with its own volume leave its holes empty.
+        self.assertAlmostEqual(report["hulls"]["volume"], 3.25, places=6)
+        again = self.kiln("cook", plate, "--hulls", 8, "--threads", 3).stdout
+        self.assertEqual(again, (self.folder / "a.h5").read_bytes())
+
+    def test_volumes_are_within_five_percent_of_coacd(self):
+        # CoACD 1.0.14 at its defaults, from tests/bench/decomposition.py.
+        peer = [("spot", 33, 1.026), ("fandisk", 35, 1.031), ("rocker-arm", 36, 1.121)]
+        for name, hulls, ratio in peer:
+            mesh = SHARED / "meshes" / f"{name}.obj"
+            report = self.report("cook", mesh, "--hulls", hulls, "-o", "a.h5")
+            self.assertLessEqual(report["hulls"]["count"], hulls)
+            self.assertGreater(report["hulls"]["volume"], report["mesh"]["volume"])
+            self.assertLess(report["hulls"]["volume"], 1.05 * ratio * report["mesh"]["volume"])

@@ -81,6 +81,23 @@ TEST(Decompose, ARingKeepsItsHoleUnderAnyVertexLimit) {
   checked_decomposition(ring, 3, 4);
 }
 
+TEST(Decompose, ARoundCupStaysHollow) {
+  Mesh cup = ring_solid(0.5, 32, 6);
+  const std::array<std::array<float, 2>, 6> profile{
+      {{1, 0}, {1, 2}, {0.9F, 2}, {0.9F, 0.1F}, {0.01F, 0.1F}, {0.01F, 0}}};
+  for (std::size_t v = 0; v < cup.vertices.size(); ++v) {
+    const auto [radius, height] = profile[v % 6];
+    const Vec3f& old = cup.vertices[v];
+    cup.vertices[v] = normalized(Vec3f{old.x, old.y, 0}) * radius + Vec3f{0, 0, height};
+  }
+  const auto hulls = checked_decomposition(cup, 12);
+  for (const double height : {0.3, 1.0, 1.9}) {
+    for (const Vec3d& at : {Vec3d{0.6, 0, height}, Vec3d{0, -0.6, height}, Vec3d{0, 0, height}}) {
+      EXPECT_FALSE(any_hull_holds(hulls, at));
+    }
+  }
+}
+
 TEST(Decompose, SeparatePartsShareHullsOnlyWhenTheyMust) {
   const Mesh scattered =
       block_solid({17, 17, 1}, [](int x, int y, int) { return x % 2 == 0 && y % 2 == 0; });
@@ -105,11 +122,11 @@ TEST(Decompose, FlatAndNeedleThinMeshesGetOneValidHull) {
 }
 
 TEST(Decompose, ThreadsDoNotChangeTheResult) {
-  const Mesh ring = ring_solid(0.3, 16, 8);
+  const Mesh ring = ring_solid(0.3, 40, 16);
   const auto vertices_on = [&](int threads) {
     set_thread_count(threads);
     std::vector<Hull> result;
-    for (const ConvexHull& hull : decompose(ring, 6, 16)) result.push_back(to_hull(hull));
+    for (const ConvexHull& hull : decompose(ring, 4, 16)) result.push_back(to_hull(hull));
     return result;
   };
   EXPECT_EQ(vertices_on(1), vertices_on(7));
