@@ -2,6 +2,7 @@
 
 import io
 
+import h5py
 import numpy as np
 from PIL import Image
 
@@ -61,3 +62,60 @@ class Assets(RenderTest):
             self.refused("render", "a.h5", "--show", part, saying=remedy)
         self.refused("render", "a.h5", "-o", "a.h5", saying="would replace the input")
         self.refused("render", "a.h5", "--size", "9000x10", saying="at most 8192")
+        self.refused("render", "a.h5", "--frames", 3, saying="no episodes or frames")
+        self.refused("render", ARCH, saying="kiln cook MESH | kiln render")
+
+
+GLIDE = """
+steps: 60
+episodes: 2
+gravity: [0, 0, 0]
+bodies:
+  ground: {type: static, shape: {type: plane}}
+  ball: {shape: {type: sphere, radius: {uniform: [0.3, 0.6]}}, position: [0, 0, 1],
+         velocity: [3, 0, 0]}
+"""
+
+
+class Recordings(RenderTest):
+    def simulate(self, scene):
+        self.kiln("simulate", self.write("scene.yaml", scene), "-o", "run.h5")
+
+    def balls_from_above(self, *arguments):
+        """The middle and the radius of the ball in each of three frames, in pixels."""
+        sheet = colorful(self.picture("run.h5", "--frames", 3, "--size", "200x100",
+                                      "--view", "0,0,1", *arguments))
+        self.assertEqual(sheet.shape, (100, 3 * 200 + 2 * 4))
+        frames = [sheet[:, 204 * index:204 * index + 200] for index in range(3)]
+        return [(np.nonzero(frame)[1].mean(), (frame.sum() / np.pi) ** 0.5) for frame in frames]
+
+    def test_a_gliding_ball_has_the_place_and_the_size_that_its_episode_drew(self):
+        self.simulate(GLIDE)
+        with h5py.File(self.folder / "run.h5") as run:
+            radii = run["episodes/samples/bodies.ball.shape.radius"][:]
+        for episode, radius in enumerate(radii):
+            first, middle, last = self.balls_from_above("--episode", episode)
+            pixels_per_metre = (last[0] - first[0]) / 3
+            self.assertAlmostEqual(middle[0], 100, delta=1)
+            self.assertAlmostEqual(middle[1], radius * pixels_per_metre, delta=1)
+
+    def test_frames_follow_the_motion_and_end_with_the_last(self):
+        self.simulate(GLIDE.replace("steps: 60", "steps: 600").replace("[3, 0, 0]", "[0, 0, 0]")
+                      .replace("gravity: [0, 0, 0]", ""))
+        steps = self.report("render", "run.h5", "--size", "32x24", "-o", "a.png")["steps"]
+        self.assertEqual((len(steps), steps[0], steps[-1]), (9, 0, 600))
+        self.assertLess(steps[-2], 30)  # The fall takes under 0.4 s.
+
+    def test_a_recording_of_some_bodies_draws_those(self):
+        other = "  other: {shape: {type: box, size: [1, 1, 1]}, position: [1, 0, 3]}\n"
+        self.simulate(GLIDE)
+        alone = self.balls_from_above()
+        self.simulate(GLIDE + other + "record: {bodies: [ball]}\n")
+        self.assertEqual(self.balls_from_above(), alone)
+
+    def test_what_cannot_be_drawn_is_refused_with_a_remedy(self):
+        self.simulate(GLIDE + "record: {channels: [bodies/velocity]}\n")
+        self.refused("render", "run.h5", saying="add bodies/position")
+        self.refused("render", "run.h5", "--episode", 2, saying="its first is 0, and its last 1")
+        self.refused("render", "run.h5", "--show", "mesh", saying="are for assets")
+        self.refused("render", "run.h5", "--size", "8000x8000", saying="fewer --frames")

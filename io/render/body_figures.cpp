@@ -1,0 +1,118 @@
+#include "io/render/body_figures.h"
+
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "cook/mesh_edit.h"
+#include "simulate/collide/shape_mesh.h"
+#include "simulate/rigid/body_keys.h"
+#include "simulate/rigid/build.h"
+
+namespace kiln {
+namespace {
+
+constexpr Color static_body_color{0.42f, 0.44f, 0.47f};
+
+/// Makes each figure once, however many bodies share it.
+class FigureCache {
+ public:
+  std::shared_ptr<const Figure> of_shape(const GeometryView& geometry, const Shape& shape) {
+    const auto [x, y, z] = shape.size;
+    auto& figure = shapes_[{shape.type, shape.geometry, x, y, z, shape.margin}];
+    if (!figure) {
+      const Lines lines = shape.type == ShapeType::mesh ? Lines::none : Lines::creases;
+      figure = std::make_shared<Figure>(shape_mesh(geometry, shape), lines);
+    }
+    return figure;
+  }
+
+  /// The whole asset if `chunk` is -1.
+  std::shared_ptr<const Figure> of_asset(const Asset& asset, std::int32_t chunk,
+                                         const Vec3f& scale) {
+    auto& figure = assets_[{&asset, chunk, scale.x, scale.y, scale.z}];
+    if (figure) return figure;
+    Mesh mesh = chunk < 0 ? asset.mesh : asset.chunks[chunk].mesh;
+    Surface surface = chunk < 0 ? asset.surface : Surface{};
+    for (Vec3f& vertex : mesh.vertices) vertex = scaled(vertex, scale);
+    if (is_mirrored({.size = scale})) {
+      for (std::int32_t index = 0; index < std::ssize(mesh.triangles); ++index)
+        turn_triangle(mesh, surface, index);
+    }
+    if (chunk >= 0) {
+      return figure = std::make_shared<Figure>(std::move(mesh), Lines::none,
+                                               asset.chunks[chunk].interior);
+    }
+    const auto whole = std::make_shared<Figure>(std::move(mesh), Lines::none);
+    whole->paint(surface);
+    return figure = whole;
+  }
+
+ private:
+  std::map<std::tuple<ShapeType, std::int32_t, float, float, float, float>,
+           std::shared_ptr<const Figure>>
+      shapes_;
+  std::map<std::tuple<const Asset*, std::int32_t, float, float, float>,
+           std::shared_ptr<const Figure>>
+      assets_;
+};
+
+Stage collider_parts(const EpisodeDraft& draft, const Range& colliders, FigureCache& cache) {
+  Stage parts;
+  for (std::int32_t index = colliders.first; index < colliders.end(); ++index) {
+    const ColliderParams& collider = draft.episode.params.colliders[index];
+    const Posed pose{to_double(collider.pose.position), to_double(collider.pose.orientation)};
+    if (collider.shape.type == ShapeType::plane) {
+      parts.grounds.push_back({pose.position, rotate(pose.orientation, Vec3d{0, 0, 1})});
+    } else {
+      parts.figures.push_back({cache.of_shape(draft.model.geometry.view(), collider.shape), pose});
+    }
+  }
+  return parts;
+}
+
+/// An asset is drawn by its mesh, and not by the hulls that it collides with.
+Stage asset_parts(const EpisodeDraft& draft, const BodyPlan& plan, std::int32_t column,
+                  FigureCache& cache) {
+  const std::int32_t index = drawn_asset(draft, plan);
+  const bool is_dynamic = draft.episode.params.bodies[column].type == BodyType::dynamic;
+  const std::int32_t chunk =
+      is_dynamic ? draft.plan.assets[index].pieces[column - plan.columns.first].chunk : -1;
+  const Vec3f scale = to_float(draft.drawn(plan)[keys_of<BodyKeys>().scale]);
+  return {.figures = {{.figure = cache.of_asset(stored_asset(draft.scene, index), chunk, scale)}}};
+}
+
+}  // namespace
+
+std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
+  const SceneModel built = build_model(scene);
+  const EpisodeDraft draft{scene,       built.model,
+                           *built.plan, built.sample_keys,
+                           episode,     draw_episode(scene, built, episode)};
+  const auto& keys = keys_of<BodyKeys>();
+  FigureCache cache;
+  std::vector<BodyLook> looks;
+  std::size_t colors_used = 0;
+  for (const BodyPlan& plan : draft.plan.bodies) {
+    const Drawn settings = draft.drawn(plan);
+    if (settings[keys.trigger]) continue;
+    for (std::int32_t column = plan.columns.first; column < plan.columns.end(); ++column) {
+      const BodyParams& body = draft.episode.params.bodies[column];
+      if (body.type == BodyType::absent) continue;
+      BodyLook& look = looks.emplace_back(BodyLook{
+          .name = draft.model.body_names[column],
+          .is_static = body.type == BodyType::fixed,
+          .start = {body.position, to_double(body.orientation)},
+          .parts = settings.has(keys.asset) ? asset_parts(draft, plan, column, cache)
+                                            : collider_parts(draft, body.colliders, cache)});
+      const Color color = look.is_static ? static_body_color : distinct_color(colors_used++);
+      for (PlacedFigure& placed : look.parts.figures) {
+        placed.color = color;
+        placed.cutaway = look.is_static;
+      }
+    }
+  }
+  return looks;
+}
+
+}  // namespace kiln
