@@ -1,6 +1,10 @@
 #include "cook/clean.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <map>
+#include <ranges>
+#include <set>
 
 #include "cook/disjoint_sets.h"
 #include "cook/mesh_edit.h"
@@ -136,8 +140,8 @@ TornVertices torn_vertices(Mesh mesh) {
   return torn;
 }
 
-/// Takes back the welds that collapse an edge and thereby tear a closed mesh.
-void spare_tearing_welds(const Mesh& mesh, const std::vector<bool>& collapses,
+/// Takes back the welds that fold a part onto itself and thereby tear a closed mesh.
+void spare_tearing_welds(const Mesh& mesh, const std::vector<bool>& folds,
                          std::vector<std::int32_t>& targets) {
   constexpr int max_rounds = 4;
   for (int round = 0;; ++round) {
@@ -145,10 +149,10 @@ void spare_tearing_welds(const Mesh& mesh, const std::vector<bool>& collapses,
     move_corners_to_targets(welded, targets);
     const TornVertices torn = torn_vertices(std::move(welded));
     std::vector<bool> spared(targets.size(), torn.nothing_left);
-    for (const std::int32_t vertex : torn.vertices) spared[vertex] = collapses[vertex];
+    for (const std::int32_t vertex : torn.vertices) spared[vertex] = folds[vertex];
     if (std::ranges::find(spared, true) == spared.end()) return;
     if (round == 0 && !torn.nothing_left && !torn_vertices(mesh).vertices.empty()) return;
-    if (round == max_rounds) spared = collapses;
+    if (round == max_rounds) spared = folds;
     for (std::int32_t v = 0; v < std::ssize(targets); ++v) {
       if (spared[targets[v]]) targets[v] = v;
     }
@@ -156,53 +160,89 @@ void spare_tearing_welds(const Mesh& mesh, const std::vector<bool>& collapses,
   }
 }
 
-std::int64_t count_moved_vertices(const std::vector<std::int32_t>& targets) {
-  std::int64_t moved = 0;
-  for (std::int32_t v = 0; v < std::ssize(targets); ++v) moved += targets[v] != v ? 1 : 0;
-  return moved;
+/// Moves spared vertices that share a position apart, by the least that float32 allows.
+void part_coincident_vertices(Mesh& mesh, const std::vector<std::int32_t>& spared) {
+  std::map<std::array<float, 3>, float> next_free_x;
+  std::set<std::array<float, 3>> taken;
+  for (const std::int32_t v : spared) {
+    auto& [x, y, z] = mesh.vertices[v];
+    const float step = max(max_component(abs(mesh.vertices[v])), 1e-6F) * FLT_EPSILON;
+    float& free_x = next_free_x.try_emplace({x, y, z}, x).first->second;
+    while (!taken.insert({free_x, y, z}).second) free_x += 2 * step;
+    x = free_x;
+  }
+}
+
+/// For each target: whether a vertex of its own connected part is welded to it.
+std::vector<bool> welds_within_one_part(const Mesh& mesh,
+                                        const std::vector<std::int32_t>& targets) {
+  DisjointSets parts(targets.size());
+  for (const auto& [a, b, c] : mesh.triangles) {
+    parts.join(a, b);
+    parts.join(a, c);
+  }
+  std::vector<bool> folds(targets.size());
+  for (std::int32_t v = 0; v < std::ssize(targets); ++v) {
+    if (targets[v] != v && parts.find(v) == parts.find(targets[v])) folds[targets[v]] = true;
+  }
+  return folds;
 }
 
 struct WeldCounts {
-  std::int64_t moved = 0;
+  std::int64_t merged = 0;
+  std::int64_t moved = 0;  ///< Those merged that were not already at their target.
   std::int64_t victims = 0;
 };
 
 WeldCounts weld_near_vertices(Mesh& mesh, double distance) {
-  if (distance == 0) return {};
-  std::vector<std::int32_t> targets = weld_targets(mesh.vertices, distance);
-  if (count_moved_vertices(targets) == 0) return {};
+  const std::vector<std::int32_t> nearest = weld_targets(mesh.vertices, distance);
+  if (std::ranges::equal(nearest, std::views::iota(0, static_cast<std::int32_t>(nearest.size()))))
+    return {};
 
   WeldCounts counts;
-  std::vector<bool> collapses(targets.size());
   for (const Triangle& t : mesh.triangles) {
-    const Triangle welded{targets[t[0]], targets[t[1]], targets[t[2]]};
-    if (!has_repeated_corner(welded) || has_repeated_corner(t)) continue;
-    collapses[welded[0] == welded[1] ? welded[0] : welded[2]] = true;
-    ++counts.victims;
+    const Triangle welded{nearest[t[0]], nearest[t[1]], nearest[t[2]]};
+    if (has_repeated_corner(welded) && !has_repeated_corner(t)) ++counts.victims;
   }
-  if (counts.victims > 0) spare_tearing_welds(mesh, collapses, targets);
-  counts.moved = count_moved_vertices(targets);
+  const std::vector<bool> folds = welds_within_one_part(mesh, nearest);
+  std::vector<std::int32_t> targets = nearest;
+  if (std::ranges::find(folds, true) != folds.end()) spare_tearing_welds(mesh, folds, targets);
+  std::vector<std::int32_t> spared;
+  for (std::int32_t v = 0; v < std::ssize(targets); ++v) {
+    if (targets[v] == v && folds[nearest[v]]) spared.push_back(v);
+    if (targets[v] != v) ++counts.merged;
+    if (mesh.vertices[targets[v]] != mesh.vertices[v]) ++counts.moved;
+  }
+  part_coincident_vertices(mesh, spared);
   move_corners_to_targets(mesh, targets);
   return counts;
+}
+
+/// Adds to `total`. Returns whether another pass could find more to do.
+bool run_cleaning_pass(Mesh& mesh, Surface& surface, double weld_distance, Cleaning& total) {
+  const WeldCounts weld = weld_near_vertices(mesh, weld_distance);
+  auto [repairs, rings, victims] = remove_redundant_triangles(mesh, surface);
+  const std::int64_t slivers = mend_slivers(mesh, surface);
+  total.rings = slivers > 0 ? edge_rings(mesh.triangles) : std::move(rings);
+  total.weld_victims = max(total.weld_victims, weld.victims);
+  total.repairs.welded += weld.moved;
+  total.repairs.degenerate += repairs.degenerate + slivers;
+  total.repairs.duplicate += repairs.duplicate;
+  if (!repairs.any() && slivers + weld.merged == 0) return false;
+  total.repairs.unreferenced += remove_unused_vertices(mesh) - weld.merged;
+  return slivers + weld.victims > 0;
 }
 
 }  // namespace
 
 Cleaning clean_mesh(Mesh& mesh, Surface& surface, double weld_distance) {
-  // An unused vertex must not chain two others together.
-  const std::int64_t unused = remove_unused_vertices(mesh);
-  const WeldCounts weld = weld_near_vertices(mesh, weld_distance);
-  Cleaning cleaning = remove_redundant_triangles(mesh, surface);
-  if (const std::int64_t slivers = mend_slivers(mesh, surface); slivers > 0) {
-    cleaning.repairs.degenerate += slivers;
-    cleaning.rings = edge_rings(mesh.triangles);
+  // Mending a sliver can let a spared weld go ahead. Cooking again must find nothing of the kind.
+  constexpr int max_passes = 8;
+  Cleaning cleaning;
+  cleaning.repairs.unreferenced = remove_unused_vertices(mesh);  // They must not chain a weld.
+  for (int pass = 0; pass < max_passes; ++pass) {
+    if (!run_cleaning_pass(mesh, surface, weld_distance, cleaning)) break;
   }
-  cleaning.repairs.welded = weld.moved;
-  cleaning.weld_victims = weld.victims;
-  if (cleaning.repairs.any()) {
-    cleaning.repairs.unreferenced = remove_unused_vertices(mesh) - weld.moved;
-  }
-  cleaning.repairs.unreferenced += unused;
   return cleaning;
 }
 

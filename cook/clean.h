@@ -13,8 +13,8 @@ struct Cleaning {
 };
 
 /// Welds a mesh whose identical vertices are merged, and removes degenerate and duplicate triangles
-/// and unused vertices. A closed mesh stays closed: edges whose collapse would tear it are left
-/// alone, and so is a mesh that the weld would leave nothing of.
+/// and unused vertices. A closed mesh stays closed: welds within one part that would tear it are
+/// not made, and nor are those of a mesh that the weld would leave nothing of.
 Cleaning clean_mesh(Mesh& mesh, Surface& surface, double weld_distance);
 
 }  // namespace kiln

@@ -88,14 +88,10 @@ Mesh place_soup(Soup& soup, const CookOptions& options, CookReport& report) {
   Mesh mesh{.triangles = std::move(source.triangles)};
   mesh.vertices.reserve(source.vertices.size());
   const Vec3d limit = Vec3d{2, 2, 2} * max_placed_coordinate;  // Only unused vertices can pass it.
-  // Rounding cannot make two vertices of an unmoved float32 mesh identical.
-  bool is_merged = soup.listed_vertices.has_value();
   for (const Vec3d& vertex : source.vertices) {
     mesh.vertices.push_back(to_float(min(max(place(vertex), -limit), limit)) + Vec3f{});
-    is_merged = is_merged && to_double(mesh.vertices.back()) == vertex;
   }
-  source = {};
-  if (!is_merged) merge_identical_vertices(mesh);
+  if (!soup.listed_vertices) merge_identical_vertices(mesh, source.vertices);
   turn_surface_normals(mesh, soup.surface, rotation);
   return mesh;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "cook/disjoint_sets.h"
 #include "cook/vertex_merger.h"
@@ -29,7 +30,7 @@ std::vector<CellVisit> cells_touched(std::span<const Vec3f> points, double dista
   constexpr double reach = 0.55 / cell_size;
   // The shift keeps round coordinates off the borders, and makes truncation round down.
   constexpr double shift = 0x1p40 + 0.382;
-  const double scale = 1 / (cell_size * max(distance, 1e-100));
+  const double scale = 1 / (cell_size * max(distance, 1e-7));
   const auto cells = [scale](float x) {
     const double at = clamp(x * scale + shift, 1.5, 0x1p42 + 0.5);
     return std::pair{static_cast<std::int64_t>(at - reach), static_cast<std::int64_t>(at + reach)};
@@ -177,15 +178,32 @@ class NearPointJoiner {
   DisjointSets& sets_;
 };
 
+/// Gives a new vertex to each exact position that was merged with a different one.
+void part_rounded_vertices(std::span<const Vec3d> exact, std::vector<std::int32_t>& merged_index,
+                           std::vector<Vec3f>& vertices) {
+  std::vector<std::int32_t> first_of(vertices.size(), -1);
+  std::map<std::array<double, 3>, std::int32_t> parted;
+  for (std::int32_t v = 0; v < std::ssize(exact); ++v) {
+    std::int32_t& first = first_of[merged_index[v]];
+    if (first < 0) first = v;
+    if (exact[first] == exact[v]) continue;
+    const auto [entry, is_new] =
+        parted.try_emplace({exact[v].x, exact[v].y, exact[v].z}, vertices.size());
+    if (is_new) vertices.push_back(vertices[merged_index[v]]);
+    merged_index[v] = entry->second;
+  }
+}
+
 }  // namespace
 
-void merge_identical_vertices(Mesh& mesh) {
+void merge_identical_vertices(Mesh& mesh, std::span<const Vec3d> exact) {
   const std::size_t count = mesh.vertices.size();
   VertexMerger merger(count);
   std::vector<std::int32_t> merged_index(count);
   merger.add(mesh.vertices, merged_index.data());
   mesh.vertices = std::move(merger).take();
   if (mesh.vertices.size() == count) return;
+  if (!exact.empty()) part_rounded_vertices(exact, merged_index, mesh.vertices);
   for (Triangle& triangle : mesh.triangles) {
     for (std::int32_t& corner : triangle) corner = merged_index[corner];
   }
