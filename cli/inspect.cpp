@@ -9,6 +9,7 @@
 #include "cook/mass.h"
 #include "io/asset_file.h"
 #include "io/asset_group.h"
+#include "io/hdf5_heap.h"
 #include "io/journal_file.h"
 #include "io/recording.h"
 
@@ -51,12 +52,12 @@ void inspect_asset(const Input& input, Report& report) {
   report.set("tets.cells", asset.tets.cells.size());
   report.set("surface.materials", asset.surface.materials.size());
   report.set("surface.textures", asset.surface.textures.size());
-  report.set("chunks", asset.chunks.size());
+  const auto pieces = std::ranges::count(asset.chunks, true, &Chunk::support);
+  report.set("chunks", pieces);
   report.set("bonds", asset.bonds.size());
   print_summary(fmt::format("  {}, {}, {}, {}, {}", counted(asset.hulls.size(), "hull"),
                             counted(asset.tets.cells.size(), "tetrahedron", "tetrahedra"),
-                            counted(asset.chunks.size(), "chunk"),
-                            counted(asset.bonds.size(), "bond"),
+                            counted(pieces, "chunk"), counted(asset.bonds.size(), "bond"),
                             counted(asset.surface.materials.size(), "material")));
 }
 
@@ -166,6 +167,9 @@ class InspectCommand final : public Command {
 
   std::vector<std::string> verify(const Input& input, Report& report) const {
     const Seal seal = check_seal(input);
+    if (seal == Seal::broken && !text_heaps_are_sound(input.bytes(), input.bytes().size())) {
+      return {"the file fails its checksum, in the text of its attributes"};
+    }
     std::vector<std::string> faults;
     std::optional<FileKind> kind;
     try {

@@ -73,7 +73,7 @@ class SimulateCommand final : public Command {
 
   ExitCode run(Report& report) override {
     const RunClock::time_point started = RunClock::now();
-    resolve_output_path();
+    resolve_output_path(report);
     PreparedRun run(load_scene(scene_path_, overrides_));
     for (const std::string& warning : run.scene.warnings) report.warn(warning);
     run.header.first_episode = shard_.first(run.scene.episodes);
@@ -91,10 +91,13 @@ class SimulateCommand final : public Command {
     return simulate(run, started, report);
   }
 
-  void resolve_output_path() {
+  void resolve_output_path(Report& report) {
     const std::string path = with_shard_index(output_path_, shard_);
     if (shard_is_automatic_ && shard_.count > 1 && is_standard_output(path)) {
       throw InputError({}, "every shard would write to standard output", "add -o 'run-{shard}.h5'");
+    }
+    if (shard_is_automatic_ && shard_.count > 1 && path == output_path_) {
+      report.warn("-o has no {shard} in it; shards that share a name replace each other");
     }
     output_path_ = path;
     const auto is_output = [&](const std::string& asset) {

@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/version.h"
+#include "io/hdf5_heap.h"
 
 namespace kiln {
 namespace {
@@ -18,6 +19,9 @@ constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
 constexpr std::string_view seal_mark = "kilnseal";
 constexpr std::size_t seal_size = seal_mark.size() + sizeof(std::uint64_t);
 constexpr std::size_t seal_block_size = std::size_t{256} * 1024;
+
+/// The first heap lies within this. Only a scene with hundreds of datasets needs another.
+constexpr std::size_t first_heap_reach = std::size_t{16} * 1024;
 
 struct ContainerFormat {
   const char* name;
@@ -52,6 +56,10 @@ Hdf5File open_whole_hdf5(const Input& input) {
         {input.name()},
         fmt::format("the file is truncated: it has {} of {} bytes", size, declared + seal_size),
         "make or copy it again");
+  }
+  if (!text_heaps_are_sound(input.bytes(), first_heap_reach)) {
+    throw InputError({input.name()}, "the text of the file's attributes is damaged",
+                     "make or copy it again");
   }
   if (!input.path().empty()) return Hdf5File::open(input.path(), input.name());
   return Hdf5File::open_image(std::as_bytes(std::span(input.bytes())), input.name());

@@ -12,13 +12,26 @@
 namespace kiln {
 namespace {
 
-/// The seed is compared on its own.
-std::vector<std::string_view> scene_lines_but_seed(std::string_view text) {
-  std::vector<std::string_view> lines;
+/// Removes the value of `file:` or `files:` from an asset's line.
+void erase_asset_path(std::string& line) {
+  const std::size_t key = std::min(line.find("{file: "), line.find("{files: "));
+  if (key == std::string::npos) return;
+  const std::size_t first = line.find(' ', key) + 1;
+  const std::size_t last = line[first] == '"' ? line.find("\", ", first + 1) : first;
+  if (last != std::string::npos) line.replace(first, line.find(", ", last) - first, "...");
+}
+
+/// The seed is compared on its own, and assets by their content, wherever they lay.
+std::vector<std::string> comparable_scene_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  bool in_assets = false;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    if (!line.starts_with("seed:")) lines.push_back(line);
     text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (!line.starts_with(' ')) in_assets = line == "assets:";
+    if (line.starts_with("seed:")) continue;
+    lines.emplace_back(line);
+    if (in_assets) erase_asset_path(lines.back());
   }
   return lines;
 }
@@ -35,12 +48,15 @@ std::string line_excerpt(std::string_view line, std::size_t at) {
 }
 
 std::string scene_difference(const std::string& a, const std::string& b) {
-  const std::vector<std::string_view> lines_a = scene_lines_but_seed(a);
-  const std::vector<std::string_view> lines_b = scene_lines_but_seed(b);
+  std::vector<std::string> lines_a = comparable_scene_lines(a);
+  std::vector<std::string> lines_b = comparable_scene_lines(b);
+  const std::size_t count = std::max(lines_a.size(), lines_b.size());
+  lines_a.resize(count, "(nothing)");
+  lines_b.resize(count, "(nothing)");
   const auto [in_a, in_b] = std::ranges::mismatch(lines_a, lines_b);
-  if (in_a == lines_a.end() && in_b == lines_b.end()) return {};
-  const std::string_view line_a = in_a == lines_a.end() ? "" : *in_a;
-  const std::string_view line_b = in_b == lines_b.end() ? "" : *in_b;
+  if (in_a == lines_a.end()) return {};
+  const std::string& line_a = *in_a;
+  const std::string& line_b = *in_b;
   const auto at =
       static_cast<std::size_t>(std::ranges::mismatch(line_a, line_b).in1 - line_a.begin());
   return fmt::format("the scene differs, first at '{}' against '{}'", line_excerpt(line_a, at),

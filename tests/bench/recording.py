@@ -1,0 +1,63 @@
+"""What recording every frame of configs/bench/pile.yaml adds to a run that records only two.
+
+Times are of the whole command, the least of several alternating runs.
+"""
+
+import argparse
+import os
+import resource
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+KILN = os.environ.get("KILN", str(ROOT / "build" / "kiln"))
+RECORDS = {
+    "first and last": "{every: 0, contacts: false}",
+    "every pose": "{every: 1, contacts: false, channels: [position, orientation]}",
+    "every body channel": "{every: 1, contacts: false}",
+    "the same, compressed": "{every: 1, contacts: false, compression: true}",
+}
+
+
+def child_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def timed_run(record: str, threads: int, output: Path) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds and megabytes."""
+    command = [KILN, "simulate", str(ROOT / "configs/bench/pile.yaml"), "-o", str(output)]
+    command += ["--set", f"record={record}", "--threads", str(threads)]
+    output.unlink(missing_ok=True)
+    wall, cpu = time.perf_counter(), child_cpu_seconds()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - wall, child_cpu_seconds() - cpu, output.stat().st_size / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--folder", help="on the disk to measure (default: the temporary folder)")
+    options = parser.parse_args()
+
+    runs: dict[str, list[tuple[float, float, float]]] = {name: [] for name in RECORDS}
+    with tempfile.TemporaryDirectory(dir=options.folder) as folder:
+        for _ in range(options.repeats):
+            for name, record in RECORDS.items():
+                runs[name].append(timed_run(record, options.threads, Path(folder) / "run.h5"))
+
+    best = {name: [min(column) for column in zip(*rows)] for name, rows in runs.items()}
+    base_wall, base_cpu, _ = best["first and last"]
+    print(f"{'recorded':22}{'wall s':>8}{'added':>8}{'CPU s':>8}{'added':>8}{'MB':>8}")
+    for name, (wall, cpu, size) in best.items():
+        print(
+            f"{name:22}{wall:8.2f}{wall / base_wall - 1:8.1%}"
+            f"{cpu:8.2f}{cpu / base_cpu - 1:8.1%}{size:8.0f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
