@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <new>
 #include <optional>
 
@@ -18,16 +19,20 @@ class CpuDevice final : public HostDevice {
   }
 
   void* allocate(std::size_t bytes) override {
-    // Huge pages spare the address translations that gathers from a large world would miss.
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
-    const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : 64;
-    const std::size_t size = (bytes / alignment + 1) * alignment;
-    void* allocation = std::aligned_alloc(alignment, size);
+    constexpr std::size_t cache_line = 64;
+    void* allocation = bytes >= own_pages_bytes
+                           ? map_pages(bytes)
+                           : std::aligned_alloc(cache_line, (bytes / cache_line + 1) * cache_line);
     if (allocation == nullptr) throw std::bad_alloc();
-    if (alignment == huge_page) madvise(allocation, size - huge_page, MADV_HUGEPAGE);
     return allocation;
   }
-  void release(void* allocation) override { std::free(allocation); }
+  void release(void* allocation) override {
+    if (const auto mapped = mapped_bytes_.extract(allocation)) {
+      munmap(allocation, mapped.mapped());
+    } else {
+      std::free(allocation);
+    }
+  }
   void upload(void* device, const void* host, std::size_t bytes) override {
     copy(device, host, bytes);
   }
@@ -55,6 +60,20 @@ class CpuDevice final : public HostDevice {
   }
 
  private:
+  /// Large arrays get fresh pages, so that the part which is never used costs no memory.
+  static constexpr std::size_t own_pages_bytes = std::size_t{256} << 10;
+  static constexpr std::size_t huge_pages_bytes = std::size_t{2} << 20;
+
+  void* map_pages(std::size_t bytes) {
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) return nullptr;
+    // Huge pages spare the address translations that gathers from a large world would miss.
+    if (bytes >= huge_pages_bytes) madvise(pages, bytes, MADV_HUGEPAGE);
+    mapped_bytes_.emplace(pages, bytes);
+    return pages;
+  }
+
+  std::map<void*, std::size_t> mapped_bytes_;
   std::optional<Team> team_;
 };
 

@@ -131,6 +131,7 @@ KILN_INLINE void prefetch_pairs(const Arrays& w, std::int32_t slot) {
   if (slot + 2 * ahead >= w.counters[Counter::contact_slots]) return;
   KILN_PREFETCH(&w.contacts[slot + 2 * ahead]);
   KILN_PREFETCH(&w.contacts[slot + 2 * ahead].patch);
+  KILN_PREFETCH(&w.contacts[slot + 2 * ahead].patch.shift);
   const Contact& next = w.contacts[slot + ahead];
   KILN_PREFETCH(&w.placed[max(atomic_load(next.collider_a), 0)]);
   KILN_PREFETCH(&w.placed[next.collider_b]);

@@ -125,9 +125,8 @@ struct Contact {
   Patch<float> patch;
   PairCache cache;
   PatchImpulses<float> impulses;
-  std::int32_t unused[4];  ///< Whole cache lines keep the parts that stages read apart.
 };
-static_assert(sizeof(Contact) == 256, "checkpoints copy a Contact, so it must have no padding");
+static_assert(sizeof(Contact) == 240, "checkpoints copy a Contact, so it must have no padding");
 
 /// Constraints of one colour share no dynamic body. Those that find none free are crowded.
 inline constexpr std::int32_t colour_count = 24;

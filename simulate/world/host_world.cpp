@@ -38,6 +38,7 @@ class HostWorld final : public World {
     }
     build_first_state(episode_, params);
     replace(env);
+    staging_.forget_large_arrays();
   }
 
   void stop(int env) override {

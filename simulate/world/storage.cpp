@@ -115,6 +115,15 @@ void Storage::reserve_contacts(std::int32_t contacts) {
   });
 }
 
+void Storage::forget_large_arrays() {
+  visit_arrays(arrays_.sizes, [&]<class T>(Span<T> Arrays::* member, Role, std::int32_t) {
+    const Span<T> old = arrays_.*member;
+    if (old.size * sizeof(T) < std::size_t{1} << 20) return;
+    arrays_.*member = allocate<T>(old.size);
+    release(old.data);
+  });
+}
+
 void Storage::reserve_reports(std::int32_t reports) {
   if (arrays_.reports.data != nullptr) release(arrays_.reports.data);
   arrays_.reports = {};

@@ -23,6 +23,8 @@ class Storage {
   /// Makes room for this many contacts. Scratch arrays that grow lose what they held.
   void reserve_contacts(std::int32_t contacts);
   void reserve_reports(std::int32_t reports);
+  /// Gives back the memory of large arrays, whose items become unset.
+  void forget_large_arrays();
 
   template <class T>
   void upload(Span<T> array, std::int32_t first, std::span<const std::type_identity_t<T>> items) {
