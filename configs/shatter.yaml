@@ -26,3 +26,6 @@ bodies:
     position: [0, 0, 3]
     euler: [25 deg, 15 deg, 0]
     angular_damping: 0.2
+
+expect:
+  nothing_sinks_in: {value: max_penetration, below: 0.05}

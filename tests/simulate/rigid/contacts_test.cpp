@@ -158,6 +158,19 @@ TEST(Stacks, SinkLessWithMoreSubsteps) {
   EXPECT_LT(run_stack("stack", "cube/19", {"solver.substeps=16"}).sink, 0.012);
 }
 
+// Contacts stiffen with the sub-step and not with size, so smaller cubes need more sub-steps.
+TEST(Stacks, TenSmallCubesStand) {
+  for (const auto& [side, substeps] :
+       {std::pair(0.1, "solver.substeps=4"), {0.02, "solver.substeps=12"}}) {
+    Simulation run(
+        over_floor(fmt::format("shape: {{type: box, size: {0}}}, position: [0, 0, {0}/2], "
+                               "repeat: {{count: [1, 1, 10], step: [0, 0, {0}]}}",
+                               side)),
+        {substeps});
+    EXPECT_TRUE(is_near(run.advance(10).position("b/9"), {0, 0, 9.5 * side}, side)) << side;
+  }
+}
+
 TEST(Stacks, AShortOneStandsUnderPgs) {
   Simulation run(over_floor("shape: {type: box, size: 1}, position: [0, 0, 0.5], repeat: {count: "
                             "[1, 1, 4], step: [0, 0, 1]}"),

@@ -199,18 +199,22 @@ TEST(Validation, Case09PendulumFrom170Degrees) {
 }
 
 // Euler's equations: spin about the middle axis reverses every 2 K(m) / λ.
-// The orbit is so near the separatrix that, at a shorter step, the rounding of float32 spin
-// outweighs the error of the method.
-TEST(Validation, Case10DzhanibekovFlip) {
-  validate({.rate = 240}, 0.01, [](const Sets& sets) {
-    Simulation run(R"(gravity: [0, 0, 0]
+double flip_error(const Sets& sets) {
+  Simulation run(R"(gravity: [0, 0, 0]
 bodies: {b: {shape: {type: box, size: [0.3, 0.2, 0.1]}, mass: 6, angular_velocity: [0.1, 5, 0]}})",
-                   sets);
-    const auto times = zero_crossings(
-        run, 12, 3, [&] { return unrotate(run.orientation("b"), run.angular_velocity("b")).y; });
-    return worst_error(
-        {{times[0], 2.145749}, {times[1] - times[0], 4.291498}, {times[2] - times[1], 4.291498}});
-  });
+                 sets);
+  const auto times = zero_crossings(
+      run, 12, 3, [&] { return unrotate(run.orientation("b"), run.angular_velocity("b")).y; });
+  return worst_error(
+      {{times[0], 2.145749}, {times[1] - times[0], 4.291498}, {times[2] - times[1], 4.291498}});
+}
+
+// The orbit is so near the separatrix that the rounding of float32 spin soon outweighs the error of
+// the method, which only long steps show.
+TEST(Validation, Case10DzhanibekovFlip) {
+  validate({.rate = 60, .substeps = 1}, 0.01, flip_error);
+  EXPECT_LE(flip_error({"dt=1/60", "solver.substeps=4"}), 0.01);
+  EXPECT_LE(flip_error({"dt=1/240", "solver.substeps=4"}), 0.01);
 }
 
 // Ω = m g d / (I ω) = 0.981 rad/s; with nutation the mean over 20 s is 0.9804.
@@ -231,9 +235,8 @@ joints: {j: {type: ball, bodies: [world, b], anchor: [0, 0, 0]}})",
 }
 
 // T = 2 π / (ω sqrt(1 - ζ^2)), and each peak is exp(-ζ ω T) of the one before.
-// An implicit spring adds a damping of k h, so a lightly damped one needs short sub-steps.
 TEST(Validation, Case12SpringAndDamper) {
-  validate({.rate = 960, .substeps = 8}, 0.01, [](const Sets& sets) {
+  validate({.rate = 240}, 0.01, [](const Sets& sets) {
     Simulation run(R"(gravity: [0, 0, 0]
 bodies: {b: {shape: {type: sphere, radius: 0.05}, mass: 1, position: [0.1, 0, 0]}}
 joints: {j: {type: slider, bodies: [world, b], drive: {stiffness: 100, damping: 2, target: -0.1}}})",
