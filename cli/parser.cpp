@@ -1,6 +1,8 @@
 // The only file that includes CLI11, which is slow to compile.
 #include "cli/parser.h"
 
+#include <fmt/core.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -47,8 +49,8 @@ bool parse_arguments(const std::string& command, const Options& options,
     if (extra == "--") continue;
     const bool is_option = extra.size() > 1 && extra[0] == '-';
     throw InputError({},
-                     is_option ? command + " has no option " + extra
-                               : "\"" + extra + "\" is one argument too many",
+                     is_option ? fmt::format("{} has no option {}", command, extra)
+                               : fmt::format("\"{}\" is one argument too many", extra),
                      remedy);
   }
   for (std::size_t index = 0; index < parsed.size(); ++index) {

@@ -165,7 +165,7 @@ class StagePainter {
     const bool is_back = dot(area_normal, ray) > 0;
 
     Color color = placed->figure->paint_at(source, share).value_or(placed->color);
-    if (facet.cut) color = mixed(color, cut_color, 0.5f);
+    if (facet.cut) color = mixed(color, cut_color, 0.38f);
     if ((near_edges & facet.lines) != 0) color = color * 0.45f;
     if (placed->marks_faults && is_back) color = mixed(color, fault_color, 0.6f);
     if (placed->marks_faults && (near_edges & facet.open_edges) != 0) return fault_color;

@@ -27,8 +27,8 @@ Vec3d sky_direction(int index) {
 
 }  // namespace
 
-ShadowMap::ShadowMap(const Vec3d& towards_light, int size, double blur)
-    : axes_(-towards_light), size_(size), blur_(blur) {}
+ShadowMap::ShadowMap(const Vec3d& towards_light, int size, double blur, double range)
+    : axes_(-towards_light), size_(size), blur_(blur), range_(range) {}
 
 Vec3d ShadowMap::to_map(const Vec3d& point) const {
   const Vec3d p = axes_.project(point);
@@ -63,7 +63,9 @@ float ShadowMap::light_at(const Vec3d& point, const Vec3d& plane, const Vec3d& n
                          cross(plane, across) * spread(noise >> 16) + plane * (1.5 * texel)) +
                   Vec3d{0.5, 0.5, 0};
   if (!(p.x >= 0 && p.x < size_ && p.y >= 0 && p.y < size_)) return cosine;
-  return p.z - 1 <= depth_[static_cast<int>(p.y) * size_ + static_cast<int>(p.x)] ? cosine : 0;
+  const double behind =
+      (p.z - 1 - depth_[static_cast<int>(p.y) * size_ + static_cast<int>(p.x)]) * texel;
+  return behind <= 0 ? cosine : cosine * static_cast<float>(min(behind / range_, 1.0));
 }
 
 Lighting::Lighting(const Scenery& scenery, const Camera& camera)
@@ -72,9 +74,9 @@ Lighting::Lighting(const Scenery& scenery, const Camera& camera)
   const Vec3d behind = cross(camera.axes.right, Vec3d{0, 0, 1});
   const Vec3d sun = behind * 0.3 - camera.axes.right * 0.55 + Vec3d{0, 0, 0.9};
   const int sun_size = std::clamp(2 * std::max(camera.width, camera.height), 256, 4096);
-  maps_.emplace_back(sun, sun_size, 0.008);
+  maps_.emplace_back(sun, sun_size, 0.008, std::numeric_limits<double>::infinity());
   for (int index = 0; index < sky_lights; ++index) {
-    maps_.emplace_back(sky_direction(index), sun_size / 4, 0.035);
+    maps_.emplace_back(sky_direction(index), sun_size / 4, 0.035, 1.0);
   }
   parallel_for(maps_.size(), [&](std::size_t index) { maps_[index].draw(scenery); });
 }

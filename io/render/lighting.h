@@ -16,7 +16,8 @@ inline constexpr int samples_per_pixel = samples_across * samples_across;
 class ShadowMap {
  public:
   /// Lookups are spread over `blur` focus radii, which softens the shadow's edge.
-  ShadowMap(const Vec3d& towards_light, int size, double blur);
+  /// A shadow fades out over `range` focus radii, as that of a broad light does.
+  ShadowMap(const Vec3d& towards_light, int size, double blur, double range);
 
   void draw(const Scenery& scenery);
 
@@ -31,6 +32,7 @@ class ShadowMap {
   ViewAxes axes_;
   int size_;
   double blur_;
+  double range_;
   std::vector<float> depth_;
 };
 
