@@ -3,8 +3,9 @@
 #   kiln cook MESH --fit 1 --center | kiln fracture --chunks 60 |
 #     kiln simulate configs/shatter.yaml --asset subject=- -o run.h5
 version: 1
+dt: 1/240                 # Pieces of 10 cm that land at 7 m/s would cross each other in 1/60 s.
 duration: 6
-record: {every: 2}
+record: {every: 8}
 
 assets:
   subject:
