@@ -48,7 +48,7 @@ KILN_HOST_DEVICE void add_contact(const Arrays& w, std::int32_t index) {
   const NewContact& pair = w.new_contacts[index];
   const Collider& a = w.colliders[pair.collider_a];
   const Collider& b = w.colliders[pair.collider_b];
-  const bool trigger = (a.trigger | b.trigger) != 0;
+  const bool trigger = a.trigger || b.trigger;
   const bool mesh = a.shape.type == ShapeType::mesh && !trigger;
   const bool rounded = has_round_surface(a.shape) || has_round_surface(b.shape);
   const std::int32_t slot = slot_for_new_contact(w, index);
@@ -180,10 +180,10 @@ KILN_HOST_DEVICE void update_contact(const Arrays& w, std::int32_t slot) {
       patch.tilt = cross(patch.normal, drift.turn);
     }
     activate_part(w, part, motion);
-  }
-  if ((flags & Placed::driving) != 0 && w.links[slot].points > 0) {
-    atomic_set(w.nudged[slot_of(a.body)], 1);
-    atomic_set(w.nudged[slot_of(b.body)], 1);
+    if ((flags & Placed::driving) != 0 && w.links[part].points > 0) {
+      atomic_set(w.nudged[slot_of(a.body)], 1);
+      atomic_set(w.nudged[slot_of(b.body)], 1);
+    }
   }
 }
 

@@ -20,7 +20,8 @@ struct Collider {
   Posef pose;           ///< Of the centre, with the shape's axes, in the body's frame.
   std::int32_t column;  ///< The body or chunk that it belongs to; -1 in an unused slot.
   std::uint32_t group, mask;
-  std::int32_t trigger;
+  bool trigger;
+  bool is_static;
   float static_friction, dynamic_friction, rolling_friction, restitution;
 };
 

@@ -25,7 +25,7 @@ KILN_HOST_DEVICE void sweep_deflected_collider(const Arrays& w, std::int32_t ind
   if (!(length_squared(w.travels[placed.body].linear) > limit * limit)) return;
   const Collider& collider = w.colliders[index];
   const Vec3f travel = collider_travel(w, index);
-  if (collider.trigger != 0 || collider.inner_radius < limit || !is_finite(travel) ||
+  if (collider.trigger || collider.inner_radius < limit || !is_finite(travel) ||
       length_squared(travel - placed.sweep) < limit * limit) {
     return;
   }
@@ -36,7 +36,7 @@ KILN_HOST_DEVICE void sweep_deflected_collider(const Arrays& w, std::int32_t ind
   query_tree<float>(w, env, path, [&](std::int32_t other) {
     const Placed& target = w.placed[other];
     const Collider& obstacle = w.colliders[other];
-    if ((is_writable(target.body) && body.bullet == 0) || obstacle.trigger != 0 ||
+    if ((is_writable(target.body) && body.bullet == 0) || obstacle.trigger ||
         !may_meet(collider, placed.body, obstacle, target.body)) {
       return;
     }

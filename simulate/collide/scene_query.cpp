@@ -70,7 +70,7 @@ QueryResult answer_query(const Arrays& episode, const QueryParams& query) {
   std::int32_t last_counted = -1;
   for (const Collider& collider : episode.colliders) {
     if (collider.column < 0 || episode.carriers[collider.column] == own ||
-        (collider.group & query.mask) == 0 || (collider.trigger != 0 && !query.triggers)) {
+        (collider.group & query.mask) == 0 || (collider.trigger && !query.triggers)) {
       continue;
     }
     const Body& body = episode.bodies[episode.carriers[collider.column]];

@@ -61,7 +61,8 @@ KILN_INLINE void query_tree(const Arrays& w, std::int32_t env, const Boundsf& bo
 KILN_INLINE bool may_meet(const Collider& a, BodyEnd body_a, const Collider& b, BodyEnd body_b) {
   if (body_a == body_b || (a.group & b.mask) == 0 || (b.group & a.mask) == 0) return false;
   if (!is_convex(a.shape) && !is_convex(b.shape)) return false;
-  return is_writable(body_a) || is_writable(body_b) || a.trigger != b.trigger;
+  if (a.trigger || b.trigger) return a.trigger != b.trigger && !(a.is_static && b.is_static);
+  return is_writable(body_a) || is_writable(body_b);
 }
 
 /// Lists the pairs that exist now and did not before this step. It changes no state, so it can
@@ -96,7 +97,7 @@ struct FindNewPairs {
                             : a.outer_radius != b.outer_radius ? a.outer_radius > b.outer_radius
                                                                : self < other;
     const bool solid_mesh =
-        (self_first ? a : b).shape.type == ShapeType::mesh && (a.trigger | b.trigger) == 0;
+        (self_first ? a : b).shape.type == ShapeType::mesh && !a.trigger && !b.trigger;
     const std::int32_t parts = solid_mesh ? max_mesh_manifolds : 1;
     const std::int32_t at = atomic_add(w.counters[Counter::new_contacts], parts);
     if (at < 0 || at > w.new_contacts.size - parts) return;

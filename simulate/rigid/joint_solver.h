@@ -85,7 +85,7 @@ struct SolveJoints {
     KILN_INLINE JointState& state(int lane) const { return w.joints[ends[lane].joint]; }
     KILN_INLINE bool is_live(int lane) const { return ends[lane].live; }
 
-    KILN_INLINE void solve(bool ends_substep) {
+    KILN_INLINE void solve(bool is_last) {
       const auto end = [&](int lane) -> auto& { return ends[lane]; };
       bodies = BodyPair<F>::load(w, end);
       impulses = gather<F, JointImpulses>(
@@ -100,7 +100,7 @@ struct SolveJoints {
         for (std::uint32_t left = rows.limits | rows.drives; left != 0; left &= left - 1) {
           solve_axis(lowest_bit(left));
         }
-        keep_impulses(ends_substep);
+        keep_impulses(is_last);
       }
       bodies.store(w, end);
     }
@@ -282,8 +282,8 @@ struct SolveJoints {
       apply({free_row.linear * total, free_row.angular_a * total, free_row.angular_b * total});
     }
 
-    KILN_INLINE void keep_impulses(bool ends_substep) {
-      if (Kind == Pass::relax && ends_substep) {
+    KILN_INLINE void keep_impulses(bool is_last) {
+      if (Kind == Pass::relax && is_last) {
         const auto tally = [&](int lane) -> auto& {
           return w.joint_tallies[ends[lane].joint].total;
         };

@@ -69,7 +69,7 @@ void check_saved_contact(const Arrays& episode, const SavedContact& saved, const
                 is_index(contact.collider_b, n.colliders));
   const Collider& a = episode.colliders[contact.collider_a];
   const Collider& b = episode.colliders[contact.collider_b];
-  const bool trigger = (a.trigger | b.trigger) != 0;
+  const bool trigger = a.trigger || b.trigger;
   const bool mesh = a.shape.type == ShapeType::mesh && !trigger;
   const bool continues = before != nullptr && before->next_part >= 0;
   require_state(a.column >= 0 && b.column >= 0 && is_convex(b.shape) &&

@@ -42,7 +42,8 @@ Body first_body(const BodyParams& params, float h) {
   return body;
 }
 
-Collider first_collider(const GeometryView& geometry, const ColliderParams& params) {
+Collider first_collider(const Arrays& episode, const ColliderParams& params) {
+  const GeometryView& geometry = episode.geometry;
   const Vec3f center = shape_center(geometry, params.shape);
   return {.shape = params.shape,
           .center = center,
@@ -52,7 +53,8 @@ Collider first_collider(const GeometryView& geometry, const ColliderParams& para
           .column = params.body,
           .group = params.group,
           .mask = params.mask,
-          .trigger = params.trigger ? 1 : 0,
+          .trigger = params.trigger,
+          .is_static = episode.columns[params.body].type == BodyType::fixed,
           .static_friction = params.static_friction,
           .dynamic_friction = params.dynamic_friction,
           .rolling_friction = params.rolling_friction,
@@ -106,7 +108,7 @@ void survey_colliders(const Arrays& episode) {
     const std::int32_t slot = carrier_slot(episode, 0, collider.column);
     episode.collider_states[index].body = end_of(episode, slot);
     const Body& body = episode.bodies[slot];
-    const bool solid = collider.trigger == 0 && collider.shape.type != ShapeType::plane;
+    const bool solid = !collider.trigger && collider.shape.type != ShapeType::plane;
     if (solid && (body.type != BodyType::dynamic || body.bullet != 0)) env.has_obstacles = 1;
     if (episode.columns[collider.column].type != BodyType::dynamic) continue;
     sizes += collider.outer_radius;
@@ -143,7 +145,7 @@ void build_first_state(const Arrays& episode, const Params& params) {
     throw std::logic_error("the draws have more colliders than the model");
   }
   for (std::int32_t index = 0; index < std::ssize(params.colliders); ++index) {
-    episode.colliders[index] = first_collider(episode.geometry, params.colliders[index]);
+    episode.colliders[index] = first_collider(episode, params.colliders[index]);
     episode.collider_states[index].surface_velocity = params.colliders[index].surface_velocity;
   }
   for (std::int32_t column = 0; column < episode.sizes.bodies; ++column) {

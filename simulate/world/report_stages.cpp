@@ -43,7 +43,7 @@ KILN_HOST_DEVICE void report_trigger(const Arrays& w, std::int32_t slot) {
   const Contact& contact = w.contacts[slot];
   if (contact.collider_a < 0 || (contact.flags & (Contact::inside | Contact::was_inside)) == 0)
     return;
-  const bool trigger_first = w.colliders[contact.collider_a].trigger != 0;
+  const bool trigger_first = w.colliders[contact.collider_a].trigger;
   const std::int32_t a = trigger_first ? contact.collider_a : contact.collider_b;
   const std::int32_t b = trigger_first ? contact.collider_b : contact.collider_a;
   add_report(w, {a, b, w.colliders[a].column, w.colliders[b].column, contact.flags});

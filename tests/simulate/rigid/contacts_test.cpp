@@ -237,7 +237,8 @@ TEST(Triggers, RecordEnteringAndLeavingWithoutPushing) {
   Simulation run(R"(gravity: [0, 0, 0]
 bodies:
   gate: {type: static, shape: {type: box, size: 1}, trigger: true}
-  b: {shape: {type: sphere, radius: 0.1}, position: [-1.6, 0, 0], velocity: [1, 0, 0]})");
+  b: {shape: {type: sphere, radius: 0.1}, position: [-1.6, 0, 0], velocity: [1, 0, 0]}
+  sill: {type: static, shape: {type: box, size: 0.2}, position: [0, 0, -0.5]})");
   std::vector<double> times;
   std::vector<double> entered;
   run.advance(3, [&] {
