@@ -101,7 +101,8 @@ JournalFile::Found JournalFile::read(std::uint64_t offset, JournalRecord& record
 }
 
 void JournalFile::truncate(std::uint64_t offset) {
-  if (ftruncate(descriptor_, static_cast<off_t>(offset)) != 0)
+  // ext4 writes out a file that was truncated to nothing when it is closed, even a removed one.
+  if (offset != size_ && ftruncate(descriptor_, static_cast<off_t>(offset)) != 0)
     throw_file_error(name_, "write", errno);
   size_ = offset;
   if (offset > 0) return;

@@ -1,6 +1,8 @@
 #include "io/recording_writer.h"
 
 #include <algorithm>
+#include <chrono>
+#include <future>
 #include <utility>
 
 #include "io/asset_group.h"
@@ -9,6 +11,24 @@
 #include "simulate/batch/rows.h"
 
 namespace kiln {
+namespace {
+
+/// Runs `write` while another thread sends its data to the disk, so that the last sync is short.
+void write_and_sync(Output& output, const std::function<void()>& write) {
+  constexpr std::chrono::milliseconds interval{40};
+  std::future<void> syncing;
+  {
+    std::promise<void> writing;  // Its end, by an exception too, stops the thread.
+    syncing = std::async(std::launch::async, [&output, interval, ended = writing.get_future()] {
+      while (ended.wait_for(interval) == std::future_status::timeout) output.sync();
+    });
+    write();
+  }
+  syncing.get();
+  output.sync();
+}
+
+}  // namespace
 
 RecordingWriter::RecordingWriter(Hdf5Group root, const RunHeader& header)
     : root_(std::move(root)), header_(header), asset_is_stored_(header.assets.size()) {
@@ -141,12 +161,13 @@ std::uint64_t RecordingWriter::finish(bool complete) {
 std::uint64_t write_recording(Output& output, const RunHeader& header, bool complete,
                               const std::function<void(RecordingWriter&)>& add_sources) {
   std::uint64_t hash = 0;
-  write_container(output, FileKind::recording, [&](const Hdf5Group& root) {
-    RecordingWriter writer(root, header);
-    add_sources(writer);
-    hash = writer.finish(complete);
+  write_and_sync(output, [&] {
+    write_container(output, FileKind::recording, [&](const Hdf5Group& root) {
+      RecordingWriter writer(root, header);
+      add_sources(writer);
+      hash = writer.finish(complete);
+    });
   });
-  output.sync();
   output.commit();
   return hash;
 }
