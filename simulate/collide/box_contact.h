@@ -166,7 +166,7 @@ KILN_ROUTINE bool collide_boxes(const Shape& a, const Shape& b, const Posef& b_i
   FaceOverlap<1>(frame, axes, candidates).add(face_a, face_b);
   if (candidates.deepest > axis.distance - margins + 2 * slop) return false;
   manifold.normal = axis.normal;
-  choose_points(candidates.points, candidates.count, slop, manifold);
+  choose_points(candidates, slop, manifold);
   return true;
 }
 

@@ -6,12 +6,13 @@
 
 namespace kiln::collide {
 
-inline constexpr int max_candidates = 3 * max_feature_points + 4;
+inline constexpr int max_candidates = 5 * max_feature_points + 4;
 
 struct Candidates {
   ManifoldPoint points[max_candidates];
   int count = 0;
   float deepest = far_away;  ///< Of all that were offered, however far.
+  bool uneven = false;       ///< They are not all from one pair of flat faces.
 
   KILN_INLINE void add(const Vec3f& position, float separation, float max_distance) {
     store_quad(&points[count], {position.x, position.y, position.z, separation});
@@ -45,11 +46,12 @@ KILN_INLINE Quad gather_points(const ManifoldPoint* points, int first, int count
   return rows[3];
 }
 
-/// Points with weights, by which near ones count for more than far ones. A slight lean one way
-/// decides between points that are equally good, which rounding would do differently each time.
+/// Points with weights, which halve at a height of `falloff` over those that touch. A slight lean
+/// one way decides between points that are equally good, which rounding would do differently each
+/// time.
 class WeighedPoints {
  public:
-  KILN_INLINE WeighedPoints(const ManifoldPoint* points, int count, float slop)
+  KILN_INLINE WeighedPoints(const ManifoldPoint* points, int count, float slop, float falloff)
       : blocks_((count + 3) / 4) {
     Quad separations[max_blocks];
     Quad low = far_away;
@@ -64,12 +66,12 @@ class WeighedPoints {
       least = min(least, separations[b]);
     } while (++b < blocks_);
     low = min_lane(low);
-    least = min_lane(least);
+    const Quad touching = max(min_lane(least), 0.0F);
     const Quad scale = 1.0F / (max_lane(high) - low + slop);
     const auto weigh = [&](int block) {
       const Quad lean = (weights_[block] - low) * scale;
-      const Quad height = max(separations[block] - least, 5 * slop) + 45 * slop;
-      weights_[block] = (1.0F + 0.01F * lean) * slop / height;
+      const Quad height = max(separations[block] - touching, 0.0F) * (1 / falloff);
+      weights_[block] = (1.0F + 0.01F * lean) / (1.0F + height * height);
       return 0.1F * slop * lean - separations[block];
     };
     HighestScore depth(weigh(0));
@@ -104,9 +106,9 @@ class WeighedPoints {
 inline constexpr float distinct_slops = 4;
 
 /// Takes the deepest point, and up to three more that span the largest area.
-KILN_ROUTINE void reduce_points(const ManifoldPoint* points, int count, float slop,
+KILN_ROUTINE void reduce_points(const ManifoldPoint* points, int count, float slop, float falloff,
                                 Manifold& manifold) {
-  const WeighedPoints weighed(points, count, slop);
+  const WeighedPoints weighed(points, count, slop, falloff);
   manifold.count = 0;
   const auto take = [&](int index) {
     if (index >= 0) manifold.points[manifold.count++] = points[min(index, count - 1)];
@@ -160,16 +162,22 @@ KILN_INLINE bool are_distinct(const ManifoldPoint* points, int count, float slop
   return (close_next | close_opposite) == 0;
 }
 
-/// Fills the manifold, whose normal is set, from at most `max_candidates` points.
-KILN_INLINE void choose_points(const ManifoldPoint* points, int count, float slop,
+/// Fills the manifold, whose normal is set, from at most `max_candidates` points. The far corners
+/// of a flat face may be about to land, so they count nearly in full. Of `uneven` points, one that
+/// is passed over for a higher one would sink, and the shape would rock.
+KILN_INLINE void choose_points(const ManifoldPoint* points, int count, bool uneven, float slop,
                                Manifold& manifold) {
   if (count == 0) {
     manifold.count = 0;
   } else if (count <= max_manifold_points && are_distinct(points, count, slop)) {
     take_points(points, count, manifold);
   } else {
-    reduce_points(points, count, slop, manifold);
+    reduce_points(points, count, slop, (uneven ? 2.0F : 50.0F) * slop, manifold);
   }
+}
+
+KILN_INLINE void choose_points(const Candidates& candidates, float slop, Manifold& manifold) {
+  choose_points(candidates.points, candidates.count, candidates.uneven, slop, manifold);
 }
 
 }  // namespace kiln::collide

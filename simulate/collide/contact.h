@@ -19,13 +19,17 @@ KILN_ROUTINE void rest_on_plane(const ConvexCore& core, const Vec3f& normal, flo
   Feature feature;
   support_feature(core, -normal, vertex, {}, feature);
   Candidates candidates;
-  for (int i = 0; i < feature.count; ++i) {
-    const Vec3f& point = feature.points[i];
-    candidates.add(point - normal * core.margin, height + dot(normal, point), max_distance);
-  }
+  const auto add = [&](const Polygon& polygon) {
+    for (int i = 0; i < polygon.count; ++i) {
+      const Vec3f& point = polygon.points[i];
+      candidates.add(point - normal * core.margin, height + dot(normal, point), max_distance);
+    }
+  };
+  add(feature);
+  add(feature.shoulder);
+  candidates.uneven = feature.shoulder.count > 0;
   manifold.normal = normal;
-  choose_points(candidates.points, candidates.count,
-                contact_slop(core.inner_radius, core.outer_radius), manifold);
+  choose_points(candidates, contact_slop(core.inner_radius, core.outer_radius), manifold);
 }
 
 KILN_ROUTINE void collide_plane(const GeometryView& view, const Shape& b, const Posef& b_in_a,
@@ -65,7 +69,7 @@ KILN_ROUTINE bool keep_lying_flat(const CorePair& pair, const PairCache& cache, 
   add_feature_points(pair, gap, features, frame, candidates);
   if (candidates.deepest < -0.05F * pair.thickness()) return false;
   manifold.normal = frame.normal;
-  choose_points(candidates.points, candidates.count, frame.slop, manifold);
+  choose_points(candidates, frame.slop, manifold);
   return manifold.count > 2;
 }
 
@@ -95,7 +99,7 @@ KILN_ROUTINE void collide_cores(const GeometryView& view, const Shape& a, const 
   Candidates candidates;
   add_gap_points(pair, gap, features, frame, candidates);
   manifold.normal = frame.normal;
-  choose_points(candidates.points, candidates.count, frame.slop, manifold);
+  choose_points(candidates, frame.slop, manifold);
   cache.flat = manifold.count > 2 && features.lie_flat(pair, gap) ? 1 : 0;
 }
 

@@ -32,7 +32,7 @@ class ContactCluster {
 
   KILN_INLINE void fill(float slop, Manifold& manifold) const {
     manifold.normal = normal;
-    choose_points(points_, count_, slop, manifold);
+    choose_points(points_, count_, /*uneven=*/true, slop, manifold);
   }
 
  private:
@@ -78,7 +78,7 @@ class ContactClusters {
 
   /// Adds at least one point. Returns their cluster, which is valid until the next call.
   KILN_ROUTINE ContactCluster& add(const Vec3f& normal, const Candidates& candidates) {
-    constexpr float same_normal = 0.9986F;  // 3 degrees.
+    constexpr float same_normal = 0.99985F;  // 1 degree.
     if (count_ == capacity) shed_one();
     int best = count_;
     float best_alignment = same_normal;

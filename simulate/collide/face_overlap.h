@@ -102,7 +102,20 @@ class FaceOverlap {
   /// `reference` must be a polygon that is not too steep; `incident` may be a segment.
   KILN_INLINE void add(const Face& reference, const Face& incident) {
     add_clipped_edges(reference, incident);
-    if (abs(incident.normal.z) > 0.05F) add_covered_corners(reference, incident);
+    add_covered_corners(reference, incident);
+  }
+
+  /// Adds those of one side's `points` that lie over the other's `face`.
+  KILN_INLINE void add_covered_corners(const Face& points, const Face& face) {
+    if (!(abs(face.normal.z) > 0.05F)) return;
+    const EdgeLines<max_blocks> lines(face, -0.5F * frame_.slop);
+    for (int b = 0; b < points.blocks(); ++b) {
+      Quad outside = Face::spare_lanes(b, points.count);
+      for (int e = 0; e < edge_count(face); ++e) {
+        outside = max(lines.beyond(e, points.corners[b]), outside);
+      }
+      if (less_bits(outside, 0.0F) != 0) add_points(points.corners[b], face, outside);
+    }
   }
 
  private:
@@ -129,17 +142,6 @@ class FaceOverlap {
       const Quad unneeded = segment ? missed : max(missed, leave - 1.0F);
       add_points(start + edge * min(enter, 1.0F), reference, missed);
       add_points(start + edge * max(leave, 0.0F), reference, unneeded);
-    }
-  }
-
-  KILN_INLINE void add_covered_corners(const Face& reference, const Face& incident) {
-    const EdgeLines<max_blocks> lines(incident, -0.5F * frame_.slop);
-    for (int b = 0; b < reference.blocks(); ++b) {
-      Quad outside = Face::spare_lanes(b, reference.count);
-      for (int e = 0; e < edge_count(incident); ++e) {
-        outside = max(lines.beyond(e, reference.corners[b]), outside);
-      }
-      if (less_bits(outside, 0.0F) != 0) add_points(reference.corners[b], incident, outside);
     }
   }
 

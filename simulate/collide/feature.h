@@ -19,6 +19,9 @@ struct Polygon {
 
 struct Feature : Polygon {
   Vec3f normal;  ///< Outward, of a face; its points run counter-clockwise about it.
+  /// A hull's other vertices that are almost as far out. Without them, a hull with a gently curved
+  /// side would rock from one face to the next for ever.
+  Polygon shoulder;
 };
 
 KILN_INLINE int largest_axis(const Vec3f& magnitudes) {
@@ -63,6 +66,30 @@ KILN_INLINE const HullFace& best_hull_face(const ConvexCore& hull, const Vec3f& 
   return hull.faces[best];
 }
 
+/// `face` is the hull's that best faces `d`.
+KILN_INLINE void add_shoulder(const ConvexCore& hull, const Vec3f& d, int vertex, Feature& face) {
+  const float top = dot(core_vertex(hull, vertex), d);
+  const float in_face = dot(face.points[0], face.normal) - 2e-5F * hull.outer_radius;
+  const QuadPoints out = spread(scaled(d, hull.size));
+  const QuadPoints off = spread(scaled(face.normal, hull.size));
+  Polygon& shoulder = face.shoulder;
+  float band = 0.05F * hull.inner_radius;
+  for (int attempt = 0; attempt < 4; ++attempt, band *= 0.25F) {
+    int found = 0;
+    for (int b = 0; 4 * b < hull.vertex_count; ++b) {
+      const QuadPoints vertices = block_vertices(hull.blocks[b]);
+      const int near =
+          less_bits(top - band, dot(vertices, out)) & less_bits(dot(vertices, off), in_face);
+      for (int lane = 0; near >> lane != 0 && 4 * b + lane < hull.vertex_count; ++lane) {
+        shoulder.points[min(found, max_feature_points)] = core_vertex(hull, 4 * b + lane);
+        found += near >> lane & 1;
+      }
+    }
+    shoulder.count = min(found, max_feature_points);
+    if (found <= max_feature_points) return;
+  }
+}
+
 KILN_ROUTINE void hull_face(const ConvexCore& hull, const Vec3f& d, int vertex, Feature& face) {
   const LinkRange range = best_hull_face(hull, d, vertex, face.normal).corners;
   const std::uint16_t* corners = hull.links + range.first;
@@ -76,6 +103,7 @@ KILN_ROUTINE void hull_face(const ConvexCore& hull, const Vec3f& d, int vertex, 
     face.points[mirrored ? face.count - 1 - i : i] =
         scaled(hull.vertices[corners[k]].position, hull.size);
   }
+  add_shoulder(hull, d, vertex, face);
 }
 
 KILN_ROUTINE void triangle_face(const Vec3f* corners, const Vec3f& d, Feature& face) {
@@ -137,6 +165,7 @@ KILN_ROUTINE void revolved_feature(const ConvexCore& core, const Vec3f& d, const
 KILN_ROUTINE void support_feature(const ConvexCore& core, const Vec3f& d, int vertex,
                                   const Vec3f& other, Feature& feature) {
   feature.normal = {};
+  feature.shoulder.count = 0;
   if (core.type == ShapeType::hull) {
     hull_face(core, d, vertex, feature);
   } else if (core.type == ShapeType::box) {
@@ -157,6 +186,9 @@ KILN_ROUTINE void support_feature(const ConvexCore& core, const Vec3f& d, int ve
 
 KILN_INLINE void rotate_feature(const Mat3f& rotation, Feature& feature) {
   for (int i = 0; i < feature.count; ++i) feature.points[i] = rotation * feature.points[i];
+  for (int i = 0; i < feature.shoulder.count; ++i) {
+    feature.shoulder.points[i] = rotation * feature.shoulder.points[i];
+  }
   feature.normal = rotation * feature.normal;
 }
 

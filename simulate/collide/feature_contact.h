@@ -8,14 +8,14 @@ namespace kiln::collide {
 
 using FeatureOutline = Outline<max_feature_points / 4>;
 
-/// `axes` are the contact's in the feature's frame, and `origin` is B's there.
-KILN_INLINE void make_outline(const Feature& feature, const Mat3f& axes, const Vec3f& origin,
-                              FeatureOutline& outline) {
-  outline.count = feature.count;
-  outline.normal = axes * feature.normal;
-  outline.offset = dot(feature.normal, feature.points[0] - origin);
+/// `axes` are the contact's in the polygon's frame, and `origin` is B's there.
+KILN_INLINE void make_outline(const Polygon& polygon, const Vec3f& normal, const Mat3f& axes,
+                              const Vec3f& origin, FeatureOutline& outline) {
+  outline.count = polygon.count;
+  outline.normal = axes * normal;
+  outline.offset = dot(normal, polygon.points[0] - origin);
   const auto corner = [&](int i) -> const Vec3f& {
-    return feature.points[i * int{i < feature.count}];
+    return polygon.points[i * int{i < polygon.count}];
   };
   int b = 0;
   do {
@@ -111,13 +111,23 @@ KILN_ROUTINE void add_feature_points(const CorePair& pair, const Gap& gap,
   const Mat3f axes = axes_about(to_float(gap.normal));
   const Mat3f axes_in_b = axes * rotation;
   FeatureOutline faces[2];
-  make_outline(a, axes, position, faces[0]);
-  make_outline(b, axes_in_b, {}, faces[1]);
+  make_outline(a, a.normal, axes, position, faces[0]);
+  make_outline(b, b.normal, axes_in_b, {}, faces[1]);
   // A is often much the larger, and a large polygon makes the more precise knife.
   const int reference = int{faces[0].normal.z <= -0.7F * faces[1].normal.z};
   if (faces[reference].normal.z * (reference == 0 ? 1.0F : -1.0F) < 0.2F) return;
-  FaceOverlap<max_feature_points / 4>(frame, axes_in_b, out)
-      .add(faces[reference], faces[1 - reference]);
+  FaceOverlap<max_feature_points / 4> overlap(frame, axes_in_b, out);
+  overlap.add(faces[reference], faces[1 - reference]);
+
+  for (int side = 0; side < 2; ++side) {
+    const Polygon& shoulder = (side == 0 ? a : b).shoulder;
+    if (shoulder.count == 0) continue;
+    FeatureOutline points;
+    make_outline(shoulder, {}, side == 0 ? axes : axes_in_b, side == 0 ? position : Vec3f{},
+                 points);
+    overlap.add_covered_corners(points, faces[1 - side]);
+    out.uneven = true;
+  }
 }
 
 /// Adds the feature points, and the gap's own point if none of them is as deep.

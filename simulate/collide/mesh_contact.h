@@ -114,13 +114,14 @@ class MeshCollider {
            -least_slope * abs(dot(along, outward)) * length(along);
   }
 
+  KILN_INLINE bool is_over(const SurfaceTriangle& triangle, const Vec3f& point) const {
+    return max(max(triangle.beyond_edge(0, point), triangle.beyond_edge(1, point)),
+               triangle.beyond_edge(2, point)) <= slop_;
+  }
+
   KILN_INLINE bool has_corner_over(const SurfaceTriangle& triangle) const {
     for (int i = 0; i < feature_.count; ++i) {
-      const Vec3f& point = feature_.points[i];
-      if (max(max(triangle.beyond_edge(0, point), triangle.beyond_edge(1, point)),
-              triangle.beyond_edge(2, point)) <= slop_) {
-        return true;
-      }
+      if (is_over(triangle, feature_.points[i])) return true;
     }
     return false;
   }
@@ -130,6 +131,12 @@ class MeshCollider {
   /// goes on over the neighbour. With `wary`, so are those where it dips over an exposed edge.
   KILN_ROUTINE void add_face_points(const SurfaceTriangle& triangle, bool wary,
                                     Candidates& out) const {
+    for (int i = 0; i < feature_.shoulder.count; ++i) {
+      const Vec3f& point = feature_.shoulder.points[i];
+      if (!is_over(triangle, point)) continue;
+      out.add(point - triangle.normal * core_.margin, separation_over(triangle, point),
+              max_distance_);
+    }
     const bool all_flat = !triangle.has(EdgeKind::exposed) && !triangle.has(EdgeKind::concave);
     if (all_flat && plane_gap_ >= -shallow_ && !has_corner_over(triangle)) return;
 

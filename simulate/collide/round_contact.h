@@ -47,7 +47,7 @@ KILN_ROUTINE bool collide_segments(const Shape& a, const Shape& b, const Posef& 
   clip_side_by_side(ends_a, ends_b, margins, frame, candidates);
   if (candidates.count == 0) return true;
   if (candidates.deepest > distance - margins + slop) frame.add(on_b, distance, candidates);
-  choose_points(candidates.points, candidates.count, slop, manifold);
+  choose_points(candidates, slop, manifold);
   return true;
 }
 

@@ -134,6 +134,19 @@ TEST_F(Contact, AlignedCubesKeepTheirNormalAndCorners) {
   }
 }
 
+TEST_F(Contact, FlatFacesLetGoWhenTheySlideOffOrTip) {
+  const Solid a = unit_cubes()[1];
+  for (const double tipping : {0.0, 0.003}) {
+    Solid b = a;
+    PairCache cache{};
+    for (int step = 0; step < 120; ++step) {
+      b.pose = {{0.0101 * step, 0.2, 0}, turn({1, 0, 0}, tipping * step)};
+      b.pose.position.z = 0.499 + b.reach({0, 0, -1});
+      expect_like_reference(a, b, touch(a, b, 0.1, cache), 0.1, 1);
+    }
+  }
+}
+
 TEST_F(Contact, BoxSlidesOntoTheNextFlushTile) {
   const Solid tile = unit_cubes()[0];
   Solid box = tile;
@@ -217,6 +230,20 @@ TEST_F(Contact, FaceWithManyCornersGivesAWideManifold) {
   ASSERT_EQ(manifold.count, 4);
   for (int i = 1; i < 4; ++i) {
     EXPECT_GT(length(manifold.points[i].position - manifold.points[0].position), 1);
+  }
+}
+
+TEST_F(Contact, GentlyCurvedSideTouchesBeyondItsLowestFace) {
+  std::vector<Vec3f> points = box_corners({0.5F, 0.5F, 0.25F});
+  points.push_back({0, 0, -0.251F});
+  Solid b = hull(points);
+  for (const Solid& ground : {primitive({ShapeType::plane}), hull(box_corners({2, 2, 1}))}) {
+    b.pose = {{0, 0, ground.points.empty() ? 0.251 : 1.251}, turn({0, 1, 0}, 1e-4)};
+    const Manifold manifold = touch(ground, b, 0.02);
+    ASSERT_EQ(manifold.count, 4);
+    EXPECT_NEAR(deepest(manifold), 0, 1e-5);
+    EXPECT_TRUE(std::ranges::any_of(manifold.points, [](auto& p) { return p.position.x < -0.4F; }));
+    EXPECT_TRUE(std::ranges::any_of(manifold.points, [](auto& p) { return p.position.x > 0.4F; }));
   }
 }
 

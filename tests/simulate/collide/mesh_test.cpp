@@ -208,8 +208,23 @@ TEST_F(MeshContact, BoxRestsAlongAFinelyDividedRidge) {
     cube.pose = {{0.1, 0.03, 0.5}, turn({1, 0, 0}, tilt)};
     const std::vector<Manifold> found = touch(roof, cube, 0.02F);
     expect_only_upward(found, cube);
-    EXPECT_NEAR(span(found.at(0), 1), 1, 0.01);
+    // Tilted, half of the box is in the ridge, and the manifold must span that.
+    EXPECT_GT(span(found.at(0), 1), tilt == 0 ? 0.99 : 0.53);
   }
+}
+
+TEST_F(MeshContact, BoxKeepsAllThreeLowBumpsThatCarryIt) {
+  const Shape ground = terrain(32, [](double x, double y) {
+    const bool bump = (x == -0.25 && std::abs(y) == 0.25) || (x == 0.25 && y == 0);
+    return bump ? 0.002 : 0.0;
+  });
+  cube.pose.position = {0, 0, 0.502};
+  int touching = 0;
+  for (const Manifold& manifold : touch(ground, cube, 0.02F)) {
+    for (int i = 0; i < manifold.count; ++i)
+      touching += manifold.points[i].separation < 1e-4 ? 1 : 0;
+  }
+  EXPECT_EQ(touching, 3);
 }
 
 TEST_F(MeshContact, SunkenBoxIsPushedStraightOut) {
