@@ -14,8 +14,8 @@ struct CoarseningLimits {
   std::vector<bool> fixed;  ///< For each vertex: whether it must stay.
 };
 
-/// Removes the vertices that a closed, manifold mesh can spare. It stays closed and manifold, which
-/// meshoptimizer's simplifier does not promise.
+/// Removes the vertices that a closed, manifold mesh can spare. It stays closed and manifold.
+/// Unlike simplify_mesh(), it stops at an error and not at a count, and moves no vertex.
 /// Garland and Heckbert 1997, "Surface Simplification Using Quadric Error Metrics".
 void coarsen(Mesh& mesh, const CoarseningLimits& limits);
 
