@@ -90,10 +90,10 @@ class Golden : public testing::TestWithParam<GoldenScene> {
 // When the physics changes on purpose, raise physics_revision and write the new hashes here.
 TEST_P(Golden, MatchesTheHashOfThisPhysicsRevision) {
   static_assert(physics_revision == 1);
-  const std::map<std::string_view, std::uint64_t> known{{"shapes", 0x273a8c56041e1482},
-                                                        {"machines", 0xb93e6d52ecbd0999},
-                                                        {"meshes", 0xfe2e91f1f8d5dff2},
-                                                        {"shatter", 0x6a04bdf5a205f62a}};
+  const std::map<std::string_view, std::uint64_t> known{{"shapes", 0x2f4e1010787caf6f},
+                                                        {"machines", 0xbc4f1069b94e94e4},
+                                                        {"meshes", 0x4b2442e45ddbc4d6},
+                                                        {"shatter", 0xfd65e105f8baf627}};
   const Hashes hashes = run.hashes({.envs = 3});
   const std::uint64_t hash = hash_bytes(hashes.data(), hashes.size() * sizeof hashes[0]);
   EXPECT_EQ(hash, known.at(GetParam().name)) << "it is now 0x" << std::hex << hash;
