@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "io/recording.h"
 #include "io/recording_writer.h"
@@ -95,7 +96,9 @@ MergeResult merge_recordings(const std::vector<std::string>& paths, bool partial
     require_shard_of(header, shards[0].input.name(), *shard);
     result.episodes += std::ssize(shard->episodes());
   }
-  std::ranges::stable_sort(shards, {}, &MergeSource::first);
+  std::ranges::sort(shards, {}, [](const MergeSource& shard) {
+    return std::tie(shard.first, shard.end, shard.input.name());
+  });
   const std::vector<std::string> missing = missing_episodes(shards, header.scene_episodes);
   if (!partial) require_whole_run(shards, missing);
 

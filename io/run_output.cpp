@@ -91,7 +91,9 @@ void RunOutput::open_named_journal(const RunHeader& header, bool resume) {
   journal_ = std::make_unique<Journal>(path, path, JournalFile::Access::write);
   if (resume && journal_->recover()) {
     require_same_run(path, journal_->header(), header);
-    for (const std::string& damage : journal_->damage()) warnings_.push_back(path + ": " + damage);
+    for (const std::string& damage : journal_->damage()) {
+      warnings_.push_back(fmt::format("{}: {}", path, damage));
+    }
     for (const std::string& name : journal_->temporary_files()) remove_stale_output(path, name);
     journal_->resume(header);
   } else {

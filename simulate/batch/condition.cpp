@@ -57,8 +57,8 @@ std::optional<std::size_t> index_along_axis(std::string_view part, std::size_t e
   std::size_t index = extent;
   if (part.size() == 1 && extent <= 4) index = std::string_view("xyzw").find(part);
   if (index >= extent && !part.empty()) {
-    const char* end = part.data() + part.size();
-    if (std::from_chars(part.data(), end, index).ptr != end) return std::nullopt;
+    const auto parsed = std::from_chars(part.data(), part.data() + part.size(), index);
+    if (parsed.ptr != part.data() + part.size()) return std::nullopt;
   }
   return index < extent ? std::optional(index) : std::nullopt;
 }

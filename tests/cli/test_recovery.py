@@ -35,6 +35,14 @@ class RecoveryTest(KilnTest):
 
         return self.kiln(*command, code=4, preexec_fn=limit)
 
+    def fill_disk_during_an_episode(self):
+        """One size may happen to fall between episodes."""
+        for size in range(1_500_000, 1_700_000, 30_000):
+            result = self.fill_disk(size)
+            if self.report("inspect", self.journal)["status"]["unfinished"] > 0:
+                return result
+        return self.fail("every size fell between episodes")
+
     def test_a_run_killed_at_any_moment_resumes_to_the_same_file(self):
         started = time.monotonic()
         self.kiln(*RUN, "-o", "whole.h5")
@@ -78,7 +86,7 @@ class RecoveryTest(KilnTest):
     def test_a_full_disk_exits_4_keeps_the_old_output_and_resumes(self):
         expected = self.report(*RUN, "-o", "whole.h5")["hash"]
         old = self.write("run.h5", "old")
-        self.assertIn("--resume", self.fill_disk(1_500_000).stderr)
+        self.assertIn("--resume", self.fill_disk_during_an_episode().stderr)
         self.assertEqual(old.read_text(), "old")
         report = self.report(*RUN, "-o", "run.h5", "--resume")
         self.assertEqual(report["hash"], expected)
@@ -94,10 +102,8 @@ class RecoveryTest(KilnTest):
 
     def test_an_unfinished_run_can_be_saved_but_never_passes_for_whole(self):
         self.kiln(*RUN, "-o", "whole.h5")
-        self.fill_disk(1_500_000)
-        report = self.report("inspect", self.journal)
-        self.assertFalse(report["complete"])
-        self.assertGreater(report["status"]["unfinished"], 0)
+        self.fill_disk_during_an_episode()
+        self.assertFalse(self.report("inspect", self.journal)["complete"])
         self.refused("merge", self.journal, "-o", "saved.h5", saying="--partial")
         self.kiln("merge", self.journal, "--partial", "-o", "saved.h5")
         with h5py.File(self.folder / "saved.h5") as saved:
