@@ -23,7 +23,8 @@ double parse_unit(std::string_view text) {
   }
   double metres = 0;
   const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, metres).ptr == end && metres > 0 && is_finite(metres)) {
+  if (std::from_chars(text.data(), text.data() + text.size(), metres).ptr == end && metres > 0 &&
+      is_finite(metres)) {
     return metres;
   }
   throw InputError({}, fmt::format("the unit \"{}\" is not known", text),

@@ -100,6 +100,7 @@ class ShellSearch {
   ShellLayout run() const {
     ShellLayout layout{.parent = std::vector<std::int32_t>(boxes_.size(), -1)};
     std::vector<BoxTree::Item> items;
+    items.reserve(boxes_.size());
     for (std::int32_t s = 0; s < std::ssize(boxes_); ++s) items.push_back({boxes_[s], s});
     const BoxTree shell_tree(std::move(items));
     std::vector<bool> is_boxed_in(boxes_.size());

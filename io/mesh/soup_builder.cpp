@@ -22,6 +22,30 @@ Vec3f finite_normal(const PolygonCorner& corner) {
   return is_finite(normal) ? normal : Vec3f{};
 }
 
+/// Whether a long polygon crosses itself so often that it has no inside. Looking for one would take
+/// minutes.
+bool is_tangled_polygon(const std::vector<Vec3d>& points) {
+  constexpr std::size_t samples = 32;
+  const std::size_t count = points.size();
+  if (count < 8 * samples) return false;
+  Vec3d normal{};
+  for (std::size_t k = 2; k < count; ++k)
+    normal += cross(points[k - 1] - points[0], points[k] - points[0]);
+  const auto straddles = [&](std::size_t edge, std::size_t line) {
+    const Vec3d side = cross(normal, points[line + 1] - points[line]);
+    return dot(side, points[edge] - points[line]) * dot(side, points[edge + 1] - points[line]) < 0;
+  };
+  std::size_t crossings = 0;
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    const std::size_t edge = sample * count / samples;
+    for (std::size_t other = 0; other + 1 < count; ++other) {
+      const bool is_apart = other > edge + 1 || edge > other + 1;
+      if (is_apart && straddles(edge, other) && straddles(other, edge)) ++crossings;
+    }
+  }
+  return crossings > 4 * samples;
+}
+
 }  // namespace
 
 void throw_past_limit(const std::string& path, std::int64_t limit, std::string_view things) {
@@ -51,6 +75,11 @@ void SoupBuilder::add_polygon(std::span<const PolygonCorner> corners, std::int32
   positions.reserve(corners.size());
   for (const PolygonCorner& corner : corners)
     positions.push_back(soup_.mesh.vertices[corner.vertex]);
+  if (is_tangled_polygon(positions)) {
+    throw InputError({path_},
+                     fmt::format("a face of {} corners crosses itself many times", corners.size()),
+                     "export the model again, as triangles");
+  }
   Loop loop(corners.size());
   std::iota(loop.begin(), loop.end(), 0);
   std::vector<Triangle> triangles;

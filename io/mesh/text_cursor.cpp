@@ -19,7 +19,7 @@ bool separates_words(char c) { return static_cast<unsigned char>(c) <= ' '; }
 std::optional<double> parse_plain_number(std::string_view word) {
   double value = 0;
   const char* end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, value);
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
   if (stop != end || word.empty()) return std::nullopt;
   if (error != std::errc::result_out_of_range) return value;
   return word.find('-', 1) != std::string_view::npos ? 0 : HUGE_VAL;
@@ -134,7 +134,7 @@ std::string_view TextCursor::rest_of_line() {
 void TextCursor::next_line() {
   while (at_ != end_ && !ends_text_line(*at_)) ++at_;
   if (at_ == end_) return;
-  if (*at_++ == '\r' && at_ != end_ && *at_ == '\n') ++at_;
+  at_ += std::string_view(at_, end_).starts_with("\r\n") ? 2 : 1;
 }
 
 double TextCursor::number(std::string_view word) const {
@@ -152,7 +152,7 @@ double TextCursor::coordinate(std::string_view word) const {
 std::int64_t TextCursor::integer(std::string_view word) const {
   std::int64_t value = 0;
   const char* end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, value);
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
   if (stop == end && error == std::errc{}) return value;
   // numpy.savetxt writes indices as 3.000000e+00.
   const double real = parse_mesh_number(word).value_or(0.5);

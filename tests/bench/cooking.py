@@ -80,7 +80,7 @@ def main() -> None:
         (coincident, 333_334, False),
         (clustered, 333_334, False),
     ]
-    print(f"{'mesh':16}{'triangles':>10}{'kiln s':>9}{'B/triangle':>12}{'admesh s':>10}{'ratio':>7}")
+    print("mesh             triangles   kiln s  B/triangle  admesh s  ratio")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         stl = folder / "mesh.stl"

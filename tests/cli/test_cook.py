@@ -26,7 +26,8 @@ class CookOptions(KilnTest):
 
     def test_the_weld_is_in_metres_after_scaling(self) -> None:
         self.assertFalse(self.cook("cube_dirty.obj", "--scale", 1000)["mesh"]["closed"])
-        self.assertTrue(self.cook("cube_dirty.obj", "--scale", 1000, "--weld", 0.01)["mesh"]["closed"])
+        welded = self.cook("cube_dirty.obj", "--scale", 1000, "--weld", 0.01)
+        self.assertTrue(welded["mesh"]["closed"])
 
     def test_open_edges_are_located(self) -> None:
         edges = np.array(self.cook("cube_open.obj")["locations"]["open_edges"])
@@ -50,7 +51,7 @@ class CookOptions(KilnTest):
             self.assertEqual(len(asset["hulls/vertices"]), 10)
 
     def test_tetrahedra_ask_for_a_solid(self) -> None:
-        self.refused("cook", CASES / "cube_open.obj", "--tets", 0.5, "-o", "a.h5", saying="--solidify")
+        self.refused("cook", CASES / "cube_open.obj", "--tets", 0.5, saying="--solidify")
         report = self.cook("cube_open.obj", "--tets", 0.5, "--solidify", "--require-closed")
         self.assertAlmostEqual(report["mesh"]["volume"], 1)
         self.assertGreater(report["tets"]["cells"], 0)
@@ -86,7 +87,8 @@ class CookFolder(KilnTest):
         self.write("in/more/box.ply", samples.binary_ply())
         self.write("in/notes.txt", "not a mesh")
         cooked = ("out/box.gltf.h5", "out/box.off.h5", "out/more/box.h5")
-        self.assertEqual(self.statuses(code=2), {"out/a.h5": "failed"} | dict.fromkeys(cooked, "cooked"))
+        expected = {"out/a.h5": "failed"} | dict.fromkeys(cooked, "cooked")
+        self.assertEqual(self.statuses(code=2), expected)
         alone = self.kiln("cook", "in/box.off").stdout
         self.assertEqual((self.folder / "out/box.off.h5").read_bytes(), alone)
 

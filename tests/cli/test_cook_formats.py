@@ -114,9 +114,12 @@ class CookFormats(KilnTest):
         accessors = json.loads(GLTF)["accessors"]
         accessors[0] = {"componentType": 5126, "count": 2_000_000_000, "type": "VEC3"}
         too_many = samples.binary_ply().replace(b"vertex 8", b"vertex 4000000000")
+        star = "".join(f"v {np.cos(3 * i)} {np.sin(3 * i)} 0\n" for i in range(2000))
+        star += "f " + " ".join(str(i + 1) for i in range(2000)) + "\n"
         damaged: list[tuple[str | bytes, str]] = [
             (OBJ + "f 1 2 9\n", ":21: error: a face names vertex 9 of 8"),
             (OBJ + "f 1 2", "cut short"),
+            (star, "crosses itself"),
             ("v 1 2 3\nv 1 two 3\n", ':2: error: "two" is not a number'),
             (OBJ.replace("v 1 1 1", "v 1 1 1e30"), "past the limit"),
             (samples.off([(0, 1, 8)]), "names vertex 8 of 8"),

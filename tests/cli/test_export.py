@@ -1,4 +1,4 @@
-"""`kiln export`, read back by the rules of each format, and by Assimp for GLB."""
+"""`kiln export`: files cook back to the same solid, and hold what their format says."""
 
 import json
 import struct
@@ -27,15 +27,16 @@ def obj_volumes(text: str) -> dict[str, float]:
 
 def glb_attributes(data: bytes) -> list[dict[str, Any]]:
     (length,) = struct.unpack_from("<I", data, 12)
-    document = json.loads(data[20 : 20 + length])
+    document = json.loads(data[20:][:length])
 
     def array(index: int) -> Any:
         accessor = document["accessors"][index]
         view = document["bufferViews"][accessor["bufferView"]]
-        values = np.frombuffer(data, "<f4", view["byteLength"] // 4, 28 + length + view["byteOffset"])
+        start = 28 + length + view["byteOffset"]
+        values = np.frombuffer(data, "<f4", view["byteLength"] // 4, start)
         return values.reshape(accessor["count"], -1)
 
-    primitives = [p for mesh in document["meshes"] for p in mesh["primitives"] if p["material"] == 0]
+    primitives = [p for m in document["meshes"] for p in m["primitives"] if p["material"] == 0]
     return [{name: array(index) for name, index in p["attributes"].items()} for p in primitives]
 
 
