@@ -15,7 +15,7 @@ namespace kiln {
 inline constexpr int block_lanes = 8;
 
 template <class F>
-inline constexpr int lane_count = static_cast<int>(sizeof(F) / sizeof(float));
+inline constexpr int lane_count = static_cast<int>(sizeof(F)) / 4;
 
 KILN_INLINE bool any(bool condition) { return condition; }
 /// Bit i is lane i.

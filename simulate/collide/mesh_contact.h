@@ -200,6 +200,13 @@ class MeshCollider {
     Gap gap;
     if (!find_gap(pair, max_distance_ + core_.margin, cache, gap)) return;
     const Vec3f normal = to_float(gap.normal);
+    // For a lopsided shape the shortest way out may lead on through the surface. The centre
+    // decides.
+    if (!sliver && gap.distance < 0 && dot(normal, triangle.normal) < -0.7F) {
+      Candidates face;
+      add_face_points(triangle, false, face);
+      return keep_face(triangle, face);
+    }
     const ManifoldPoint closest{gap.on_b - normal * core_.margin,
                                 static_cast<float>(gap.distance) - core_.margin};
     if (closest.separation < nearest_.separation) {

@@ -145,19 +145,31 @@ KILN_HOST_DEVICE inline void remake_convex_patch(const Arrays& w, Contact& conta
   Manifold manifold;
   collide_convex(w.geometry, a.shape, b.shape, pose, range, contact.cache, manifold);
 
+  // Remakes the manifold where B first comes near A on a path that starts at `from`.
   Vec3f lead{};
-  if (manifold.count > 0 && is_fast(contact, motion) && a.shape.type != ShapeType::plane) {
-    const float gap = nearest_point(manifold) - motion.margin;
-    if (gap > 0 && gap < closing_travel(manifold, motion)) {
-      Hit hit;
-      manifold.count = 0;
-      if (sweep(w.geometry, a.shape, b.shape, pose, unrotate(motion.a.orientation, motion.travel),
-                {.separation = motion.margin}, hit)) {
-        lead = motion.travel * hit.fraction;
-        collide_convex(w.geometry, a.shape, b.shape, between_shapes(a, b, motion.pose(lead)),
-                       query_range(contact, motion.margin + contact.size), contact.cache, manifold);
-      }
-      range = -1;
+  const auto collide_on_path = [&](const Vec3f& from, const Vec3f& path) {
+    Hit hit;
+    manifold.count = 0;
+    range = -1;
+    if (!sweep(w.geometry, a.shape, b.shape, between_shapes(a, b, motion.pose(from)),
+               unrotate(motion.a.orientation, path), {.separation = motion.margin}, hit)) {
+      return;
+    }
+    lead = from + path * hit.fraction;
+    contact.cache = {};
+    collide_convex(w.geometry, a.shape, b.shape, between_shapes(a, b, motion.pose(lead)),
+                   query_range(contact, motion.margin + contact.size), contact.cache, manifold);
+  };
+  if (manifold.count > 0 && a.shape.type != ShapeType::plane) {
+    const float nearest = nearest_point(manifold);
+    const float gap = nearest - motion.margin;
+    if (is_fast(contact, motion) && gap > 0 && gap < closing_travel(manifold, motion)) {
+      collide_on_path({}, motion.travel);
+    } else if (nearest < -contact.size) {
+      // The shortest way out of a thin wall may lead on through it. The centres decide.
+      const Vec3f normal = rotate(motion.b.orientation, manifold.normal);
+      const Vec3f back = normal * (2 * (nearest - b.outer_radius - motion.margin));
+      if (dot(normal, motion.offset) < 0) collide_on_path(back, -back);
     }
   }
 

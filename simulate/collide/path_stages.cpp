@@ -13,9 +13,10 @@ KILN_INLINE Vec3f collider_travel(const Arrays& w, std::int32_t index) {
   return w.travels[slot].linear + (rotate(turn, arm) - arm);
 }
 
-/// Contacts guard the path that a collider was on when the step began. One that an impact knocked
-/// off that path is swept along its new one, and its body stops short of the first obstacle.
-KILN_HOST_DEVICE void sweep_deflected_collider(const Arrays& w, std::int32_t index) {
+/// Contacts guard the path that a collider was on when the step began. A fast one that is in
+/// contact, or was pulled off that path, is swept along the path it took, and its body stops short
+/// of the first obstacle.
+KILN_HOST_DEVICE void sweep_fast_collider(const Arrays& w, std::int32_t index) {
   const Placed& placed = w.placed[index];
   if (placed.flags == 0 || !is_writable(placed.body) || w.awake[placed.body] == 0) return;
   const std::int32_t env = index / w.sizes.colliders;
@@ -25,10 +26,9 @@ KILN_HOST_DEVICE void sweep_deflected_collider(const Arrays& w, std::int32_t ind
   if (!(length_squared(w.travels[placed.body].linear) > limit * limit)) return;
   const Collider& collider = w.colliders[index];
   const Vec3f travel = collider_travel(w, index);
-  if (collider.trigger || collider.inner_radius < limit || !is_finite(travel) ||
-      length_squared(travel - placed.sweep) < limit * limit) {
-    return;
-  }
+  if (collider.trigger || collider.inner_radius < limit || !is_finite(travel)) return;
+  const bool touches = w.body_colours[placed.body] != 0;
+  if (!touches && length_squared(travel - placed.sweep) < limit * limit) return;
 
   const Shape ball = inner_ball(collider);
   const Vec3f start = to_float(placed.position);
@@ -77,7 +77,7 @@ KILN_HOST_DEVICE void sense_trigger(const Arrays& w, std::int32_t slot) {
 }  // namespace
 
 void stop_tunnelling(Executor& run) {
-  run.for_each<sweep_deflected_collider>(all_colliders(run), Cost::tiny);
+  run.for_each<sweep_fast_collider>(all_colliders(run), Cost::tiny);
 }
 
 void sense_triggers(Executor& run) {

@@ -49,6 +49,15 @@ struct BodyPair {
            dot(row.angular_a, a.angular);
   }
 
+  /// A row whose compliance is below this is only rounding, as when axes are locked.
+  KILN_INLINE F negligible_compliance(const Jacobian<F>& row) const {
+    const Vec3<F> linear = a.inverse_mass + b.inverse_mass;
+    const auto turning = [](const Symmetric3<F>& m) { return m.xx + m.yy + m.zz; };
+    return 1e-30F + 1e-9F * (length_squared(row.linear) * (linear.x + linear.y + linear.z) +
+                             length_squared(row.angular_a) * turning(a.inverse_inertia) +
+                             length_squared(row.angular_b) * turning(b.inverse_inertia));
+  }
+
   /// What a unit impulse along a row does to the velocities, in the same form as the row.
   KILN_INLINE Jacobian<F> response(const Jacobian<F>& row) const {
     return {scaled(a.inverse_mass + b.inverse_mass, row.linear), a.inverse_inertia * row.angular_a,

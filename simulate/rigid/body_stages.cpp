@@ -41,7 +41,8 @@ KILN_INLINE bool is_at_rest(const Arrays& w, std::int32_t slot) {
   // A body that drifts in free space is not held, and must go on drifting.
   const bool held = !(w.solver_bodies[slot].linear == w.unconstrained[slot].linear &&
                       w.solver_bodies[slot].angular == w.unconstrained[slot].angular);
-  return speed < resting_speed && (held || speed == 0);
+  return speed < (w.body_colours[slot] != 0 ? resting_speed : hanging_speed) &&
+         (held || speed == 0);
 }
 
 KILN_INLINE void take_solved_motion(const Arrays& w, std::int32_t slot) {

@@ -18,7 +18,7 @@ struct JointCoordinates {
   F value[joint_coordinate_count];
   Jacobian<F> row[joint_coordinate_count];
 
-  /// Along the world's axes, with each body's own anchor. For a joint whose anchors must coincide,
+  /// Along the world's axes. For a joint whose anchors must coincide,
   /// this keeps impulses steady however the bodies spin.
   KILN_INLINE void measure_pinned_offsets(const Vec3<F>& gap, const Vec3<F>& arm_a,
                                           const Vec3<F>& arm_b) {
@@ -96,10 +96,11 @@ struct JointCoordinates {
 };
 
 /// Calls `visit(k)` for each lockable coordinate of a set, unrolled so that k is a constant.
+/// Angles come first: factored in that order, redundant rows leave a pivot of next to nothing.
 template <class Visit>
 KILN_INLINE void for_locks(std::uint32_t set, Visit visit) {
   KILN_UNROLL
-  for (int k = 0; k < lockable_coordinates; ++k) {
+  for (int k = lockable_coordinates - 1; k >= 0; --k) {
     if (has_coordinate(set, k)) visit(k);
   }
 }
@@ -111,8 +112,8 @@ struct LockBlock {
   F lower[lockable_coordinates][lockable_coordinates];
   F inverse_pivot[lockable_coordinates];
 
-  KILN_INLINE static std::uint32_t below(std::uint32_t locks, int k) {
-    return locks & ((1U << k) - 1);
+  KILN_INLINE static std::uint32_t before(std::uint32_t locks, int k) {
+    return locks >> (k + 1) << (k + 1);
   }
 
   /// `locked` is 1 or 0 for each lockable coordinate.
@@ -123,26 +124,28 @@ struct LockBlock {
       const F diagonal = dot(coordinates.row[i], response);
       F pivot = diagonal;
       F reduced[lockable_coordinates] = {};
-      for_locks(below(locks, i), [&](int j) {
+      for_locks(before(locks, i), [&](int j) {
         reduced[j] = dot(coordinates.row[j], response);
-        for_locks(below(locks, j), [&](int m) { reduced[j] -= lower[j][m] * reduced[m]; });
+        for_locks(before(locks, j), [&](int m) { reduced[j] -= lower[j][m] * reduced[m]; });
         lower[i][j] = reduced[j] * inverse_pivot[j];
         pivot -= lower[i][j] * reduced[j];
       });
-      inverse_pivot[i] = locked[i] * reciprocal_above(pivot, diagonal * 1e-6F + 1e-30F);
+      inverse_pivot[i] =
+          locked[i] * reciprocal_above(pivot, diagonal * 1e-6F +
+                                                  bodies.negligible_compliance(coordinates.row[i]));
     });
   }
 
   /// Replaces rates with the impulses that would cause them.
   KILN_INLINE void solve(std::uint32_t locks, F* x) const {
     for_locks(locks, [&](int i) {
-      for_locks(below(locks, i), [&](int j) { x[i] -= lower[i][j] * x[j]; });
+      for_locks(before(locks, i), [&](int j) { x[i] -= lower[i][j] * x[j]; });
     });
     KILN_UNROLL
-    for (int i = lockable_coordinates - 1; i >= 0; --i) {
+    for (int i = 0; i < lockable_coordinates; ++i) {
       if (!has_coordinate(locks, i)) continue;
       x[i] = x[i] * inverse_pivot[i];
-      for_locks(locks & ~below(locks, i + 1), [&](int j) { x[i] -= lower[j][i] * x[j]; });
+      for_locks(locks & ((1U << i) - 1), [&](int j) { x[i] -= lower[j][i] * x[j]; });
     }
   }
 };

@@ -76,7 +76,6 @@ struct SolveJoints {
     JointCoordinates<F> coordinates;
     LockBlock<F> block;
     F locked[lockable_coordinates];
-    Vec3<F> arm_b;
 
     KILN_INLINE Lanes(const Arrays& arrays, const LaneEnds* lane_ends, Rows any_rows)
         : w(arrays), ends(lane_ends), rows(any_rows) {}
@@ -118,11 +117,16 @@ struct SolveJoints {
       const auto travel_a = gather<F, Twist>([&](int lane) -> auto& { return w.travels[a(lane)]; });
       const auto travel_b = gather<F, Twist>([&](int lane) -> auto& { return w.travels[b(lane)]; });
       const Vec3<F> arm_a = rotate(turn_a, anchors.a);
-      arm_b = rotate(turn_b, anchors.b);
+      const Vec3<F> arm_b = rotate(turn_b, anchors.b);
       const Vec3<F> gap = (anchors.offset + (arm_b - arm_a)) + (travel_b.linear - travel_a.linear);
 
       const std::uint32_t used = rows.locks | rows.limits | rows.drives;
-      coordinates.measure_pinned_offsets(gap, arm_a, arm_b);
+      // Both bodies are pushed at one point, so a joint that gives keeps angular momentum. The
+      // longer arm reaches across the gap, so neither a wheel nor a rotor feels a drag.
+      const F long_a = length_squared(anchors.a);
+      const F long_b = length_squared(anchors.b);
+      const Vec3<F> reach = gap * reciprocal_above(long_a + long_b + length_squared(gap), 1e-30F);
+      coordinates.measure_pinned_offsets(gap, arm_a + reach * long_a, arm_b - reach * long_b);
       if (has_coordinate(used, joint_distance)) coordinates.measure_distance(gap, arm_a, arm_b);
       if constexpr (std::is_same_v<Rows, BallRows>) {
         for (F& flag : locked) flag = 1.0F;
@@ -242,7 +246,7 @@ struct SolveJoints {
       Jacobian<F> free_row = row;
       for_locks(rows.locks, [&](int i) { add_scaled(free_row, coordinates.row[i], -reaction[i]); });
       const F compliance = dot(free_row, bodies.response(free_row));
-      const F mass = reciprocal_above(compliance, dot(row, response) * 1e-9F + 1e-30F);
+      const F mass = reciprocal_above(compliance, bodies.negligible_compliance(row));
 
       F rate = bodies.rate(row);
       F total = 0.0F;
@@ -290,7 +294,14 @@ struct SolveJoints {
         auto total = gather<F, Twist>(tally);
         Jacobian<F>& applied = impulses.applied;
         total.linear += applied.linear;
-        total.angular += applied.angular_b - cross(arm_b, applied.linear);
+        for (int k = joint_twist; k <= joint_swing; ++k) {
+          if (has_coordinate(rows.locks, k) && k < lockable_coordinates) {
+            total.angular += coordinates.row[k].angular_b * impulses.lock[k];
+          }
+          if (!has_coordinate(rows.limits | rows.drives, k)) continue;
+          const AxisImpulses<F> axis = axis_impulses(k);
+          total.angular += coordinates.row[k].angular_b * (axis.low + axis.high + axis.drive);
+        }
         scatter(total, [&](int lane) { return is_live(lane) ? &tally(lane) : nullptr; });
         applied = {unsigned_zeros(applied.linear), unsigned_zeros(applied.angular_a),
                    unsigned_zeros(applied.angular_b)};

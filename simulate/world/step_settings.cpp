@@ -7,9 +7,9 @@ namespace {
 // so more sub-steps make them stiffer. Past 0.225, a heavy body on a light one bounces
 // higher and higher, because the impulse between them lags.
 constexpr double contact_frequency_share = 0.19;
-constexpr double joint_frequency_share = 1.0 / 3;
+constexpr double joint_frequency_share = 0.22;
 constexpr double contact_damping_ratio = 10;
-constexpr double joint_damping_ratio = 2;
+constexpr double joint_damping_ratio = 5;
 
 Softness spring_softness(double hertz, double damping_ratio, double h) {
   const double omega = 2 * pi * hertz;
@@ -25,13 +25,16 @@ StepSettings step_settings(const Model& model) {
   const bool small_steps = solver.type == SolverType::tgs;
   const std::int32_t substeps = small_steps ? solver.substeps : 1;
   const double h = model.dt / substeps;
-  const double solve_rate = small_steps ? 1 / h : 0.5 * (solver.iterations + 1) / h;
+  const std::int32_t solve_passes = small_steps ? 1 : solver.iterations;
+  const std::int32_t relax_passes = (solve_passes + 1) / 2;
+  // The bound on the share grows with the root of the number of passes.
+  const double solve_rate = sqrt(0.5 * (solve_passes + relax_passes)) / h;
   const double contact_hertz = contact_frequency_share * solve_rate;
   return {.dt = model.dt,
           .h = static_cast<float>(h),
           .substeps = substeps,
-          .solve_passes = small_steps ? 1 : solver.iterations,
-          .relax_passes = small_steps ? 1 : (solver.iterations + 1) / 2,
+          .solve_passes = solve_passes,
+          .relax_passes = relax_passes,
           .contact = spring_softness(contact_hertz, contact_damping_ratio, h),
           .fixed_contact = spring_softness(2 * contact_hertz, contact_damping_ratio, h),
           .joint = spring_softness(joint_frequency_share * solve_rate, joint_damping_ratio, h),
