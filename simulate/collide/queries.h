@@ -135,8 +135,10 @@ KILN_ROUTINE bool clears_plane(const CorePair& pair, const Vec3d& translation,
   const double first = dot(normal, lowest_point(pair, normal).offset) - pair.b.margin;
   const double lowest = first + min(dot(normal, translation), 0.0) * options.max_fraction;
   if (lowest > options.separation) return true;
-  return options.ignore_touching && first <= options.separation + 20 * pair.tolerance() &&
-         lowest > -0.25 * pair.b.inner_radius;
+  if (!options.ignore_touching || first > options.separation + 20 * pair.tolerance()) return false;
+  // A ball that leaves the plane steeply can only brush the neighbours of the triangle it is in.
+  const bool steep = abs(dot(normal, translation)) > 0.25 * length(translation);
+  return lowest > -0.25 * pair.b.inner_radius || (steep && pair.b.type == ShapeType::sphere);
 }
 
 KILN_ROUTINE bool sweep_mesh(const GeometryView& view, const Shape& mesh, const Shape& shape,

@@ -189,6 +189,18 @@ TEST_F(Query, SweepCanIgnoreTheFloorAndStillHitTheWall) {
   EXPECT_FALSE(sweep(store.view(), {ShapeType::plane}, box, resting, {11, 0, 0}, moving_on, hit));
 }
 
+TEST_F(Query, BallSunkBesideADiagonalStillFindsTheFarWall) {
+  const Shape room{
+      ShapeType::mesh, store.add_mesh(shape_mesh({}, {ShapeType::box, -1, {2, 2, 2}})), {1, 1, 1}};
+  for (const float side : {-1.0F, 1.0F}) {
+    const Posef start{{2, 1.062F, 1.0693F * side}, Quatf::identity()};
+    Hit hit{};
+    ASSERT_TRUE(sweep(store.view(), room, {.margin = 0.005F}, start, {-5, 1, -2.6F * side},
+                      {.ignore_touching = true}, hit));
+    EXPECT_NEAR(hit.fraction, 3.995 / 5, 1e-5);
+  }
+}
+
 TEST_F(Query, BoundsAndBallsFitEveryShape) {
   for (int round = 0; round < 70; ++round) {
     Solid b = solid(convex_types[round % 7], 1);
