@@ -335,6 +335,11 @@ TEST(Fracture, TheSeedChangesTheResultAndThreadsDoNot) {
   EXPECT_NE(hash_of_chunks(shattered(mesh, {6, 9}, 6)), expected);
 }
 
+// Every shard fractures a scene's assets for itself, so every build must cut the same chunks.
+TEST(Fracture, GivesTheRecordedBits) {
+  EXPECT_EQ(hash_of_chunks(shattered(ring_solid(0.3, 24, 12), {3, 4}, 5)), 18440263231124037585ULL);
+}
+
 TEST(Fracture, WarnsOfPartsThatIntersectOrLieApart) {
   for (const float shift : {0.5F, 3.0F}) {
     Mesh mesh = full_block(1, 1, 1);
