@@ -22,6 +22,7 @@ class FractureCommand final : public Command {
                   "input");
     options.output(output_path_, "The asset to write (default: standard output)");
     std::vector<std::pair<std::string, std::optional<FracturePattern>>> patterns;
+    patterns.reserve(fracture_pattern_names.size());
     for (std::size_t i = 0; i < fracture_pattern_names.size(); ++i) {
       patterns.emplace_back(fracture_pattern_names[i], static_cast<FracturePattern>(i));
     }

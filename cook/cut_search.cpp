@@ -16,6 +16,8 @@ namespace {
 struct ScoredCut {
   HalfSpace plane;
   double cost = std::numeric_limits<double>::infinity();
+
+  [[nodiscard]] auto rank() const { return std::pair{cost, plane.key()}; }
 };
 
 struct CutSearchSettings {
@@ -118,7 +120,7 @@ std::vector<HalfSpace> planes_at_creases(const Polyhedron& shape, std::span<cons
   std::vector<ScoredCut> ranked;
   ranked.reserve(by_plane.size());
   for (const auto& entry : by_plane) ranked.push_back(entry.second);
-  std::ranges::stable_sort(ranked, {}, &ScoredCut::cost);
+  std::ranges::sort(ranked, {}, &ScoredCut::rank);
   ranked.resize(std::min<std::size_t>(ranked.size(), settings.face_planes));
   std::vector<HalfSpace> best;
   for (const ScoredCut& cut : ranked) {
@@ -145,7 +147,7 @@ class CutSearch {
     const std::vector<Vec3d> directions = sweep_directions(inertia_);
     std::vector<ScoredCut> cuts(settings_.directions);
     for_each_trial(cuts.size(), [&](std::size_t i) { cuts[i] = sweep(directions[i]); });
-    std::ranges::stable_sort(cuts, {}, &ScoredCut::cost);
+    std::ranges::sort(cuts, {}, &ScoredCut::rank);
     if (settings_.polished == 0) return {cuts[0].plane};
     std::vector<HalfSpace> planes(settings_.polished);
     for_each_trial(planes.size(), [&](std::size_t i) { planes[i] = polish(cuts[i].plane).plane; });

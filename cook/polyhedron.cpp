@@ -43,7 +43,8 @@ std::vector<PolyhedronEdge> edges_of_coplanar_faces(const Polyhedron& polyhedron
   }
   std::ranges::sort(tilted);
   std::erase_if(flat, [&](const auto& e) { return std::ranges::binary_search(tilted, e.left); });
-  std::ranges::stable_sort(flat, {}, &PolyhedronEdge::left);
+  std::ranges::sort(flat, {},
+                    [](const auto& e) { return std::array{e.left, e.from, e.to, e.right}; });
   return flat;
 }
 

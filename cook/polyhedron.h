@@ -4,6 +4,7 @@
 // and is not triangulated between cuts, so cuts leave no vertices that the shape does not need.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -21,6 +22,9 @@ struct HalfSpace {
 
   [[nodiscard]] double height(const Vec3d& point) const { return dot(normal, point) - offset; }
   [[nodiscard]] HalfSpace opposite() const { return {-normal, -offset}; }
+
+  /// An arbitrary order, to break ties by.
+  [[nodiscard]] std::array<double, 4> key() const { return {normal.x, normal.y, normal.z, offset}; }
 };
 
 /// The points whose coordinate on `axis` is at most `limit`.

@@ -50,7 +50,8 @@ std::vector<HalfSpace> parting_candidates(const ConvexHull& a, const ConvexHull&
     const double depth = depth_behind(face, a);
     slabs.emplace_back(depth, HalfSpace{-face.normal, depth - face.offset});
   }
-  std::ranges::stable_sort(slabs, {}, [](const auto& slab) { return slab.first; });
+  std::ranges::sort(slabs, {},
+                    [](const auto& slab) { return std::pair{slab.first, slab.second.key()}; });
   std::vector<HalfSpace> planes;
   for (const auto& [depth, plane] : std::span(slabs).first(most_normals)) {
     for (const double share : {0.0, 0.5, 1.0}) {

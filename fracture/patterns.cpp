@@ -87,7 +87,7 @@ std::vector<Cell> slice_cells(const Boundsd& box, const std::array<int, 3>& coun
 
 std::vector<Cell> radial_cells(const Boundsd& box, const Vec3d& center, int count, double jitter,
                                RandomStream& random) {
-  const int rings = max(static_cast<int>(sqrt(count / 3.0) + 0.5), 1);
+  const int rings = max(static_cast<int>(std::lround(sqrt(count / 3.0))), 1);
   const int rays = max((count + rings / 2) / rings, 3);
   const int axis = thinnest_axis(box);
   const auto direction = [&](double angle) {

@@ -227,6 +227,7 @@ TEST(Fracture, BricksLieInRunningBond) {
   const Asset wall = checked_fracture(
       full_block(6, 1, 2), {.pattern = FracturePattern::cutout, .brick = std::array{2.0, 1.0}});
   std::vector<double> volumes;
+  volumes.reserve(wall.chunks.size());
   for (const Chunk& chunk : wall.chunks) volumes.push_back(chunk.volume);
   EXPECT_THAT(volumes, testing::Pointwise(testing::DoubleNear(1e-12), {12, 2, 2, 2, 1, 2, 2, 1}));
   EXPECT_EQ(wall.bonds.size(), 2U + 3 + 6);  // Head joints in each course, and half beds.
