@@ -21,7 +21,8 @@ OUTSIDE = {
     r"libqhull_r/.*|meshoptimizer\.h": ("cook/",),
     r"cuda.*|cub/.*": ("simulate/backend/",),
     r"CLI/.*": ("cli/parser.cpp",),
-    r"nlohmann/.*|(sys/)?(fcntl|unistd|stat|resource)\.h": ("io/", "cli/"),
+    r"sys/mman\.h": ("simulate/backend/", "io/"),
+    r"nlohmann/.*|sys/.*|fcntl\.h|unistd\.h": ("io/", "cli/"),
     r".*": ("io/",),
 }
 
