@@ -67,21 +67,23 @@ struct Sizes {
   }
 };
 
-/// Rows are grouped by colour, and within it by 1, 2 or more points, so that lanes stay full.
-inline constexpr std::int32_t buckets_per_colour = 3;
-inline constexpr std::int32_t bucket_count = (colour_count + 1) * buckets_per_colour;
+/// Rows are grouped by colour. Within one they go by regions of bodies, so that a thread meets the
+/// same bodies in every colour, and then by 1, 2 or more points, so that lanes stay full.
+inline constexpr std::int32_t max_regions = 8;
+inline constexpr std::int32_t point_classes = 3;
+inline constexpr std::int32_t max_buckets = (colour_count + 1) * max_regions * point_classes;
 
-/// Rows are counted and placed for this many contact slots at a time, to keep atomics few.
-inline constexpr std::int32_t slots_per_batch = 256;
+/// Rows are counted and placed for this many contact slots at a time.
+inline constexpr std::int32_t slots_per_batch = 1024;
 
 /// The contacts of one batch that go to the solver.
 struct BatchRows {
   struct Entry {
-    std::uint8_t slot, bucket;
+    std::uint16_t slot, bucket;
   };
   std::int32_t count;
   Entry entries[slots_per_batch];
-  std::int32_t starts[bucket_count];  ///< Where the batch's rows begin within each bucket.
+  std::int32_t starts[max_buckets];  ///< Where the batch's rows begin within each bucket.
 };
 
 /// Indices into Arrays::counters. None of them may change a result.
@@ -91,7 +93,7 @@ struct Counter {
     free_slots,
     sleepy,  ///< Some body sleeps, or is about to.
     faulted,
-    // Those from here on start each step at 0.
+    // Those from here to the buckets start each step at 0.
     refitted,
     rebodied,  ///< Some collider rides on another body than it did.
     new_contacts,
@@ -109,8 +111,8 @@ struct Counter {
     crowded_rows = colour_rows + colour_count,
     all_rows,
     bucket_sizes,
-    bucket_rows = bucket_sizes + bucket_count,
-    count = bucket_rows + bucket_count,
+    bucket_rows = bucket_sizes + max_buckets,
+    count = bucket_rows + max_buckets,
   };
 };
 

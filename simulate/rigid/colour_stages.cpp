@@ -56,14 +56,15 @@ KILN_HOST_DEVICE void take_colour(const Arrays& w, std::int32_t item) {
   if (is_writable(link.body_b)) w.body_colours[link.body_b] |= 1U << link.colour;
 }
 
-constexpr std::int32_t no_bucket = bucket_count;
+/// A world too small to share between threads is one region.
+KILN_INLINE std::int32_t buckets_per_colour(const Sizes& n) {
+  return (n.world_slot() < 512 ? 1 : max_regions) * point_classes;
+}
 
-KILN_INLINE std::int32_t bucket_of(const Arrays& w, const Link& link) {
+KILN_INLINE bool goes_to_solver(const Arrays& w, const Link& link) {
   const int awake = (int{is_writable(link.body_a)} & w.awake[slot_of(link.body_a)]) |
                     (int{is_writable(link.body_b)} & w.awake[slot_of(link.body_b)]);
-  const int bucket =
-      link.colour * buckets_per_colour + min(int{link.points}, buckets_per_colour) - 1;
-  return no_bucket + (awake & int{link.points > 0}) * (bucket - no_bucket);
+  return (awake & int{link.points > 0}) != 0;
 }
 
 KILN_INLINE Range slots_of_batch(const Arrays& w, std::int32_t batch) {
@@ -74,31 +75,52 @@ KILN_INLINE Range slots_of_batch(const Arrays& w, std::int32_t batch) {
 KILN_HOST_DEVICE void count_rows(const Arrays& w, std::int32_t batch) {
   const Range slots = slots_of_batch(w, batch);
   if (slots.count <= 0) return;
-  BatchRows rows{};
-  std::int32_t sizes[bucket_count] = {};
+  BatchRows& rows = w.batch_rows[batch];
+  std::int32_t count = 0;
   for (std::int32_t i = 0; i < slots.count; ++i) {
-    const std::int32_t bucket = bucket_of(w, w.links[slots.first + i]);
-    rows.entries[rows.count] = {static_cast<std::uint8_t>(i), static_cast<std::uint8_t>(bucket)};
-    rows.count += bucket != no_bucket ? 1 : 0;
+    rows.entries[count].slot = static_cast<std::uint16_t>(i);
+    count += static_cast<std::int32_t>(goes_to_solver(w, w.links[slots.first + i]));
   }
-  for (std::int32_t i = 0; i < rows.count; ++i) ++sizes[rows.entries[i].bucket];
-  for (std::int32_t bucket = 0; bucket < bucket_count; ++bucket) {
-    rows.starts[bucket] =
-        sizes[bucket] > 0 ? atomic_add(w.counters[Counter::bucket_sizes + bucket], sizes[bucket])
-                          : 0;
+  rows.count = count;
+
+  const std::int32_t stride = buckets_per_colour(w.sizes);
+  const std::int32_t buckets = (colour_count + 1) * stride;
+  const std::int64_t regions_per_body =
+      (std::int64_t{stride / point_classes} << 32) / w.sizes.world_slot();
+  for (std::int32_t bucket = 0; bucket < buckets; ++bucket) rows.starts[bucket] = 0;
+  for (std::int32_t i = 0; i < count; ++i) {
+    const Link link = w.links[slots.first + rows.entries[i].slot];
+    const auto region =
+        static_cast<std::int32_t>(max(link.body_a, link.body_b) * regions_per_body >> 32);
+    const std::int32_t bucket =
+        link.colour * stride + region * point_classes + min(int{link.points}, point_classes) - 1;
+    rows.entries[i].bucket = static_cast<std::uint16_t>(bucket);
+    ++rows.starts[bucket];
   }
-  w.batch_rows[batch] = rows;
+}
+
+/// Turns each batch's count for one bucket into the place where its rows start.
+KILN_HOST_DEVICE void total_bucket(const Arrays& w, std::int32_t bucket) {
+  std::int32_t size = 0;
+  for (std::int32_t batch = 0; slots_of_batch(w, batch).count > 0; ++batch) {
+    std::int32_t& start = w.batch_rows[batch].starts[bucket];
+    const std::int32_t count = start;
+    start = size;
+    size += count;
+  }
+  w.counters[Counter::bucket_sizes + bucket] = size;
 }
 
 KILN_HOST_DEVICE void lay_out_colours(const Arrays& w, std::int32_t /*item*/) {
+  const std::int32_t stride = buckets_per_colour(w.sizes);
   std::int32_t row = 0;
-  for (std::int32_t bucket = 0; bucket < bucket_count; ++bucket) {
-    if (bucket % buckets_per_colour == 0) {
-      row = Sizes::padded(row);
-      w.counters[Counter::colour_rows + bucket / buckets_per_colour] = row;
+  for (std::int32_t colour = 0; colour <= colour_count; ++colour) {
+    row = Sizes::padded(row);
+    w.counters[Counter::colour_rows + colour] = row;
+    for (std::int32_t bucket = colour * stride; bucket < (colour + 1) * stride; ++bucket) {
+      w.counters[Counter::bucket_rows + bucket] = row;
+      row += w.counters[Counter::bucket_sizes + bucket];
     }
-    w.counters[Counter::bucket_rows + bucket] = row;
-    row += w.counters[Counter::bucket_sizes + bucket];
   }
   w.counters[Counter::all_rows] = Sizes::padded(row);
   w.counters[Counter::crowded] = row - w.counters[Counter::crowded_rows];
@@ -119,7 +141,7 @@ KILN_HOST_DEVICE void fill_rows(const Arrays& w, std::int32_t batch) {
 
 /// Fills a colour's last block with copies of its last contact that act on nothing.
 KILN_HOST_DEVICE void pad_colour(const Arrays& w, std::int32_t colour) {
-  const std::int32_t last = (colour + 1) * buckets_per_colour - 1;
+  const std::int32_t last = (colour + 1) * buckets_per_colour(w.sizes) - 1;
   const std::int32_t used =
       w.counters[Counter::bucket_rows + last] + w.counters[Counter::bucket_sizes + last];
   const BodyEnd world = read_only_end(w.sizes.world_slot());
@@ -145,6 +167,8 @@ void place_rows(Executor& run) {
   const Items batches =
       Items::fixed((run.data().sizes.contacts + slots_per_batch - 1) / slots_per_batch);
   run.for_each<count_rows>(batches, Cost::huge);
+  run.for_each<total_bucket>(
+      Items::fixed((colour_count + 1) * buckets_per_colour(run.data().sizes)), Cost::light);
   run.once<lay_out_colours>();
   run.for_each<fill_rows>(batches, Cost::huge);
   run.for_each<pad_colour>(Items::fixed(colour_count + 1), Cost::tiny);

@@ -21,8 +21,8 @@ KILN_HOST_DEVICE void count_step(const Arrays& w, std::int32_t index) {
 }  // namespace
 
 void begin_step(Executor& run, bool sort_tree) {
-  run.for_each<clear_counter>(Items::fixed({Counter::refitted, Counter::count - Counter::refitted}),
-                              Cost::tiny);
+  run.for_each<clear_counter>(
+      Items::fixed({Counter::refitted, Counter::bucket_sizes - Counter::refitted}), Cost::tiny);
   move_kinematic_bodies(run);
   apply_events(run);
   place_colliders(run);
