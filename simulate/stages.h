@@ -28,12 +28,6 @@ inline Items all_joints(const Executor& run) {
 inline Items all_contacts() { return Items::counted(Counter::contact_slots); }
 inline Items all_rows() { return Items::counted(Counter::all_rows); }
 
-/// The first part of a step. It ends with Counter::needed_slots set; if that is over the capacity,
-/// grow the arrays and call find_new_pairs again. Sorting the tree changes only the speed.
-void begin_step(Executor& run, bool sort_tree);
-/// The rest of the step. `joint_colours` divides Arrays::joint_order.
-void finish_step(Executor& run, std::span<const Range> joint_colours);
-
 void move_kinematic_bodies(Executor& run);
 void apply_events(Executor& run);
 

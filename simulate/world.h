@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "simulate/channel.h"
@@ -24,6 +26,10 @@ struct WorldOptions {
   int envs = 1;
   int threads = 1;  ///< That share each stage. With 1, the world stays on the calling thread.
   int lanes = 0;    ///< 1, 4 or 8; 0 takes the widest that the CPU has.
+  int device = 0;   ///< Which of the visible GPUs.
+  /// If set, it is told a hash of the state after each stage, which is slow. Only the CPU's
+  /// backends know a stage's name.
+  std::function<void(std::string_view stage, std::uint64_t state)> trace;
 };
 
 /// Whole-episode figures of the latest step, for `expect:` and `terminate:`.
@@ -65,6 +71,9 @@ class World {
 
 /// The channels that worlds of this model fill.
 Layout world_layout(const Model& model);
+
+/// Why worlds cannot be made on that GPU, or nothing if they can.
+std::optional<std::string> why_no_gpu(int device);
 
 /// The model must outlive the world. Throws MachineError for a backend or width that is not here.
 std::unique_ptr<World> make_world(const Model& model, const WorldOptions& options);

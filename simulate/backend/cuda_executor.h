@@ -1,26 +1,17 @@
-// The primitives of host_executor.h, as CUDA launches on the default stream.
+// The primitives of host_executor.h, as CUDA launches. Only nvcc reads this.
 #pragma once
 
-#include <cuda_runtime.h>
-
 #include <cstdint>
-#include <string>
 
-#include "core/error.h"
-#include "core/span.h"
-#include "simulate/backend/items.h"
+#include "simulate/backend/cuda_device.h"
+#include "simulate/backend/executor.h"
 
 namespace kiln {
 
-inline void check_cuda(cudaError_t status) {
-  if (status == cudaSuccess) return;
-  throw MachineError({}, std::string("CUDA failed: ") + cudaGetErrorString(status),
-                     "run with --backend cpu");
-}
-
-/// Counts stay on the device, so a grid of fixed size strides over the items.
+/// Counts stay on the device, so a grid of any size strides over the items.
 template <class Data, class Kernel>
-__global__ void stride_over_items(const __grid_constant__ Data data, Items items, Kernel kernel) {
+__global__ void __launch_bounds__(CudaDevice::block_threads, 1)
+    stride_over_items(const __grid_constant__ Data data, Items items, Kernel kernel) {
   const std::int32_t end = items.end(data.counters.data);
   const auto thread = static_cast<std::int32_t>(blockIdx.x * blockDim.x + threadIdx.x);
   const auto threads = static_cast<std::int32_t>(gridDim.x * blockDim.x);
@@ -32,6 +23,8 @@ __global__ void stride_over_items(const __grid_constant__ Data data, Items items
 /// Gives a function with at most one argument the form of a wide kernel.
 template <auto Kernel, class... Arguments>
 struct BoundKernel {
+  static_assert(sizeof...(Arguments) == 0);
+
   template <class F, class Data>
   __device__ void run(const Data& data, std::int32_t item) const {
     Kernel(data, item);
@@ -50,13 +43,16 @@ struct BoundKernel<Kernel, Argument> {
 template <class Data>
 class CudaExecutor {
  public:
-  explicit CudaExecutor(const Data& data) : data_(data) {}
+  using Target = CudaDevice;
 
-  const Data& data() const { return data_; }
+  CudaExecutor(CudaDevice& device, const Data& data, const ExecutorOptions& options)
+      : device_(device), data_(data), options_(options) {}
+
+  Outline<Data> data() const { return {data_.sizes, data_.settings}; }
 
   template <auto Kernel, class... Arguments>
-  void for_each(Items items, Cost /*cost*/, Arguments... arguments) {
-    for_each_wide(items, BoundKernel<Kernel, Arguments...>{arguments...});
+  void for_each(Items items, Cost cost, Arguments... arguments) {
+    launch(items, cost, BoundKernel<Kernel, Arguments...>{arguments...});
   }
   template <auto Kernel, class... Arguments>
   void once(Arguments... arguments) {
@@ -64,31 +60,30 @@ class CudaExecutor {
   }
   template <class Kernel>
   void for_each_wide(Items items, const Kernel& kernel) {
-    constexpr int blocks = 1024;
-    constexpr int block_threads = 128;
-    stride_over_items<<<blocks, block_threads>>>(data_, items, kernel);
-    check_cuda(cudaGetLastError());
+    launch(items, Cost::light, kernel);
   }
 
-  void sort(Span<std::uint64_t> keys);
+  void sort(Span<std::uint64_t> Data::* keys) { device_.sort(data_.*keys); }
 
-  std::int32_t read(std::int32_t counter) const {
-    std::int32_t value = 0;
-    check_cuda(
-        cudaMemcpy(&value, data_.counters.data + counter, sizeof value, cudaMemcpyDeviceToHost));
-    return value;
+  void when(std::int32_t counter, const std::function<void()>& stages) {
+    device_.branch(CudaDevice::Branch::once, data_.counters.data + counter, stages);
   }
-  template <class Stages>
-  void when(std::int32_t counter, Stages stages) {
-    if (read(counter) != 0) stages();
-  }
-  template <class Stages>
-  void repeat_while(std::int32_t counter, Stages stages) {
-    while (read(counter) != 0) stages();
+  void repeat_while(std::int32_t counter, const std::function<void()>& stages) {
+    device_.branch(CudaDevice::Branch::loop, data_.counters.data + counter, stages);
   }
 
  private:
-  const Data& data_;
+  template <class Kernel>
+  void launch(Items items, Cost cost, Kernel kernel) {
+    void* arguments[] = {&data_, &items, &kernel};
+    device_.launch(reinterpret_cast<const void*>(stride_over_items<Data, Kernel>), arguments, items,
+                   cost);
+    if (options_.after_stage) options_.after_stage({});
+  }
+
+  CudaDevice& device_;
+  Data data_;
+  const ExecutorOptions& options_;
 };
 
 }  // namespace kiln

@@ -20,6 +20,12 @@ class DeviceMemory {
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
 };
 
+class Device : public DeviceMemory {
+ public:
+  /// Calls `stages`. Only within it may stages run.
+  virtual void run(const std::function<void()>& stages) = 0;
+};
+
 /// One kernel, bound to its data, over a run of items.
 struct StageFunction {
   void (*call)(const void* kernel, const void* data, std::int32_t first, std::int32_t end);
@@ -30,10 +36,8 @@ struct StageFunction {
 };
 
 /// A device that is really the CPU.
-class HostDevice : public DeviceMemory {
+class HostDevice : public Device {
  public:
-  /// Calls `stages`. Only within it may stages run.
-  virtual void run(const std::function<void()>& stages) = 0;
   /// Returns once `stage` has visited [first, end). Runs start at multiples of `grain` from
   /// `first`.
   virtual void run_stage(const StageFunction& stage, std::int32_t first, std::int32_t end,

@@ -6,6 +6,7 @@
 
 #include "core/span.h"
 #include "simulate/backend/device.h"
+#include "simulate/backend/executor.h"
 #include "simulate/backend/items.h"
 
 namespace kiln {
@@ -14,15 +15,16 @@ namespace kiln {
 template <int Width, class Kernel, class Data>
 void run_lanes(const void* kernel, const void* data, std::int32_t first, std::int32_t end);
 
-/// `Data` holds the spans that kernels work on, among them `counters`.
+/// `Data` holds `sizes`, `settings`, and the spans that kernels work on, among them `counters`.
 template <class Data>
 class HostExecutor {
  public:
-  HostExecutor(HostDevice& device, const Data& data, int lanes)
-      : device_(device), data_(data), lanes_(lanes) {}
+  using Target = HostDevice;
 
-  /// For its sizes and settings. What its spans point at belongs to the device.
-  const Data& data() const { return data_; }
+  HostExecutor(HostDevice& device, const Data& data, const ExecutorOptions& options)
+      : device_(device), data_(data), options_(options) {}
+
+  Outline<Data> data() const { return {data_.sizes, data_.settings}; }
 
   /// Calls `Kernel(data, item, arguments...)` for each item, in any order.
   template <auto Kernel, class... Arguments>
@@ -37,6 +39,7 @@ class HostExecutor {
       }
     };
     launch({call, &bound, &data_}, items, cost);
+    if (options_.after_stage) options_.after_stage(kernel_name<Kernel>());
   }
 
   /// Calls `Kernel(data, 0, arguments...)`.
@@ -49,29 +52,29 @@ class HostExecutor {
   /// The items start and end on multiples of `block_lanes`.
   template <class Kernel>
   void for_each_wide(Items items, const Kernel& kernel) {
-    auto call = lanes_ == 1 ? run_lanes<1, Kernel, Data> : run_lanes<4, Kernel, Data>;
+    auto call = options_.lanes == 1 ? run_lanes<1, Kernel, Data> : run_lanes<4, Kernel, Data>;
 #ifdef __x86_64__
-    if (lanes_ == 8) call = run_lanes<8, Kernel, Data>;
+    if (options_.lanes == 8) call = run_lanes<8, Kernel, Data>;
 #endif
     launch({call, &kernel, &data_}, items, Cost::light);
+    if (options_.after_stage) options_.after_stage(kernel_name<Kernel>());
   }
 
   /// Sorts unique keys, rising.
-  void sort(Span<std::uint64_t> keys) { std::sort(keys.begin(), keys.end()); }
-
-  /// Brings a counter to the host, to size a buffer.
-  std::int32_t read(std::int32_t counter) const { return data_.counters[counter]; }
+  void sort(Span<std::uint64_t> Data::* keys) {
+    std::sort((data_.*keys).begin(), (data_.*keys).end());
+  }
 
   /// Runs `stages` if the counter is not 0.
   template <class Stages>
   void when(std::int32_t counter, Stages stages) {
-    if (read(counter) != 0) stages();
+    if (data_.counters[counter] != 0) stages();
   }
 
   /// Runs `stages` until the counter is 0.
   template <class Stages>
   void repeat_while(std::int32_t counter, Stages stages) {
-    while (read(counter) != 0) stages();
+    while (data_.counters[counter] != 0) stages();
   }
 
  private:
@@ -83,7 +86,7 @@ class HostExecutor {
 
   HostDevice& device_;
   const Data& data_;
-  int lanes_;
+  const ExecutorOptions& options_;
 };
 
 }  // namespace kiln

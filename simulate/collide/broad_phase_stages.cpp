@@ -195,14 +195,14 @@ void update_tree(Executor& run, bool sort) {
     return;
   }
   run.for_each<make_tree_key>(all_colliders(run), Cost::light, tree_cell_bits(n));
-  if (n.tree_levels > 1) run.sort(run.data().tree_order);
+  if (n.tree_levels > 1) run.sort(&Arrays::tree_order);
   refit();
 }
 
 void find_new_pairs(Executor& run) {
   run.once<forget_new_pairs>();
   run.when(Counter::refitted, [&] {
-    run.for_each_wide(Items::fixed(Sizes::padded(run.data().tree_order.size)), FindNewPairs{});
+    run.for_each_wide(Items::fixed(Sizes::padded(all_colliders(run).known.count)), FindNewPairs{});
   });
   run.once<count_needed_slots>();
 }

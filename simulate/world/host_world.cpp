@@ -1,11 +1,11 @@
-// The World of the `cpu` and `check` backends.
+// The World of every backend: the host's side of it, which reaches the arrays only by copying.
 #include <fmt/format.h>
 
-#include "core/error.h"
-#include "simulate/stages.h"
 #include "simulate/world.h"
 #include "simulate/world/checkpoint.h"
+#include "simulate/world/engine.h"
 #include "simulate/world/first_state.h"
+#include "simulate/world/state_hash.h"
 #include "simulate/world/step_events.h"
 
 namespace kiln {
@@ -16,18 +16,22 @@ constexpr std::int64_t steps_between_sorts = 16;
 
 class HostWorld final : public World {
  public:
-  HostWorld(const Model& model, std::unique_ptr<HostDevice> device, int envs, int lanes)
+  HostWorld(const Model& model, const WorldOptions& options)
       : model_(model),
-        device_(std::move(device)),
+        engine_(options),
         host_(make_cpu_device(1)),
-        storage_(*device_, model, envs),
+        storage_(engine_.memory(), model, options.envs, options.trace != nullptr),
         staging_(*host_, model, 0),
         w_(storage_.arrays()),
         episode_(staging_.arrays()),
-        run_(*device_, w_, lanes),
-        status_(static_cast<std::size_t>(envs)) {
+        status_(static_cast<std::size_t>(options.envs)) {
     build_idle_state(episode_);
-    for (int env = 0; env < envs; ++env) replace(env);
+    for (int env = 0; env < options.envs; ++env) replace(env);
+    if (options.trace) {
+      engine_.after_each_stage([this, trace = options.trace](std::string_view stage) {
+        trace(stage, hash_state(storage_));
+      });
+    }
   }
 
   void start(int env, const Params& params) override {
@@ -48,23 +52,23 @@ class HostWorld final : public World {
 
   void step() override {
     drop_replaced_contacts();
-    device_->run([this] {
-      begin_step(run_, steps_since_sort_++ % steps_between_sorts == 0);
-      if (const std::int32_t needed = run_.read(Counter::needed_slots);
-          needed > w_.sizes.contacts) {
+    engine_.hold_threads([this] {
+      const bool sort = steps_since_sort_++ % steps_between_sorts == 0;
+      run(sort ? StageList::begin_step_and_sort : StageList::begin_step);
+      if (const std::int32_t needed = counter(Counter::needed_slots); needed > w_.sizes.contacts) {
         storage_.reserve_contacts(needed);
-        find_new_pairs(run_);
+        run(StageList::find_new_pairs);
       }
-      finish_step(run_, joint_colours_);
+      run(StageList::finish_step);
     });
     ++steps_;
-    if (storage_.get(w_.counters, Counter::faulted) != 0) note_faults();
+    if (counter(Counter::faulted) != 0) note_faults();
   }
 
   std::optional<std::string> fault(int env) override { return status_[env].fault; }
 
   Measures measure(int env) override {
-    if (measured_at_ != steps_) device_->run([this] { measure_penetration(run_); });
+    if (measured_at_ != steps_) run_alone(StageList::measure_penetration);
     measured_at_ = steps_;
     storage_.download_env(&Arrays::bodies, env, episode_);
     const Vec3d gravity = to_double(storage_.get(w_.envs, env).gravity);
@@ -107,8 +111,8 @@ class HostWorld final : public World {
     if (has_stepped(env) && !status_[env].fault &&
         (model_.record_contacts || model_.has_triggers)) {
       if (reported_at_ != steps_) {
-        if (model_.record_contacts) fetch_reports(report_contacts, contacts_);
-        if (model_.has_triggers) fetch_reports(report_triggers, overlaps_);
+        if (model_.record_contacts) fetch_reports(StageList::report_contacts, contacts_);
+        if (model_.has_triggers) fetch_reports(StageList::report_triggers, overlaps_);
         reported_at_ = steps_;
       }
       list_trigger_events(overlaps_.of_env(env), trigger_events_);
@@ -135,6 +139,12 @@ class HostWorld final : public World {
     std::optional<std::string> fault;
   };
 
+  void run(StageList list) { engine_.run(list, w_, joint_colours_); }
+  void run_alone(StageList list) {
+    engine_.hold_threads([this, list] { run(list); });
+  }
+  std::int32_t counter(std::int32_t index) const { return storage_.get(w_.counters, index); }
+
   bool has_stepped(int env) const { return status_[env].changed_at != steps_; }
 
   /// Puts the episode that is staged on the host into an env.
@@ -148,7 +158,7 @@ class HostWorld final : public World {
   }
 
   void drop_replaced_contacts() {
-    if (has_replaced_contacts_) device_->run([this] { drop_stale_contacts(run_); });
+    if (has_replaced_contacts_) run_alone(StageList::drop_stale_contacts);
     has_replaced_contacts_ = false;
   }
 
@@ -160,16 +170,13 @@ class HostWorld final : public World {
     drop_replaced_contacts();
   }
 
-  void fetch_reports(void (*report)(Executor&), SortedReports& sorted) {
-    std::int32_t count = 0;
-    const auto stages = [&] {
-      report(run_);
-      count = run_.read(Counter::reports);
-      if (count <= w_.reports.size) return;
+  void fetch_reports(StageList report, SortedReports& sorted) {
+    run_alone(report);
+    const std::int32_t count = counter(Counter::reports);
+    if (count > w_.reports.size) {
       storage_.reserve_reports(count);
-      report(run_);
-    };
-    device_->run(std::ref(stages));
+      run_alone(report);
+    }
     unsorted_reports_.resize(static_cast<std::size_t>(count));
     storage_.download(w_.reports, 0, unsorted_reports_);
     sorted.sort(unsorted_reports_, w_.sizes);
@@ -186,13 +193,12 @@ class HostWorld final : public World {
   }
 
   const Model& model_;
-  std::unique_ptr<HostDevice> device_;
+  Engine engine_;
   std::unique_ptr<HostDevice> host_;
   Storage storage_;
   Storage staging_;
   const Arrays& w_;
   const Arrays& episode_;  ///< One env's arrays on the host, on their way in or out.
-  Executor run_;
   std::vector<Range> joint_colours_;
   std::vector<Status> status_;
   std::int64_t steps_ = 0;
@@ -209,19 +215,7 @@ class HostWorld final : public World {
 }  // namespace
 
 std::unique_ptr<World> make_world(const Model& model, const WorldOptions& options) {
-  if (options.backend == Backend::cuda) {
-    throw MachineError({}, "this version of kiln has no CUDA backend", "run with --backend cpu");
-  }
-  if (options.backend == Backend::check) {
-    return std::make_unique<HostWorld>(model, make_check_device(), options.envs, 1);
-  }
-  if (options.lanes > widest_lanes()) {
-    throw MachineError(
-        {}, fmt::format("this processor has no AVX2, which {} lanes need", options.lanes),
-        "leave out --lanes; the result is the same");
-  }
-  return std::make_unique<HostWorld>(model, make_cpu_device(options.threads), options.envs,
-                                     options.lanes == 0 ? widest_lanes() : options.lanes);
+  return std::make_unique<HostWorld>(model, options);
 }
 
 }  // namespace kiln

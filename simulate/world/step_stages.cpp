@@ -1,5 +1,6 @@
 // The order of a step.
 #include "simulate/stages.h"
+#include "simulate/world/stage_list.h"
 
 namespace kiln {
 namespace {
@@ -17,8 +18,6 @@ KILN_HOST_DEVICE void count_step(const Arrays& w, std::int32_t index) {
   env.running = 0;
   atomic_set(w.counters[Counter::faulted], 1);
 }
-
-}  // namespace
 
 void begin_step(Executor& run, bool sort_tree) {
   run.for_each<clear_counter>(
@@ -49,6 +48,36 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
   split_islands(run);
   sense_triggers(run);
   run.for_each<count_step>(Items::fixed(run.data().sizes.envs), Cost::tiny);
+}
+
+}  // namespace
+
+void run_stage_list(Executor::Target& device, const StageCall& call) {
+  Executor run(device, call.arrays, call.options);
+  switch (call.list) {
+    case StageList::begin_step:
+    case StageList::begin_step_and_sort:
+      begin_step(run, call.list == StageList::begin_step_and_sort);
+      break;
+    case StageList::find_new_pairs:
+      find_new_pairs(run);
+      break;
+    case StageList::finish_step:
+      finish_step(run, call.joint_colours);
+      break;
+    case StageList::drop_stale_contacts:
+      drop_stale_contacts(run);
+      break;
+    case StageList::report_contacts:
+      report_contacts(run);
+      break;
+    case StageList::report_triggers:
+      report_triggers(run);
+      break;
+    case StageList::measure_penetration:
+      measure_penetration(run);
+      break;
+  }
 }
 
 }  // namespace kiln

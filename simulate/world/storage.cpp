@@ -45,8 +45,10 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
 
 template <class T>
 Span<T> Storage::allocate(std::int64_t count) {
+  const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
   allocations_.push_back(nullptr);
-  allocations_.back() = memory_.allocate(static_cast<std::size_t>(count) * sizeof(T));
+  allocations_.back() = memory_.allocate(bytes);
+  if (zeroed_) memory_.upload(allocations_.back(), std::vector<std::byte>(bytes).data(), bytes);
   return {static_cast<T*>(allocations_.back()), static_cast<std::int32_t>(count)};
 }
 
@@ -60,7 +62,8 @@ void Storage::release(void* allocation) {
   memory_.release(allocation);
 }
 
-Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs) : memory_(memory) {
+Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bool zeroed)
+    : memory_(memory), zeroed_(zeroed) {
   const bool steps = envs > 0;
   arrays_.sizes = model_sizes(model, std::max(envs, 1));
   arrays_.settings = step_settings(model);

@@ -13,7 +13,8 @@ namespace kiln {
 class Storage {
  public:
   /// With `envs` 0, it holds just enough to build or read one episode on the host.
-  Storage(DeviceMemory& memory, const Model& model, std::int32_t envs);
+  /// With `zeroed`, even what no stage has written yet is the same on every backend.
+  Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bool zeroed = false);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
@@ -71,6 +72,7 @@ class Storage {
   void release(void* allocation);
 
   DeviceMemory& memory_;
+  bool zeroed_;
   std::vector<void*> allocations_;
   Arrays arrays_{};
 };
