@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/compiler.cmake)
+include(cmake/cuda.cmake)
 include(cmake/layers.cmake)
 
 foreach(layer core cook fracture simulate io cli)

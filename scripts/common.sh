@@ -58,7 +58,10 @@ job_count() {
 configure() {
   local folder=$1 first_time=()
   shift
-  [[ -f $folder/CMakeCache.txt ]] || first_time=(-G Ninja -DCMAKE_UNITY_BUILD=ON -DKILN_TESTS=OFF)
+  # One CUDA architecture compiles fastest, and the PTX of the oldest runs on every later card.
+  [[ -f $folder/CMakeCache.txt ]] || first_time=(
+    -G Ninja -DCMAKE_UNITY_BUILD=ON -DKILN_TESTS=OFF -DCMAKE_CUDA_ARCHITECTURES=75 --no-warn-unused-cli
+  )
   cmake -S "$root" -B "$folder" --log-level=WARNING "${first_time[@]}" "$@"
 }
 

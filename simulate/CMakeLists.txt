@@ -5,3 +5,8 @@ set_source_files_properties(world/lanes_1.cpp world/lanes_4.cpp world/lanes_8.cp
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(world/lanes_8.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
+
+if(kiln_has_cuda)
+  kiln_add_cuda(kiln_simulate)
+  set_source_files_properties(world/engine.cpp PROPERTIES COMPILE_DEFINITIONS KILN_HAS_CUDA)
+endif()

@@ -43,3 +43,9 @@ endfunction()
 
 kiln_python_test_folder(cli)
 kiln_python_test_folder(project)
+
+list(JOIN kiln_cuda_exact_flags " " exact_flags)
+if(kiln_has_cuda)
+  set_property(TEST project_cuda APPEND PROPERTY ENVIRONMENT
+               KILN_NVCC=${CUDAToolkit_NVCC_EXECUTABLE} "KILN_NVCC_EXACT_FLAGS=${exact_flags}")
+endif()

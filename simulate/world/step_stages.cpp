@@ -52,7 +52,8 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
 
 }  // namespace
 
-void run_stage_list(Executor::Target& device, const StageCall& call) {
+// `used` keeps it in the CUDA object, from which all else is dropped: see cmake/cuda.cmake.
+__attribute__((used)) void run_stage_list(Executor::Target& device, const StageCall& call) {
   Executor run(device, call.arrays, call.options);
   switch (call.list) {
     case StageList::begin_step:

@@ -1,6 +1,7 @@
 """The code that decides a result was compiled to exactly rounded operations only."""
 
 import os
+import platform
 import re
 import subprocess
 import unittest
@@ -39,3 +40,12 @@ class ObjectCode(unittest.TestCase):
             with self.subTest(layer):
                 symbols = listing(layer, "nm", "--undefined-only")
                 self.assertEqual(set(INEXACT_FUNCTION.findall(symbols)), set())
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "only x86-64 has 8 lanes")
+    def test_avx2_code_is_never_shared_with_baseline_code(self):
+        # Of two copies of an inline function the linker keeps either, and older CPUs lack AVX2.
+        symbols = listing("simulate", "nm", "--demangle", "--defined-only", "--print-file-name")
+        exported = re.findall(r":lanes_8\.cpp\.o:\w+ [TW] (.*)", symbols)
+        self.assertGreater(len(exported), 10)
+        shared = [name for name in exported if not re.search(r"(run_lanes|Floats)<8\b", name)]
+        self.assertEqual(shared, [])

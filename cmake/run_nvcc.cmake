@@ -1,0 +1,62 @@
+# Usage: cmake -DSTEM=PATH -P run_nvcc.cmake -- NVCC ARGUMENT...
+# Makes PATH.o and PATH.ptx, and lists the registers and local memory of each kernel in PATH.txt.
+cmake_minimum_required(VERSION 3.25)
+
+set(command "")
+math(EXPR last "${CMAKE_ARGC} - 1")
+foreach(index RANGE 5 ${last})
+  list(APPEND command "${CMAKE_ARGV${index}}")
+endforeach()
+
+set(scratch ${STEM}.tmp)
+file(REMOVE_RECURSE ${scratch})
+file(MAKE_DIRECTORY ${scratch})
+execute_process(
+  COMMAND ${command} -o ${STEM}.o -MD -MF ${STEM}.d --keep --keep-dir ${scratch} --resource-usage
+  OUTPUT_FILE ${scratch}/log ERROR_FILE ${scratch}/log RESULT_VARIABLE failed)
+execute_process(COMMAND c++filt INPUT_FILE ${scratch}/log OUTPUT_VARIABLE log COMMAND_ERROR_IS_FATAL ANY)
+
+set(usage_line "ptxas info[^\n]*\n| +[0-9]+ bytes stack frame[^\n]*\n")
+string(REGEX REPLACE "${usage_line}" "" diagnostics "${log}")
+if(diagnostics)
+  message("${diagnostics}")
+endif()
+if(failed)
+  message(FATAL_ERROR "nvcc failed")
+endif()
+file(GLOB ptx ${scratch}/*.ptx)
+file(RENAME ${ptx} ${STEM}.ptx)
+file(REMOVE_RECURSE ${scratch})
+
+# "stride_over_items<Arrays, BoundKernel<&place_collider> >(...)" becomes "place_collider".
+function(shorten_kernel_name variable)
+  string(REGEX REPLACE "^void |\\(anonymous namespace\\)::|\\(kiln::[A-Za-z]+\\)|[A-Za-z0-9_]+::" "" short "${${variable}}")
+  string(REGEX REPLACE "^stride_over_items<Arrays, ([^(]*[^ (]) ?>\\(.*" "\\1" short "${short}")
+  if(short MATCHES "^BoundKernel<&([a-z0-9_]+)")
+    set(short ${CMAKE_MATCH_1})
+  elseif(short MATCHES "^([A-Za-z0-9_]+).*\\(")
+    set(short ${CMAKE_MATCH_1})
+  endif()
+  set(${variable} "${short}" PARENT_SCOPE)
+endfunction()
+
+# A kernel's own lines come first, then those of the functions that it calls.
+set(report "card\tregisters\tlocal bytes\tspilled bytes\tkernel\n")
+string(REGEX REPLACE "[][;]" "" log "${log}")
+string(REPLACE "Compiling entry function" ";" kernels "${log}")
+list(POP_FRONT kernels)
+foreach(kernel IN LISTS kernels)
+  string(REGEX MATCH "'([^\n]*)' for '(sm_[0-9]+)'" _ "${kernel}")
+  set(name "${CMAKE_MATCH_1}")
+  set(card ${CMAKE_MATCH_2})
+  shorten_kernel_name(name)
+  string(REGEX MATCH "[0-9]+ bytes stack frame" local "${kernel}")
+  string(REGEX MATCH "[0-9]+ registers" registers "${kernel}")
+  string(REGEX MATCHALL "[0-9]+ bytes spill stores" spills "${kernel}")
+  string(REGEX REPLACE " bytes spill stores;?" "+" spills "${spills}")
+  math(EXPR spilled "${spills}0")
+  string(REGEX REPLACE " [a-z ]+" "" numbers "${registers}\t${local}\t${spilled}")
+  string(APPEND report "${card}\t${numbers}\t${name}\n")
+endforeach()
+file(WRITE ${STEM}.txt "${report}")
+message(STATUS "Registers and local memory of each kernel: ${STEM}.txt")
