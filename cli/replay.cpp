@@ -27,7 +27,7 @@ class ReplayCommand final : public Command {
                   "Also record it again, with every step, body and channel");
     options.repeated("--set", "record.KEY=VALUE", sets_, "Change what -o records");
     gate_.declare(options);
-    declare_run_options(options, run_options_);
+    declare_run_options(options, run_options_, backend_);
   }
 
   ExitCode run(Report& report) override {
@@ -37,7 +37,7 @@ class ReplayCommand final : public Command {
     files.push_back(output_path_);
     gate_.open(files);
     run_options_.threads = thread_count();
-    report.set("backend", backend_name(run_options_.backend));
+    report.set("backend", backend_name(backend_.value_or(Backend::cpu)));
     for (const std::string& path : paths_) {
       try {
         replay(*open_recording(path, {.tolerate_damage = true}), report);
@@ -92,7 +92,7 @@ class ReplayCommand final : public Command {
       report.warn(fmt::format("{} has no checkpoint at step {}, so it starts at step {}",
                               recording.name(), from_, items[0].step));
     }
-    Verdict verdict{recording.name(), compare(recording, items)};
+    Verdict verdict{recording.name(), compare(recording, items, report)};
     RunHeader now = recording.header();
     now.kiln_version = kiln_version();
     now.physics_revision = physics_revision;
@@ -103,8 +103,12 @@ class ReplayCommand final : public Command {
     if (!output_path_.empty()) record_again(recording, items, report);
   }
 
-  Comparison compare(Recording& recording, const std::vector<ReplayItem>& items) const {
+  Comparison compare(Recording& recording, const std::vector<ReplayItem>& items, Report& report) {
     const PreparedRun run(stored_scene(recording));
+    run_options_.backend =
+        backend_ ? *backend_
+                 : automatic_backend(run, std::ssize(items), run_options_.device, report);
+    report.set("backend", backend_name(run_options_.backend));
     Runner runner(run.plan, std::ssize(items), run_options_);
     RunControl control;
     const Progress progress(control, std::ssize(items), run.scene.steps);
@@ -146,6 +150,7 @@ class ReplayCommand final : public Command {
   std::vector<std::string> sets_;
   Gate gate_;
   RunOptions run_options_;
+  std::optional<Backend> backend_;
 };
 
 const CommandEntry replay_entry("replay", make_command<ReplayCommand>);

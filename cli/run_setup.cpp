@@ -5,20 +5,28 @@
 #include "core/threads.h"
 #include "io/asset_group.h"
 #include "io/scene_file.h"
+#include "io/selftest/golden_run.h"
 
 namespace kiln {
 
-void declare_run_options(Options& options, RunOptions& run) {
-  options.choice("--backend", run.backend,
-                 {{"auto", Backend::cpu},
-                  {"cpu", Backend::cpu},
-                  {"cuda", Backend::cuda},
-                  {"check", Backend::check}},
-                 "Where to step (default: auto, which takes the CPU)");
+void declare_run_options(Options& options, RunOptions& run, std::optional<Backend>& backend) {
+  options.choice(
+      "--backend", backend,
+      {{"auto", std::nullopt},
+       {"cpu", Backend::cpu},
+       {"cuda", Backend::cuda},
+       {"check", Backend::check}},
+      "Where to step (default: auto, which gives a large run to a GPU that passes a test)");
+  declare_device_option(options, run.device);
   options.choice("--lanes", run.lanes, {{"1", 1}, {"4", 4}, {"8", 8}},
                  "The SIMD width (default: the widest that the CPU has)");
   options.value("--envs", "N", run.envs,
                 "Episodes to run side by side (default: by the scene's size)", Limits::at_least(1));
+}
+
+void declare_device_option(Options& options, int& device) {
+  options.value("--device", "N", device, "Which of the visible GPUs to use (default: 0)",
+                Limits::at_least(0));
 }
 
 std::string_view backend_name(Backend backend) {
@@ -37,6 +45,19 @@ PreparedRun::PreparedRun(Scene loaded)
     if (scene.assets[index].asset)
       header.asset_hashes[index] = hash_asset(*scene.assets[index].asset);
   });
+}
+
+Backend automatic_backend(const PreparedRun& run, std::int64_t episodes, int device,
+                          Report& report) {
+  // A step is a few hundred launches, however few the bodies.
+  constexpr double bodies_worth_a_gpu = 16384;
+  const auto bodies = static_cast<double>(run.model.model.body_names.size());
+  if (bodies * static_cast<double>(episodes) < bodies_worth_a_gpu || why_no_gpu(device))
+    return Backend::cpu;
+  const auto reason = why_not_to_trust({.backend = Backend::cuda, .device = device});
+  if (!reason) return Backend::cuda;
+  report.warn({}, "the GPU is left unused: " + *reason, "run 'kiln selftest' to learn more");
+  return Backend::cpu;
 }
 
 }  // namespace kiln

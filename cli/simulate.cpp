@@ -68,7 +68,7 @@ class SimulateCommand final : public Command {
     options.flag("--resume", resume_, "Go on from what an earlier run left in FILE.part");
     options.value("--max-invalid", "N", max_invalid_,
                   "Exit 3 if more episodes than this go invalid (default: 0)", Limits::at_least(0));
-    declare_run_options(options, run_options_);
+    declare_run_options(options, run_options_, backend_);
   }
 
   ExitCode run(Report& report) override {
@@ -78,6 +78,9 @@ class SimulateCommand final : public Command {
     for (const std::string& warning : run.scene.warnings) report.warn(warning);
     run.header.first_episode = shard_.first(run.scene.episodes);
     run.header.episode_count = shard_.size(run.scene.episodes);
+    run_options_.backend =
+        backend_ ? *backend_
+                 : automatic_backend(run, run.header.episode_count, run_options_.device, report);
     report.set("backend", backend_name(run_options_.backend));
     for (const char* part : {"setup", "step", "copy", "write"})
       report.set(fmt::format("seconds.{}", part), 0.0);
@@ -206,6 +209,7 @@ class SimulateCommand final : public Command {
   bool resume_ = false;
   std::int64_t max_invalid_ = 0;
   RunOptions run_options_;
+  std::optional<Backend> backend_;
 };
 
 const CommandEntry simulate_entry("simulate", make_command<SimulateCommand>);

@@ -29,7 +29,7 @@ struct WorldOptions {
   int device = 0;   ///< Which of the visible GPUs.
   /// If set, it is told a hash of the state after each stage, which is slow. Only the CPU's
   /// backends know a stage's name.
-  std::function<void(std::string_view stage, std::uint64_t state)> trace;
+  std::function<void(std::int64_t step, std::string_view stage, std::uint64_t state)> trace;
 };
 
 /// Whole-episode figures of the latest step, for `expect:` and `terminate:`.

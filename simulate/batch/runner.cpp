@@ -12,6 +12,8 @@ namespace {
 
 /// The state of this many bodies stays in one core's cache.
 constexpr std::int64_t bodies_in_a_group = 256;
+/// About two for each thread that an H100 holds, and a few gigabytes with their contacts.
+constexpr std::int64_t bodies_on_a_gpu = std::int64_t{1} << 19;
 /// From here on, threads that share a world's stages spend little of their time waiting.
 constexpr std::int64_t bodies_in_a_large_scene = 1024;
 /// With this many episodes for each thread, few threads idle at the end of a run.
@@ -92,8 +94,8 @@ std::vector<WorldOptions> plan_worlds(std::int64_t bodies, std::int64_t episodes
   const bool few_and_large =
       bodies >= bodies_in_a_large_scene && episodes < episodes_to_fill_a_thread * threads;
   const std::int64_t most_worlds = few_and_large || options.backend != Backend::cpu ? 1 : threads;
-  const std::int64_t group =
-      std::max<std::int64_t>(1, bodies_in_a_group / std::max<std::int64_t>(1, bodies));
+  const std::int64_t room = options.backend == Backend::cuda ? bodies_on_a_gpu : bodies_in_a_group;
+  const std::int64_t group = std::max<std::int64_t>(1, room / std::max<std::int64_t>(1, bodies));
   const std::int64_t wanted = options.envs > 0 ? options.envs : group * most_worlds;
   const std::int64_t envs = std::max<std::int64_t>(1, std::min(wanted, episodes));
   const std::int64_t count = std::min(most_worlds, envs);
@@ -102,7 +104,7 @@ std::vector<WorldOptions> plan_worlds(std::int64_t bodies, std::int64_t episodes
   worlds.reserve(static_cast<std::size_t>(count));
   for (std::int64_t world = 0; world < count; ++world) {
     worlds.push_back({options.backend, static_cast<int>((envs + world) / count),
-                      count == 1 ? options.threads : 1, options.lanes});
+                      count == 1 ? options.threads : 1, options.lanes, options.device});
   }
   return worlds;
 }

@@ -19,6 +19,7 @@ struct RunOptions {
   int lanes = 0;  ///< 0 takes the widest.
   int envs = 0;   ///< 0 chooses by the scene's size.
   int threads = 1;
+  int device = 0;
   /// An episode that has run this long since its last checkpoint sends one. Zero sends none.
   std::chrono::milliseconds save_interval{0};
 };

@@ -29,7 +29,7 @@ class HostWorld final : public World {
     for (int env = 0; env < options.envs; ++env) replace(env);
     if (options.trace) {
       engine_.after_each_stage([this, trace = options.trace](std::string_view stage) {
-        trace(stage, hash_state(storage_));
+        trace(steps_ + 1, stage, hash_state(storage_));
       });
     }
   }

@@ -11,6 +11,9 @@ struct GoldenScene {
   std::string_view text;
 };
 
+/// How many of a scene's episodes a self-test runs side by side.
+inline constexpr int golden_envs = 3;
+
 inline constexpr std::array<GoldenScene, 4> golden_scenes{{
     {"shapes", R"(
 seed: 3

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "cli/command.h"
+#include "cli/run_setup.h"
+#include "core/threads.h"
+#include "io/selftest/golden_run.h"
+
+namespace kiln {
+namespace {
+
+class SelftestCommand final : public Command {
+  void declare(Options& options) override {
+    options.summary =
+        "Run built-in scenes on every backend here, and compare them with known hashes";
+    options.example = "kiln selftest\nkiln selftest --backend cuda --device 1";
+    options.choice("--backend", only_,
+                   {{"cpu", Backend::cpu}, {"cuda", Backend::cuda}, {"check", Backend::check}},
+                   "Test this one alone (default: all that this machine has)");
+    declare_device_option(options, device_);
+  }
+
+  ExitCode run(Report& report) override {
+    for (const Backend backend : backends(report)) {
+      for (const GoldenScene& golden : golden_scenes) test(golden, backend);
+    }
+    report.set("passed", failures_ == 0);
+    report.set("physics_revision", physics_revision);
+    report.set("runs", runs_);
+    print_summary(failures_ == 0 ? "Every run gave the known hash"
+                                 : counted(failures_, "run") + " gave another hash");
+    return failures_ == 0 ? ExitCode::done : ExitCode::check_failed;
+  }
+
+  std::vector<Backend> backends(Report& report) const {
+    if (only_) return {*only_};
+    const std::optional<std::string> reason = why_no_gpu(device_);
+    if (!reason) return {Backend::cpu, Backend::check, Backend::cuda};
+    report.warn("the cuda backend is not tested: " + *reason);
+    return {Backend::cpu, Backend::check};
+  }
+
+  void test(const GoldenScene& golden, Backend backend) {
+    const GoldenRun scene(golden);
+    const WorldOptions options{
+        .backend = backend, .envs = golden_envs, .threads = thread_count(), .device = device_};
+    const GoldenOutcome outcome = scene.run(options);
+    const bool passed = outcome.hash() == known_hash(golden);
+    print_summary(fmt::format("{:<6} {:<9} {} {:>8.0f} steps/s  {}", backend_name(backend),
+                              golden.name, hash_digits(outcome.hash()), outcome.steps_per_second,
+                              passed ? "ok" : "should be " + hash_digits(known_hash(golden))));
+    Json entry = Json::object();
+    entry.set("backend", backend_name(backend))
+        .set("scene", golden.name)
+        .set("hash", hash_digits(outcome.hash()))
+        .set("known_hash", hash_digits(known_hash(golden)))
+        .set("steps_per_second", outcome.steps_per_second);
+    if (!passed) {
+      ++failures_;
+      print_summary("  " + explain(scene, options, outcome, entry));
+    }
+    runs_.push(entry);
+  }
+
+  /// The plainest way of running, one lane on one thread, is the reference.
+  static std::string explain(const GoldenRun& scene, const WorldOptions& options,
+                             const GoldenOutcome& outcome, Json& entry) {
+    const WorldOptions plain{.envs = options.envs, .lanes = 1};
+    if (scene.run(plain).hash() == outcome.hash()) {
+      return "one lane of the CPU gives this hash too, so the build differs and not the backend";
+    }
+    const auto stage = first_different_stage(scene.trace(plain), scene.trace(options));
+    if (!stage) return "no stage differs from the CPU's when each runs on its own";
+    entry.set("first_difference.step", stage->step).set("first_difference.stage", stage->name);
+    return fmt::format("it first differs from the CPU after the stage {} of step {}", stage->name,
+                       stage->step);
+  }
+
+  std::optional<Backend> only_;
+  int device_ = 0;
+  Json runs_ = Json::array();
+  std::uint64_t failures_ = 0;
+};
+
+const CommandEntry selftest_entry("selftest", make_command<SelftestCommand>);
+
+}  // namespace
+}  // namespace kiln

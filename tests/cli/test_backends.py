@@ -1,0 +1,49 @@
+"""--backend, and kiln selftest. GPUs are hidden, so these hold on any machine."""
+
+import os
+
+from harness import ROOT, KilnTest
+
+NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+REASON = "built without CUDA|no NVIDIA driver|finds no GPU|driver runs CUDA"
+BALLS = """
+steps: 2
+episodes: 1024
+record: {every: 0}
+bodies:
+  ball: {shape: {type: sphere, radius: 0.1}, repeat: {count: [4, 4, 1], step: [1, 1, 0]}}
+"""
+
+
+class Backends(KilnTest):
+    def test_cuda_exits_4_with_the_reason_and_auto_takes_the_cpu(self):
+        scene = self.write("balls.yaml", BALLS)
+        done = self.kiln("simulate", scene, "-o", "a.h5", "--backend", "cuda", env=NO_GPU, code=4)
+        self.assertRegex(done.stderr, REASON)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["balls.yaml"])
+        report = self.report("simulate", scene, "-o", "a.h5", "--device", 0, env=NO_GPU)
+        self.assertEqual((report["backend"], report["warnings"]), ("cpu", []))
+        self.kiln("replay", "a.h5", "--backend", "cuda", env=NO_GPU, code=4)
+        self.refused("simulate", scene, "-o", "a.h5", "--device=-1", saying="--device")
+
+    def test_check_gives_the_same_hash_with_a_thousand_envs_in_one_world(self):
+        run = ("simulate", ROOT / "configs" / "bench" / "batch.yaml", "-o", "a.h5")
+        run += ("--set", "episodes=1100", "--set", "steps=3")
+        checked = self.report(*run, "--backend", "check", "--envs", 1000)
+        self.assertEqual((checked["backend"], checked["envs"]), ("check", 1000))
+        self.assertEqual(checked["hash"], self.report(*run, "--backend", "cpu")["hash"])
+
+
+class Selftest(KilnTest):
+    def test_runs_every_scene_on_the_backends_that_are_here(self):
+        report = self.report("selftest", env=NO_GPU)
+        self.assertTrue(report["passed"])
+        self.assertEqual({run["backend"] for run in report["runs"]}, {"cpu", "check"})
+        for run in report["runs"]:
+            self.assertEqual(run["hash"], run["known_hash"])
+            self.assertGreater(run["steps_per_second"], 0)
+        self.assertRegex(report["warnings"][0], REASON)
+
+    def test_asking_for_a_gpu_that_is_not_here_exits_4(self):
+        done = self.kiln("selftest", "--backend", "cuda", env=NO_GPU, code=4)
+        self.assertRegex(done.stderr, REASON)
