@@ -16,6 +16,7 @@
 namespace kiln {
 
 inline constexpr std::int32_t no_fault = INT32_MAX;
+inline constexpr std::int32_t too_many_pairs = -1;
 
 /// What the host did to an env since the last step.
 enum class Change : std::int32_t { none, restored, replaced };
@@ -24,7 +25,7 @@ struct Env {
   std::int64_t step;
   Vec3f gravity;
   std::int32_t running;
-  std::int32_t fault;  ///< The lowest body whose state is not finite.
+  std::int32_t fault;  ///< The lowest body whose state is not finite, or `too_many_pairs`.
   Change change;
   float cell;                  ///< The size of a typical moving collider [m].
   std::int32_t has_obstacles;  ///< There is something that a fast body could tunnel through.
@@ -58,6 +59,10 @@ struct Sizes {
   /// The env of an item in an array with `each` for each env. One large world needs no division.
   KILN_INLINE std::int32_t env_of(std::int32_t item, std::int32_t each) const {
     return envs == 1 ? 0 : item / each;
+  }
+  /// An episode with more pairs of overlapping fat boxes than this is invalid.
+  KILN_INLINE std::int64_t pair_capacity() const {
+    return (1 << 20) + std::int64_t{128} * colliders;
   }
   /// After all real bodies comes one that stands for the world.
   KILN_INLINE std::int32_t world_slot() const { return envs * bodies; }
@@ -200,6 +205,7 @@ struct Arrays {
   Span<BondStiffness> bond_stiffness;
   Span<ContactReport> reports;
   Span<std::int32_t> penetrations;
+  Span<std::uint64_t> pair_counts;
 };
 
 enum class Role : std::uint8_t {
@@ -281,6 +287,7 @@ void visit_arrays(const Sizes& n, Visit visit) {
   scratch(&Arrays::chunk_work, n.envs * chunks);
   scratch(&Arrays::bond_stiffness, n.envs * n.bonds);
   scratch(&Arrays::penetrations, n.envs);
+  scratch(&Arrays::pair_counts, n.envs);
 }
 
 /// The slot of the body that a column of env `env` rides on; the world's for `world_body`.

@@ -34,6 +34,8 @@ void apply_events(Executor& run);
 void place_colliders(Executor& run);
 void update_tree(Executor& run, bool sort);
 void find_new_pairs(Executor& run);
+/// Stops each env that has more than Sizes::pair_capacity, and finds the others' new pairs again.
+void enforce_pair_capacity(Executor& run);
 void add_contacts(Executor& run);
 void update_contacts(Executor& run);
 /// Frees the contacts of envs that were started or stopped since the last step.

@@ -79,20 +79,25 @@ struct FindNewPairs {
     }
   }
 
-  KILN_INLINE static void consider(const Arrays& w, std::int32_t self, std::int32_t other) {
+  /// For colliders whose fat boxes overlap. It holds for only one order of the two.
+  KILN_INLINE static bool is_new(const Arrays& w, std::int32_t self, std::int32_t other) {
     const FormerProxy& former_self = w.former_proxies[self];
     const FormerProxy& former_other = w.former_proxies[other];
     const bool overlapped = overlaps(former_self.fat_box, former_other.fat_box);
     if (overlapped &&
         (w.counters[Counter::rebodied] == 0 ||
          may_meet(w.colliders[self], former_self.body, w.colliders[other], former_other.body))) {
-      return;
+      return false;
     }
-    if (other <= self && (w.placed[other].flags & Placed::refitted) != 0) return;
+    if (other <= self && (w.placed[other].flags & Placed::refitted) != 0) return false;
+    return may_meet(w.colliders[self], w.placed[self].body, w.colliders[other],
+                    w.placed[other].body);
+  }
+
+  KILN_INLINE static void consider(const Arrays& w, std::int32_t self, std::int32_t other) {
+    if (!is_new(w, self, other)) return;
     const Collider& a = w.colliders[self];
     const Collider& b = w.colliders[other];
-    if (!may_meet(a, w.placed[self].body, b, w.placed[other].body)) return;
-
     const bool self_first = is_convex(a.shape) != is_convex(b.shape) ? !is_convex(a.shape)
                             : a.outer_radius != b.outer_radius ? a.outer_radius > b.outer_radius
                                                                : self < other;

@@ -55,6 +55,9 @@ class HostWorld final : public World {
     engine_.hold_threads([this] {
       const bool sort = steps_since_sort_++ % steps_between_sorts == 0;
       run(sort ? StageList::begin_step_and_sort : StageList::begin_step);
+      // No env can be over its capacity unless all together are.
+      if (counter(Counter::needed_slots) > w_.sizes.pair_capacity())
+        run(StageList::enforce_pair_capacity);
       if (const std::int32_t needed = counter(Counter::needed_slots); needed > w_.sizes.contacts) {
         storage_.reserve_contacts(needed);
         run(StageList::find_new_pairs);
@@ -186,10 +189,17 @@ class HostWorld final : public World {
     storage_.set(w_.counters, Counter::faulted, 0);
     const std::vector<Env> envs = storage_.download(w_.envs, w_.sizes.envs);
     for (std::size_t env = 0; env < envs.size(); ++env) {
-      if (envs[env].fault == no_fault) continue;
-      status_[env].fault = fmt::format("the state of body '{}' is not finite at step {}",
-                                       model_.body_names[envs[env].fault], envs[env].step);
+      if (envs[env].fault != no_fault) status_[env].fault = describe_fault(envs[env]);
     }
+  }
+
+  std::string describe_fault(const Env& env) const {
+    if (env.fault == too_many_pairs) {
+      return fmt::format("more than {} pairs of shapes are near each other at step {}",
+                         w_.sizes.pair_capacity(), env.step);
+    }
+    return fmt::format("the state of body '{}' is not finite at step {}",
+                       model_.body_names[env.fault], env.step);
   }
 
   const Model& model_;

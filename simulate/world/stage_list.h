@@ -16,6 +16,7 @@ enum class StageList : std::uint8_t {
   /// Sorting the tree changes only the speed.
   begin_step_and_sort,
   find_new_pairs,
+  enforce_pair_capacity,
   finish_step,
   drop_stale_contacts,
   report_contacts,

@@ -63,6 +63,9 @@ __attribute__((used)) void run_stage_list(Executor::Target& device, const StageC
     case StageList::find_new_pairs:
       find_new_pairs(run);
       break;
+    case StageList::enforce_pair_capacity:
+      enforce_pair_capacity(run);
+      break;
     case StageList::finish_step:
       finish_step(run, call.joint_colours);
       break;
