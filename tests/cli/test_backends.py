@@ -26,6 +26,15 @@ class Backends(KilnTest):
         self.kiln("replay", "a.h5", "--backend", "cuda", env=NO_GPU, code=4)
         self.refused("simulate", scene, "-o", "a.h5", "--device=-1", saying="--device")
 
+    def test_check_gives_the_same_hash_on_every_example(self):
+        examples = sorted((ROOT / "configs").glob("*.yaml"))
+        self.assertTrue(examples)
+        for path in examples:
+            with self.subTest(path.name):
+                run = ("simulate", path, "-o", "a.h5", "--backend")
+                checked = self.report(*run, "check")
+                self.assertEqual(checked["hash"], self.report(*run, "cpu")["hash"])
+
     def test_check_gives_the_same_hash_with_a_thousand_envs_in_one_world(self):
         run = ("simulate", ROOT / "configs" / "bench" / "batch.yaml", "-o", "a.h5")
         run += ("--set", "episodes=1100", "--set", "steps=3")
