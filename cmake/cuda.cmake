@@ -27,9 +27,9 @@ function(kiln_cuda_object target source)
   cmake_path(GET source STEM name)
   set(stem ${kiln_cuda_folder}/${name})
   kiln_cuda_code_flag(code)
-  # 554 is about a conversion that a constraint removes.
+  # 128 and 554 are about code that `if constexpr` or a constraint rules out.
   set(flags -std=c++20 -O2 -DNDEBUG -I${PROJECT_SOURCE_DIR} --expt-relaxed-constexpr
-            -diag-suppress=554 -Werror=cross-execution-space-call ${kiln_cuda_exact_flags} ${ARGN})
+            -diag-suppress=128,554 -Werror=cross-execution-space-call ${kiln_cuda_exact_flags} ${ARGN})
   if(KILN_WERROR)
     list(APPEND flags -Werror=all-warnings)
   endif()
