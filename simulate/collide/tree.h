@@ -35,7 +35,7 @@ template <class F, class Visit>
 KILN_INLINE void query_tree(const Arrays& w, std::int32_t env, const Boundsf& box, Visit visit) {
   const Sizes& n = w.sizes;
   const Bounds<F> wide{{box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}};
-  struct Entry {
+  struct PendingNode {
     std::int32_t level, node;
   } stack[block_lanes * max_tree_levels];
   std::int32_t depth = 0;
@@ -43,7 +43,7 @@ KILN_INLINE void query_tree(const Arrays& w, std::int32_t env, const Boundsf& bo
   for (; depth < n.tree_level[top].count; ++depth) stack[depth] = {top, depth};
 
   while (depth > 0) {
-    const Entry entry = stack[--depth];
+    const PendingNode entry = stack[--depth];
     const TreeNode& node =
         w.tree[env * n.tree_nodes + n.tree_level[entry.level].first + entry.node];
     for (std::uint32_t left = overlapping_children(node, wide); left != 0; left &= left - 1) {
