@@ -52,6 +52,7 @@ inline constexpr int max_tree_levels = 8;
 struct Sizes {
   std::int32_t envs;
   std::int32_t bodies, colliders, keyframes, joints, events, queries, destructibles, bonds;
+  std::int32_t inputs;
   std::int32_t tree_levels, tree_nodes;
   Range tree_level[max_tree_levels];  ///< Leaves first.
   std::int32_t contacts;              ///< The capacity of the whole world.
@@ -153,6 +154,8 @@ struct Arrays {
 
   // What a step carries over, with `contacts` and `links`.
   Span<Env> envs;
+  Span<float> inputs;         ///< What actions write between steps.
+  Span<float> former_inputs;  ///< As the step before left them.
   Span<Body> bodies;
   Span<std::int32_t> carriers;  ///< For each column, the body that it rides on.
   Span<std::uint32_t> body_colours;
@@ -230,6 +233,8 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::bond_params, Role::drawn, n.bonds);
 
   visit(&Arrays::envs, Role::carried, 1);
+  visit(&Arrays::inputs, Role::carried, n.inputs);
+  visit(&Arrays::former_inputs, Role::carried, n.inputs);
   visit(&Arrays::bodies, Role::carried, n.bodies);
   visit(&Arrays::carriers, Role::carried, n.bodies);
   visit(&Arrays::body_colours, Role::carried, n.bodies);
@@ -288,6 +293,14 @@ void visit_arrays(const Sizes& n, Visit visit) {
   scratch(&Arrays::bond_stiffness, n.envs * n.bonds);
   scratch(&Arrays::penetrations, n.envs);
   scratch(&Arrays::pair_counts, n.envs);
+}
+
+KILN_INLINE float& input_of(const Arrays& w, std::int32_t env, std::int32_t input) {
+  return w.inputs[env * w.sizes.inputs + input];
+}
+
+KILN_INLINE bool input_changed(const Arrays& w, std::int32_t env, std::int32_t input) {
+  return input_of(w, env, input) != w.former_inputs[env * w.sizes.inputs + input];
 }
 
 /// The slot of the body that a column of env `env` rides on; the world's for `world_body`.

@@ -28,12 +28,19 @@ struct DestructibleLayout {
   Range bonds;
 };
 
+/// One number that an action may write, and that a system reads at each step.
+struct InputName {
+  std::string path;  ///< Such as "joints.motor.drive.target".
+  std::string units;
+};
+
 /// Geometry and topology that all episodes share. Sizes are the largest of any episode.
 struct Model {
   double dt = 1.0 / 60;
   SolverSettings solver;
   bool record_contacts = true;
   GeometryStore geometry;
+  std::vector<InputName> inputs;
   std::vector<std::string> body_names;
   std::vector<std::string> joint_names;
   std::vector<std::string> query_names;
@@ -48,6 +55,7 @@ struct Model {
 /// What one episode drew. Only `colliders` may be shorter than the model says.
 struct Params {
   Vec3f gravity{0, 0, -9.81F};
+  std::vector<float> inputs;  ///< At step 0.
   std::vector<BodyParams> bodies;
   std::vector<ColliderParams> colliders;  ///< Grouped by body, in the order of the bodies.
   std::vector<Keyframe> keyframes;

@@ -48,6 +48,8 @@ class World {
   virtual void start(int env, const Params& params) = 0;
   /// Leaves the env idle.
   virtual void stop(int env) = 0;
+  /// Sets some of Model::inputs, from `first` on. They must be finite, and hold until set again.
+  virtual void write_inputs(int env, std::int32_t first, std::span<const float> values) = 0;
   /// Advances every running env by the model's dt.
   virtual void step() = 0;
 

@@ -59,6 +59,7 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   EpisodeDraft draft{scene, model.model, *model.plan, model.sample_keys, episode};
   const ScenePlan& plan = draft.plan;
   Params& params = draft.episode.params;
+  params.inputs.resize(model.model.inputs.size());
   params.bodies.resize(model.model.body_names.size());
   params.colliders.reserve(model.model.max_colliders);
   params.bonds.resize(model.model.bond_count);

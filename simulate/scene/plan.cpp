@@ -58,6 +58,17 @@ std::int32_t Planner::add_draw(const Variable& variable, const std::string& path
   return sample;
 }
 
+std::int32_t Planner::add_input(std::string path, std::string_view units) {
+  model.inputs.push_back({std::move(path), std::string(units)});
+  return static_cast<std::int32_t>(model.inputs.size()) - 1;
+}
+
+std::int32_t Planner::add_vector_input(const std::string& path, std::string_view units) {
+  const auto first = static_cast<std::int32_t>(model.inputs.size());
+  for (const char* axis : {".x", ".y", ".z"}) add_input(path + axis, units);
+  return first;
+}
+
 void Planner::check_count(std::int64_t count, const Entry& entry, std::string_view things) {
   if (count <= most_of_a_kind) return;
   throw InputError(

@@ -87,6 +87,10 @@ class Planner {
   Instance add_instance(const Entry& entry, const std::string& path);
   /// Returns the variable's first sample.
   std::int32_t add_draw(const Variable& variable, const std::string& path);
+  /// Declares a number that actions may write, and returns its place in Model::inputs.
+  std::int32_t add_input(std::string path, std::string_view units);
+  /// Three in a row, ending in .x, .y and .z. Returns the first.
+  std::int32_t add_vector_input(const std::string& path, std::string_view units);
   /// Throws once the scene has grown past what one world can hold.
   static void check_count(std::int64_t count, const Entry& entry, std::string_view things);
 

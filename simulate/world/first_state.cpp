@@ -134,6 +134,8 @@ void build_first_state(const Arrays& episode, const Params& params) {
   build_idle_state(episode);
   episode.envs[0].running = 1;
   episode.envs[0].gravity = params.gravity;
+  copy_draws(params.inputs, episode.inputs);
+  copy_draws(params.inputs, episode.former_inputs);
   copy_draws(params.bodies, episode.columns);
   copy_draws(params.keyframes, episode.keyframes);
   copy_draws(params.joints, episode.joint_params);

@@ -50,6 +50,10 @@ class HostWorld final : public World {
     replace(env);
   }
 
+  void write_inputs(int env, std::int32_t first, std::span<const float> values) override {
+    storage_.upload(w_.inputs, env * w_.sizes.inputs + first, values);
+  }
+
   void step() override {
     drop_replaced_contacts();
     engine_.hold_threads([this] {

@@ -13,6 +13,9 @@ KILN_HOST_DEVICE void count_step(const Arrays& w, std::int32_t index) {
   Env& env = w.envs[index];
   env.change = Change::none;
   if (env.running == 0) return;
+  for (std::int32_t i = index * w.sizes.inputs; i < (index + 1) * w.sizes.inputs; ++i) {
+    w.former_inputs[i] = w.inputs[i];
+  }
   ++env.step;
   if (env.fault == no_fault) return;
   env.running = 0;

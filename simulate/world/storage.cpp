@@ -23,6 +23,7 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
           .queries = static_cast<std::int32_t>(model.query_names.size()),
           .destructibles = static_cast<std::int32_t>(model.destructibles.size()),
           .bonds = model.bond_count};
+  n.inputs = static_cast<std::int32_t>(model.inputs.size());
   const std::int64_t largest =
       std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events, n.bonds / 8, 1});
   if (largest * envs >= most_slots) {

@@ -42,6 +42,8 @@ class CountingWorld final : public World {
 
   void start(int env, const Params& params) override { envs_[env] = {params.gravity.x, 0}; }
   void stop(int env) override { envs_.erase(env); }
+  void write_inputs(int /*env*/, std::int32_t /*first*/,
+                    std::span<const float> /*values*/) override {}
   void step() override {
     for (auto& entry : envs_) ++entry.second.step;
   }
