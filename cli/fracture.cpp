@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/command.h"
 #include "cook/cook.h"
 #include "io/asset_file.h"
 #include "io/mesh_file.h"
+#include "simulate/scene/settings.h"
 
 namespace kiln {
 namespace {
@@ -35,6 +38,11 @@ class FractureCommand final : public Command {
                   Limits::at_least(1));
     options.value("--seed", "S", fracture_.seed, "Chooses the random cuts (default: 0)");
     declare_shaping(options);
+    options.value("--support-depth", "D", fracture_.support.depth,
+                  "Bonds join the chunks at this depth; the whole is at 0 (default: the leaves)",
+                  Limits::at_least(0));
+    options.value("--support", "C[,C...]", fracture_.support.chunks,
+                  "Bonds join these chunks, whatever their depth", Limits::at_least(0));
   }
 
   void declare_shaping(Options& options) {
@@ -115,21 +123,20 @@ class FractureCommand final : public Command {
   }
 
   static void summarise(const Asset& asset, const std::string& name, Report& report) {
-    std::size_t leaves = 0;
+    const std::vector<std::int32_t> leaves = leaf_chunk_numbers(asset);
     std::size_t hulls = 0;
     double volume = 0;
-    for (const Chunk& chunk : asset.chunks) {
-      if (!chunk.support) continue;
-      ++leaves;
-      hulls += chunk.hulls.size();
-      volume += chunk.volume;
+    for (const std::int32_t leaf : leaves) {
+      hulls += asset.chunks[leaf].hulls.size();
+      volume += asset.chunks[leaf].volume;
     }
-    report.set("chunks", leaves);
+    report.set("chunks", leaves.size());
+    report.set("support", std::ranges::count(asset.chunks, true, &Chunk::support));
     report.set("bonds", asset.bonds.size());
     report.set("volume", volume);
     report.set("hulls", hulls);
     print_summary(fmt::format("{}: {} with {}, {}, volume {:.6g} m^3", name,
-                              counted(leaves, "chunk"), counted(hulls, "hull"),
+                              counted(leaves.size(), "chunk"), counted(hulls, "hull"),
                               counted(asset.bonds.size(), "bond"), volume));
   }
 

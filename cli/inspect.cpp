@@ -12,6 +12,7 @@
 #include "io/hdf5_heap.h"
 #include "io/journal_file.h"
 #include "io/recording.h"
+#include "simulate/scene/settings.h"
 
 namespace kiln {
 namespace {
@@ -52,7 +53,7 @@ void inspect_asset(const Input& input, Report& report) {
   report.set("tets.cells", asset.tets.cells.size());
   report.set("surface.materials", asset.surface.materials.size());
   report.set("surface.textures", asset.surface.textures.size());
-  const auto pieces = std::ranges::count(asset.chunks, true, &Chunk::support);
+  const auto pieces = leaf_chunk_numbers(asset).size();
   report.set("chunks", pieces);
   report.set("bonds", asset.bonds.size());
   print_summary(fmt::format("  {}, {}, {}, {}, {}", counted(asset.hulls.size(), "hull"),

@@ -69,11 +69,36 @@ Bond bond_over(std::span<const BondKey> keys, const Interfaces& interfaces) {
     mean_normal += normal * common.moments.area;
     corners.insert(corners.end(), common.corners.begin(), common.corners.end());
   }
-  // Only a chunk that took in a crumb meets another across more than one wall.
+  // Chunks meet across several walls where a face is noisy or bent, or one took in a crumb.
   if (keys.size() > 1 && length(mean_normal) > 1e-3 * moments.area) {
     normal = normalized(mean_normal);
   }
-  Bond bond{.chunks = {keys[0][0], keys[0][1]},
+  return bond_of_face({keys[0][0], keys[0][1]}, moments, normal, corners);
+}
+
+Bond merged_bond(std::span<const Bond> parts) {
+  if (parts.size() == 1) return parts[0];
+  AreaMoments moments{parts[0].centroid};
+  Vec3d mean_normal{};
+  std::vector<Vec3d> corners;
+  for (const Bond& part : parts) {
+    moments.add({.origin = part.centroid, .area = part.area, .second = part.second_moment});
+    mean_normal += part.normal * part.area;
+    for (const Vec3f& corner : part.outline) corners.push_back(to_double(corner));
+  }
+  // Faces on opposite sides of a chunk have no mean direction.
+  const Bond& largest = *std::ranges::max_element(parts, {}, &Bond::area);
+  const bool has_mean = length(mean_normal) > 1e-3 * moments.area;
+  const Bond bond = bond_of_face(parts[0].chunks, moments,
+                                 has_mean ? normalized(mean_normal) : largest.normal, corners);
+  return bond.outline.size() >= 3 ? bond : largest;
+}
+
+}  // namespace
+
+Bond bond_of_face(const std::array<std::int32_t, 2>& chunks, const AreaMoments& moments,
+                  const Vec3d& normal, const std::vector<Vec3d>& corners) {
+  Bond bond{.chunks = chunks,
             .area = moments.area,
             .normal = normal + Vec3d{},  // Adding zero turns -0 into 0.
             .centroid = moments.centroid(),
@@ -82,7 +107,24 @@ Bond bond_over(std::span<const BondKey> keys, const Interfaces& interfaces) {
   return bond;
 }
 
-}  // namespace
+void order_ends(Bond& bond) {
+  if (bond.chunks[0] <= bond.chunks[1]) return;
+  std::swap(bond.chunks[0], bond.chunks[1]);
+  bond.normal = Vec3d{} - bond.normal;
+  std::ranges::reverse(bond.outline);
+}
+
+std::vector<Bond> merge_bonds(std::vector<Bond> bonds) {
+  std::erase_if(bonds, [](const Bond& bond) { return bond.chunks[0] == bond.chunks[1]; });
+  for (Bond& bond : bonds) order_ends(bond);
+  std::ranges::stable_sort(bonds, {}, &Bond::chunks);
+  std::vector<Bond> result;
+  for (std::size_t first = 0, end = 0; first < bonds.size(); first = end) {
+    while (end < bonds.size() && bonds[end].chunks == bonds[first].chunks) ++end;
+    result.push_back(merged_bond(std::span(bonds).subspan(first, end - first)));
+  }
+  return result;
+}
 
 std::vector<Bond> bonds_of(const Interfaces& interfaces, std::int32_t first_chunk) {
   std::vector<BondKey> keys;

@@ -6,6 +6,7 @@
 #include "fracture/chunk_hulls.h"
 #include "fracture/crumbs.h"
 #include "fracture/layout.h"
+#include "fracture/support.h"
 
 namespace kiln {
 namespace {
@@ -110,6 +111,7 @@ FractureResult fracture(Asset asset, const FractureOptions& options) {
   HierarchyBuilder builder(asset.mesh, options);
   for (int level = 0; level < level_count(options); ++level) builder.add_level();
   builder.finish(asset);
+  raise_support(asset, options.support);
   std::vector<std::string> warnings = fracture_warnings(asset, builder.bodies());
   return {std::move(asset), std::move(warnings)};
 }

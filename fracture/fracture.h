@@ -18,6 +18,14 @@ enum class FracturePattern : std::uint8_t { voronoi, slice, radial, cutout };
 inline constexpr std::array<std::string_view, 4> fracture_pattern_names{"voronoi", "slice",
                                                                         "radial", "cutout"};
 
+/// Which chunks the bonds join. With neither, the leaves.
+struct SupportOptions {
+  std::optional<int> depth;  ///< The chunks at this depth, and any leaves above it.
+  std::vector<int> chunks;   ///< These, whatever their depth.
+
+  [[nodiscard]] bool is_given() const { return depth || !chunks.empty(); }
+};
+
 /// Lengths are in metres, and points in the asset's frame.
 struct FractureOptions {
   /// Of the first level. Deeper levels are always Voronoi, with evenly spread sites.
@@ -37,10 +45,12 @@ struct FractureOptions {
   std::optional<double> jitter;  ///< From 0 to 1, for the patterns other than Voronoi.
   /// The length and height of a cutout's bricks, in place of the first level's count.
   std::optional<std::array<double, 2>> brick;
+
+  SupportOptions support;
 };
 
 struct FractureResult {
-  /// The input with its chunks and bonds replaced. The leaves are the support chunks.
+  /// The input with its chunks and bonds replaced.
   Asset asset;
   std::vector<std::string> warnings;
 };

@@ -50,6 +50,8 @@ FractureOptions read_fracture_keys(const Drawn& entry) {
   if (entry.has(keys.jitter)) options.jitter = entry[keys.jitter];
   if (entry.has(keys.brick))
     options.brick = {entry.component(keys.brick, 0), entry.component(keys.brick, 1)};
+  if (entry.has(keys.support_depth)) options.support.depth = entry[keys.support_depth];
+  if (entry.has(keys.support)) options.support.chunks = entry[keys.support];
   return options;
 }
 

@@ -64,6 +64,13 @@ struct FractureKeys : Section {
            .fixed = true,
            .implies_type = true,
            .doc = "The length and height of a brick, in place of the first level's count."});
+  IntegerKey support_depth =
+      add({.name = "support_depth",
+           .limits = {0, 20},
+           .doc = "Bonds join the chunks at this depth. If not given, the leaves."});
+  IntegersKey support = add({.name = "support",
+                             .limits = {0, 1e7},
+                             .doc = "Bonds join these chunks, whatever their depth."});
 };
 
 struct LoadedAssetKeys : Section {
