@@ -30,6 +30,12 @@ class DiffCommand final : public Command {
     return gate_.finish("diff", report);
   }
 
+  /// Whether the part of it that is compared ran to its end.
+  bool is_whole(Recording& run) const {
+    if (!episode_) return run.complete();
+    return run.end(run.require_row(*episode_)).status != EpisodeStatus::unfinished;
+  }
+
   Verdict compare() const {
     const auto a = open_recording(path_a_, {.tolerate_damage = true});
     const auto b = open_recording(path_b_, {.tolerate_damage = true});
@@ -41,16 +47,14 @@ class DiffCommand final : public Command {
     Verdict verdict{fmt::format("{} against {}", a->name(), b->name()),
                     compare_recordings(*a, *b, gate_.tolerances(), episode_),
                     compare_origins(a->header(), b->header())};
-    if (!episode_ && verdict.comparison.equal() && (!a->complete() || !b->complete())) {
-      const auto state = [](const Recording& run) {
-        return run.complete() ? "complete" : "unfinished";
-      };
-      verdict.comparison.first = text_difference({}, "complete", state(*a), state(*b));
+    if (verdict.comparison.equal() && (!is_whole(*a) || !is_whole(*b))) {
+      const auto state = [&](Recording& run) { return is_whole(run) ? "complete" : "unfinished"; };
+      verdict.comparison.first =
+          text_difference({episode_.value_or(0)}, "complete", state(*a), state(*b));
     }
-    for (const Recording* run : {a.get(), b.get()}) {
+    for (Recording* run : {a.get(), b.get()}) {
       verdict.add_damage_of(*run);
-      if (!run->complete() && !episode_)
-        verdict.damage.push_back(run->name() + " is an unfinished run");
+      if (!is_whole(*run)) verdict.damage.push_back(run->name() + " is an unfinished run");
     }
     verdict.seconds = seconds_since(started);
     return verdict;

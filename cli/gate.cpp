@@ -155,7 +155,7 @@ void Gate::declare(Options& options) {
                 for (const Argument& part : given.split(',')) read_tolerance(part);
               })
       .repeats = true;
-  options.value("--junit", "FILE", junit_path_, "Write the result as JUnit XML, for a CI server");
+  options.extra_output("--junit", junit_path_, "Write the result as JUnit XML, for a CI server");
 }
 
 void Gate::read_tolerance(const Argument& given) {

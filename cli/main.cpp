@@ -57,6 +57,21 @@ void check_report_path(const std::string& path, const Options& options) {
   }
 }
 
+/// Two outputs in one place would replace each other, or mix in the pipe.
+void check_outputs_are_apart(std::vector<Argument> outputs, const std::string& report_path) {
+  if (!report_path.empty()) outputs.push_back({"--report", report_path});
+  for (auto a = outputs.begin(); a != outputs.end(); ++a) {
+    for (auto b = a + 1; b != outputs.end(); ++b) {
+      const bool share_pipe = is_standard_output(a->text) && is_standard_output(b->text);
+      if (a->name == b->name || (!share_pipe && !is_same_file(a->text, b->text))) continue;
+      throw InputError({},
+                       fmt::format("{} and {} would both go to {}", a->name, b->name,
+                                   share_pipe ? "standard output" : a->text),
+                       "give each a file of its own");
+    }
+  }
+}
+
 ExitCode run_subcommand(const CommandEntry& entry, const std::vector<std::string>& arguments) {
   const std::unique_ptr<Command> command = entry.make();
   Options options;
@@ -74,6 +89,7 @@ ExitCode run_subcommand(const CommandEntry& entry, const std::vector<std::string
     return print_and_finish(command_help(entry.name, options));
   }
 
+  check_outputs_are_apart(options.extra_outputs(), report_path);
   std::optional<Output> report_file;
   if (!report_path.empty()) {
     check_report_path(report_path, options);

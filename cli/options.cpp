@@ -111,6 +111,13 @@ Option& Options::output(std::string& path, const std::string& help) {
                 [&path](const Argument& given) { path = path_argument(given); });
 }
 
+Option& Options::extra_output(const std::string& name, std::string& path, const std::string& help) {
+  return custom(name, "FILE", help, [this, &path](const Argument& given) {
+    path = path_argument(given);
+    extra_outputs_.push_back(given);
+  });
+}
+
 Option& Options::flag(const std::string& name, bool& target, const std::string& help) {
   Option& option = custom(name, "", help, [&target](const Argument&) { target = true; });
   option.kind = Option::Kind::flag;

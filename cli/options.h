@@ -85,6 +85,9 @@ class Options {
   /// -o. Declaring it says that data goes to standard output when it is not given.
   Option& output(std::string& path, const std::string& help);
 
+  /// A file that is written only when this option names it.
+  Option& extra_output(const std::string& name, std::string& path, const std::string& help);
+
   Option& flag(const std::string& name, bool& target, const std::string& help);
 
   /// An option that sets anything Argument::read takes.
@@ -119,6 +122,8 @@ class Options {
   /// After parsing: the positional paths, and the value of -o if it was declared.
   const std::vector<std::string>& input_paths() const { return input_paths_; }
   const std::string* output_path() const { return output_path_; }
+  /// After parsing: the extra outputs that were given.
+  const std::vector<Argument>& extra_outputs() const { return extra_outputs_; }
 
  private:
   Option& word(const std::string& name, const std::vector<std::string>& words,
@@ -126,6 +131,7 @@ class Options {
 
   std::vector<Option> declared_;
   std::vector<std::string> input_paths_;
+  std::vector<Argument> extra_outputs_;
   const std::string* output_path_ = nullptr;
 };
 

@@ -23,8 +23,8 @@ class ReplayCommand final : public Command {
     options.value("--episode", "E", episode_, "Replay this episode alone", Limits::at_least(0));
     options.value("--from", "STEP", from_, "Start at the last checkpoint at or before this step",
                   Limits::at_least(0));
-    options.value("-o,--output", "FILE", output_path_,
-                  "Also record it again, with every step, body and channel");
+    options.extra_output("-o,--output", output_path_,
+                         "Also record it again, with every step, body and channel");
     options.repeated("--set", "record.KEY=VALUE", sets_, "Change what -o records");
     gate_.declare(options);
     declare_run_options(options, run_options_, backend_);

@@ -108,8 +108,9 @@ void ItemDifferences::compare_rotations(std::span<const std::byte> a, std::span<
     const double sum = (2 * value_a) - gap;
     apart += gap * gap;
     together += sum * sum;
-    if (std::abs(gap) <= widest) continue;
-    widest = std::abs(gap);
+    const double width = std::isnan(gap) ? incomparable : std::abs(gap);
+    if (width <= widest) continue;
+    widest = width;
     at = {at.item, first + i, value_a, value_b};
   }
   at.size = std::isfinite(apart + together) ? 4 * atan2(std::sqrt(apart), std::sqrt(together))

@@ -163,6 +163,32 @@ class GateTest(KilnTest):
         self.kiln("diff", "run.h5", "run.h5", "--junit", "out.xml")
         self.assertEqual(ElementTree.parse(self.folder / "out.xml").getroot().get("failures"), "0")
 
+    def test_two_outputs_never_share_a_place(self):
+        kept = self.write("kept", "earlier work")
+        for first, second in (("-o", "--report"), ("-o", "--junit"), ("--junit", "--report")):
+            self.refused("replay", "run.h5", first, "kept", second, "./kept", saying="both go to")
+            piped = self.refused("replay", "run.h5", first, "-", second, "-", saying="both go to")
+            self.assertEqual(piped.stdout, b"")
+        self.refused(*"diff run.h5 run.h5 --junit kept --report kept".split(), saying="both go to")
+        self.refused("replay", "run.h5", "--junit", "", saying="a path")
+        self.assertEqual(kept.read_text(), "earlier work")
+        self.kiln("replay", "run.h5", "-o", "/dev/null", "--junit", "/dev/null", "--report", "-")
+
+    def test_an_unfinished_episode_never_passes(self):
+        with edited(self.golden, "cut.h5") as run:
+            run.attrs["complete"] = 0
+            status = [*run["episodes/status"][:4], b"unfinished"]
+            del run["episodes/status"]
+            run["episodes/status"] = np.array(status, dtype=h5py.string_dtype("utf-8", 10))
+        self.kiln("diff", "cut.h5", "cut.h5", "--episode", 3)
+        self.assertEqual(self.first("diff", "cut.h5", "cut.h5", "--episode", 4)[::2], (4, "complete"))
+
+    def test_the_part_of_an_orientation_that_is_not_a_number_is_named(self):
+        with edited(self.golden, "nan.h5") as run:
+            run["bodies/orientation"][5, 1, 1] = np.nan
+        report = self.report("diff", "run.h5", "nan.h5", "--tolerance", 0.1, code=1)
+        self.assertEqual(report["first_difference"]["component"], "y")
+
     def test_verify_finds_a_flipped_byte_anywhere(self):
         data = self.golden.read_bytes()
         text_size = data.index(b"GCOL") + 24
