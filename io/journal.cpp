@@ -98,10 +98,12 @@ void Journal::index_segment(const Segment& segment, std::uint64_t offset) {
   std::vector<SegmentPlace>& segments = episode.segments;
   if (segment.start) episode = {};
   // A resumed episode goes on from its latest checkpoint, and replaces what had followed that.
-  while (!segments.empty() && segments.back().end_frame > segment.first_frame) segments.pop_back();
+  while (!segments.empty() && segments.back().after_step >= segment.after_step &&
+         segments.back().checkpoint_step < 0)
+    segments.pop_back();
   Unpacker::require(segments.empty() ? segment.start && segment.first_frame == 0
                                      : segments.back().end_frame == segment.first_frame);
-  segments.push_back({offset, segment.first_frame + segment.frame_count,
+  segments.push_back({offset, segment.after_step, segment.first_frame + segment.frame_count,
                       segment.checkpoint ? segment.checkpoint->step : -1});
   if (segment.checkpoint_is_kept) episode.kept_checkpoints.push_back(segments.back());
   episode.finished = segment.end.has_value();
@@ -132,6 +134,7 @@ void Journal::flush() {
   file_.flush();
   if (std::chrono::steady_clock::now() - last_sync_ < journal_sync_interval) return;
   file_.sync();
+  has_synced_ = true;
   last_sync_ = std::chrono::steady_clock::now();
 }
 
@@ -202,8 +205,36 @@ std::int64_t Journal::frame_count(std::int64_t row) {
   return index_of(row).segments.back().end_frame;
 }
 
+std::int64_t Journal::load_segment_of(std::int64_t row, std::int64_t index) {
+  const std::vector<SegmentPlace>& segments = index_of(row).segments;
+  const auto found = std::ranges::upper_bound(segments, index, {}, &SegmentPlace::end_frame);
+  load(*found);
+  return found - segments.begin();
+}
+
+// The cursor holds a segment, and how much of it is read. It starts after the frame before.
+bool Journal::read_interlude(std::int64_t row, std::int64_t index, InterludeCursor& cursor,
+                             Interlude& interlude) {
+  if (cursor.empty() && index == 0) cursor = {0, 0};
+  if (cursor.empty()) {
+    const std::int64_t segment = load_segment_of(row, index - 1);
+    if (next_frame_ != index) read_frame(row, index - 1, skipped_);
+    cursor = {segment, std::ssize(record_.body) - std::ssize(unread_frames_.rest())};
+  }
+  const std::vector<SegmentPlace>& segments = index_of(row).segments;
+  for (; cursor[0] < std::ssize(segments); cursor = {cursor[0] + 1, 0}) {
+    load(segments[static_cast<std::size_t>(cursor[0])]);
+    Unpacker rest(std::span(record_.body).subspan(static_cast<std::size_t>(cursor[1])));
+    if (rest.rest().empty()) continue;
+    const bool found = unpack_interlude(header_.layout, rest, interlude);
+    cursor[1] = std::ssize(record_.body) - std::ssize(rest.rest());
+    return found;
+  }
+  return false;
+}
+
 void Journal::read_frame(std::int64_t row, std::int64_t index, Frame& frame) {
-  load(*std::ranges::upper_bound(index_of(row).segments, index, {}, &SegmentPlace::end_frame));
+  load_segment_of(row, index);
   if (index < next_frame_) {
     unread_frames_ = Unpacker(record_.body);
     next_frame_ = loaded_.first_frame;

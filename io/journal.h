@@ -35,6 +35,9 @@ class Journal final : public Recording, public Sink {
   std::int64_t finished_count() const;
   std::optional<Checkpoint> latest_checkpoint(std::int64_t episode);
 
+  /// Whether some of it may have been on the disk, safe from a power cut.
+  bool has_lasting_work() const { return has_synced_ || sound_size_ > 0; }
+
   /// Notes a file that a crash would leave behind, for whoever recovers the journal to remove.
   void note_temporary_file(const std::string& path);
   const std::vector<std::string>& temporary_files() const { return temporary_files_; }
@@ -50,6 +53,8 @@ class Journal final : public Recording, public Sink {
   EpisodeEnd end(std::int64_t row) override;
   std::int64_t frame_count(std::int64_t row) override;
   void read_frame(std::int64_t row, std::int64_t index, Frame& frame) override;
+  bool read_interlude(std::int64_t row, std::int64_t index, InterludeCursor& cursor,
+                      Interlude& interlude) override;
   void read_frame_stamp(std::int64_t row, std::int64_t index, Frame& frame) override {
     read_frame(row, index, frame);
   }
@@ -60,6 +65,7 @@ class Journal final : public Recording, public Sink {
  private:
   struct SegmentPlace {
     std::uint64_t offset = 0;
+    std::int64_t after_step = -1;
     std::int64_t end_frame = 0;
     std::int64_t checkpoint_step = -1;
   };
@@ -74,6 +80,8 @@ class Journal final : public Recording, public Sink {
   void store_asset(std::int32_t index);
   const EpisodeIndex& index_of(std::int64_t row) const;
   const Segment& load(const SegmentPlace& place);
+  /// Loads the segment that holds a frame, and returns its place among the episode's.
+  std::int64_t load_segment_of(std::int64_t row, std::int64_t index);
 
   JournalFile file_;
   RunHeader header_;
@@ -83,6 +91,7 @@ class Journal final : public Recording, public Sink {
   mutable std::vector<std::int64_t> episodes_;  ///< Listed on demand.
   std::vector<std::string> damage_;
   std::vector<std::string> temporary_files_;
+  bool has_synced_ = false;
   std::chrono::steady_clock::time_point last_sync_ = std::chrono::steady_clock::now();
 
   // The segment that was read last, and how far into its frames.
@@ -91,6 +100,7 @@ class Journal final : public Recording, public Sink {
   Segment loaded_;
   Unpacker unread_frames_{{}};
   std::int64_t next_frame_ = 0;
+  Frame skipped_;
 };
 
 }  // namespace kiln

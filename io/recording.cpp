@@ -1,7 +1,6 @@
 #include "io/recording.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "io/asset_group.h"
@@ -9,6 +8,7 @@
 #include "io/hdf5_cursor.h"
 #include "io/journal.h"
 #include "io/recording_header.h"
+#include "io/stored_events.h"
 
 namespace kiln {
 namespace {
@@ -87,14 +87,15 @@ class Hdf5Recording final : public Recording {
     const std::int64_t at = frame_offset_.range(row, frames_).first + index;
     frame.data.resize(channels_.size());
     for (std::size_t place = 0; place < channels_.size(); ++place) {
-      const Channel& channel = header_.layout.channels[place];
-      Hdf5Cursor& rows = channels_[place];
-      if (channel.cadence == Cadence::frame) rows.read(at, 1, frame.data[place]);
-      if (channel.cadence != Cadence::event) continue;
-      const auto [first, count] =
-          event_offsets_.at(group_of(channel)).range(at, rows.dataset().rows());
-      rows.read(first, count, frame.data[place]);
+      if (header_.layout.channels[place].cadence != Cadence::frame) continue;
+      channels_[place].read(at, 1, frame.data[place]);
     }
+    events_.read_last(span_of(row, index), frame.data);
+  }
+
+  bool read_interlude(std::int64_t row, std::int64_t index, InterludeCursor& cursor,
+                      Interlude& interlude) override {
+    return events_.read_interlude(span_of(row, index), cursor, interlude);
   }
 
   std::vector<std::int64_t> checkpoint_steps(std::int64_t row) override {
@@ -121,6 +122,12 @@ class Hdf5Recording final : public Recording {
  private:
   std::set<std::string>* damage_list() { return options_.tolerate_damage ? &damage_ : nullptr; }
 
+  StoredEvents::Span span_of(std::int64_t row, std::int64_t index) {
+    const std::int64_t at = frame_offset_.range(row, frames_).first + index;
+    const std::int64_t previous = index == 0 ? 0 : step_.value<std::int64_t>(at - 1);
+    return {at, step_.value<std::int64_t>(at), previous};
+  }
+
   template <class T>
   Hdf5Cursor cursor(const std::string& path, std::int64_t rows = any_extent) {
     return {file_.dataset(path, {rows}), Hdf5Type::of<T>(), damage_list()};
@@ -136,11 +143,10 @@ class Hdf5Recording final : public Recording {
     shape.insert(shape.begin(), channel.cadence == Cadence::episode ? count_ : frames_);
     if (channel.cadence == Cadence::event) {
       const std::string_view group = group_of(channel);
-      if (!event_offsets_.contains(group)) {
-        event_offsets_.emplace(group,
-                               cursor<std::int64_t>(std::string(group) + "/offset", frames_ + 1));
+      if (events_.offsets_of(group) == nullptr) {
+        events_.add_group(group, cursor<std::int64_t>(std::string(group) + "/offset", frames_ + 1));
       }
-      shape[0] = event_offsets_.at(group).value<std::int64_t>(frames_);
+      shape[0] = events_.offsets_of(group)->value<std::int64_t>(frames_);
     }
     channels_.emplace_back(file_.dataset(channel.path, shape), stored_type(channel.type),
                            damage_list());
@@ -198,7 +204,7 @@ class Hdf5Recording final : public Recording {
   Hdf5Cursor state_offset_ = cursor<std::int64_t>("checkpoints/state_offset", checkpoints_ + 1);
   Hdf5Cursor state_ = cursor<std::uint8_t>("checkpoints/state");
   std::vector<Hdf5Cursor> channels_;
-  std::map<std::string_view, Hdf5Cursor> event_offsets_;
+  StoredEvents events_{header_.layout, channels_};
   std::vector<Hdf5Cursor> samples_;  ///< Opened on first use, since a scene may draw thousands.
 };
 

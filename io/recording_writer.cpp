@@ -68,10 +68,13 @@ RecordingWriter::Division RecordingWriter::divide(const std::string& path,
 
 void RecordingWriter::add(Recording& source) {
   Frame frame;
+  Interlude interlude;
   for (std::int64_t row = 0; row < std::ssize(source.episodes()); ++row) {
     add_start(source.start(row), source.header());
     const std::int64_t frames = source.frame_count(row);
     for (std::int64_t index = 0; index < frames; ++index) {
+      for (InterludeCursor cursor; source.read_interlude(row, index, cursor, interlude);)
+        add_events(interlude.data);
       source.read_frame(row, index, frame);
       add_frame(frame);
     }
@@ -112,19 +115,25 @@ void RecordingWriter::add_start(const EpisodeStart& start, const RunHeader& sour
   }
 }
 
+void RecordingWriter::add_events(const ChannelData& data) {
+  for (std::size_t index = 0; index < channels_.size(); ++index) {
+    const Channel& channel = header_.layout.channels[index];
+    if (channel.cadence != Cadence::event) continue;
+    channels_[index]->append(data[index],
+                             static_cast<std::int64_t>(data[index].size() / row_size(channel)));
+  }
+}
+
 void RecordingWriter::add_frame(const Frame& frame) {
   step_.append_value(frame.step);
   time_.append_value(frame.time);
   frame_hash_.append_value(frame.hash);
   hash_ = extend_run_hash(hash_, frame.hash);
   for (std::size_t index = 0; index < channels_.size(); ++index) {
-    const Channel& channel = header_.layout.channels[index];
-    if (channel.cadence == Cadence::episode) continue;
-    const std::vector<std::byte>& rows = frame.data[index];
-    const std::size_t count =
-        channel.cadence == Cadence::frame ? 1 : rows.size() / row_size(channel);
-    channels_[index]->append(rows, static_cast<std::int64_t>(count));
+    if (header_.layout.channels[index].cadence != Cadence::frame) continue;
+    channels_[index]->append(frame.data[index], 1);
   }
+  add_events(frame.data);
   for (const Division& division : by_frame_) division.close_item();
 }
 
@@ -159,15 +168,17 @@ std::uint64_t RecordingWriter::finish(bool complete) {
 }
 
 std::uint64_t write_recording(Output& output, const RunHeader& header, bool complete,
-                              const std::function<void(RecordingWriter&)>& add_sources) {
+                              const std::function<void(RecordingWriter&)>& add_sources,
+                              bool durable) {
   std::uint64_t hash = 0;
-  write_and_sync(output, [&] {
+  const auto write = [&] {
     write_container(output, FileKind::recording, [&](const Hdf5Group& root) {
       RecordingWriter writer(root, header);
       add_sources(writer);
       hash = writer.finish(complete);
     });
-  });
+  };
+  durable ? write_and_sync(output, write) : write();
   output.commit();
   return hash;
 }

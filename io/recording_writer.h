@@ -45,6 +45,7 @@ class RecordingWriter {
   }
   Division divide(const std::string& path, const Hdf5Appender& rows);
   void add_start(const EpisodeStart& start, const RunHeader& source);
+  void add_events(const ChannelData& data);
   void add_frame(const Frame& frame);
   void add_end(const EpisodeEnd& end);
   void write_reasons();
@@ -80,8 +81,10 @@ class RecordingWriter {
   std::uint64_t hash_ = 0;
 };
 
-/// Writes a whole recording, onto the disk, and commits it. Returns its hash.
+/// Writes a whole recording, and commits it. Returns its hash. If `durable`, the data is on the
+/// disk before the file has its name.
 std::uint64_t write_recording(Output& output, const RunHeader& header, bool complete,
-                              const std::function<void(RecordingWriter&)>& add_sources);
+                              const std::function<void(RecordingWriter&)>& add_sources,
+                              bool durable = true);
 
 }  // namespace kiln

@@ -113,9 +113,11 @@ RunOutput::~RunOutput() {
 std::uint64_t RunOutput::commit(bool complete) {
   Output output(path_);
   journal_->note_temporary_file(std::filesystem::path(output.temporary_path()).filename());
-  const std::uint64_t hash =
-      write_recording(output, journal_->header(), complete,
-                      [&](RecordingWriter& writer) { writer.add(*journal_); });
+  // A short run that replaces nothing has nothing on the disk to lose, so it need not wait for it.
+  const bool durable = journal_->has_lasting_work() || is_file_on_disk(path_);
+  const std::uint64_t hash = write_recording(
+      output, journal_->header(), complete, [&](RecordingWriter& writer) { writer.add(*journal_); },
+      durable);
   committed_ = true;
   return hash;
 }

@@ -30,7 +30,7 @@ class EventMatcher {
     }
     for (auto& entry : by_key) match(entry.second);
     for (const ItemDifferences& items : items_) {
-      items.report(where_, [&](std::size_t row) { return bodies_text(0, row); }, found_);
+      items.report([&](std::size_t row) { return place_of(0, row); }, found_);
     }
   }
 
@@ -73,6 +73,19 @@ class EventMatcher {
     return text;
   }
 
+  /// An event's own step, where it has one, is more exact than its frame's.
+  Difference place_of(std::size_t side, std::size_t row) const {
+    Difference where = where_;
+    where.name = bodies_text(side, row);
+    for (const ChannelPair& pair : group_.channels) {
+      if (!pair.channel->path.ends_with("/step")) continue;
+      const double step = value(pair, side, row, 0);
+      if (step >= 0 && step < static_cast<double>(where_.step))
+        where.step = static_cast<std::int64_t>(step);
+    }
+    return where;
+  }
+
   /// In the first channel of floats, which says where an event happened.
   double distance(std::size_t row_a, std::size_t row_b) const {
     const auto pair = std::ranges::find_if(
@@ -112,9 +125,9 @@ class EventMatcher {
                           [](const ChannelPair& pair) { return pair.channel->units; });
     const bool has_impulse = impulse != group_.channels.end();
     const ChannelPair& pair = has_impulse ? *impulse : group_.channels[0];
-    Difference difference = text_difference(where_, pair.channel->path, "present", "absent");
+    Difference difference =
+        text_difference(place_of(side, row), pair.channel->path, "present", "absent");
     if (side == 1) std::swap(difference.a, difference.b);
-    difference.name = bodies_text(side, row);
     if (has_impulse) {
       difference.size = 0;
       difference.units = impulse_units;

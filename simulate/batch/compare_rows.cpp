@@ -211,10 +211,12 @@ void RowComparer::compare(Cadence cadence, const ChannelData& a, const ChannelDa
     if (pair.channel->cadence != cadence || pair.same_bytes(a, b)) continue;
     ItemDifferences items(pair);
     for (const auto& [item_a, item_b] : pair.items) items.compare(a, item_a, b, item_b);
-    items.report(
-        where,
-        [&](std::size_t item) { return pair.names != nullptr ? pair.names->names[item] : ""; },
-        found);
+    const auto place_of = [&](std::size_t item) {
+      Difference place = where;
+      if (pair.names != nullptr) place.name = pair.names->names[item];
+      return place;
+    };
+    items.report(place_of, found);
   }
   if (cadence != Cadence::event) return;
   for (const std::vector<ChannelPair>& group : event_groups_) {

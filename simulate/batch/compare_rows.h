@@ -38,13 +38,11 @@ class ItemDifferences {
 
   void compare(const ChannelData& a, std::size_t item_a, const ChannelData& b, std::size_t item_b);
 
-  /// `name_of` gives the name of an item of run A.
-  template <class NameOf>
-  void report(Difference where, NameOf name_of, EpisodeDifferences& found) const {
+  /// `place_of` gives the episode, step and name of an item of run A.
+  template <class PlaceOf>
+  void report(PlaceOf place_of, EpisodeDifferences& found) const {
     for (const std::optional<Finding>& finding : {first_, largest_}) {
-      if (!finding) continue;
-      where.name = name_of(finding->item);
-      found.add(described(where, *finding), finding->exceeds);
+      if (finding) found.add(described(place_of(finding->item), *finding), finding->exceeds);
     }
   }
 

@@ -45,7 +45,11 @@ Difference frame_in_one_run(std::int64_t episode, std::int64_t step, bool is_in_
 
 Comparer::Comparer(Recording& a, const RunHeader& b, const Tolerances& tolerances,
                    bool b_may_add_channels)
-    : a_(a), b_(b), tolerances_(tolerances), rows_(a.header().layout, b.layout, tolerances) {
+    : a_(a),
+      b_(b),
+      tolerances_(tolerances),
+      rows_(a.header().layout, b.layout, tolerances),
+      no_events_(std::max(a.header().layout.channels.size(), b.layout.channels.size())) {
   require_known_tolerances(tolerances, a.header().layout, b.layout);
   for (const Difference& mismatch : rows_.mismatches()) {
     const bool is_added =
@@ -54,9 +58,10 @@ Comparer::Comparer(Recording& a, const RunHeader& b, const Tolerances& tolerance
   }
 }
 
-void Comparer::begin(std::int64_t episode, std::int64_t first_frame,
+void Comparer::begin(std::int64_t episode, std::int64_t first_frame, std::int64_t after_step,
                      std::optional<EpisodeStart> start) {
   OpenEpisode& open = open_[episode] = {*a_.find_row(episode), first_frame, std::move(start)};
+  while (take_interlude(open, after_step)) open.interludes.hash_b = open.interludes.hash_a;
   if (!mismatch_) return;
   mismatch_->episode = episode;
   open.found.add(*mismatch_, true);
@@ -68,7 +73,37 @@ void Comparer::skip_frames_before(std::int64_t episode, OpenEpisode& open, std::
     if (frame_.step >= step) return;
     open.found.add(frame_in_one_run(episode, frame_.step, true), true);
     open.in_step = false;
+    open.interludes = {};
   }
+}
+
+bool Comparer::take_interlude(OpenEpisode& open, std::int64_t step) {
+  InterludeCursor cursor = open.interludes.cursor;
+  if (open.next_frame == a_.frame_count(open.row) ||
+      !a_.read_interlude(open.row, open.next_frame, cursor, interlude_) || interlude_.step > step) {
+    return false;
+  }
+  open.interludes.cursor = std::move(cursor);
+  open.interludes.hash_a =
+      extend_interlude_hash(open.interludes.hash_a, a_.header().layout, interlude_.data);
+  return true;
+}
+
+void Comparer::pass_interludes_before(std::int64_t episode, OpenEpisode& open, std::int64_t step) {
+  while (open.in_step && take_interlude(open, step - 1)) {
+    rows_.compare(Cadence::event, interlude_.data, no_events_, {episode, interlude_.step},
+                  open.found);
+  }
+}
+
+void Comparer::compare(std::int64_t episode, const Interlude& interlude) {
+  OpenEpisode& open = open_.at(episode);
+  skip_frames_before(episode, open, interlude.step + 1);
+  if (!open.in_step || open.next_frame == a_.frame_count(open.row)) return;
+  pass_interludes_before(episode, open, interlude.step);
+  const ChannelData& stored = take_interlude(open, interlude.step) ? interlude_.data : no_events_;
+  rows_.compare(Cadence::event, stored, interlude.data, {episode, interlude.step}, open.found);
+  open.interludes.hash_b = extend_interlude_hash(open.interludes.hash_b, b_.layout, interlude.data);
 }
 
 void Comparer::compare(std::int64_t episode, const Frame& frame) {
@@ -79,20 +114,22 @@ void Comparer::compare(std::int64_t episode, const Frame& frame) {
     open.in_step = false;
     return;
   }
+  pass_interludes_before(episode, open, frame.step);
   a_.read_frame(open.row, open.next_frame++, frame_);
   const Difference where{episode, frame.step};
   rows_.compare(Cadence::frame, frame_.data, frame.data, where, open.found);
   if (std::exchange(open.in_step, true)) {
     rows_.compare(Cadence::event, frame_.data, frame.data, where, open.found);
   }
-  compare_stamps(frame, where, open.found);
+  compare_stamps(frame, where, open);
+  open.interludes = {};
   if (open.start) compare_starts(open);
   open.found.close_step(frame.step);
   ++result_.frames;
 }
 
-void Comparer::compare_stamps(const Frame& b, const Difference& where,
-                              EpisodeDifferences& found) const {
+void Comparer::compare_stamps(const Frame& b, const Difference& where, OpenEpisode& open) const {
+  EpisodeDifferences& found = open.found;
   if (std::bit_cast<std::uint64_t>(frame_.time) != std::bit_cast<std::uint64_t>(b.time)) {
     compare_numbers(
         {.episode = where.episode, .step = where.step, .channel = "frames/time", .units = "s"},
@@ -100,7 +137,8 @@ void Comparer::compare_stamps(const Frame& b, const Difference& where,
   }
   // Where the data agrees, a hash differs only if one run's stored hash is not that of its data.
   if (frame_.hash == b.hash || found.first || !tolerances_.bitwise()) return;
-  if (frame_.hash != hash_frame(a_.header().layout, frame_) || b.hash != hash_frame(b_.layout, b)) {
+  if (frame_.hash != hash_frame(a_.header().layout, frame_, open.interludes.hash_a) ||
+      b.hash != hash_frame(b_.layout, b, open.interludes.hash_b)) {
     found.add(text_difference(where, "frames/hash", hash_digits(frame_.hash), hash_digits(b.hash)),
               true);
   }
@@ -154,6 +192,7 @@ Comparison compare_recordings(Recording& a, Recording& b, const Tolerances& tole
     if (wanted(episode) && !b.find_row(episode)) comparer.add_unpaired(episode, true);
   }
   Frame frame;
+  Interlude interlude;
   for (std::int64_t row = 0; row < std::ssize(b.episodes()); ++row) {
     const std::int64_t episode = b.episodes()[static_cast<std::size_t>(row)];
     if (!wanted(episode)) continue;
@@ -161,8 +200,10 @@ Comparison compare_recordings(Recording& a, Recording& b, const Tolerances& tole
       comparer.add_unpaired(episode, false);
       continue;
     }
-    comparer.begin(episode, 0, b.start(row));
+    comparer.begin(episode, 0, -1, b.start(row));
     for (std::int64_t index = 0; index < b.frame_count(row); ++index) {
+      for (InterludeCursor cursor; b.read_interlude(row, index, cursor, interlude);)
+        comparer.compare(episode, interlude);
       b.read_frame(row, index, frame);
       comparer.compare(episode, frame);
     }

@@ -17,16 +17,25 @@ class Comparer {
   /// Throws InputError for a tolerance that names no channel.
   Comparer(Recording& a, const RunHeader& b, const Tolerances& tolerances, bool b_may_add_channels);
 
-  /// A must hold the episode. Its frames before `first_frame` are left out.
-  void begin(std::int64_t episode, std::int64_t first_frame, std::optional<EpisodeStart> start);
+  /// A must hold the episode. Its frames before `first_frame`, and its interludes up to
+  /// `after_step`, are left out.
+  void begin(std::int64_t episode, std::int64_t first_frame, std::int64_t after_step,
+             std::optional<EpisodeStart> start);
   bool has_begun(std::int64_t episode) const { return open_.contains(episode); }
   void compare(std::int64_t episode, const Frame& frame);
+  void compare(std::int64_t episode, const Interlude& interlude);
   void end(std::int64_t episode, const EpisodeEnd& end);
   void add_unpaired(std::int64_t episode, bool is_in_a);
 
   const Comparison& result() const { return result_; }
 
  private:
+  /// Those before the next frame.
+  struct Interludes {
+    InterludeCursor cursor;  ///< In run A.
+    std::uint64_t hash_a = 0;
+    std::uint64_t hash_b = 0;
+  };
   struct OpenEpisode {
     std::int64_t row = 0;
     std::int64_t next_frame = 0;
@@ -34,10 +43,15 @@ class Comparer {
     /// Whether both runs had the frame before, so that their events span the same steps.
     bool in_step = true;
     EpisodeDifferences found;
+    Interludes interludes;
   };
 
   void skip_frames_before(std::int64_t episode, OpenEpisode& open, std::int64_t step);
-  void compare_stamps(const Frame& b, const Difference& where, EpisodeDifferences& found) const;
+  /// Reads A's next interlude into `interlude_`, unless it ends after `step`.
+  bool take_interlude(OpenEpisode& open, std::int64_t step);
+  /// Compares A's interludes that end before `step` with no events.
+  void pass_interludes_before(std::int64_t episode, OpenEpisode& open, std::int64_t step);
+  void compare_stamps(const Frame& b, const Difference& where, OpenEpisode& open) const;
   void compare_starts(OpenEpisode& open);
 
   Recording& a_;
@@ -47,6 +61,8 @@ class Comparer {
   std::optional<Difference> mismatch_;
   std::map<std::int64_t, OpenEpisode> open_;
   Frame frame_;
+  Interlude interlude_;
+  ChannelData no_events_;  ///< In either layout.
   Comparison result_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "simulate/batch/selection.h"
@@ -25,7 +26,9 @@ void keep_largest(std::map<std::string, Difference>& largest, const Difference& 
 }  // namespace
 
 double Tolerances::of(const Channel& channel) const {
-  double tolerance = overall.value_or(0);
+  // Falling asleep a step sooner is no fault while the motion stays within the tolerance.
+  const bool is_ignored = overall && channel.path == "bodies/asleep";
+  double tolerance = is_ignored ? std::numeric_limits<double>::infinity() : overall.value_or(0);
   for (const ForChannels& entry : by_channel) {
     if (names_channel(entry.pattern, channel)) tolerance = entry.tolerance;
   }

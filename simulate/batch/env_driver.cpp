@@ -53,7 +53,11 @@ void EnvDriver::settle_step() {
     check_expectations(Condition::When::always);
     if (end) check_expectations(Condition::When::end);
   }
-  if (end || step_ == 0 || is_on_stride(step_, plan.frame_every)) record_frame();
+  if (end || step_ == 0 || is_on_stride(step_, plan.frame_every)) {
+    record_frame();
+  } else if (plan.sends_interludes && is_on_stride(step_ - frame_step_, interlude_steps)) {
+    record_interlude();
+  }
 
   if (end) {
     end->failures = failures_;
@@ -74,6 +78,8 @@ void EnvDriver::schedule_next_stop() {
   for (const std::int64_t stride : {plan.frame_every, plan.checkpoint_every}) {
     if (stride > 0) ahead = std::min(ahead, stride - (step_ % stride));
   }
+  if (plan.sends_interludes)
+    ahead = std::min(ahead, interlude_steps - ((step_ - frame_step_) % interlude_steps));
   next_stop_ = step_ + ahead;
 }
 
@@ -129,17 +135,32 @@ void EnvDriver::read_world_frame() {
   if (!std::exchange(frame_is_read_, true)) context_.world.read_frame(index_, context_.whole);
 }
 
+void EnvDriver::take_events() {
+  context_.plan.selection.take(Cadence::event, events_, context_.frame.data);
+  for (std::vector<std::byte>& rows : events_) rows.clear();
+}
+
+void EnvDriver::record_interlude() {
+  const RunClock::time_point started = RunClock::now();
+  const Layout& layout = context_.plan.selection.chosen();
+  take_events();
+  if (holds_events(layout, context_.frame.data)) {
+    interlude_hash_ = extend_interlude_hash(interlude_hash_, layout, context_.frame.data);
+    pack_interlude(layout, step_, context_.frame.data, segment_.frames);
+  }
+  context_.copy_time += RunClock::now() - started;
+}
+
 void EnvDriver::record_frame() {
   const RunClock::time_point started = RunClock::now();
   const Selection& selection = context_.plan.selection;
   Frame& frame = context_.frame;
   read_world_frame();
   selection.take(Cadence::frame, context_.whole, frame.data);
-  selection.take(Cadence::event, events_, frame.data);
-  for (std::vector<std::byte>& rows : events_) rows.clear();
-  frame.step = step_;
+  take_events();
+  frame.step = frame_step_ = step_;
   frame.time = static_cast<double>(step_) * context_.plan.dt;
-  frame.hash = hash_frame(selection.chosen(), frame);
+  frame.hash = hash_frame(selection.chosen(), frame, std::exchange(interlude_hash_, 0));
   pack_frame(selection.chosen(), frame, segment_.frames);
   ++segment_.frame_count;
   context_.copy_time += RunClock::now() - started;
@@ -149,6 +170,7 @@ void EnvDriver::send_checkpoint(bool kept) {
   Checkpoint checkpoint{step_, segment_.first_frame + segment_.frame_count, {}};
   Packer packer(checkpoint.state);
   pack_failures(failures_, packer);
+  packer.put(interlude_hash_);
   // Events go by path, so that a run that records other channels can start here too.
   const std::vector<Channel>& channels = context_.plan.physics.layout.channels;
   for (std::size_t index = 0; index < channels.size(); ++index) {
@@ -170,12 +192,18 @@ void EnvDriver::restore(const Checkpoint& checkpoint) {
   step_ = checkpoint.step;
   Unpacker unpacker(checkpoint.state);
   failures_ = unpack_failures(unpacker);
+  // A recording that starts here holds nothing of the steps before.
+  const bool goes_on = checkpoint.frames > 0;
+  const auto interlude_hash = unpacker.take<std::uint64_t>();
+  interlude_hash_ = goes_on ? interlude_hash : 0;
+  frame_step_ = goes_on && plan.frame_every > 0 ? step_ - (step_ % plan.frame_every) : 0;
+  segment_.after_step = step_;
   std::string path;
   std::vector<std::byte> bytes;
   for (unpacker.take_list(path); !path.empty(); unpacker.take_list(path)) {
     unpacker.take_list(bytes);
     const std::optional<std::size_t> channel = find_channel(plan.physics.layout, path);
-    if (channel && plan.records_events) events_[*channel] = bytes;
+    if (channel && plan.records_events && goes_on) events_[*channel] = bytes;
   }
   require_whole_rows(plan.physics.layout, Cadence::event, events_);
   unpacker.take_list(bytes);
@@ -184,6 +212,7 @@ void EnvDriver::restore(const Checkpoint& checkpoint) {
 
 void EnvDriver::send_segment() {
   Segment next{.episode = segment_.episode,
+               .after_step = step_,
                .first_frame = segment_.first_frame + segment_.frame_count};
   context_.sink.accept(std::exchange(segment_, std::move(next)));
 }

@@ -61,7 +61,9 @@ class EnvDriver {
   void check_expectations(Condition::When when);
   std::optional<EpisodeEnd> ending();
   void read_world_frame();
+  void take_events();
   void record_frame();
+  void record_interlude();
   void send_checkpoint(bool kept);
   void restore(const Checkpoint& checkpoint);
   void send_segment();
@@ -73,7 +75,9 @@ class EnvDriver {
   std::int64_t next_stop_ = 0;  ///< The next step with a frame, a check or a checkpoint.
   bool frame_is_read_ = false;
   std::optional<Measures> measures_;
-  ChannelData events_;  ///< Since the last frame, in the world's layout.
+  ChannelData events_;                ///< Since the last frame or interlude, in the world's layout.
+  std::int64_t frame_step_ = 0;       ///< Of the last frame.
+  std::uint64_t interlude_hash_ = 0;  ///< Of those since then.
   std::vector<FailedExpectation> failures_;
   Segment segment_;
   RunClock::time_point last_saved_;

@@ -57,6 +57,7 @@ class Unpacker {
     items.resize(count);
     if (count > 0) std::memcpy(items.data(), bytes.data(), bytes.size());
   }
+  void skip_bytes_list() { take_bytes(take<std::uint64_t>(), 1); }
   std::span<const std::byte> rest() const { return rest_; }
 
   static void require(bool holds) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "simulate/batch/interlude.h"
 #include "simulate/batch/run.h"
 
 namespace kiln {
@@ -32,6 +33,9 @@ class Recording {
   virtual std::int64_t frame_count(std::int64_t row) = 0;
   /// Reusing `frame` avoids allocation.
   virtual void read_frame(std::int64_t row, std::int64_t index, Frame& frame) = 0;
+  /// Reads the next of the interludes before a frame, if there is one. Start with an empty cursor.
+  virtual bool read_interlude(std::int64_t row, std::int64_t index, InterludeCursor& cursor,
+                              Interlude& interlude) = 0;
   /// Reads the step and hash alone.
   virtual void read_frame_stamp(std::int64_t row, std::int64_t index, Frame& frame) = 0;
 

@@ -17,12 +17,17 @@ class ComparingSink final : public Sink {
   void accept(Segment segment) override {
     const std::lock_guard lock(reading_);
     if (!comparer_.has_begun(segment.episode)) {
-      comparer_.begin(segment.episode, segment.first_frame, std::move(segment.start));
+      comparer_.begin(segment.episode, segment.first_frame, segment.after_step,
+                      std::move(segment.start));
     }
     Unpacker frames(segment.frames);
-    for (std::int64_t index = 0; index < segment.frame_count; ++index) {
-      unpack_frame(layout_, frames, frame_);
-      comparer_.compare(segment.episode, frame_);
+    while (!frames.rest().empty()) {
+      if (unpack_interlude(layout_, frames, interlude_)) {
+        comparer_.compare(segment.episode, interlude_);
+      } else {
+        unpack_frame(layout_, frames, frame_);
+        comparer_.compare(segment.episode, frame_);
+      }
     }
     if (segment.end) comparer_.end(segment.episode, *segment.end);
   }
@@ -32,6 +37,7 @@ class ComparingSink final : public Sink {
   const Layout& layout_;
   std::mutex& reading_;
   Frame frame_;
+  Interlude interlude_;
 };
 
 ReplayItem item_from_step(Recording& recording, std::int64_t row, std::int64_t from) {

@@ -86,8 +86,8 @@ std::string_view status_name(EpisodeStatus status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-std::uint64_t hash_frame(const Layout& layout, const Frame& frame) {
-  auto hash = static_cast<std::uint64_t>(frame.step);
+std::uint64_t hash_frame(const Layout& layout, const Frame& frame, std::uint64_t interlude_hash) {
+  std::uint64_t hash = static_cast<std::uint64_t>(frame.step) ^ interlude_hash;
   for (std::size_t index = 0; index < layout.channels.size(); ++index) {
     const std::vector<std::byte>& rows = frame.data[index];
     // Leaving out empty channels lets a new system join without changing other scenes' hashes.

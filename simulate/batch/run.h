@@ -64,7 +64,7 @@ struct Frame {
   std::int64_t step = 0;
   double time = 0;
   std::uint64_t hash = 0;
-  /// Holds the channels of frame cadence, and the events since the frame before.
+  /// Holds the channels of frame cadence, and the events since the last frame or interlude.
   ChannelData data;
 };
 
@@ -75,8 +75,8 @@ struct Checkpoint {
   std::vector<std::byte> state;
 };
 
-/// Covers the step, and every channel of frame or event cadence.
-std::uint64_t hash_frame(const Layout& layout, const Frame& frame);
+/// Covers the step, the frame's interludes, and every channel of frame or event cadence.
+std::uint64_t hash_frame(const Layout& layout, const Frame& frame, std::uint64_t interlude_hash);
 
 /// A run's hash starts at 0, and takes in each frame's hash in episode order.
 std::uint64_t extend_run_hash(std::uint64_t run_hash, std::uint64_t frame_hash);

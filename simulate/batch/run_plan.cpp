@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/version.h"
+#include "simulate/batch/interlude.h"
 
 namespace kiln {
 
@@ -15,6 +16,7 @@ RunPlan::RunPlan(const Scene& scene, Physics source)
       checkpoint_every(scene.record.checkpoint_every),
       selection(physics.layout, scene.record),
       records_events(selection.has_events()),
+      sends_interludes(has_interludes(selection.chosen())),
       checks_every_step(
           !scene.terminate.empty() ||
           std::ranges::count(scene.expect, Condition::When::always, &Condition::when) > 0) {

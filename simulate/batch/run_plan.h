@@ -37,6 +37,7 @@ struct RunPlan {
   std::int64_t checkpoint_every;
   Selection selection;
   bool records_events;
+  bool sends_interludes;
   std::vector<BoundCondition> terminate;
   std::vector<BoundCondition> expect;
   bool checks_every_step;

@@ -5,6 +5,25 @@
 namespace kiln {
 namespace {
 
+/// It stands where a frame has its step.
+constexpr std::int64_t interlude_mark = -1;
+
+/// A large frame fills a segment alone, and growing to fit it would copy it twice.
+void reserve_for_first_frame(const ChannelData& data, std::vector<std::byte>& frames) {
+  if (!frames.empty()) return;
+  std::size_t size = sizeof(Frame);
+  for (const std::vector<std::byte>& rows : data) size += sizeof(std::uint64_t) + rows.size();
+  frames.reserve(size);
+}
+
+/// The step of the interlude that comes next, if one does.
+std::optional<std::int64_t> take_interlude_step(Unpacker& unpacker) {
+  Unpacker ahead = unpacker;
+  if (ahead.rest().empty() || ahead.take<std::int64_t>() != interlude_mark) return std::nullopt;
+  unpacker = ahead;
+  return unpacker.take<std::int64_t>();
+}
+
 void pack_episode_start(const EpisodeStart& start, Packer& packer) {
   packer.put_list(start.samples);
   packer.put_list(start.assets);
@@ -45,13 +64,7 @@ EpisodeEnd unpack_episode_end(Unpacker& unpacker) {
 }  // namespace
 
 void pack_frame(const Layout& layout, const Frame& frame, std::vector<std::byte>& frames) {
-  if (frames.empty()) {
-    // A large frame fills a segment alone, and growing to fit it would copy it twice.
-    std::size_t size = sizeof frame;
-    for (const std::vector<std::byte>& rows : frame.data)
-      size += sizeof(std::uint64_t) + rows.size();
-    frames.reserve(size);
-  }
+  reserve_for_first_frame(frame.data, frames);
   Packer packer(frames);
   packer.put(frame.step);
   packer.put(frame.time);
@@ -62,6 +75,11 @@ void pack_frame(const Layout& layout, const Frame& frame, std::vector<std::byte>
 }
 
 void unpack_frame(const Layout& layout, Unpacker& unpacker, Frame& frame) {
+  while (take_interlude_step(unpacker)) {
+    for (const Channel& channel : layout.channels) {
+      if (channel.cadence == Cadence::event) unpacker.skip_bytes_list();
+    }
+  }
   frame.step = unpacker.take<std::int64_t>();
   frame.time = unpacker.take<double>();
   frame.hash = unpacker.take<std::uint64_t>();
@@ -71,6 +89,29 @@ void unpack_frame(const Layout& layout, Unpacker& unpacker, Frame& frame) {
   }
   require_whole_rows(layout, Cadence::frame, frame.data);
   require_whole_rows(layout, Cadence::event, frame.data);
+}
+
+void pack_interlude(const Layout& layout, std::int64_t step, const ChannelData& events,
+                    std::vector<std::byte>& frames) {
+  reserve_for_first_frame(events, frames);
+  Packer packer(frames);
+  packer.put(interlude_mark);
+  packer.put(step);
+  for (std::size_t index = 0; index < layout.channels.size(); ++index) {
+    if (layout.channels[index].cadence == Cadence::event) packer.put_list(events[index]);
+  }
+}
+
+bool unpack_interlude(const Layout& layout, Unpacker& unpacker, Interlude& interlude) {
+  const std::optional<std::int64_t> step = take_interlude_step(unpacker);
+  if (!step) return false;
+  interlude.step = *step;
+  interlude.data.resize(layout.channels.size());
+  for (std::size_t index = 0; index < layout.channels.size(); ++index) {
+    if (layout.channels[index].cadence == Cadence::event) unpacker.take_list(interlude.data[index]);
+  }
+  require_whole_rows(layout, Cadence::event, interlude.data);
+  return true;
 }
 
 void pack_failures(const std::vector<FailedExpectation>& failures, Packer& packer) {
@@ -110,6 +151,7 @@ void require_whole_rows(const Layout& layout, Cadence cadence, const ChannelData
 
 void pack_segment_head(const Segment& segment, Packer& packer) {
   packer.put(segment.episode);
+  packer.put(segment.after_step);
   packer.put(segment.first_frame);
   packer.put(segment.frame_count);
   packer.put<std::uint8_t>(segment.start ? 1 : 0);
@@ -127,6 +169,7 @@ Segment unpack_segment_head(const RunHeader& header, Unpacker& unpacker) {
   const auto flag = [&] { return unpacker.take<std::uint8_t>() != 0; };
   Segment segment;
   segment.episode = unpacker.take<std::int64_t>();
+  segment.after_step = unpacker.take<std::int64_t>();
   segment.first_frame = unpacker.take<std::int64_t>();
   segment.frame_count = unpacker.take<std::int64_t>();
   constexpr std::int64_t most_frames = std::int64_t{1} << 48;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "simulate/batch/interlude.h"
 #include "simulate/batch/packing.h"
 #include "simulate/batch/run.h"
 
@@ -13,9 +14,10 @@ namespace kiln {
 struct Segment {
   std::int64_t episode = 0;
   std::optional<EpisodeStart> start;  ///< In an episode's first segment.
+  std::int64_t after_step = -1;       ///< Earlier segments have covered this step.
   std::int64_t first_frame = 0;
   std::int64_t frame_count = 0;
-  std::vector<std::byte> frames;         ///< Each as pack_frame() lays it out.
+  std::vector<std::byte> frames;         ///< As pack_frame() and pack_interlude() lay them out.
   std::optional<Checkpoint> checkpoint;  ///< Taken after the last of the frames.
   bool checkpoint_is_kept = false;       ///< Otherwise it only serves to resume the run.
   std::optional<EpisodeEnd> end;
@@ -32,7 +34,13 @@ class Sink {
 };
 
 void pack_frame(const Layout& layout, const Frame& frame, std::vector<std::byte>& frames);
+/// Passes over the interludes before it.
 void unpack_frame(const Layout& layout, Unpacker& unpacker, Frame& frame);
+
+void pack_interlude(const Layout& layout, std::int64_t step, const ChannelData& events,
+                    std::vector<std::byte>& frames);
+/// Takes nothing, and returns false, unless an interlude comes next.
+bool unpack_interlude(const Layout& layout, Unpacker& unpacker, Interlude& interlude);
 
 void pack_failures(const std::vector<FailedExpectation>& failures, Packer& packer);
 std::vector<FailedExpectation> unpack_failures(Unpacker& unpacker);

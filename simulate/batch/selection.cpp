@@ -16,6 +16,11 @@ bool matches_path_or_parent(const std::string& pattern, std::string_view path) {
   return matches_wildcard(pattern, path) || matches_wildcard(pattern + "/*", path);
 }
 
+bool is_chosen_channel(const Channel& channel, const RecordSettings& settings) {
+  const auto names_it = [&](const LocatedName& name) { return names_channel(name.text, channel); };
+  return settings.channels.empty() || std::ranges::any_of(settings.channels, names_it);
+}
+
 }  // namespace
 
 bool matches_wildcard(std::string_view pattern, std::string_view text) {
@@ -81,10 +86,14 @@ void Selection::choose_channels(const RecordSettings& settings) {
   }
   for (std::size_t index = 0; index < whole_.channels.size(); ++index) {
     Channel channel = whole_.channels[index];
-    const auto names_it = [&](const LocatedName& name) {
-      return names_channel(name.text, channel);
+    const auto needs_it = [&](const Channel& other) {
+      return group_of(other) == group_of(channel) && is_chosen_channel(other, settings);
     };
-    if (!settings.channels.empty() && std::ranges::none_of(settings.channels, names_it)) continue;
+    // Events keep their step, by which they are read a few steps at a time.
+    const bool is_step = channel.cadence == Cadence::event && channel.path.ends_with("/step");
+    if (!(is_step ? std::ranges::any_of(whole_.channels, needs_it)
+                  : is_chosen_channel(channel, settings)))
+      continue;
     if (channel.names == body_name_list) {
       channel.shape[0] = std::ssize(find_names(chosen_, body_name_list)->names);
     }

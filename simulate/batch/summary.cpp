@@ -38,12 +38,17 @@ std::uint64_t run_hash_of(Recording& recording) {
 
 std::vector<std::string> verify_rows(Recording& recording) {
   std::vector<std::string> faults;
+  const Layout& layout = recording.header().layout;
   Frame frame;
+  Interlude interlude;
   for (std::int64_t row = 0; row < std::ssize(recording.episodes()); ++row) {
     const std::int64_t episode = recording.start(row).episode;
     for (std::int64_t index = 0; index < recording.frame_count(row); ++index) {
+      std::uint64_t interlude_hash = 0;
+      for (InterludeCursor cursor; recording.read_interlude(row, index, cursor, interlude);)
+        interlude_hash = extend_interlude_hash(interlude_hash, layout, interlude.data);
       recording.read_frame(row, index, frame);
-      if (frame.hash == hash_frame(recording.header().layout, frame)) continue;
+      if (frame.hash == hash_frame(layout, frame, interlude_hash)) continue;
       if (faults.size() == Outcomes::most_listed) continue;
       faults.push_back(fmt::format("episode {}, step {}: the frame does not match its hash",
                                    episode, frame.step));

@@ -1,6 +1,8 @@
 """replay, diff and inspect --verify as a regression gate."""
 
+import os
 import random
+import re
 import subprocess
 from xml.etree import ElementTree
 
@@ -56,6 +58,7 @@ class GateTest(KilnTest):
             run["bodies/orientation"][...] = -run["bodies/orientation"][...]
             run["bodies/orientation"][0, 1] = [np.sin(0.01), 0, 0, np.cos(0.01)]
             run["bodies/velocity"][9, 1, 0] += 0.5
+            run["bodies/asleep"][5, 1] = 1
         pair = ("diff", "run.h5", "new.h5", "--tolerance")
         self.assertEqual(self.first(*pair, 0.019), (0, 0, "bodies/orientation", "ball"))
         self.assertEqual(self.first(*pair, 0.021), (0, 9, "bodies/velocity", "ball"))
@@ -163,6 +166,17 @@ class GateTest(KilnTest):
         self.kiln("diff", "run.h5", "run.h5", "--junit", "out.xml")
         self.assertEqual(ElementTree.parse(self.folder / "out.xml").getroot().get("failures"), "0")
 
+    def test_the_documented_recipe_passes_and_fails(self):
+        recipe = re.search(r"```sh\n(.*?)```", (ROOT / "docs/regression.md").read_text(), re.DOTALL)
+        self.write("golden/drop.h5", self.golden.read_bytes())
+        environment = os.environ | {"PATH": f"{KILN.parent}:{os.environ['PATH']}"}
+        for scene, code in ((DROP, 0), (DROP.replace("20 deg", "21 deg"), 1)):
+            self.write("scenes/drop.yaml", scene)
+            command = ["bash", "-c", recipe[1]]
+            done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True)
+            junit = ElementTree.parse(self.folder / "diff-drop.xml").getroot()
+            self.assertEqual((done.returncode, int(junit.get("failures"))), (code, code))
+
     def test_two_outputs_never_share_a_place(self):
         kept = self.write("kept", "earlier work")
         for first, second in (("-o", "--report"), ("-o", "--junit"), ("--junit", "--report")):
@@ -181,7 +195,8 @@ class GateTest(KilnTest):
             del run["episodes/status"]
             run["episodes/status"] = np.array(status, dtype=h5py.string_dtype("utf-8", 10))
         self.kiln("diff", "cut.h5", "cut.h5", "--episode", 3)
-        self.assertEqual(self.first("diff", "cut.h5", "cut.h5", "--episode", 4)[::2], (4, "complete"))
+        first = self.first("diff", "cut.h5", "cut.h5", "--episode", 4)
+        self.assertEqual(first[::2], (4, "complete"))
 
     def test_the_part_of_an_orientation_that_is_not_a_number_is_named(self):
         with edited(self.golden, "nan.h5") as run:
@@ -219,10 +234,11 @@ class GateTest(KilnTest):
 
     def test_memory_does_not_grow_with_the_length_of_an_episode(self):
         self.write("long.yaml", """
-            gravity: [0, 0, 0]
             steps: 1
+            solver: {sleep: false, substeps: 1}
             bodies:
-              b: {shape: {type: sphere, radius: 0.1},
+              ground: {type: static, shape: plane}
+              b: {shape: {type: sphere, radius: 0.1}, position: [0, 0, 0.1],
                   repeat: {count: [20, 10, 1], step: [1, 1, 1]}}""")
 
         def peak_megabytes(line):
@@ -234,12 +250,13 @@ class GateTest(KilnTest):
             return int((self.folder / "peak").read_text()) / 1024
 
         lines = [
-            "peak simulate long.yaml --set steps={} -o long.h5",
+            "peak simulate long.yaml --set record={} --set steps={} -o long.h5",
             "peak replay long.h5",
             "cat long.h5 | peak diff - long.h5",
         ]
-        short = [peak_megabytes(line.format(1500)) for line in lines]
-        long = [peak_megabytes(line.format(7500)) for line in lines]
-        self.assertGreater((self.folder / "long.h5").stat().st_size, 75e6)
-        for line, before, after in zip(lines, short, long):
-            self.assertLess(after, before + 12, line)
+        for record in ("'{contacts: false}'", "'{every: 0}'"):
+            short = [peak_megabytes(line.format(record, 1200)) for line in lines]
+            long = [peak_megabytes(line.format(record, 4500)) for line in lines]
+            self.assertGreater((self.folder / "long.h5").stat().st_size, 45e6)
+            for line, before, after in zip(lines, short, long):
+                self.assertLess(after, before + 12, f"{line} {record}")
