@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -6,7 +7,9 @@
 #include <list>
 
 #include "cli/command.h"
+#include "cli/export_run.h"
 #include "io/asset_file.h"
+#include "io/container.h"
 #include "io/export/writers.h"
 #include "io/mesh/text_cursor.h"
 
@@ -15,52 +18,98 @@ namespace {
 
 struct ExportFormat {
   std::string_view name;
+  std::string_view extension;
+  Output::Content content;
+  bool takes_runs;
+  /// Null if it takes no assets.
   EncodedModel (*encode)(const ExportModel& model, const std::string& stem);
 };
 
-constexpr std::array<ExportFormat, 4> export_formats{{
-    {"obj", encode_obj},
-    {"stl", [](const ExportModel& model, const std::string&) { return encode_stl(model); }},
-    {"ply", encode_ply},
-    {"glb", [](const ExportModel& model, const std::string&) { return encode_glb(model); }},
+/// The first that takes a kind of file is its default.
+constexpr std::array<ExportFormat, 6> export_formats{{
+    {"obj", ".obj", Output::Content::text, false, encode_obj},
+    {"stl", ".stl", Output::Content::binary, false,
+     [](const ExportModel& model, const std::string&) { return encode_stl(model); }},
+    {"ply", ".ply", Output::Content::binary, false, encode_ply},
+    {"csv", ".csv", Output::Content::text, true, nullptr},
+    {"glb", ".glb", Output::Content::binary, true,
+     [](const ExportModel& model, const std::string&) { return encode_glb(model); }},
+    {"vtk", ".pvd", Output::Content::text, true, nullptr},
 }};
-
-const ExportFormat* find_export_format(std::string_view name) {
-  const auto* found = std::ranges::find_if(
-      export_formats, [&](const ExportFormat& f) { return is_keyword(name, f.name); });
-  return found != export_formats.end() ? found : nullptr;
-}
 
 class ExportCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.summary = "Write an asset's mesh, hulls or chunks as OBJ, STL, PLY or GLB";
+    options.summary = "Write an asset as a mesh, or a recording as a table or an animation";
     options.example =
-        "kiln export cow.h5 -o cow.glb\n"
-        "kiln cook mug.obj --hulls 16 | kiln export --part hulls -o hulls.obj";
-    options.input("FILE", input_path_, "An asset; - or none reads standard input");
+        "kiln cook mug.obj --hulls 16 | kiln export --part hulls -o hulls.obj\n"
+        "kiln export run.h5 --episode 5 -o five.glb\n"
+        "kiln export run.h5 --part contacts -o contacts.csv";
+    options.input("FILE", input_path_, "An asset or a recording; - or none reads standard input");
     options.output(output_path_, "The file to write (default: standard output)");
-    options.custom("--format", "obj|stl|ply|glb",
-                   "The format (default: by the output's extension; obj for a stream)",
+    options.custom("--format", "F",
+                   "obj, stl, ply or glb for an asset; csv, glb or vtk for a recording (default: "
+                   "by the output's extension, otherwise obj or csv)",
                    [this](const Argument& given) {
-                     format_ = find_export_format(given.text);
-                     if (format_ == nullptr) given.refuse("obj, stl, ply or glb");
+                     format_ = std::ranges::find_if(export_formats, [&](const ExportFormat& f) {
+                       return is_keyword(given.text, f.name);
+                     });
+                     if (format_ == export_formats.end())
+                       given.refuse("obj, stl, ply, glb, csv or vtk");
                    });
-    options.choice(
-        "--part", part_,
-        {{"mesh", ExportPart::mesh}, {"hulls", ExportPart::hulls}, {"chunks", ExportPart::chunks}},
-        "What to write (default: chunks if the asset is fractured, otherwise mesh)");
+    options.value("--part", "P", chosen_.part,
+                  "Of an asset: mesh, hulls or chunks (default: chunks if it is fractured). Of a "
+                  "recording in CSV: episodes, or a group such as contacts (default: bodies)");
+    options.value("--episode", "E", chosen_.episode,
+                  "This episode alone (default: all in CSV, otherwise the first)",
+                  Limits::at_least(0));
+    options.value("--every", "N", chosen_.every, "Keep every N-th stored frame, and the last",
+                  Limits::at_least(1));
   }
 
   ExitCode run(Report& report) override {
     if (is_same_file(input_path_, output_path_)) {
-      throw InputError({output_path_}, "the export would replace its own asset",
+      throw InputError({output_path_}, "the export would replace its own input",
                        "name another file with -o");
     }
-    const ExportFormat& format = chosen_format();
-    Output output(output_path_,
-                  format.name == "obj" ? Output::Content::text : Output::Content::binary);
-    const ExportModel model = read_model();
+    const Input input = Input::with_path(input_path_);
+    const FileKind kind = file_kind(input);
+    if (kind == FileKind::other) {
+      throw InputError({input.name()}, "this is not an asset or a recording of kiln's",
+                       "name a file made by kiln cook, fracture or simulate");
+    }
+    const ExportFormat& format = chosen_format(kind != FileKind::asset);
+    Output output(output_path_, format.content);
+    report.set("format", format.name);
+    if (kind == FileKind::asset) {
+      export_asset(input, format, output, report);
+    } else {
+      export_run(input, format.name, chosen_, output, report);
+    }
+    return ExitCode::done;
+  }
+
+ private:
+  const ExportFormat& chosen_format(bool is_run) const {
+    const std::string extension = std::filesystem::path(output_path_).extension().string();
+    std::vector<std::string_view> others;
+    for (const ExportFormat& format : export_formats) {
+      if (is_run ? !format.takes_runs : format.encode == nullptr) continue;
+      const bool is_implied = extension.empty() || is_keyword(extension, format.extension);
+      if (format_ != nullptr ? format_ == &format : is_implied) return format;
+      others.push_back(format_ != nullptr ? format.name : format.extension);
+    }
+    throw InputError(
+        {output_path_},
+        fmt::format("{} is not a format for {}", format_ != nullptr ? format_->name : extension,
+                    is_run ? "a recording" : "an asset"),
+        fmt::format("{} one of {}", format_ != nullptr ? "give --format" : "end the name in",
+                    fmt::join(others, ", ")));
+  }
+
+  void export_asset(const Input& input, const ExportFormat& format, Output& output,
+                    Report& report) const {
+    const ExportModel model = read_model(input);
     const std::filesystem::path path = output_path_;
     const EncodedModel encoded =
         format.encode(model, output.is_stream() ? "" : path.stem().string());
@@ -76,31 +125,29 @@ class ExportCommand final : public Command {
     output.commit();
 
     for (const std::string& warning : encoded.warnings) report.warn(warning);
-    report.set("format", format.name);
     report.set("objects", model.objects.size());
     report.set("triangles", model.mesh.triangles.size());
     report.set("files", files);
     print_summary(fmt::format("{}: {}, {}", output.name(), counted(model.objects.size(), "object"),
                               counted(model.mesh.triangles.size(), "triangle")));
-    return ExitCode::done;
   }
 
- private:
-  const ExportFormat& chosen_format() const {
-    if (format_ != nullptr) return *format_;
-    const std::string extension = std::filesystem::path(output_path_).extension().string();
-    if (extension.empty()) return export_formats[0];
-    if (const ExportFormat* format = find_export_format(extension.substr(1))) return *format;
-    throw InputError({output_path_},
-                     fmt::format("{} is not a format that can be written", extension),
-                     "end the name in .obj, .stl, .ply or .glb, or give --format");
+  ExportPart asset_part(const Asset& asset) const {
+    const std::string& word = chosen_.part;
+    if (word.empty()) return asset.chunks.empty() ? ExportPart::mesh : ExportPart::chunks;
+    if (word == "mesh") return ExportPart::mesh;
+    if (word == "hulls") return ExportPart::hulls;
+    if (word == "chunks") return ExportPart::chunks;
+    Argument{"--part", word}.refuse("mesh, hulls or chunks for an asset");
   }
 
-  ExportModel read_model() const {
-    const Input input(input_path_);
+  ExportModel read_model(const Input& input) const {
+    if (chosen_.episode || chosen_.every) {
+      throw InputError({input.name()}, "an asset has no episodes or frames",
+                       "leave out --episode and --every");
+    }
     Asset asset = read_asset(input);
-    const ExportPart part =
-        part_.value_or(asset.chunks.empty() ? ExportPart::mesh : ExportPart::chunks);
+    const ExportPart part = asset_part(asset);
     try {
       return export_model(std::move(asset), part);
     } catch (const InputError& error) {
@@ -111,7 +158,7 @@ class ExportCommand final : public Command {
   std::string input_path_;
   std::string output_path_;
   const ExportFormat* format_ = nullptr;
-  std::optional<ExportPart> part_;
+  RunExportOptions chosen_;
 };
 
 const CommandEntry export_entry("export", make_command<ExportCommand>);

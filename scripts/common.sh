@@ -11,9 +11,12 @@ build_packages=(
 test_packages=(
   binutils hdf5-tools libbullet-dev libgmock-dev libgtest-dev python3 python3-h5py python3-numpy
   python3-jsonschema python3-pil python3-yaml time
+  assimp-utils python3-meshio
 )
 lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
-ci_packages=(clang-19 libclang-rt-19-dev mold)
+# Installing these starts services, so only CI does. Without them, the cluster tests are skipped.
+cluster_packages=(iproute2 munge openmpi-bin slurm-client slurmctld slurmd)
+ci_packages=(clang-19 libclang-rt-19-dev mold "${cluster_packages[@]}")
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${KILN_BUILD_DIR:-$root/build}

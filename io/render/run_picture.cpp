@@ -3,78 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "cook/mass.h"
-#include "io/render/body_figures.h"
 #include "io/render/draw.h"
+#include "io/render/pose_reader.h"
 
 namespace kiln {
 namespace {
-
-/// Where each body is in one frame. One that is not there, or was not recorded, has no pose.
-struct PosedFrame {
-  std::int64_t step = 0;
-  std::vector<std::optional<Posed>> poses;
-};
-
-class PoseReader {
- public:
-  PoseReader(Recording& recording, std::int64_t row, std::span<const BodyLook> looks)
-      : recording_(recording), layout_(recording.header().layout), row_(row), looks_(looks) {
-    const NameList* names = find_names(layout_, "bodies/name");
-    if (names == nullptr || !position_) {
-      throw InputError({recording.name()}, "the bodies' positions were not recorded",
-                       "add bodies/position to the scene's record.channels, and run it again");
-    }
-    for (const std::string& name : names->names) columns_.emplace(name, columns_.size());
-  }
-
-  PosedFrame read(std::int64_t index) {
-    recording_.read_frame(row_, index, frame_);
-    PosedFrame posed{.step = frame_.step};
-    for (const BodyLook& look : looks_) posed.poses.push_back(pose_of(look));
-    return posed;
-  }
-
- private:
-  double number(std::size_t channel, std::size_t index) const {
-    const ElementType type = layout_.channels[channel].type;
-    if (index >= frame_.data[channel].size() / element_size(type)) {
-      throw InputError({recording_.name()}, layout_.channels[channel].path + " has too few columns",
-                       "the file is damaged; run the scene again");
-    }
-    return element_at(type, frame_.data[channel], index);
-  }
-
-  std::optional<Posed> pose_of(const BodyLook& look) const {
-    if (look.is_static) return look.start;
-    const auto entry = columns_.find(look.name);
-    if (entry == columns_.end()) return std::nullopt;
-    const std::size_t column = entry->second;
-    if (alive_ && number(*alive_, column) == 0) return std::nullopt;
-    Posed pose = look.start;
-    for (int axis = 0; axis < 3; ++axis)
-      pose.position[axis] = number(*position_, 3 * column + axis);
-    if (orientation_) {
-      const auto part = [&](std::size_t k) { return number(*orientation_, 4 * column + k); };
-      pose.orientation = normalized(Quatd{part(0), part(1), part(2), part(3)});
-    }
-    // An invalid episode may have flung a body beyond all measure.
-    const bool is_usable = length(pose.position) < 1e30 && is_finite(pose.orientation.w);
-    return is_usable ? std::optional(pose) : std::nullopt;
-  }
-
-  Recording& recording_;
-  const Layout& layout_;
-  std::int64_t row_;
-  std::span<const BodyLook> looks_;
-  std::optional<std::size_t> position_ = find_channel(layout_, "bodies/position");
-  std::optional<std::size_t> orientation_ = find_channel(layout_, "bodies/orientation");
-  std::optional<std::size_t> alive_ = find_channel(layout_, "bodies/alive");
-  std::map<std::string, std::size_t> columns_;
-  Frame frame_;
-};
 
 /// A few points that span a body, in its frame: its farthest vertex in each of 14 directions.
 std::vector<Vec3d> outline_points(const BodyLook& look) {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/report.h"
+#include "io/file.h"
+
+namespace kiln {
+
+/// What to take from a recording.
+struct RunExportOptions {
+  std::string part;
+  std::optional<std::int64_t> episode;
+  std::optional<std::int64_t> every;
+};
+
+/// `format` is "csv", "glb" or "vtk".
+void export_run(const Input& input, std::string_view format, const RunExportOptions& options,
+                Output& output, Report& report);
+
+}  // namespace kiln

@@ -1,0 +1,174 @@
+#include <array>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "io/export/gltf.h"
+#include "io/export/run_scene.h"
+#include "io/render/pose_reader.h"
+
+namespace kiln {
+namespace {
+
+/// A figure's materials follow these two, which take the body's colour.
+enum BodyMaterial : std::uint8_t { outer_material, cut_material, body_material_count };
+
+std::array<float, 4> y_up_rotation(const Quatd& q) {
+  const Vec3f axis = to_y_up(to_float(Vec3d{q.x, q.y, q.z}));
+  return {axis.x, axis.y, axis.z, static_cast<float>(q.w)};
+}
+
+GltfJson posed_node(const std::string& name, const Posed& pose) {
+  const Vec3f place = to_y_up(to_float(pose.position));
+  return {{"name", name},
+          {"translation", {place.x, place.y, place.z}},
+          {"rotation", y_up_rotation(pose.orientation)}};
+}
+
+ExportModel figure_model(const Figure& figure, const Color& color) {
+  const Color pale = (color + Color{1, 1, 1}) * 0.5f;
+  ExportModel model{.mesh = figure.mesh, .surface = {.uvs = figure.surface.uvs}};
+  Surface& surface = model.surface;
+  surface.materials = {{.name = "body", .base_color = {color.x, color.y, color.z, 1}},
+                       {.name = "interior", .base_color = {pale.x, pale.y, pale.z, 1}}};
+  for (SurfaceMaterial material : figure.surface.materials) {
+    material.normal_texture = -1;
+    if (const std::int32_t texture = material.base_color_texture;
+        texture >= 0 && figure.textures[texture]) {
+      const std::string png = encode_png(*figure.textures[texture]);
+      material.base_color_texture = static_cast<std::int32_t>(surface.textures.size());
+      surface.textures.push_back({material.name, "image/png", {png.begin(), png.end()}});
+    } else {
+      material.base_color_texture = -1;
+    }
+    surface.materials.push_back(material);
+  }
+  for (std::size_t index = 0; index < figure.facets.size(); ++index) {
+    const Facet& facet = figure.facets[index];
+    const std::int32_t own = figure.surface.material.empty() ? -1 : figure.surface.material[index];
+    const std::int32_t plain = facet.cut ? cut_material : outer_material;
+    surface.normals.push_back(facet.normals);
+    surface.material.push_back(own >= 0 ? own + body_material_count : plain);
+  }
+  return model;
+}
+
+/// The keyframes of one body.
+struct BodyTrack {
+  std::string translations;
+  std::string rotations;
+  std::string scales;  ///< glTF cannot hide a node, so one that is not there shrinks to nothing.
+  Posed pose = Posed::identity();
+  std::size_t hidden_frames = 0;
+
+  void add(const std::optional<Posed>& next) {
+    if (next) {
+      // Of q and -q, the one nearer the last makes every viewer turn the short way.
+      const Quatd last = pose.orientation;
+      const Quatd q = next->orientation;
+      const bool is_far = (q.x * last.x) + (q.y * last.y) + (q.z * last.z) + (q.w * last.w) < 0;
+      pose = {next->position, is_far ? Quatd{-q.x, -q.y, -q.z, -q.w} : q};
+    } else {
+      ++hidden_frames;
+    }
+    append_binary(translations, to_y_up(to_float(pose.position)));
+    append_binary(rotations, y_up_rotation(pose.orientation));
+    append_binary(scales, next ? Vec3f{1, 1, 1} : Vec3f{0, 0, 0});
+  }
+};
+
+class RunGlb {
+ public:
+  explicit RunGlb(const std::vector<float>& times)
+      : times_(gltf_.add_floats(
+            {reinterpret_cast<const char*>(times.data()), times.size() * sizeof(float)}, 1)) {
+    gltf_.item("accessors", times_).update({{"min", {times.front()}}, {"max", {times.back()}}});
+  }
+
+  void add_body(const BodyLook& look, const BodyTrack& track) {
+    GltfJson node = posed_node(look.name, look.start);
+    const std::vector<PlacedFigure>& parts = look.parts.figures;
+    for (const PlacedFigure& part : parts) {
+      if (part.figure->mesh.triangles.empty()) continue;
+      const Posed& pose = part.pose;
+      if (parts.size() == 1 && length_squared(pose.position) == 0 && pose.orientation.w == 1) {
+        node["mesh"] = mesh_of(part, look.name);
+      } else {
+        GltfJson child = posed_node(look.name + "/part", pose);
+        child["mesh"] = mesh_of(part, look.name);
+        node["children"].push_back(gltf_.add("nodes", std::move(child)));
+      }
+    }
+    const std::size_t number = gltf_.add("nodes", std::move(node));
+    gltf_.add_to_scene(number);
+    if (look.is_static) return;
+    animate(number, "translation", gltf_.add_floats(track.translations, 3), "LINEAR");
+    animate(number, "rotation", gltf_.add_floats(track.rotations, 4), "LINEAR");
+    if (track.hidden_frames > 0)
+      animate(number, "scale", gltf_.add_floats(track.scales, 3), "STEP");
+  }
+
+  std::string encode() && {
+    if (animation_.contains("channels")) gltf_.add("animations", std::move(animation_));
+    return std::move(gltf_).encode().bytes;
+  }
+
+ private:
+  /// Bodies of one figure share a mesh, unless it shows their colours and those differ.
+  std::size_t mesh_of(const PlacedFigure& part, const std::string& name) {
+    const Figure& figure = *part.figure;
+    const Color color = figure.surface.materials.empty() ? part.color : Color{0.5f, 0.5f, 0.5f};
+    const auto [entry, is_new] = meshes_.try_emplace({&figure, color.x, color.y, color.z});
+    if (!is_new) return entry->second;
+    const ExportModel model = figure_model(figure, color);
+    const std::size_t first_material = gltf_.add_materials(model.surface);
+    const GltfJson primitives =
+        gltf_.add_primitives(model, {.end_triangle = figure.facets.size()}, first_material);
+    return entry->second = gltf_.add("meshes", {{"name", name}, {"primitives", primitives}});
+  }
+
+  void animate(std::size_t node, const char* path, std::size_t values, const char* interpolation) {
+    GltfJson& samplers = animation_["samplers"];
+    const std::size_t sampler = samplers.size();
+    samplers.push_back({{"input", times_}, {"output", values}, {"interpolation", interpolation}});
+    animation_["channels"].push_back(
+        {{"sampler", sampler}, {"target", {{"node", node}, {"path", path}}}});
+  }
+
+  GltfBuilder gltf_;
+  std::size_t times_;
+  GltfJson animation_ = {{"name", "episode"}};
+  std::map<std::tuple<const Figure*, float, float, float>, std::size_t> meshes_;
+};
+
+}  // namespace
+
+ExportedRun write_run_glb(const RunExcerpt& run, Output& output) {
+  const std::vector<BodyLook> looks = bounded_looks(run);
+  PoseReader reader(run.recording, run.first_row, looks);
+  std::vector<BodyTrack> tracks(looks.size());
+  std::vector<float> times;
+  for (std::int64_t index = 0; index < run.recording.frame_count(run.first_row); ++index) {
+    if (!run.keeps(run.first_row, index)) continue;
+    const PosedFrame frame = reader.read(index);
+    const auto time =
+        static_cast<float>(static_cast<double>(frame.step) * run.recording.header().dt);
+    if (!times.empty() && time <= times.back())
+      continue;  // A float may not tell late frames apart.
+    times.push_back(time);
+    for (std::size_t body = 0; body < looks.size(); ++body) {
+      if (!looks[body].is_static) tracks[body].add(frame.poses[body]);
+    }
+  }
+  RunGlb glb(times);
+  ExportedRun exported{.frames = times.size()};
+  for (std::size_t body = 0; body < looks.size(); ++body) {
+    if (tracks[body].hidden_frames == times.size()) continue;
+    glb.add_body(looks[body], std::exchange(tracks[body], {}));
+    ++exported.bodies;
+  }
+  output.write(std::move(glb).encode());
+  return exported;
+}
+
+}  // namespace kiln

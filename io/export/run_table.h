@@ -1,0 +1,16 @@
+// A recording's numbers as CSV.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "io/export/run_excerpt.h"
+#include "io/file.h"
+
+namespace kiln {
+
+/// Writes one table: "episodes", or the channels that `part` names, such as "bodies" or
+/// "contacts". Returns the number of rows. Throws InputError if `part` is no such table.
+std::int64_t write_run_table(const RunExcerpt& run, const std::string& part, Output& output);
+
+}  // namespace kiln
