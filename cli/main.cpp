@@ -45,7 +45,8 @@ ExitCode print_and_finish(const std::string& text) {
 
 void check_report_path(const std::string& path, const Options& options) {
   const std::string* output = options.output_path();
-  if (output != nullptr && is_standard_output(path) && is_standard_output(*output)) {
+  if (output != nullptr && !options.is_dry() && is_standard_output(path) &&
+      is_standard_output(*output)) {
     throw InputError({}, "the report and the data would both go to standard output",
                      "name a file with -o, or with --report");
   }

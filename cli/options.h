@@ -90,6 +90,12 @@ class Options {
 
   Option& flag(const std::string& name, bool& target, const std::string& help);
 
+  /// A flag with which the command writes no data, so that the report may take standard output.
+  Option& dry_flag(const std::string& name, bool& target, const std::string& help) {
+    dry_ = &target;
+    return flag(name, target, help);
+  }
+
   /// An option that sets anything Argument::read takes.
   template <class T>
   Option& value(const std::string& name, const std::string& value_name, T& target,
@@ -122,6 +128,7 @@ class Options {
   /// After parsing: the positional paths, and the value of -o if it was declared.
   const std::vector<std::string>& input_paths() const { return input_paths_; }
   const std::string* output_path() const { return output_path_; }
+  bool is_dry() const { return dry_ != nullptr && *dry_; }
   /// After parsing: the extra outputs that were given.
   const std::vector<Argument>& extra_outputs() const { return extra_outputs_; }
 
@@ -133,6 +140,7 @@ class Options {
   std::vector<std::string> input_paths_;
   std::vector<Argument> extra_outputs_;
   const std::string* output_path_ = nullptr;
+  const bool* dry_ = nullptr;
 };
 
 }  // namespace kiln

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 
 #include "cli/report.h"
 
@@ -18,9 +19,10 @@ constexpr std::chrono::seconds first_log_interval{5};
 constexpr std::chrono::seconds longest_log_interval{60};
 constexpr int bar_cells = 16;
 
-std::string clock_text(double seconds) {
-  const auto whole = static_cast<std::int64_t>(std::min(seconds, 1e12));
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+bool can_redraw_a_line() {
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
 /// Overwrites the terminal's last line. A line that wrapped could not be overwritten.
@@ -31,6 +33,11 @@ void redraw_terminal_line(const std::string& line) {
 }
 
 }  // namespace
+
+std::string clock_text(double seconds) {
+  const auto whole = static_cast<std::int64_t>(std::min(seconds, 1e12));
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
 
 Progress::Progress(const RunControl& control, std::int64_t episodes, std::int64_t steps_each)
     : control_(control),
@@ -48,7 +55,7 @@ Progress::~Progress() {
 }
 
 void Progress::show_until_closed() {
-  const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  const bool on_terminal = can_redraw_a_line();
   const RunClock::time_point started = RunClock::now();
   std::chrono::milliseconds interval = on_terminal ? bar_interval : first_log_interval;
   bool drawn = false;
@@ -75,7 +82,9 @@ double Progress::fraction_done() const {
 std::string Progress::status(double seconds) const {
   const auto taken = static_cast<double>(control_.steps_taken);
   const double done = fraction_done();
-  const std::string left = done > 0 ? clock_text(seconds * (1 - done) / done) : "?";
+  // What an earlier run did says nothing of this one's pace.
+  const double gained = done - (static_cast<double>(control_.steps_resumed) / total_steps_);
+  const std::string left = gained > 0 ? clock_text(seconds * (1 - done) / gained) : "?";
   return fmt::format("{:.0f}%, {}/{} episodes, {:.0f} steps/s, {} left", 100 * done,
                      control_.episodes_done.load(), episodes_, taken / seconds, left);
 }

@@ -10,6 +10,9 @@
 
 namespace kiln {
 
+/// Such as "1:05:09".
+std::string clock_text(double seconds);
+
 /// While it exists, shows how a run is going on standard error: as a bar on a terminal, and as a
 /// plain line now and then in a log. A short run shows nothing.
 class Progress {

@@ -27,6 +27,7 @@ std::optional<Shard> launcher_shard(const char* index_variable, const char* coun
 Shard shard_from_launcher() {
   // Inside a Slurm job, every rank of mpirun has the same SLURM_PROCID.
   std::optional<Shard> rank = launcher_shard("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE");
+  if (!rank) rank = launcher_shard("PMI_RANK", "PMI_SIZE");
   if (!rank) rank = launcher_shard("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
   std::optional<Shard> task = launcher_shard("SLURM_ARRAY_TASK_ID", "SLURM_ARRAY_TASK_COUNT");
   if (!rank && !task) {

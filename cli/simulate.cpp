@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/command.h"
+#include "cli/dry_run.h"
 #include "cli/outcome_report.h"
 #include "cli/progress.h"
 #include "cli/run_setup.h"
@@ -66,6 +67,9 @@ class SimulateCommand final : public Command {
           shard_is_automatic_ = given.text == "auto";
         });
     options.flag("--resume", resume_, "Go on from what an earlier run left in FILE.part");
+    options.dry_flag(
+        "--dry-run", dry_run_,
+        "Check the scene, and estimate time and disk from a short trial; write nothing");
     options.value("--max-invalid", "N", max_invalid_,
                   "Exit 3 if more episodes than this go invalid (default: 0)", Limits::at_least(0));
     declare_run_options(options, run_options_, backend_);
@@ -82,6 +86,11 @@ class SimulateCommand final : public Command {
         backend_ ? *backend_
                  : automatic_backend(run, run.header.episode_count, run_options_.device, report);
     report.set("backend", backend_name(run_options_.backend));
+    if (dry_run_) {
+      Runner runner(run.plan, run.header.episode_count, run_options_);
+      report_dry_run(run, runner, output_path_, seconds_since(started), report);
+      return ExitCode::done;
+    }
     for (const char* part : {"setup", "step", "copy", "write"})
       report.set(fmt::format("seconds.{}", part), 0.0);
 
@@ -109,9 +118,10 @@ class SimulateCommand final : public Command {
     if (is_same_file(scene_path_, path) || std::ranges::any_of(overrides_.assets, is_output)) {
       throw InputError({path}, "the recording would replace an input", "give -o another name");
     }
+    run_options_.threads = thread_count();
+    if (dry_run_ && is_standard_output(path)) return;
     const Output trial(path);  // Loading a scene may take long, so a bad path fails before that.
     if (!trial.is_stream()) run_options_.save_interval = progress_save_interval;
-    run_options_.threads = thread_count();
   }
 
   ExitCode simulate(const PreparedRun& run, RunClock::time_point started, Report& report) const {
@@ -207,6 +217,7 @@ class SimulateCommand final : public Command {
   Shard shard_;
   bool shard_is_automatic_ = false;
   bool resume_ = false;
+  bool dry_run_ = false;
   std::int64_t max_invalid_ = 0;
   RunOptions run_options_;
   std::optional<Backend> backend_;

@@ -63,6 +63,7 @@ class EnvGroup {
       env.begin(*job);
       ++running_;
       control_.steps_skipped += env.step();
+      control_.steps_resumed += env.step();
       if (!env.is_running()) count_ended(env);
     }
   }

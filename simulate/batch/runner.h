@@ -32,6 +32,7 @@ struct RunControl {
   std::atomic<std::int64_t> steps_taken = 0;
   /// Steps that need no taking: those before a checkpoint, and those after an early end.
   std::atomic<std::int64_t> steps_skipped = 0;
+  std::atomic<std::int64_t> steps_resumed = 0;  ///< Of those, the ones before a checkpoint.
 };
 
 struct RunSeconds {

@@ -138,6 +138,7 @@ class SimulateTest(KilnTest):
         self.refused("simulate", "drop.yaml", "--shard", "3/3", "-o", "x.h5", saying="from 0")
         for variables in (
             "OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=3 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1",
+            "PMI_RANK=1 PMI_SIZE=3",
             "SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=3",
             "SLURM_ARRAY_TASK_ID=5 SLURM_ARRAY_TASK_COUNT=3 "
             "SLURM_ARRAY_TASK_MIN=2 SLURM_ARRAY_TASK_STEP=3",

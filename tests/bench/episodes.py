@@ -1,0 +1,48 @@
+"""How time and memory grow from 10,000 short episodes of configs/dice.yaml to 100,000.
+
+Times are of the whole command, the least of several alternating runs.
+"""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+KILN = os.environ.get("KILN", str(ROOT / "build" / "kiln"))
+COUNTS = (10_000, 100_000)
+
+
+def measured_run(episodes: int, steps: int, folder: Path) -> tuple[float, float, float]:
+    """Wall seconds, and megabytes of memory and of file."""
+    output, peak = folder / "run.h5", folder / "peak"
+    command = ["/usr/bin/time", "-f", "%M", "-o", str(peak), KILN, "simulate", "-o", str(output)]
+    command += [str(ROOT / "configs/dice.yaml"), "--set", f"episodes={episodes}"]
+    output.unlink(missing_ok=True)
+    started = time.perf_counter()
+    subprocess.run([*command, "--set", f"steps={steps}"], check=True, capture_output=True)
+    seconds = time.perf_counter() - started
+    return seconds, int(peak.read_text()) * 1024 / 1e6, output.stat().st_size / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=40)
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder:
+        rounds = [
+            [measured_run(count, options.steps, Path(folder)) for count in COUNTS]
+            for _ in range(options.repeats)
+        ]
+    best = [min(runs) for runs in zip(*rounds)]
+    print(f"{'episodes':>9}{'wall s':>9}{'ratio':>7}{'memory MB':>11}{'file MB':>9}")
+    for count, (seconds, memory, size) in zip(COUNTS, best):
+        print(f"{count:9}{seconds:9.2f}{seconds / best[0][0]:7.1f}{memory:11.0f}{size:9.0f}")
+
+
+if __name__ == "__main__":
+    main()
