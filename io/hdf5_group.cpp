@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 
 #include "core/error.h"
 #include "io/hdf5_appender.h"
@@ -219,6 +220,8 @@ Hdf5File Hdf5File::create(const std::string& path, const std::string& label) {
     throw MachineError({label}, fmt::format("cannot write: {}", std::strerror(errno)),
                        "free some space, or write to another disk");
   }
+  // The first close of a truncated file makes ext4 write it out, so that comes while it is empty.
+  std::ifstream(path).close();
   return {share_hdf5_id(file), label, ""};
 }
 

@@ -166,14 +166,18 @@ std::optional<Checkpoint> Journal::latest_checkpoint(std::int64_t episode) {
 
 const std::vector<std::int64_t>& Journal::episodes() const {
   if (!episodes_.empty()) return episodes_;
+  rows_.clear();
   for (const auto& [number, episode] : index_) {
-    if (episode.segments.back().end_frame > 0) episodes_.push_back(number);
+    if (episode.segments.back().end_frame == 0) continue;
+    episodes_.push_back(number);
+    rows_.push_back(&episode);
   }
   return episodes_;
 }
 
 const Journal::EpisodeIndex& Journal::index_of(std::int64_t row) const {
-  return index_.at(episodes()[static_cast<std::size_t>(row)]);
+  episodes();
+  return *rows_[static_cast<std::size_t>(row)];
 }
 
 const Segment& Journal::load(const SegmentPlace& place) {

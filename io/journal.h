@@ -88,7 +88,8 @@ class Journal final : public Recording, public Sink {
   std::uint64_t sound_size_ = 0;
   std::vector<bool> asset_is_stored_;
   std::map<std::int64_t, EpisodeIndex> index_;
-  mutable std::vector<std::int64_t> episodes_;  ///< Listed on demand.
+  mutable std::vector<std::int64_t> episodes_;     ///< Listed on demand.
+  mutable std::vector<const EpisodeIndex*> rows_;  ///< One for each of those.
   std::vector<std::string> damage_;
   std::vector<std::string> temporary_files_;
   bool has_synced_ = false;

@@ -102,14 +102,14 @@ class ChannelFiller {
     std::byte* out = bytes.data();
     for (std::int32_t index = 0; index < group.items; ++index, out += sizeof(Value)) {
       const Value value = item(index);
-      std::memcpy(out, &value, sizeof value);
-    }
-    if constexpr (std::is_floating_point_v<Element>) {
-      // The bits of -0 and of NaN could differ between backends.
-      for (Element& x :
-           std::span(reinterpret_cast<Element*>(bytes.data()), bytes.size() / sizeof(Element))) {
-        x = is_finite(x) ? x + 0 : 0;
+      std::array<Element, sizeof(Value) / sizeof(Element)> elements;
+      std::memcpy(elements.data(), &value, sizeof value);
+      if constexpr (std::is_floating_point_v<Element>) {
+        // The bits of -0 and of NaN could differ between backends.
+#pragma GCC unroll 4
+        for (Element& x : elements) x = is_finite(x) ? x + 0 : 0;
       }
+      std::memcpy(out, elements.data(), sizeof value);
     }
   }
 

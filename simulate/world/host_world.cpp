@@ -13,11 +13,15 @@ namespace {
 
 /// Bodies drift from their place in the tree slowly, and sorting costs more than a search.
 constexpr std::int64_t steps_between_sorts = 16;
+/// A copy of so few takes less time than making a view of them.
+constexpr std::size_t bodies_cheap_to_copy = 32;
 
 class HostWorld final : public World {
  public:
   HostWorld(const Model& model, const WorldOptions& options)
       : model_(model),
+        reads_bodies_in_place_(options.backend == Backend::cpu &&
+                               model.body_names.size() > bodies_cheap_to_copy),
         engine_(options),
         host_(make_cpu_device(1)),
         storage_(engine_.memory(), model, options.envs, options.trace != nullptr),
@@ -101,7 +105,6 @@ class HostWorld final : public World {
   }
 
   void read_frame(int env, ChannelData& data) override {
-    storage_.download_env(&Arrays::bodies, env, episode_);
     storage_.download_env(&Arrays::carriers, env, episode_);
     storage_.download_env(&Arrays::joint_loads, env, episode_);
     storage_.download_env(&Arrays::bonds, env, episode_);
@@ -110,7 +113,14 @@ class HostWorld final : public World {
       storage_.download_env(&Arrays::queries, env, episode_);
       storage_.download_env(&Arrays::colliders, env, episode_);
     }
-    fill_channels(model_, {episode_}, Cadence::frame, data);
+    if (reads_bodies_in_place_) {
+      Arrays frame = episode_;
+      frame.bodies.data = w_.bodies.data + (std::ptrdiff_t{env} * frame.bodies.size);
+      fill_channels(model_, {frame}, Cadence::frame, data);
+    } else {
+      storage_.download_env(&Arrays::bodies, env, episode_);
+      fill_channels(model_, {episode_}, Cadence::frame, data);
+    }
   }
 
   void read_events(int env, ChannelData& data) override {
@@ -207,6 +217,7 @@ class HostWorld final : public World {
   }
 
   const Model& model_;
+  bool reads_bodies_in_place_;
   Engine engine_;
   std::unique_ptr<HostDevice> host_;
   Storage storage_;
