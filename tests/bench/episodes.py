@@ -1,10 +1,12 @@
 """How time and memory grow from 10,000 short episodes of configs/dice.yaml to 100,000.
 
-Times are of the whole command, the least of several alternating runs.
+Times are means for the whole command. Ten short runs go with each long one, so that a machine
+whose speed wanders treats both alike.
 """
 
 import argparse
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -12,7 +14,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 KILN = os.environ.get("KILN", str(ROOT / "build" / "kiln"))
-COUNTS = (10_000, 100_000)
+FEW, MANY = 10_000, 100_000
+ROUND = (*[FEW] * 5, MANY, *[FEW] * 5)
 
 
 def measured_run(episodes: int, steps: int, folder: Path) -> tuple[float, float, float]:
@@ -30,18 +33,19 @@ def measured_run(episodes: int, steps: int, folder: Path) -> tuple[float, float,
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=40)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=2)
     options = parser.parse_args()
 
+    runs: dict[int, list[tuple[float, float, float]]] = {FEW: [], MANY: []}
     with tempfile.TemporaryDirectory() as folder:
-        rounds = [
-            [measured_run(count, options.steps, Path(folder)) for count in COUNTS]
-            for _ in range(options.repeats)
-        ]
-    best = [min(runs) for runs in zip(*rounds)]
+        for count in ROUND * options.repeats:
+            runs[count].append(measured_run(count, options.steps, Path(folder)))
+    base = statistics.mean(run[0] for run in runs[FEW])
     print(f"{'episodes':>9}{'wall s':>9}{'ratio':>7}{'memory MB':>11}{'file MB':>9}")
-    for count, (seconds, memory, size) in zip(COUNTS, best):
-        print(f"{count:9}{seconds:9.2f}{seconds / best[0][0]:7.1f}{memory:11.0f}{size:9.0f}")
+    for count, rows in runs.items():
+        times, memories, sizes = zip(*rows)
+        seconds = statistics.mean(times)
+        print(f"{count:9}{seconds:9.2f}{seconds / base:7.1f}{max(memories):11.0f}{sizes[0]:9.0f}")
 
 
 if __name__ == "__main__":
