@@ -2,31 +2,31 @@
 
 #include <assimp/MemoryIOWrapper.h>
 #include <assimp/config.h>
-#include <fmt/core.h>
 
 #include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
+#include <map>
 
-#include "core/error.h"
 #include "io/mesh/child_process.h"
+#include "io/mesh/plain_forms.h"
 #include "io/mesh/side_files.h"
 
 namespace kiln {
 namespace {
 
-/// Shows Assimp the mesh under a name whose extension tells its real format.
+/// Shows Assimp some bytes under each name, and the files beside the mesh under others.
 class AssimpFiles final : public Assimp::IOSystem {
  public:
-  AssimpFiles(std::string_view bytes, std::string alias, const std::string& path, Soup& soup)
-      : bytes_(bytes), alias_(std::move(alias)), path_(path), soup_(soup) {}
+  AssimpFiles(std::map<std::string, std::string_view> shown, const std::string& path, Soup& soup)
+      : shown_(std::move(shown)), path_(path), soup_(soup) {}
 
   bool Exists(const char* name) const override {
-    return name == alias_ || open_side_file(path_, name, soup_).has_value();
+    return shown_.contains(name) || open_side_file(path_, name, soup_).has_value();
   }
   char getOsSeparator() const override { return '/'; }
 
   Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
-    if (name == alias_) return stream_of(bytes_);
+    if (shown_.contains(name)) return stream_of(shown_[name]);
     std::optional<Input> file = open_side_file(path_, name, soup_);
     if (!file) {
       if (missing_.empty()) missing_ = name;
@@ -45,8 +45,7 @@ class AssimpFiles final : public Assimp::IOSystem {
                                       bytes.size());
   }
 
-  std::string_view bytes_;
-  std::string alias_;
+  std::map<std::string, std::string_view> shown_;
   const std::string& path_;
   Soup& soup_;
   std::vector<Input> opened_;
@@ -70,40 +69,31 @@ class AssimpLossLog final : public Assimp::LogStream {
   std::string loss_;
 };
 
-std::string printable_line(std::string text) {
-  constexpr std::size_t longest = 200;
-  text.resize(std::min(text.size(), longest));
-  for (char& c : text) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  return text;
-}
-
 }  // namespace
 
 std::shared_ptr<const aiScene> load_assimp_scene(std::string_view bytes, const std::string& path,
                                                  const std::string& format, Soup& soup) {
+  MemoryFiles plain;
+  if (format == "dae") plain = plain_collada(bytes, soup);
+  if (format == "gltf" || format == "glb") plain = plain_gltf(bytes, path, soup);
+  // The extension tells Assimp the real format.
+  const std::string name = plain.contains("mesh.gltf") ? "mesh.gltf" : "mesh." + format;
+  std::map<std::string, std::string_view> shown(plain.begin(), plain.end());
+  shown.try_emplace(name, bytes);
   // Assimp owns and frees both of these.
   auto* log = new AssimpLossLog;
-  auto* files = new AssimpFiles(bytes, "mesh." + format, path, soup);
+  auto* files = new AssimpFiles(std::move(shown), path, soup);
   Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
       ->attachStream(log, Assimp::Logger::Warn | Assimp::Logger::Err);
   const auto importer = std::make_shared<Assimp::Importer>();
   importer->SetIOHandler(files);
   importer->SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
   importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
-  const aiScene* scene = importer->ReadFile("mesh." + format, 0);
-  if (scene == nullptr && !files->missing().empty()) {
-    throw InputError({path},
-                     fmt::format("{} is missing, and the mesh's data is in it",
-                                 printable_line(files->missing())),
-                     "put it beside the mesh, and name the mesh by its path");
-  }
-  const std::string reason =
-      scene == nullptr ? printable_line(importer->GetErrorString()) : log->loss();
+  const aiScene* scene = importer->ReadFile(name, 0);
+  if (scene == nullptr && !files->missing().empty()) throw_missing_data(path, files->missing());
+  const std::string reason = scene == nullptr ? importer->GetErrorString() : log->loss();
   if (reason.find("bad_alloc") != std::string::npos) throw std::bad_alloc();
-  if (scene == nullptr || !reason.empty()) {
-    throw InputError({path}, fmt::format("cannot read it as {}: {}", format, reason),
-                     "copy or export it again");
-  }
+  if (scene == nullptr || !reason.empty()) throw_unreadable_as(path, format, reason);
   return {importer, scene};
 }
 

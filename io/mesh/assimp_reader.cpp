@@ -16,6 +16,7 @@ struct ImportReply {
   Soup soup;
   std::string cause;  ///< Empty on success.
   std::string remedy;
+  int line = 0;
 };
 
 /// Writes or reads, so that one list of fields serves both ways.
@@ -28,9 +29,9 @@ class ReplyCodec {
 
   void operator()(ImportReply& reply) {
     auto& [mesh, surface, unit, up, listed_vertices, side_files, warnings] = reply.soup;
-    fields(reply.cause, reply.remedy, mesh.vertices, mesh.triangles, unit, up, listed_vertices,
-           side_files, warnings, surface.uvs, surface.normals, surface.material, surface.materials,
-           surface.textures);
+    fields(reply.cause, reply.remedy, reply.line, mesh.vertices, mesh.triangles, unit, up,
+           listed_vertices, side_files, warnings, surface.uvs, surface.normals, surface.material,
+           surface.materials, surface.textures);
   }
 
  private:
@@ -84,7 +85,7 @@ std::string import_and_encode(std::string_view bytes, const std::string& path,
   try {
     reply.soup = import_assimp_scene(bytes, path, format);
   } catch (const Error& error) {
-    reply = {{}, error.cause, error.remedy};
+    reply = {{}, error.cause, error.remedy, error.where.line};
   } catch (const std::bad_alloc&) {
     reply = {
         {},
@@ -137,7 +138,7 @@ Soup read_with_assimp(std::string_view bytes, const std::string& path, const std
     throw InputError({path}, "the file is damaged: the importer crashed on it",
                      "copy or export it again");
   }
-  if (!reply.cause.empty()) throw InputError({path}, reply.cause, reply.remedy);
+  if (!reply.cause.empty()) throw InputError({path, reply.line}, reply.cause, reply.remedy);
   return std::move(reply.soup);
 }
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 
+#include "core/error.h"
 #include "io/mesh/limits.h"
 #include "io/mesh/text_cursor.h"
 
@@ -60,11 +61,30 @@ std::string_view last_path_part(std::string_view name) {
   return name.substr(name.find_last_of("/\\") + 1);
 }
 
+std::string printable_line(std::string_view text) {
+  constexpr std::size_t longest = 200;
+  std::string line(text.substr(0, longest));
+  for (char& c : line) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+  return line;
+}
+
+}  // namespace
+
 void warn_once(Soup& soup, const std::string& warning) {
   if (std::ranges::count(soup.warnings, warning) == 0) soup.warnings.push_back(warning);
 }
 
-}  // namespace
+void throw_missing_data(const std::string& path, std::string_view name) {
+  throw InputError({path},
+                   fmt::format("{} is missing, and the mesh's data is in it", printable_line(name)),
+                   "put it beside the mesh, and name the mesh by its path");
+}
+
+void throw_unreadable_as(const std::string& path, std::string_view format,
+                         std::string_view reason) {
+  throw InputError({path}, fmt::format("cannot read it as {}: {}", format, printable_line(reason)),
+                   "copy or export it again");
+}
 
 std::optional<Input> open_side_file(const std::string& path, std::string_view name, Soup& soup) {
   const std::size_t slash = path.rfind('/');

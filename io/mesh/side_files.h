@@ -11,6 +11,13 @@
 
 namespace kiln {
 
+void warn_once(Soup& soup, const std::string& warning);
+
+/// These throw InputError, and make what the file or a library said safe to print.
+[[noreturn]] void throw_missing_data(const std::string& path, std::string_view name);
+[[noreturn]] void throw_unreadable_as(const std::string& path, std::string_view format,
+                                      std::string_view reason);
+
 /// Opens the regular file that the file at `path` calls `name`. Names are often from another
 /// machine, so it also tries them with slashes for backslashes, without URL escapes, and without
 /// their folders. Each path tried is added to `soup.side_files`.
