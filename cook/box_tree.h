@@ -45,32 +45,6 @@ class BoxTree {
     }
   }
 
-  /// Calls `visit(a, b)` once for each pair of items, but none from a pair of nodes that
-  /// `enter(node_a, node_b)` turns down. A node is also paired with itself, before any of its
-  /// descendants is paired with a node outside it.
-  template <class Enter, class Visit>
-  void for_each_pair(const Enter& enter, const Visit& visit, std::int32_t a = 0,
-                     std::int32_t b = 0) const {
-    if (!enter(a, b)) return;
-    const Node& one = nodes_[a];
-    const Node& other = nodes_[b];
-    if (one.child == 0 && other.child == 0) {
-      for (std::int32_t i = one.first; i < one.first + one.count; ++i) {
-        for (std::int32_t j = a == b ? i + 1 : other.first; j < other.first + other.count; ++j) {
-          visit(items_[i], items_[j]);
-        }
-      }
-    } else if (a == b) {
-      for_each_pair(enter, visit, one.child, one.child);
-      for_each_pair(enter, visit, one.child + 1, one.child + 1);
-      for_each_pair(enter, visit, one.child, one.child + 1);
-    } else {
-      if (one.count < other.count) std::swap(a, b);
-      for_each_pair(enter, visit, nodes_[a].child, b);
-      for_each_pair(enter, visit, nodes_[a].child + 1, b);
-    }
-  }
-
  private:
   void split(std::int32_t node);
 

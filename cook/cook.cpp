@@ -10,6 +10,7 @@
 #include "cook/solidify.h"
 #include "cook/surface_transfer.h"
 #include "cook/tetrahedra.h"
+#include "cook/triangle_tree.h"
 #include "cook/weld.h"
 #include "cook/winding.h"
 #include "core/error.h"
@@ -35,8 +36,7 @@ void warn_of_turned_triangles(const Winding& winding, CookReport& report) {
   if (winding.inside_out > 0) {
     report.warnings.push_back(fmt::format(
         "{} inside out; {} turned",
-        winding.inside_out == 1 ? "a closed shell was"
-                                : fmt::format("{} closed shells were", winding.inside_out),
+        winding.inside_out == 1 ? "a shell was" : fmt::format("{} shells were", winding.inside_out),
         counted_items(winding.turned, "triangle")));
   } else if (winding.turned > 0) {
     report.warnings.push_back(fmt::format("the winding was mixed; {} turned to match the rest",
@@ -88,10 +88,28 @@ bool solidify_asset(Asset& asset, CookReport& report) {
   return true;
 }
 
+void warn_of_a_lost_shape(const Mesh& mesh, const Mesh& simple, CookReport& report) {
+  constexpr double tolerated_share = 0.05;  // Of the longest side.
+  constexpr std::size_t samples = 10'000;
+  const TriangleTree tree(simple);
+  double farthest = 0;
+  for (std::size_t v = 0; v < mesh.vertices.size(); v += 1 + mesh.vertices.size() / samples) {
+    const Vec3d point = to_double(mesh.vertices[v]);
+    if (const auto near = tree.nearest(point))
+      farthest = max(farthest, length(near->point - point));
+  }
+  const double size = max_component(bounds_of(mesh).size());
+  if (farthest <= tolerated_share * size) return;
+  report.warnings.push_back(fmt::format(
+      "--simplify moved the surface by {:.3g} m, in a model {:.3g} m across; keep more triangles",
+      farthest, size));
+}
+
 /// Returns whether the mesh changed.
 bool simplify_asset(Asset& asset, int max_triangles, CookReport& report) {
   if (std::ssize(asset.mesh.triangles) <= max_triangles) return false;
   Mesh simple = simplify_mesh(asset.mesh, max_triangles);
+  warn_of_a_lost_shape(asset.mesh, simple, report);
   asset.surface = transfer_surface(asset.mesh, asset.surface, simple);
   asset.mesh = std::move(simple);
   if (std::ssize(asset.mesh.triangles) > max_triangles) {

@@ -38,8 +38,11 @@ void check_float_precision(const Boundsd& box, double weld, CookReport& report) 
   const auto rounded = static_cast<float>(reach);
   const double spacing = std::nextafter(rounded, FLT_MAX) - rounded;
   // A model that spans its own coordinates loses no more than any float32 file does.
-  const bool is_far = spacing > 2e-6 * max_component(box.size());
-  if (spacing <= weld || !(is_far || spacing > 1e-3)) return;
+  const double size = max_component(box.size());
+  const bool is_far = spacing > 2e-6 * size;
+  // A finer weld than the default loses no detail, and so is no reason to warn.
+  const double harmless = max(weld, min(CookOptions().weld, 1e-4 * size));
+  if (spacing <= harmless || !(is_far || spacing > 1e-3)) return;
   report.warnings.push_back(fmt::format(
       "coordinates reach {:g} m, where the float32 spacing of {:g} m exceeds the weld distance; {}",
       reach, spacing,

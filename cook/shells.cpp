@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <utility>
 
 #include "cook/box_tree.h"
+#include "cook/mesh_edit.h"
 
 namespace kiln {
 namespace {
@@ -80,38 +83,110 @@ bool ray_up_hits(const ShellFacet& f, const Vec3d& point) {
   return is_under && dot(f[0] - point, normal) * normal.z > 0;
 }
 
-class ShellSearch {
+std::vector<double> closed_shell_volumes(const Mesh& mesh, const Shells& shells) {
+  std::vector<double> volumes(shells.closed, 0.0);
+  std::vector<std::int32_t> apex(shells.closed, -1);
+  for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
+    const std::int32_t shell = shells.of_triangle[t];
+    if (shell >= shells.closed) continue;
+    const Triangle& corners = mesh.triangles[t];
+    if (apex[shell] < 0) apex[shell] = corners[0];
+    const Vec3d arm = to_double(mesh.vertices[corners[0]]) - to_double(mesh.vertices[apex[shell]]);
+    const double six_volumes = dot(arm, area_vector(mesh, corners));
+    volumes[shell] += shells.reversed[t] ? -six_volumes : six_volumes;
+  }
+  return volumes;
+}
+
+/// Boxes that can be switched on and off. A search spends no time on those that are off.
+class SwitchedBoxes {
  public:
-  ShellSearch(const Mesh& mesh, const Components& shells, const std::vector<double>& volumes,
-              const std::vector<bool>& reversed)
-      : mesh_(mesh),
-        shell_of_(shells.of_triangle),
-        volumes_(volumes),
-        reversed_(reversed),
-        boxes_(shells.count, Boundsf::empty()),
-        members_(shells.count) {
-    for (std::int32_t t = 0; t < std::ssize(shell_of_); ++t) {
-      if (shell_of_[t] < 0) continue;
-      boxes_[shell_of_[t]] = merged(boxes_[shell_of_[t]], triangle_box(t));
-      members_[shell_of_[t]].push_back(t);
+  explicit SwitchedBoxes(const std::vector<Boundsf>& boxes)
+      : tree_(numbered(boxes)),
+        on_within_(tree_.nodes().size()),
+        place_(boxes.size()),
+        is_on_(boxes.size()) {
+    std::int32_t place = 0;
+    for (const BoxTree::Item& item : tree_.items(tree_.nodes()[0])) place_[item.id] = place++;
+  }
+
+  void toggle(std::int32_t id) {
+    is_on_[id].flip();
+    const std::vector<BoxTree::Node>& nodes = tree_.nodes();
+    for (std::int32_t node = 0;;) {
+      on_within_[node] += is_on_[id] ? 1 : -1;
+      const std::int32_t child = nodes[node].child;
+      if (child == 0) return;
+      node = place_[id] < nodes[child + 1].first ? child : child + 1;
     }
   }
 
-  ShellLayout run() const {
-    ShellLayout layout{.parent = std::vector<std::int32_t>(boxes_.size(), -1)};
-    std::vector<BoxTree::Item> items;
-    items.reserve(boxes_.size());
-    for (std::int32_t s = 0; s < std::ssize(boxes_); ++s) items.push_back({boxes_[s], s});
-    const BoxTree shell_tree(std::move(items));
-    std::vector<bool> is_boxed_in(boxes_.size());
-    std::vector<BoxTree::Item> facets = facets_near_other_shells(shell_tree, is_boxed_in);
-    if (facets.empty()) return layout;
-    const BoxTree facet_tree(std::move(facets));
-    layout.surfaces_cross = any_facets_cross(facet_tree);
-    for (std::int32_t s = 0; s < std::ssize(boxes_); ++s) {
-      if (is_boxed_in[s]) layout.parent[s] = smallest_shell_around(s, facet_tree);
+  /// Appends those that are on and overlap `box`.
+  void find(const Boundsf& box, std::vector<std::int32_t>& found, std::int32_t from = 0) const {
+    const BoxTree::Node& node = tree_.nodes()[from];
+    if (on_within_[from] == 0 || !overlaps(node.box, box)) return;
+    if (node.child != 0) {
+      find(box, found, node.child);
+      find(box, found, node.child + 1);
+      return;
     }
-    return layout;
+    for (const BoxTree::Item& item : tree_.items(node)) {
+      if (is_on_[item.id] && overlaps(item.box, box)) found.push_back(item.id);
+    }
+  }
+
+ private:
+  static std::vector<BoxTree::Item> numbered(const std::vector<Boundsf>& boxes) {
+    std::vector<BoxTree::Item> items;
+    items.reserve(boxes.size());
+    for (std::int32_t id = 0; id < std::ssize(boxes); ++id) items.push_back({boxes[id], id});
+    return items;
+  }
+
+  BoxTree tree_;
+  std::vector<std::int32_t> on_within_;  ///< For each node.
+  std::vector<std::int32_t> place_;      ///< Among the tree's items.
+  std::vector<bool> is_on_;
+};
+
+/// Takes the shells from small to large. Each is compared only with those that nothing encloses
+/// yet, since it cannot reach what lies deeper without crossing them. So deep nesting costs
+/// nothing.
+class ShellSearch {
+ public:
+  ShellSearch(const Mesh& mesh, const Shells& shells, const std::vector<double>& volumes)
+      : mesh_(mesh),
+        shells_(shells),
+        volumes_(volumes),
+        boxes_(shells.closed, Boundsf::empty()),
+        members_(shells.closed) {
+    for (std::int32_t t = 0; t < std::ssize(shells.of_triangle); ++t) {
+      const std::int32_t shell = shells.of_triangle[t];
+      if (shell >= shells.closed) continue;
+      boxes_[shell] = merged(boxes_[shell], triangle_box(t));
+      members_[shell].push_back(t);
+    }
+  }
+
+  void run(ShellLayout& layout) const {
+    SwitchedBoxes outermost(boxes_);
+    std::vector<std::int32_t> near;
+    for (const std::int32_t shell : layout.smallest_first) {
+      near.clear();
+      outermost.find(boxes_[shell], near);
+      outermost.toggle(shell);
+      if (layout.surfaces_cross)
+        std::erase_if(near, [&](std::int32_t other) { return !may_enclose(shell, other); });
+      std::vector<BoxTree::Item> facets = facets_in_or_above(shell, near);
+      if (facets.empty()) continue;
+      const BoxTree tree(std::move(facets));
+      for (const std::int32_t other : near) {
+        layout.surfaces_cross = layout.surfaces_cross || crosses(shell, tree, other);
+        if (!may_enclose(shell, other) || !encloses(tree, other)) continue;
+        layout.parent[other] = shell;
+        outermost.toggle(other);
+      }
+    }
   }
 
  private:
@@ -124,7 +199,7 @@ class ShellSearch {
   /// Facing away from the space that its shell encloses.
   ShellFacet facet(std::int32_t t) const {
     auto [a, b, c] = mesh_.triangles[t];
-    if (reversed_[t] != (volumes_[shell_of_[t]] < 0)) std::swap(b, c);
+    if (shells_.reversed[t] != (volumes_[shells_.of_triangle[t]] < 0)) std::swap(b, c);
     return {to_double(mesh_.vertices[a]), to_double(mesh_.vertices[b]),
             to_double(mesh_.vertices[c])};
   }
@@ -133,108 +208,70 @@ class ShellSearch {
     return 1e-6 * max_component(max(abs(boxes_[shell].low), abs(boxes_[shell].high)));
   }
 
-  /// The facets that lie in or above the box of another shell, where a search can meet them.
-  std::vector<BoxTree::Item> facets_near_other_shells(const BoxTree& shell_tree,
-                                                      std::vector<bool>& is_boxed_in) const {
+  bool may_enclose(std::int32_t shell, std::int32_t other) const {
+    return abs(volumes_[shell]) > abs(volumes_[other]) && contains(boxes_[shell], boxes_[other]);
+  }
+
+  /// The facets of `shell` that the others, or rays up from them, can meet.
+  std::vector<BoxTree::Item> facets_in_or_above(std::int32_t shell,
+                                                const std::vector<std::int32_t>& others) const {
     std::vector<BoxTree::Item> facets;
-    for (std::int32_t shell = 0; shell < std::ssize(boxes_); ++shell) {
-      auto others = Boundsf::empty();
-      shell_tree.for_each_overlap(boxes_[shell], [&](std::int32_t other) {
-        if (other == shell) return;
-        others = merged(others, boxes_[other]);
-        if (contains(boxes_[other], boxes_[shell])) is_boxed_in[shell] = true;
-      });
-      others.high.z = boxes_[shell].high.z;
-      for (const std::int32_t t : members_[shell]) {
-        if (const Boundsf box = triangle_box(t); overlaps(box, others)) facets.push_back({box, t});
-      }
+    if (others.empty()) return facets;
+    auto reach = Boundsf::empty();
+    for (const std::int32_t other : others) reach = merged(reach, boxes_[other]);
+    reach.high.z = boxes_[shell].high.z;
+    for (const std::int32_t t : members_[shell]) {
+      if (const Boundsf box = triangle_box(t); overlaps(box, reach)) facets.push_back({box, t});
     }
     return facets;
   }
 
-  bool any_facets_cross(const BoxTree& tree) const {
-    constexpr std::int32_t mixed = -1;
-    const std::vector<BoxTree::Node>& nodes = tree.nodes();
-    std::vector<std::int32_t> only_shell(nodes.size());
-    for (auto n = std::ssize(nodes) - 1; n >= 0; --n) {
-      const std::int32_t child = nodes[n].child;
-      const std::int32_t shell = shell_of_[tree.items(nodes[n])[0].id];
-      const auto is_of_shell = [&](const BoxTree::Item& i) { return shell_of_[i.id] == shell; };
-      const bool is_pure = child == 0
-                               ? std::ranges::all_of(tree.items(nodes[n]), is_of_shell)
-                               : only_shell[child] == shell && only_shell[child + 1] == shell;
-      only_shell[n] = is_pure ? shell : mixed;
-    }
-    bool found = false;
-    const auto enter = [&](std::int32_t a, std::int32_t b) {
-      return !found && (only_shell[a] == mixed || only_shell[a] != only_shell[b]) &&
-             overlaps(nodes[a].box, nodes[b].box);
-    };
-    tree.for_each_pair(enter, [&](const BoxTree::Item& a, const BoxTree::Item& b) {
-      if (found || shell_of_[a.id] == shell_of_[b.id] || !overlaps(a.box, b.box)) return;
-      const auto [first, second] = std::minmax(a.id, b.id);
-      found = facets_cross(facet(first), facet(second),
-                           max(tolerance(shell_of_[first]), tolerance(shell_of_[second])));
+  bool crosses(std::int32_t shell, const BoxTree& facets, std::int32_t other) const {
+    const double gap = max(tolerance(shell), tolerance(other));
+    return std::ranges::any_of(members_[other], [&](std::int32_t t) {
+      bool found = false;
+      facets.for_each_overlap(triangle_box(t), [&](std::int32_t own) {
+        found = found || facets_cross(facet(t), facet(own), gap);
+      });
+      return found;
     });
-    return found;
   }
 
-  /// The larger shells whose boxes hold that of `shell`, and that enclose `point`; in rising order.
-  std::vector<std::int32_t> shells_around(const Vec3d& point, std::int32_t shell,
-                                          const BoxTree& tree) const {
-    Boundsf ray{to_float(point), to_float(point)};
-    ray.high.z = tree.nodes()[0].box.high.z;
-    std::vector<std::int32_t> hits;
-    tree.for_each_overlap(ray, [&](std::int32_t t) {
-      const std::int32_t other = shell_of_[t];
-      if (abs(volumes_[other]) > abs(volumes_[shell]) && contains(boxes_[other], boxes_[shell]) &&
-          ray_up_hits(facet(t), point)) {
-        hits.push_back(other);
-      }
-    });
-    std::ranges::sort(hits);
-    std::vector<std::int32_t> odd;
-    for (const std::int32_t hit : hits) {
-      if (!odd.empty() && odd.back() == hit) {
-        odd.pop_back();
-      } else {
-        odd.push_back(hit);
-      }
-    }
-    return odd;
-  }
-
-  std::int32_t smallest_shell_around(std::int32_t shell, const BoxTree& tree) const {
+  bool encloses(const BoxTree& facets, std::int32_t other) const {
     constexpr std::size_t samples = 8;
-    const std::vector<std::int32_t>& members = members_[shell];
-    std::vector<std::int32_t> around;
-    for (std::size_t i = 0; i < samples && (i == 0 || !around.empty()); ++i) {
-      // Just inside the shell, in case it touches the one around it.
+    const std::vector<std::int32_t>& members = members_[other];
+    for (std::size_t i = 0; i < samples; ++i) {
+      // Just inside, in case it touches the shell around it.
       const ShellFacet f = facet(members[i * members.size() / samples]);
-      const Vec3d point = (f[0] + f[1] + f[2]) / 3 - facet_normal(f) * tolerance(shell);
-      const std::vector<std::int32_t> here = shells_around(point, shell, tree);
-      if (i == 0) around = here;
-      std::erase_if(around, [&](std::int32_t s) { return !std::ranges::binary_search(here, s); });
+      const Vec3d point = (f[0] + f[1] + f[2]) / 3 - facet_normal(f) * tolerance(other);
+      Boundsf ray{to_float(point), to_float(point)};
+      ray.high.z = facets.nodes()[0].box.high.z;
+      bool is_inside = false;
+      facets.for_each_overlap(
+          ray, [&](std::int32_t t) { is_inside = is_inside != ray_up_hits(facet(t), point); });
+      if (!is_inside) return false;
     }
-    if (around.empty()) return -1;
-    return std::ranges::min(around, {}, [&](std::int32_t s) { return abs(volumes_[s]); });
+    return true;
   }
 
   const Mesh& mesh_;
-  const std::vector<std::int32_t>& shell_of_;
+  const Shells& shells_;
   const std::vector<double>& volumes_;
-  const std::vector<bool>& reversed_;
   std::vector<Boundsf> boxes_;
   std::vector<std::vector<std::int32_t>> members_;
 };
 
 }  // namespace
 
-ShellLayout find_shell_layout(const Mesh& mesh, const Components& shells,
-                              const std::vector<double>& volumes,
-                              const std::vector<bool>& reversed) {
-  if (shells.count < 2) return {.parent = std::vector<std::int32_t>(shells.count, -1)};
-  return ShellSearch(mesh, shells, volumes, reversed).run();
+ShellLayout find_shell_layout(const Mesh& mesh, const Shells& shells) {
+  ShellLayout layout{.volumes = closed_shell_volumes(mesh, shells),
+                     .smallest_first = std::vector<std::int32_t>(shells.closed),
+                     .parent = std::vector<std::int32_t>(shells.closed, -1)};
+  std::iota(layout.smallest_first.begin(), layout.smallest_first.end(), 0);
+  std::ranges::sort(layout.smallest_first, {},
+                    [&](std::int32_t s) { return std::pair{abs(layout.volumes[s]), s}; });
+  if (shells.closed > 1) ShellSearch(mesh, shells, layout.volumes).run(layout);
+  return layout;
 }
 
 }  // namespace kiln

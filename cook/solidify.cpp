@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "cook/adjacency.h"
-#include "cook/coarsen.h"
 #include "cook/remesh.h"
+#include "cook/simplify.h"
 #include "cook/solid_check.h"
 #include "cook/surface_transfer.h"
 #include "cook/triangle_tree.h"
@@ -122,8 +122,7 @@ void coarsen_remeshed(Remeshed& remeshed, const Surface& surface) {
   constexpr int max_attempts = 6;
   Mesh coarse;
   for (int attempt = 0; attempt < max_attempts; ++attempt) {
-    coarse = remeshed.mesh;
-    coarsen(coarse, limits);
+    coarse = coarsen_mesh(remeshed.mesh, limits);
     const TriangleTree faults(Mesh{coarse.vertices, crossing_triangles(coarse)});
     if (faults.triangles().empty()) break;
     for (std::size_t vertex = 0; vertex < limits.fixed.size(); ++vertex) {

@@ -1,10 +1,11 @@
 #include "cook/winding.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "cook/disjoint_sets.h"
 #include "cook/mesh_edit.h"
+#include "cook/open_shells.h"
 #include "cook/shells.h"
 
 namespace kiln {
@@ -114,60 +115,51 @@ std::vector<bool> join_patches_along_rims(const Mesh& mesh, const EdgeRings& rin
   return is_open;
 }
 
-/// Numbers the closed shells; the triangles of open ones get -1.
-Components closed_shells(const Mesh& mesh, const EdgeRings& rings, WoundPatches& wound) {
-  if (!wound.has_rim && !wound.any_turn) return std::move(wound.patches);
-  DisjointSets sets(wound.patches.count);
-  std::vector<bool> is_open = join_patches_along_rims(mesh, rings, wound, sets);
-  const std::vector<std::int32_t> root = std::move(sets).roots();
-  for (std::size_t patch = 0; patch < root.size(); ++patch) {
-    if (is_open[patch]) is_open[root[patch]] = true;
+Shells shells_of_patches(const Mesh& mesh, const EdgeRings& rings, WoundPatches wound) {
+  Components& patches = wound.patches;
+  Shells shells{.count = patches.count, .closed = patches.count};
+  if (wound.has_rim || wound.any_turn) {
+    DisjointSets sets(patches.count);
+    std::vector<bool> is_open = join_patches_along_rims(mesh, rings, wound, sets);
+    const std::vector<std::int32_t> root = std::move(sets).roots();
+    for (std::size_t patch = 0; patch < root.size(); ++patch) {
+      if (is_open[patch]) is_open[root[patch]] = true;
+    }
+    std::vector<std::int32_t> number(root.size());
+    shells.count = 0;
+    for (const bool open : {false, true}) {
+      for (std::int32_t patch = 0; patch < std::ssize(root); ++patch) {
+        if (root[patch] == patch && is_open[patch] == open) number[patch] = shells.count++;
+      }
+      if (!open) shells.closed = shells.count;
+    }
+    for (std::int32_t& shell : patches.of_triangle) shell = number[root[shell]];
   }
-  Components shells{.of_triangle = std::move(wound.patches.of_triangle)};
-  std::vector<std::int32_t> number(root.size(), -1);
-  for (std::int32_t patch = 0; patch < std::ssize(root); ++patch) {
-    if (root[patch] == patch && !is_open[patch]) number[patch] = shells.count++;
-  }
-  for (std::int32_t& shell : shells.of_triangle) shell = number[root[shell]];
+  shells.of_triangle = std::move(patches.of_triangle);
+  shells.reversed = std::move(wound.turn);
   return shells;
 }
 
-std::vector<double> shell_volumes(const Mesh& mesh, const Components& shells,
-                                  const std::vector<bool>& turn) {
-  std::vector<double> volumes(shells.count, 0.0);
-  std::vector<std::int32_t> apex(shells.count, -1);
-  for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
-    const std::int32_t shell = shells.of_triangle[t];
-    if (shell < 0) continue;
-    const Triangle& corners = mesh.triangles[t];
-    if (apex[shell] < 0) apex[shell] = corners[0];
-    const Vec3d arm = to_double(mesh.vertices[corners[0]]) - to_double(mesh.vertices[apex[shell]]);
-    const double six_volumes = dot(arm, area_vector(mesh, corners));
-    volumes[shell] += turn[t] ? -six_volumes : six_volumes;
-  }
-  return volumes;
-}
-
 /// Which shells must turn as a whole.
-std::vector<bool> face_shells_outward(const std::vector<double>& volumes, const ShellLayout& layout,
-                                      Winding& winding) {
-  std::vector<std::int32_t> largest_first(volumes.size());
-  std::iota(largest_first.begin(), largest_first.end(), 0);
-  std::ranges::sort(largest_first, {},
-                    [&](std::int32_t s) { return std::pair{-abs(volumes[s]), s}; });
-  std::vector<bool> turn(volumes.size());
+std::vector<bool> face_shells_outward(const Mesh& mesh, const Shells& shells, Winding& winding) {
+  const ShellLayout layout = find_shell_layout(mesh, shells);
+  const std::vector<double>& volumes = layout.volumes;
+  auto [turn, is_in_open_solid] = judge_open_shells(mesh, shells);
+  winding.shells_overlap = layout.surfaces_cross;
   std::vector<int> depth_inside(volumes.size(), 0);  // The winding number just inside each shell.
-  for (const std::int32_t shell : largest_first) {
+  for (auto i = std::ssize(volumes) - 1; i >= 0; --i) {
+    const std::int32_t shell = layout.smallest_first[i];
     const std::int32_t parent = layout.parent[shell];
-    const int around = parent < 0 ? 0 : depth_inside[parent];
+    const int around =
+        parent < 0 ? static_cast<int>(is_in_open_solid[shell]) : depth_inside[parent];
     const bool is_inward = volumes[shell] < 0;
-    turn[shell] = around == 0 ? is_inward : turn[parent];
+    turn[shell] = around == 0 ? is_inward : parent >= 0 && turn[parent];
     const bool is_cavity = is_inward != turn[shell];
     depth_inside[shell] = around + (is_cavity ? -1 : 1);
     winding.cavities += is_cavity ? 1 : 0;
-    winding.inside_out += turn[shell] ? 1 : 0;
     winding.shells_overlap = winding.shells_overlap || depth_inside[shell] > 1;
   }
+  winding.inside_out = static_cast<std::int32_t>(std::count(turn.begin(), turn.end(), true));
   return turn;
 }
 
@@ -175,16 +167,14 @@ std::vector<bool> face_shells_outward(const std::vector<double>& volumes, const 
 
 Winding orient_mesh(Mesh& mesh, Surface& surface, EdgeRings& rings) {
   WoundPatches wound = find_wound_patches(mesh, rings);
-  const Components shells = closed_shells(mesh, rings, wound);
-  const std::vector<double> volumes = shell_volumes(mesh, shells, wound.turn);
-  const ShellLayout layout = find_shell_layout(mesh, shells, volumes, wound.turn);
-  Winding winding{.shells_overlap = layout.surfaces_cross};
-  const std::vector<bool> turn_shell = face_shells_outward(volumes, layout, winding);
-  if (!wound.any_turn && winding.inside_out == 0) return winding;
+  const bool is_mixed = wound.any_turn;
+  const Shells shells = shells_of_patches(mesh, rings, std::move(wound));
+  Winding winding;
+  const std::vector<bool> turn_shell = face_shells_outward(mesh, shells, winding);
+  if (!is_mixed && winding.inside_out == 0) return winding;
 
   for (std::int32_t t = 0; t < std::ssize(mesh.triangles); ++t) {
-    const std::int32_t shell = shells.of_triangle[t];
-    if (wound.turn[t] == (shell >= 0 && turn_shell[shell])) continue;
+    if (shells.reversed[t] == turn_shell[shells.of_triangle[t]]) continue;
     turn_triangle(mesh, surface, t);
     ++winding.turned;
   }

@@ -5,7 +5,6 @@
 #include "cook/adjacency.h"
 #include "cook/disjoint_sets.h"
 #include "cook/mass.h"
-#include "cook/mesh_edit.h"
 #include "cook/shells.h"
 #include "core/error.h"
 #include "fracture/layout.h"
@@ -17,14 +16,12 @@ constexpr const char* solidify_remedy = "cook it with --solidify, which makes a 
 
 bool has_crossing_shells(const Mesh& mesh) {
   const Components shells = components_by_edge(build_adjacency(mesh.triangles));
-  std::vector<double> volumes(shells.count, 0);
-  const Vec3d origin = to_double(mesh.vertices[0]);
-  for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
-    const Vec3d corner = to_double(mesh.vertices[mesh.triangles[t][0]]);
-    volumes[shells.of_triangle[t]] += dot(corner - origin, area_vector(mesh, mesh.triangles[t]));
-  }
   const ShellLayout layout =
-      find_shell_layout(mesh, shells, volumes, std::vector<bool>(mesh.triangles.size(), false));
+      find_shell_layout(mesh, {.count = shells.count,
+                               .closed = shells.count,
+                               .of_triangle = shells.of_triangle,
+                               .reversed = std::vector<bool>(mesh.triangles.size())});
+  const std::vector<double>& volumes = layout.volumes;
   for (std::int32_t s = 0; s < shells.count; ++s) {
     if (layout.parent[s] >= 0 && volumes[s] > 0 && volumes[layout.parent[s]] > 0) return true;
   }

@@ -9,12 +9,15 @@ struct PlacedCube {
   double side;
   Vec3d low;
   bool is_inward = false;
+  bool lacks_a_face = false;
 };
 
 CookReport cook_cubes(const std::vector<PlacedCube>& cubes) {
   Soup soup;
-  for (const auto& [side, low, is_inward] : cubes)
+  for (const auto& [side, low, is_inward, lacks_a_face] : cubes) {
     add_to_soup(soup, full_block(1, 1, 1), side, low, is_inward);
+    if (lacks_a_face) soup.mesh.triangles.resize(soup.mesh.triangles.size() - 2);
+  }
   return cook(soup).report;
 }
 
@@ -27,6 +30,42 @@ TEST(Winding, CavitiesSurviveTurningTheWholeInsideOut) {
     EXPECT_EQ(report.repairs.turned, flip ? 36 : 0);
     EXPECT_FALSE(report.shells_overlap);
   }
+}
+
+TEST(Winding, ThousandsOfNestedShellsAlternate) {
+  constexpr int count = 2000;
+  std::vector<PlacedCube> cubes;
+  for (int i = 0; i < count; ++i) {
+    const int depth = i * 7 % count;
+    cubes.push_back({2.0 * (count - depth), Vec3d{1, 1, 1} * depth, depth % 2 == 0});
+  }
+  const CookReport report = cook_cubes(cubes);
+  EXPECT_EQ(report.repairs.turned, 12 * count);
+  EXPECT_EQ(report.cavities, count / 2);
+  EXPECT_FALSE(report.shells_overlap);
+}
+
+TEST(Winding, AnOpenShellThatFacesItsOwnInsideIsTurned) {
+  EXPECT_EQ(cook_cubes({{1, {0, 0, 0}, true, true}}).repairs.turned, 10);
+  EXPECT_EQ(cook_cubes({{1, {0, 0, 0}, false, true}}).repairs.turned, 0);
+  EXPECT_EQ(cook_cubes({{1, {0, 0, 0}, true, true}, {2, {3, 0, 0}, false, true}}).repairs.turned,
+            10);
+}
+
+TEST(Winding, AHoleInEitherWallLeavesACavityACavity) {
+  for (const int holes : {1, 2, 3}) {
+    const CookReport report = cook_cubes(
+        {{3, {0, 0, 0}, false, (holes & 1) != 0}, {1, {1, 1, 1}, true, (holes & 2) != 0}});
+    EXPECT_EQ(report.repairs.turned, 0) << holes;
+  }
+}
+
+TEST(Winding, AValleyAndAFurnishedRoomKeepTheirSide) {
+  const Mesh valley{{{0, 0, -1}, {1, 1, 0}, {-1, 1, 0}, {-1, -1, 0}, {1, -1, 0}},
+                    {{0, 1, 2}, {0, 2, 3}, {0, 3, 4}, {0, 4, 1}}};
+  EXPECT_EQ(cook(soup_from_mesh(valley)).report.repairs.turned, 0);
+  EXPECT_EQ(cook_cubes({{5, {0, 0, 0}, true, true}, {1, {2, 2, 2}, false, true}}).repairs.turned,
+            0);
 }
 
 TEST(Winding, AnInwardShellInTheHoleOfARingIsNoCavity) {

@@ -18,7 +18,7 @@ OUTSIDE = {
     r"fmt/.*": ANYWHERE,
     r"oneapi/tbb/.*|Random123/.*|xxhash\.h": ("core/",),
     r"[a-z]+intrin\.h": ("core/", "simulate/backend/"),
-    r"libqhull_r/.*|meshoptimizer\.h": ("cook/",),
+    r"libqhull_r/.*": ("cook/",),
     r"cuda.*|cub/.*": ("simulate/backend/",),
     r"CLI/.*": ("cli/parser.cpp",),
     r"sys/mman\.h": ("simulate/backend/", "io/"),
