@@ -92,8 +92,8 @@ std::vector<FolderJob> plan_folder_jobs(const std::vector<std::string>& inputs,
 
 void make_cook_folder(const fs::path& folder) {
   std::error_code error;
-  if (fs::exists(folder, error) && !is_cook_folder(folder)) {
-    throw InputError({folder.string()}, "this is a file, and many meshes cook into a folder",
+  if ((fs::exists(folder, error) || folder.extension() == ".h5") && !is_cook_folder(folder)) {
+    throw InputError({folder.string()}, "this names a file, and many meshes cook into a folder",
                      "name a folder with -o");
   }
   fs::create_directories(folder, error);
@@ -138,6 +138,34 @@ void attempt_folder_job(FolderJob& job, const CookSettings& settings) {
   }
 }
 
+/// An asset's name changes when a mesh of the same stem comes or goes. The asset under the old name
+/// would go on being drawn by `files: FOLDER/*.h5`.
+void clear_stale_assets(const fs::path& folder, const std::vector<const FolderJob*>& jobs,
+                        Report& report) {
+  std::error_code error;
+  std::set<fs::path> current;
+  std::map<fs::path, const FolderJob*> job_of_mesh;
+  for (const FolderJob* job : jobs) {
+    current.insert(fs::path(job->output).filename());
+    job_of_mesh.try_emplace(fs::weakly_canonical(job->input, error), job);
+  }
+  for (const auto& [asset, mesh] : stamped_assets(folder)) {
+    if (current.contains(asset.filename())) continue;
+    const auto found = job_of_mesh.find(mesh);
+    if (found == job_of_mesh.end()) {
+      if (!fs::exists(mesh, error))
+        report.warn({asset.string()}, fmt::format("its mesh {} is gone", mesh.string()),
+                    "delete the asset, unless it is still wanted");
+      continue;
+    }
+    const FolderJob& job = *found->second;
+    const bool is_removed = job.code == ExitCode::done && remove_stamped_asset(asset);
+    report.warn({asset.string()},
+                fmt::format("{}: the asset of {} is now {}", is_removed ? "removed" : "out of date",
+                            job.input.string(), job.output));
+  }
+}
+
 std::string_view folder_job_status(const FolderJob& job) {
   if (job.code != ExitCode::done) return "failed";
   return job.is_unchanged ? "unchanged" : "cooked";
@@ -175,6 +203,10 @@ ExitCode cook_into_folder(const std::vector<std::string>& inputs, const std::str
       tell_cook_outcome(jobs[told].input.string(), jobs[told].outcome, report);
     }
   });
+
+  std::map<fs::path, std::vector<const FolderJob*>> by_folder;
+  for (const FolderJob& job : jobs) by_folder[fs::path(job.output).parent_path()].push_back(&job);
+  for (const auto& [each, its_jobs] : by_folder) clear_stale_assets(each, its_jobs, report);
 
   std::map<std::string_view, int> counts;
   Json files = Json::array();

@@ -130,6 +130,7 @@ void check_cook_output(const std::string& input, const std::string& output) {
   if (is_same_file(input, output)) {
     throw InputError({output}, "the asset would replace its own mesh", "name another file with -o");
   }
+  refuse_mesh_extension(output);
 }
 
 void tell_cook_outcome(const std::string& name, const CookOutcome& outcome, Report& report) {

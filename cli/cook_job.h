@@ -27,7 +27,7 @@ struct CookOutcome {
 /// Prints nothing, and may run on many threads at once.
 CookOutcome cook_file(const Input& input, Output& output, const CookSettings& settings);
 
-/// Throws InputError if the asset would replace the mesh.
+/// Throws InputError if the asset would replace the mesh, or be taken for one.
 void check_cook_output(const std::string& input, const std::string& output);
 
 /// Prints the warnings, the summary and the failures.

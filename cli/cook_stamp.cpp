@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -27,18 +28,37 @@ std::uint64_t stamped_file_hash(const std::string& path) {
   }
 }
 
-std::string cook_fingerprint(const Input& mesh, const std::string& asset_path,
-                             const CookSettings& settings,
+struct CookStamp {
+  std::string fingerprint;
+  std::string asset_hash;
+  std::string mesh;
+  std::set<std::string> side_files;
+};
+
+/// Empty if there is none.
+CookStamp read_cook_stamp(const std::filesystem::path& asset) {
+  std::ifstream file(cook_stamp_path(asset));
+  CookStamp stamp;
+  for (std::string* line : {&stamp.fingerprint, &stamp.asset_hash, &stamp.mesh})
+    std::getline(file, *line);
+  for (std::string path; std::getline(file, path);) stamp.side_files.insert(path);
+  return stamp;
+}
+
+std::string stamped_asset_hash(const std::filesystem::path& asset) {
+  return fmt::format("{:016x}", stamped_file_hash(asset.string()));
+}
+
+std::string cook_fingerprint(const Input& mesh, const CookSettings& settings,
                              const std::set<std::string>& side_files) {
   // The binding stops compiling when an option is added and not listed here.
   const auto& [unit, up, scale, fit, center, translate, weld, solidify, simplify, hulls,
                hull_vertices, tets] = settings.options;
-  std::string text =
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", kiln_version(),
-                  unit.value_or(0), up ? static_cast<int>(*up) : -1, scale, fit.value_or(0), center,
-                  translate.x, translate.y, translate.z, weld, solidify, simplify, hulls,
-                  hull_vertices, tets.value_or(0), settings.strict, settings.require_closed,
-                  hash_text(mesh.bytes()), stamped_file_hash(asset_path));
+  std::string text = fmt::format(
+      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", kiln_version(), unit.value_or(0),
+      up ? static_cast<int>(*up) : -1, scale, fit.value_or(0), center, translate.x, translate.y,
+      translate.z, weld, solidify, simplify, hulls, hull_vertices, tets.value_or(0),
+      settings.strict, settings.require_closed, hash_text(mesh.bytes()));
   // Another folder or working directory may put other files behind the same names.
   std::error_code error;
   if (!side_files.empty()) text += std::filesystem::absolute(mesh.name(), error).string();
@@ -50,25 +70,49 @@ std::string cook_fingerprint(const Input& mesh, const std::string& asset_path,
 
 bool is_cooked_already(const Input& mesh, const std::string& asset_path,
                        const CookSettings& settings) {
-  std::ifstream stamp(cook_stamp_path(asset_path));
-  std::string fingerprint;
-  if (!std::getline(stamp, fingerprint)) return false;
-  std::set<std::string> side_files;
-  for (std::string path; std::getline(stamp, path);) side_files.insert(path);
-  return fingerprint == cook_fingerprint(mesh, asset_path, settings, side_files);
+  const CookStamp stamp = read_cook_stamp(asset_path);
+  return !stamp.fingerprint.empty() &&
+         stamp.fingerprint == cook_fingerprint(mesh, settings, stamp.side_files) &&
+         stamp.asset_hash == stamped_asset_hash(asset_path);
 }
 
 void write_cook_stamp(const Input& mesh, const std::string& asset_path,
                       const CookSettings& settings, const std::vector<std::string>& side_files) {
   const std::set<std::string> paths(side_files.begin(), side_files.end());
-  std::string text = cook_fingerprint(mesh, asset_path, settings, paths) + "\n";
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::path(asset_path).parent_path();
+  std::string text = fmt::format("{}\n{}\n{}\n", cook_fingerprint(mesh, settings, paths),
+                                 stamped_asset_hash(asset_path),
+                                 std::filesystem::proximate(mesh.name(), folder, error).string());
   for (const std::string& path : paths) text += path + "\n";
   const std::filesystem::path path = cook_stamp_path(asset_path);
-  std::error_code error;
   std::filesystem::create_directory(path.parent_path(), error);
   Output output(path.string());
   output.write(text);
   output.commit();
+}
+
+std::vector<StampedAsset> stamped_assets(const std::filesystem::path& folder) {
+  std::vector<StampedAsset> assets;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (entry->path().extension() != ".h5") continue;
+    const std::string mesh = read_cook_stamp(entry->path()).mesh;
+    if (!mesh.empty()) assets.push_back({entry->path(), folder / mesh});
+  }
+  for (StampedAsset& each : assets) each.mesh = std::filesystem::weakly_canonical(each.mesh, error);
+  std::ranges::sort(assets, {}, &StampedAsset::asset);
+  return assets;
+}
+
+bool remove_stamped_asset(const std::filesystem::path& asset) {
+  std::error_code error;
+  if (read_cook_stamp(asset).asset_hash != stamped_asset_hash(asset) ||
+      !std::filesystem::remove(asset, error))
+    return false;
+  std::filesystem::remove(cook_stamp_path(asset), error);
+  return true;
 }
 
 }  // namespace kiln

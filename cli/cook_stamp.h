@@ -1,11 +1,13 @@
 // How cooking into a folder knows that an asset is up to date.
 //
-// A stamp is a text file in the folder .kiln-cook beside the asset: a hash, then the paths of the
-// materials, textures and buffers that the mesh named. The hash covers the program's version, the
-// options, the mesh, those files and the asset. It is kept out of the asset, whose bytes depend
-// only on what was cooked.
+// A stamp is a text file in the folder .kiln-cook beside the asset. Its lines are a fingerprint, a
+// hash of the asset, the path of the mesh from the asset's folder, and the paths of the materials,
+// textures and buffers that the mesh named. The fingerprint covers the program's version, the
+// options, the mesh and those files. It is kept out of the asset, whose bytes depend only on what
+// was cooked.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -18,5 +20,17 @@ bool is_cooked_already(const Input& mesh, const std::string& asset_path,
 
 void write_cook_stamp(const Input& mesh, const std::string& asset_path,
                       const CookSettings& settings, const std::vector<std::string>& side_files);
+
+struct StampedAsset {
+  std::filesystem::path asset;
+  std::filesystem::path mesh;  ///< Canonical.
+};
+
+/// The assets that were cooked into `folder` itself, sorted by name.
+std::vector<StampedAsset> stamped_assets(const std::filesystem::path& folder);
+
+/// Removes an asset and its stamp, unless the asset was changed after cooking. Returns whether it
+/// did.
+bool remove_stamped_asset(const std::filesystem::path& asset);
 
 }  // namespace kiln

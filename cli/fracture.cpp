@@ -82,6 +82,7 @@ class FractureCommand final : public Command {
     if (is_mesh && is_same_file(input_path_, output_path_)) {
       throw InputError({output_path_}, "the asset would replace the mesh", "give -o another name");
     }
+    refuse_mesh_extension(output_path_);
     Output output(output_path_);
     FractureResult result;
     try {

@@ -128,6 +128,13 @@ bool has_mesh_extension(std::string_view path) {
                              [&](const char* end) { return ends_in_keyword(path, end); });
 }
 
+void refuse_mesh_extension(const std::string& output) {
+  if (!has_mesh_extension(output)) return;
+  throw InputError({output}, "that is the name of a mesh, and this command writes HDF5",
+                   "end the name in .h5; for OBJ, STL, PLY or GLB, leave -o out and add "
+                   "'| kiln export -o FILE'");
+}
+
 Input open_mesh_file(const std::string& path) { return Input(path, max_mesh_file_bytes); }
 
 Soup read_mesh_file(const std::string& path) { return read_mesh(open_mesh_file(path)); }

@@ -20,6 +20,9 @@ Soup read_mesh_bytes(std::string_view bytes, const std::string& path);
 /// For finding the meshes in a folder.
 bool has_mesh_extension(std::string_view path);
 
+/// Throws InputError if `output`, which is to be HDF5, has the extension of a mesh.
+void refuse_mesh_extension(const std::string& output);
+
 /// The two halves of read_mesh_file(), which also reads the mesh of a cooked asset.
 Input open_mesh_file(const std::string& path);
 Soup read_mesh(const Input& input);

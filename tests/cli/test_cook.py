@@ -29,6 +29,12 @@ class CookOptions(KilnTest):
         welded = self.cook("cube_dirty.obj", "--scale", 1000, "--weld", 0.01)
         self.assertTrue(welded["mesh"]["closed"])
 
+    def test_a_fine_weld_is_no_reason_to_warn_of_float32(self) -> None:
+        for weld in (0, 1e-9):
+            report = self.cook("cube.obj", "--translate", "50,0,0", "--weld", weld)
+            self.assertEqual(report["warnings"], [])
+        self.assertIn("float32", self.cook("cube_far.obj", "--weld", 0)["warnings"][0])
+
     def test_open_edges_are_located(self) -> None:
         edges = np.array(self.cook("cube_open.obj")["locations"]["open_edges"])
         self.assertEqual(edges.shape, (4, 2, 3))
@@ -61,6 +67,10 @@ class CookOptions(KilnTest):
         self.assertEqual((mesh["triangles"], mesh["closed"]), (12, True))
         self.assertAlmostEqual(mesh["volume"], 1, 5)
 
+    def test_simplifying_a_shape_away_is_warned_of(self) -> None:
+        self.assertEqual(self.cook("cube_ngons.obj", "--simplify", 12)["warnings"], [])
+        self.assertIn("moved the surface", self.cook("cube.obj", "--simplify", 4)["warnings"][0])
+
     def test_bytes_do_not_depend_on_threads(self) -> None:
         options = ("--solidify", "--simplify", 200, "--hulls", 4, "--tets", 0.4)
         command = ("cook", CASES / "cubes_overlapping.obj", *options, "--threads")
@@ -69,10 +79,13 @@ class CookOptions(KilnTest):
     def test_bad_usage(self) -> None:
         cube = self.write("cube.obj", (CASES / "cube.obj").read_bytes())
         self.refused("cook", cube, "-o", cube, saying="replace its own mesh")
+        for command in ("cook", "fracture"):
+            self.refused(command, cube, "-o", "cube.GLB", saying="kiln export")
         self.refused("cook", cube, "--unit", "furlong", saying="furlong")
         self.refused("cook", cube, "--scale", 0, saying="--scale")
         self.refused("cook", cube, "--hull-vertices", 3, saying="4 or more")
         self.refused("cook", cube, CASES / "ladder.obj", saying="-o FOLDER")
+        self.refused("cook", cube, CASES / "ladder.obj", "-o", "both.h5", saying="name a folder")
 
 
 class CookFolder(KilnTest):
@@ -108,6 +121,30 @@ class CookFolder(KilnTest):
         self.assertEqual(self.statuses("--fit", 2), {"out/cube.h5": "cooked"})
         for _ in range(2):
             self.assertEqual(self.statuses("--strict", code=1), {"out/cube.h5": "failed"})
+
+    def test_an_asset_that_changes_its_name_leaves_no_stale_copy(self) -> None:
+        def assets(code: int = 0) -> tuple[list[str], str]:
+            told = self.kiln("cook", "in", "-o", "out", code=code).stderr
+            return sorted(path.name for path in self.folder.glob("out/*.h5")), told
+
+        self.write("out/mine.h5", "not kiln's")
+        self.write("in/box.off", samples.off())
+        self.assertEqual(assets()[0], ["box.h5", "mine.h5"])
+        twin = self.write("in/box.ply", samples.binary_ply())
+        self.write("in/box.off", "OFF")
+        self.assertEqual(assets(code=2)[0], ["box.h5", "box.ply.h5", "mine.h5"])
+        self.write("in/box.off", samples.off())
+        self.assertEqual(assets()[0], ["box.off.h5", "box.ply.h5", "mine.h5"])
+        twin.unlink()
+        names, told = assets()
+        self.assertEqual(names, ["box.h5", "box.ply.h5", "mine.h5"])
+        self.assertIn("box.ply is gone", told)
+
+        self.write("out/box.h5", "fractured in place, say")
+        self.write("in/box.ply", samples.binary_ply())
+        names, told = assets()
+        self.assertIn("box.h5", names)
+        self.assertIn("out of date", told)
 
     def test_two_inputs_never_share_an_asset(self) -> None:
         first, second = (self.write(f"{name}/box.off", samples.off()) for name in "ab")
