@@ -1,10 +1,12 @@
 """Cooking a binary STL, file to file on one thread, beside admesh loading and checking it.
 
-Needs numpy and admesh. Times are CPU seconds, the least of several alternating runs.
+Needs Debian's admesh, python3-numpy and time.
+Times are CPU seconds, the least of several alternating runs.
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -47,6 +49,13 @@ def clustered(triangles: int) -> Any:
     return np.concatenate([torus(100), noise])
 
 
+def nested(triangles: int) -> Any:
+    """Octahedra, one inside the next, in random order."""
+    signs = np.array([(x, y, z) for x in (1, -1) for y in (1, -1) for z in (1, -1)])
+    radii = np.random.default_rng(1).permutation(triangles // 8) + 1.0
+    return np.multiply.outer(radii / radii.max(), signs[:, None, :] * np.eye(3)).reshape(-1, 3, 3)
+
+
 def write_stl(path: Path, corners: Any) -> None:
     facets = np.zeros(len(corners), [("normal", "<f4", 3), ("at", "<f4", (3, 3)), ("pad", "<u2")])
     facets["at"] = corners
@@ -71,6 +80,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--large", action="store_true", help="add 10 million triangles (500 MB)")
     arguments = parser.parse_args()
+    if not shutil.which("admesh"):
+        raise SystemExit("admesh is missing: apt-get install admesh")
     cases: list[tuple[Callable[[int], Any], int, bool]] = [
         (torus, 100_000, True),
         (torus, 1_000_000, True),
@@ -79,6 +90,7 @@ def main() -> None:
         (fan, 100_000, False),
         (coincident, 333_334, False),
         (clustered, 333_334, False),
+        (nested, 100_000, False),
     ]
     print("mesh             triangles   kiln s  B/triangle  admesh s  ratio")
     with tempfile.TemporaryDirectory() as name:

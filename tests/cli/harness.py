@@ -19,6 +19,8 @@ KILN = Path(os.environ.get("KILN", ROOT / "build" / "kiln")).resolve()
 needs_shared = unittest.skipUnless(
     (SHARED / "meshes").is_dir(), "there is no folder ../shared with real meshes"
 )
+# The slow checks on those meshes take one of each kind, unless this asks for all.
+EVERY_MESH = os.environ.get("KILN_EVERY_MESH", "0") != "0"
 
 
 @dataclass

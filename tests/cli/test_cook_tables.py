@@ -7,7 +7,7 @@ from typing import Any
 
 import h5py
 import numpy as np
-from harness import SHARED, KilnTest, needs_shared
+from harness import EVERY_MESH, SHARED, KilnTest, needs_shared
 from mesh_samples import CASES
 
 CAUSES = {
@@ -85,19 +85,25 @@ class CookTables(KilnTest):
         self.assertIn(WARNINGS.get(row["file"], ""), "\n".join(report["warnings"]))
 
     def test_awkward_files(self) -> None:
+        report = self.report("cook", CASES, "--up", "z", "-o", "out", code=2)
+        entries = {Path(entry["file"]).name: entry for entry in report["files"]}
+        piped_formats = set()
         for row in rows(CASES / "expected.tsv"):
             with self.subTest(row["file"]):
-                path, asset = CASES / row["file"], self.folder / (row["file"] + ".h5")
+                path, entry = CASES / row["file"], entries[row["file"]]
+                asset = self.folder / entry["asset"]
                 if row["exit"] == "refuse":
                     result = self.refused("cook", path, "-o", asset, saying=CAUSES[row["file"]])
                     self.assertIn(row["file"], result.stderr)
                     self.assertFalse(asset.exists())
                     continue
-                report = self.report("cook", path, "--up", "z", "-o", asset)
-                self.assertEqual(report["mesh"]["vertices"], int(row["vertices"]))
-                self.assertEqual(report["mesh"]["triangles"], int(row["triangles"]))
-                self.assert_shape(report["mesh"], row)
-                self.assert_facts(report, row)
+                self.assertEqual(entry["mesh"]["vertices"], int(row["vertices"]))
+                self.assertEqual(entry["mesh"]["triangles"], int(row["triangles"]))
+                self.assert_shape(entry["mesh"], row)
+                self.assert_facts(entry, row)
+                if path.suffix == ".obj" and ".obj" in piped_formats and not EVERY_MESH:
+                    continue
+                piped_formats.add(path.suffix)
                 piped = self.kiln("cook", "--up", "z", stdin=path.read_bytes())
                 self.assertEqual(piped.stdout, asset.read_bytes())
 
@@ -109,10 +115,13 @@ class CookTables(KilnTest):
 
     @needs_shared
     def test_real_meshes(self) -> None:
-        for row in rows(SHARED / "meshes" / "reference.tsv"):
+        table = rows(SHARED / "meshes" / "reference.tsv")
+        paths = [SHARED / "meshes" / row["file"] for row in table]
+        options = ("--up", "z", "--unit", 1, "--hull-vertices", 0, "-o", "out")
+        reports = self.report("cook", *paths, *options)["files"]
+        self.kiln("cook", *(r["asset"] for r in reports), "--strict", "--hulls", 0, "-o", "again")
+        for row, report in zip(table, reports, strict=True):
             with self.subTest(row["file"]):
-                options = ("--up", "z", "--unit", 1, "--hull-vertices", 0, "-o", "a.h5")
-                report = self.report("cook", SHARED / "meshes" / row["file"], *options)
                 mesh = report["mesh"]
                 self.assertEqual(report["input"]["triangles"], int(row["triangles_in"]))
                 self.assert_shape(mesh, row | MENDED.get(row["file"], {}))
@@ -125,4 +134,3 @@ class CookTables(KilnTest):
                 for key in "vertices triangles components boundary_edges nonmanifold_edges".split():
                     slack = 0 if row["firm"] == "yes" else 0.003 * int(row[key])
                     self.assertLessEqual(abs(mesh[key] - int(row[key])), slack, key)
-                self.kiln("cook", "a.h5", "--strict", "--hulls", 0, "-o", "again.h5")

@@ -5,7 +5,7 @@ import unittest
 
 import h5py
 import numpy as np
-from harness import ROOT, SHARED, KilnTest, needs_shared
+from harness import EVERY_MESH, ROOT, SHARED, KilnTest, needs_shared
 
 
 class Pipeline(KilnTest):
@@ -31,12 +31,13 @@ class Pipeline(KilnTest):
         self.assertEqual((self.folder / "run.png").read_bytes()[:4], b"\x89PNG")
 
     @needs_shared
-    def test_every_closed_real_mesh_of_one_piece(self):
+    def test_closed_real_meshes_of_one_piece(self):
         with open(SHARED / "meshes" / "reference.tsv", encoding="utf-8") as table:
             rows = list(csv.DictReader(table, delimiter="\t"))
         names = [row["file"] for row in rows if (row["closed"], row["components"]) == ("yes", "1")]
         self.assertGreater(len(names), 10)
-        for name in names:
+        # A pinched vertex, holes right through, and slivers.
+        for name in names if EVERY_MESH else ["cow.obj", "fertility.off", "ur5_base.dae"]:
             with self.subTest(name):
                 self.shatter(SHARED / "meshes" / name)
 

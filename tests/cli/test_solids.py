@@ -3,14 +3,16 @@
 import h5py
 import numpy as np
 
-from harness import ROOT, SHARED, KilnTest, needs_shared
+from harness import EVERY_MESH, ROOT, SHARED, KilnTest, needs_shared
 
 ARCH = ROOT / "configs" / "meshes" / "arch.obj"
-BROKEN_MESHES = [
-    "stanford-bunny.obj", "teapot.obj", "multibody.stl", "ur5_forearm.stl", "panda_hand.dae",
-    "barrel.fbx", "chest.glb", "character.glb", "mug.obj", "dungeon.obj", "terrain.obj",
-    "cycloidal.ply",
-]
+# A scan with holes, open parts with a texture, and closed parts that overlap.
+BROKEN_MESHES = ["stanford-bunny.obj", "chest.glb", "ur5_forearm.stl"]
+if EVERY_MESH:
+    BROKEN_MESHES += [
+        "teapot.obj", "multibody.stl", "panda_hand.dae", "barrel.fbx", "character.glb", "mug.obj",
+        "dungeon.obj", "terrain.obj", "cycloidal.ply",
+    ]
 
 
 class Solids(KilnTest):
@@ -41,8 +43,8 @@ class Solids(KilnTest):
     def test_real_broken_meshes_become_solids_that_fracture(self):
         for name in BROKEN_MESHES:
             with self.subTest(name):
-                source = SHARED / "meshes" / name
-                mesh = self.report("cook", source, "--fit", 1, "--center", "--solidify", "-o", "a")
+                options = ("--fit", 1, "--center", "--solidify", "--hulls", 0, "-o", "a")
+                mesh = self.report("cook", SHARED / "meshes" / name, *options)
                 self.assertTrue(mesh["mesh"]["closed"])
                 broken = self.report("fracture", "a", "--chunks", 4, "-o", "b")
                 self.assertAlmostEqual(broken["volume"] / mesh["mesh"]["volume"], 1, delta=1e-5)
