@@ -55,9 +55,9 @@ void warn_of_full_disk(const std::string& output_path, double needed, Report& re
 
 }  // namespace
 
-void report_dry_run(const PreparedRun& run, Runner& runner, const std::string& output_path,
-                    double setup_seconds, Report& report) {
-  const RunEstimate estimate = estimate_run(run.plan, run.header, runner, longest_trial);
+void report_dry_run(const PreparedRun& run, Runner& runner, Decider* decider,
+                    const std::string& output_path, double setup_seconds, Report& report) {
+  const RunEstimate estimate = estimate_run(run.plan, run.header, runner, longest_trial, decider);
   const double seconds = setup_seconds + estimate.seconds;
   const double bytes = estimate.bytes + bytes_beside_episodes(run.header, estimate.asset_draws);
   const double peak_bytes = 2 * bytes;  // The journal stays until the recording is whole.

@@ -136,7 +136,8 @@ class ReplayCommand final : public Command {
       return job;
     };
     RunControl control;
-    runner.run(next_job, output.journal(), control);
+    RecordedDecisions decisions(recording);
+    runner.run(next_job, output.journal(), control, &decisions);
     const std::string hash = hash_digits(output.commit(from_ == 0));
     report.set("hash", hash);
     print_summary(

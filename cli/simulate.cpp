@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/command.h"
+#include "cli/control_options.h"
 #include "cli/dry_run.h"
 #include "cli/outcome_report.h"
 #include "cli/progress.h"
@@ -72,6 +73,7 @@ class SimulateCommand final : public Command {
         "Check the scene, and estimate time and disk from a short trial; write nothing");
     options.value("--max-invalid", "N", max_invalid_,
                   "Exit 3 if more episodes than this go invalid (default: 0)", Limits::at_least(0));
+    declare_controller_options(options, controller_);
     declare_run_options(options, run_options_, backend_);
   }
 
@@ -88,7 +90,8 @@ class SimulateCommand final : public Command {
     report.set("backend", backend_name(run_options_.backend));
     if (dry_run_) {
       Runner runner(run.plan, run.header.episode_count, run_options_);
-      report_dry_run(run, runner, output_path_, seconds_since(started), report);
+      const auto decider = start_decider(run, controller_, output_path_, report);
+      report_dry_run(run, runner, decider.get(), output_path_, seconds_since(started), report);
       return ExitCode::done;
     }
     for (const char* part : {"setup", "step", "copy", "write"})
@@ -126,13 +129,19 @@ class SimulateCommand final : public Command {
 
   ExitCode simulate(const PreparedRun& run, RunClock::time_point started, Report& report) const {
     Runner runner(run.plan, run.header.episode_count, run_options_);
+    // Starting afresh wipes the journal, so what may fail comes first. A resumed run may be done.
+    std::unique_ptr<LiveDecider> decider;
+    if (!resume_) decider = start_decider(run, controller_, output_path_, report);
     RunOutput output(output_path_, run.header, resume_);
+    if (resume_ && output.journal().finished_count() < run.header.episode_count) {
+      decider = start_decider(run, controller_, output_path_, report);
+    }
     for (const std::string& warning : output.warnings()) report.warn(warning);
     report.set("envs", runner.envs());
     report.set("threads", run_options_.threads);
     report.set("seconds.setup", seconds_since(started));
     try {
-      const RunSeconds seconds = run_episodes(run, runner, output, report);
+      const RunSeconds seconds = run_episodes(run, runner, decider.get(), output, report);
       report.set("seconds.step", seconds.step);
       report.set("seconds.copy", seconds.copy);
       if (StopOnSignals::caught() != 0) return report_stop(output.journal(), report);
@@ -140,17 +149,27 @@ class SimulateCommand final : public Command {
       const RunClock::time_point writing = RunClock::now();
       const std::uint64_t hash = output.commit(true);
       report.set("seconds.write", seconds.drain + seconds_since(writing));
+      if (const auto trouble = decider ? decider->finish() : std::nullopt) report.warn(*trouble);
       return conclude(run.scene, output.journal(), output.name(), hash, report);
     } catch (const MachineError& error) {
       if (!output.can_resume()) throw;
       throw MachineError(
           error.where, error.cause,
           error.remedy + (error.remedy.empty() ? "" : "; then ") + "go on with --resume");
+    } catch (const InputError& error) {
+      if (!run.model.controls.has_decisions() || !output.can_resume()) throw;
+      // A scheduler's signal ends the controller too.
+      if (StopOnSignals::caught() != 0) return report_stop(output.journal(), report);
+      const std::int64_t finished = output.journal().finished_count();
+      if (finished == 0) throw;
+      throw InputError(error.where, error.cause,
+                       fmt::format("{}\n  {} keeps {}; go on with --resume", error.remedy,
+                                   output.journal().name(), counted(finished, "finished episode")));
     }
   }
 
-  static RunSeconds run_episodes(const PreparedRun& run, Runner& runner, RunOutput& output,
-                                 Report& report) {
+  static RunSeconds run_episodes(const PreparedRun& run, Runner& runner, LiveDecider* decider,
+                                 RunOutput& output, Report& report) {
     // The journal belongs to the writing thread from here on, so what is left is listed first.
     Journal& journal = output.journal();
     const std::int64_t end = run.header.first_episode + run.header.episode_count;
@@ -160,7 +179,8 @@ class SimulateCommand final : public Command {
       if (journal.is_finished(episode)) {
         finished.push_back(episode);
       } else if (std::optional<Checkpoint> checkpoint = journal.latest_checkpoint(episode)) {
-        begun[episode] = std::move(checkpoint);
+        if (decider == nullptr || decider->can_join_midway())
+          begun[episode] = std::move(checkpoint);
       }
     }
     report.set("resumed.episodes", finished.size());
@@ -182,7 +202,7 @@ class SimulateCommand final : public Command {
     if (output.can_resume()) signals.emplace(control.stop);
     const Progress progress(control, run.header.episode_count - std::ssize(finished),
                             run.scene.steps);
-    return runner.run(next_job, journal, control);
+    return runner.run(next_job, journal, control, decider);
   }
 
   static ExitCode report_stop(Journal& journal, Report& report) {
@@ -219,6 +239,7 @@ class SimulateCommand final : public Command {
   bool resume_ = false;
   bool dry_run_ = false;
   std::int64_t max_invalid_ = 0;
+  ControllerOptions controller_;
   RunOptions run_options_;
   std::optional<Backend> backend_;
 };

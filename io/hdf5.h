@@ -92,6 +92,9 @@ class Hdf5Dataset : public Hdf5Object {
   /// Converts to `type`. Without `checked`, data that fails its checksum is read as it is.
   void read_rows(std::int64_t first, std::int64_t count, Hdf5Type type, void* rows,
                  bool checked = true) const;
+  /// The same for any box within the dataset.
+  void read_block(const Extents& start, const Extents& size, Hdf5Type type, void* block,
+                  bool checked = true) const;
   std::vector<std::string> read_texts(std::int64_t first, std::int64_t count) const;
 
   /// Changes how many rows a growing dataset has.

@@ -68,28 +68,38 @@ std::size_t Hdf5Dataset::row_elements() const {
 
 void Hdf5Dataset::read_rows(std::int64_t first, std::int64_t count, Hdf5Type type, void* rows,
                             bool checked) const {
-  prepare_hdf5();
   if (first < 0 || count < 0 || count > this->rows() - first) refuse("", "has too few rows");
+  if (count == 0) return;
+  Extents start(extents_.size());
+  Extents size = extents_;
+  if (!size.empty()) {
+    start[0] = first;
+    size[0] = count;
+  }
+  read_block(start, size, type, rows, checked);
+}
+
+void Hdf5Dataset::read_block(const Extents& start, const Extents& size, Hdf5Type type, void* block,
+                             bool checked) const {
+  prepare_hdf5();
   if ((type.kind == Hdf5Type::text) != (type_.kind == Hdf5Type::text)) {
     refuse("", "has the wrong type");
   }
-  if (count == 0 || row_elements() == 0) return;
+  if (row_elements() == 0) return;
 
   const Hdf5Id stored(check_read(H5Dget_space(id())));
-  std::vector<hsize_t> sizes(extents_.begin(), extents_.end());
+  const std::vector<hsize_t> sizes(size.begin(), size.end());
   if (!sizes.empty()) {
-    std::vector<hsize_t> start(sizes.size(), 0);
-    start[0] = static_cast<hsize_t>(first);
-    sizes[0] = static_cast<hsize_t>(count);
+    const std::vector<hsize_t> corner(start.begin(), start.end());
     check_read(
-        H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr));
+        H5Sselect_hyperslab(stored, H5S_SELECT_SET, corner.data(), nullptr, sizes.data(), nullptr));
   }
   const Hdf5Id memory(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
   const Hdf5Id transfer(H5Pcreate(H5P_DATASET_XFER));
   if (!checked) H5Pset_edc_check(transfer, H5Z_DISABLE_EDC);
   // Text is copied as it is stored, because the library converts no character sets.
   const Hdf5Id wanted(type.kind == Hdf5Type::text ? H5Dget_type(id()) : make_hdf5_type(type));
-  check_read(H5Dread(id(), wanted, memory, stored, transfer, rows));
+  check_read(H5Dread(id(), wanted, memory, stored, transfer, block));
 }
 
 std::vector<std::string> Hdf5Dataset::read_texts(std::int64_t first, std::int64_t count) const {

@@ -103,8 +103,12 @@ void Journal::index_segment(const Segment& segment, std::uint64_t offset) {
     segments.pop_back();
   Unpacker::require(segments.empty() ? segment.start && segment.first_frame == 0
                                      : segments.back().end_frame == segment.first_frame);
+  Unpacker::require(segment.first_decision ==
+                    (segments.empty() ? 0 : segments.back().end_decision));
+  const std::int64_t width = std::max<std::int64_t>(1, std::ssize(header_.decision_names));
   segments.push_back({offset, segment.after_step, segment.first_frame + segment.frame_count,
-                      segment.checkpoint ? segment.checkpoint->step : -1});
+                      segment.checkpoint ? segment.checkpoint->step : -1,
+                      segment.first_decision + std::ssize(segment.decisions) / width});
   if (segment.checkpoint_is_kept) episode.kept_checkpoints.push_back(segments.back());
   episode.finished = segment.end.has_value();
   episodes_.clear();
@@ -244,6 +248,18 @@ void Journal::read_frame(std::int64_t row, std::int64_t index, Frame& frame) {
     next_frame_ = loaded_.first_frame;
   }
   for (; next_frame_ <= index; ++next_frame_) unpack_frame(header_.layout, unread_frames_, frame);
+}
+
+void Journal::read_decisions(std::int64_t row, std::int64_t first, std::int64_t count,
+                             std::vector<float>& decisions) {
+  decisions.clear();
+  const std::vector<SegmentPlace>& segments = index_of(row).segments;
+  const auto place = std::ranges::upper_bound(segments, first, {}, &SegmentPlace::end_decision);
+  if (place == segments.end()) return;
+  const Segment& segment = load(*place);
+  const std::int64_t width = std::ssize(header_.decision_names);
+  const auto from = segment.decisions.begin() + (first - segment.first_decision) * width;
+  decisions.assign(from, from + std::min(count, place->end_decision - first) * width);
 }
 
 std::vector<std::int64_t> Journal::checkpoint_steps(std::int64_t row) {

@@ -58,6 +58,8 @@ class Journal final : public Recording, public Sink {
   void read_frame_stamp(std::int64_t row, std::int64_t index, Frame& frame) override {
     read_frame(row, index, frame);
   }
+  void read_decisions(std::int64_t row, std::int64_t first, std::int64_t count,
+                      std::vector<float>& decisions) override;
   std::vector<std::int64_t> checkpoint_steps(std::int64_t row) override;
   Checkpoint read_checkpoint(std::int64_t row, std::int64_t index) override;
   std::vector<std::string> damage() const override { return damage_; }
@@ -68,6 +70,7 @@ class Journal final : public Recording, public Sink {
     std::int64_t after_step = -1;
     std::int64_t end_frame = 0;
     std::int64_t checkpoint_step = -1;
+    std::int64_t end_decision = 0;
   };
   struct EpisodeIndex {
     std::vector<SegmentPlace> segments;

@@ -1,6 +1,8 @@
 #include "io/recording.h"
 
 #include <algorithm>
+#include <cstring>
+#include <optional>
 #include <set>
 
 #include "io/asset_group.h"
@@ -28,6 +30,7 @@ class Hdf5Recording final : public Recording {
       file_.refuse("episodes/episode", "has not as many episodes as the run");
     }
     for (const Channel& channel : header_.layout.channels) open_channel(channel);
+    if (!header_.decision_names.empty()) open_decisions();
     if (!options.skip_assets) read_assets();
   }
 
@@ -98,6 +101,18 @@ class Hdf5Recording final : public Recording {
     return events_.read_interlude(span_of(row, index), cursor, interlude);
   }
 
+  void read_decisions(std::int64_t row, std::int64_t first, std::int64_t count,
+                      std::vector<float>& decisions) override {
+    decisions.clear();
+    if (!decisions_) return;
+    const auto [start, all] = decisions_->offset.range(row, decisions_->values.dataset().rows());
+    if (first >= all) return;
+    std::vector<std::byte> bytes;
+    decisions_->values.read(start + first, std::min(count, all - first), bytes);
+    decisions.resize(bytes.size() / sizeof(float));
+    std::memcpy(decisions.data(), bytes.data(), bytes.size());
+  }
+
   std::vector<std::int64_t> checkpoint_steps(std::int64_t row) override {
     const auto [first, count] = checkpoint_offset_.range(row, checkpoints_);
     std::vector<std::int64_t> steps;
@@ -152,6 +167,12 @@ class Hdf5Recording final : public Recording {
                            damage_list());
   }
 
+  void open_decisions() {
+    const Extents shape{any_extent, std::ssize(header_.decision_names)};
+    decisions_ = {cursor<std::int64_t>("decisions/offset", count_ + 1),
+                  {file_.dataset("decisions/values", shape), Hdf5Type::of<float>(), damage_list()}};
+  }
+
   void read_assets() {
     for (std::size_t index = 0; index < header_.assets.size(); ++index) {
       const std::string path = stored_asset_path(index);
@@ -203,6 +224,10 @@ class Hdf5Recording final : public Recording {
   Hdf5Cursor checkpoint_frames_ = cursor<std::int64_t>("checkpoints/frames", checkpoints_);
   Hdf5Cursor state_offset_ = cursor<std::int64_t>("checkpoints/state_offset", checkpoints_ + 1);
   Hdf5Cursor state_ = cursor<std::uint8_t>("checkpoints/state");
+  struct Decisions {
+    Hdf5Cursor offset, values;
+  };
+  std::optional<Decisions> decisions_;
   std::vector<Hdf5Cursor> channels_;
   StoredEvents events_{header_.layout, channels_};
   std::vector<Hdf5Cursor> samples_;  ///< Opened on first use, since a scene may draw thousands.

@@ -112,6 +112,7 @@ void write_run_header(const Hdf5Group& root, const RunHeader& header) {
   scene.write_texts("assets/name", texts_of(header.assets, &SceneAsset::name));
   scene.write<std::uint64_t>("assets/hash", header.asset_hashes);
   scene.write_texts("sample_keys", texts_of(header.sample_keys, &SampleKey::path));
+  if (!header.decision_names.empty()) root.write_texts("decisions/name", header.decision_names);
   write_stored_layout(root, header.layout);
 }
 
@@ -143,6 +144,7 @@ RunHeader read_run_header(const Hdf5Group& root) {
     key.units = dataset.text("units");
     key.is_index = dataset.type().kind != Hdf5Type::real;
   }
+  if (root.has("decisions")) header.decision_names = root.read_texts("decisions/name");
   header.layout = read_stored_layout(root);
   return header;
 }

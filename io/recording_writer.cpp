@@ -36,6 +36,11 @@ RecordingWriter::RecordingWriter(Hdf5Group root, const RunHeader& header)
   by_episode_ = {divide("episodes/offset", step_), divide("episodes/assets/offset", drawn_asset_),
                  divide("episodes/failures/offset", failed_step_),
                  divide("checkpoints/offset", checkpoint_step_)};
+  if (!header.decision_names.empty()) {
+    decisions_ = &column("decisions/values", Hdf5Type::of<float>(), "SI",
+                         {std::ssize(header.decision_names)});
+    by_episode_.push_back(divide("decisions/offset", *decisions_));
+  }
 
   std::set<std::string_view> event_groups;
   for (const Channel& channel : header.layout.channels) {
@@ -86,6 +91,7 @@ void RecordingWriter::add(Recording& source) {
       checkpoint_state_.append(checkpoint.state, std::ssize(checkpoint.state));
       by_checkpoint_.close_item();
     }
+    if (decisions_ != nullptr) add_decisions(source, row);
     add_end(source.end(row));
     for (const Division& division : by_episode_) division.close_item();
   }
@@ -135,6 +141,18 @@ void RecordingWriter::add_frame(const Frame& frame) {
   }
   add_events(frame.data);
   for (const Division& division : by_frame_) division.close_item();
+}
+
+void RecordingWriter::add_decisions(Recording& source, std::int64_t row) {
+  constexpr std::int64_t rows_at_a_time = 1024;
+  std::vector<float> decisions;
+  for (std::int64_t first = 0;;) {
+    source.read_decisions(row, first, rows_at_a_time, decisions);
+    if (decisions.empty()) return;
+    const std::int64_t count = std::ssize(decisions) / std::ssize(header_.decision_names);
+    decisions_->append(std::as_bytes(std::span(decisions)), count);
+    first += count;
+  }
 }
 
 void RecordingWriter::add_end(const EpisodeEnd& end) {

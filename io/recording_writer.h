@@ -47,6 +47,7 @@ class RecordingWriter {
   void add_start(const EpisodeStart& start, const RunHeader& source);
   void add_events(const ChannelData& data);
   void add_frame(const Frame& frame);
+  void add_decisions(Recording& source, std::int64_t row);
   void add_end(const EpisodeEnd& end);
   void write_reasons();
 
@@ -67,6 +68,7 @@ class RecordingWriter {
   Hdf5Appender& checkpoint_step_ = column<std::int64_t>("checkpoints/step");
   Hdf5Appender& checkpoint_frames_ = column<std::int64_t>("checkpoints/frames");
   Hdf5Appender& checkpoint_state_ = column<std::uint8_t>("checkpoints/state");
+  Hdf5Appender* decisions_ = nullptr;
   std::vector<Hdf5Appender*> channels_;
   std::vector<Hdf5Appender*> samples_;
 

@@ -136,13 +136,6 @@ std::shared_ptr<const Asset> prepare_asset(const std::string& path, const Drawn&
   }
 }
 
-std::string in_folder(const std::string& folder, std::string path) {
-  if (path == "-") return path;
-  const auto joined = [&] { return path.starts_with('/') ? path : folder + path; };
-  if (access(joined().c_str(), F_OK) != 0) std::ranges::replace(path, '\\', '/');  // From Windows.
-  return joined();
-}
-
 std::string glob_escaped(const std::string& text) {
   std::string escaped;
   for (const char c : text) {
@@ -169,6 +162,13 @@ std::vector<std::string> matching_files(const std::string& folder, const Drawn& 
 }
 
 }  // namespace
+
+std::string in_folder(const std::string& folder, std::string path) {
+  if (path == "-") return path;
+  const auto joined = [&] { return path.starts_with('/') ? path : folder + path; };
+  if (access(joined().c_str(), F_OK) != 0) std::ranges::replace(path, '\\', '/');  // From Windows.
+  return joined();
+}
 
 FileAssets::FileAssets(const std::string& scene_file)
     : folder_(scene_file.substr(0, scene_file.rfind('/') + 1)) {}

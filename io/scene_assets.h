@@ -12,6 +12,9 @@ namespace kiln {
 /// folder, as on any command line.
 inline constexpr std::string_view asset_option = "--asset ";
 
+/// A path that a scene gives. `folder` is empty, or ends in a slash.
+std::string in_folder(const std::string& folder, std::string path);
+
 /// Reads files, and cooks and fractures what the entry asks for.
 class FileAssets final : public AssetSource {
  public:

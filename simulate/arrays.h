@@ -9,6 +9,7 @@
 #include "simulate/backend/atomics.h"
 #include "simulate/collide/geometry.h"
 #include "simulate/collide/query_params.h"
+#include "simulate/control/sensor.h"
 #include "simulate/destruction/state.h"
 #include "simulate/rigid/contact_rows.h"
 #include "simulate/rigid/joint.h"
@@ -53,6 +54,7 @@ struct Sizes {
   std::int32_t envs;
   std::int32_t bodies, colliders, keyframes, joints, events, queries, destructibles, bonds;
   std::int32_t inputs;
+  SensorSizes sensors;
   std::int32_t tree_levels, tree_nodes;
   Range tree_level[max_tree_levels];  ///< Leaves first.
   std::int32_t contacts;              ///< The capacity of the whole world.
@@ -143,6 +145,7 @@ struct Arrays {
 
   // What the episode drew.
   Span<BodyParams> columns;
+  Span<SensorParams> sensors;
   Span<Collider> colliders;
   Span<Keyframe> keyframes;
   Span<JointParams> joint_params;
@@ -156,6 +159,7 @@ struct Arrays {
   Span<Env> envs;
   Span<float> inputs;         ///< What actions write between steps.
   Span<float> former_inputs;  ///< As the step before left them.
+  Span<float> sensor_values;
   Span<Body> bodies;
   Span<std::int32_t> carriers;  ///< For each column, the body that it rides on.
   Span<std::uint32_t> body_colours;
@@ -171,6 +175,7 @@ struct Arrays {
   Span<std::int32_t> free_contacts;
 
   // Scratch.
+  Span<ContactTally> contact_tallies;
   Span<Placed> placed;
   Span<ColliderFrame<float>> collider_frames;
   Span<FormerProxy> former_proxies;
@@ -223,6 +228,7 @@ template <class Visit>
 void visit_arrays(const Sizes& n, Visit visit) {
   const std::int32_t chunks = n.destructibles > 0 ? n.bodies : 0;
   visit(&Arrays::columns, Role::drawn, n.bodies);
+  visit(&Arrays::sensors, Role::drawn, n.sensors.count);
   visit(&Arrays::colliders, Role::drawn, n.colliders);
   visit(&Arrays::keyframes, Role::drawn, n.keyframes);
   visit(&Arrays::joint_params, Role::drawn, n.joints);
@@ -235,6 +241,7 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::envs, Role::carried, 1);
   visit(&Arrays::inputs, Role::carried, n.inputs);
   visit(&Arrays::former_inputs, Role::carried, n.inputs);
+  visit(&Arrays::sensor_values, Role::carried, n.sensors.values);
   visit(&Arrays::bodies, Role::carried, n.bodies);
   visit(&Arrays::carriers, Role::carried, n.bodies);
   visit(&Arrays::body_colours, Role::carried, n.bodies);
@@ -256,6 +263,7 @@ void visit_arrays(const Sizes& n, Visit visit) {
   const std::int32_t colliders = n.envs * n.colliders;
   const std::int32_t rows = Sizes::padded(n.contacts) + (colour_count + 1) * block_lanes;
   scratch(&Arrays::counters, Counter::count);
+  scratch(&Arrays::contact_tallies, n.envs * n.sensors.count);
   scratch(&Arrays::placed, colliders);
   scratch(&Arrays::collider_frames, colliders);
   scratch(&Arrays::former_proxies, colliders);

@@ -7,6 +7,7 @@
 
 #include "simulate/collide/geometry_store.h"
 #include "simulate/collide/query_params.h"
+#include "simulate/control/sensor.h"
 #include "simulate/destruction/params.h"
 #include "simulate/rigid/params.h"
 
@@ -34,6 +35,12 @@ struct InputName {
   std::string units;
 };
 
+struct SensorLayout {
+  std::string name;
+  SensorType type = SensorType::imu;
+  std::int32_t width = 0;  ///< Of a sample.
+};
+
 /// Geometry and topology that all episodes share. Sizes are the largest of any episode.
 struct Model {
   double dt = 1.0 / 60;
@@ -41,6 +48,8 @@ struct Model {
   bool record_contacts = true;
   GeometryStore geometry;
   std::vector<InputName> inputs;
+  std::vector<SensorLayout> sensors;
+  SensorSizes sensor_sizes{};
   std::vector<std::string> body_names;
   std::vector<std::string> joint_names;
   std::vector<std::string> query_names;
@@ -56,6 +65,7 @@ struct Model {
 struct Params {
   Vec3f gravity{0, 0, -9.81F};
   std::vector<float> inputs;  ///< At step 0.
+  std::vector<SensorParams> sensors;
   std::vector<BodyParams> bodies;
   std::vector<ColliderParams> colliders;  ///< Grouped by body, in the order of the bodies.
   std::vector<Keyframe> keyframes;

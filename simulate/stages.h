@@ -42,6 +42,7 @@ void update_contacts(Executor& run);
 void drop_stale_contacts(Executor& run);
 void stop_tunnelling(Executor& run);
 void sense_triggers(Executor& run);
+void sample_sensors(Executor& run);
 
 void update_sleep(Executor& run);
 void colour_contacts(Executor& run);

@@ -6,6 +6,7 @@
 #include "core/hash.h"
 #include "io/scene_file.h"
 #include "io/selftest/known_hashes.h"
+#include "simulate/control/held_actions.h"
 
 namespace kiln {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 struct GoldenEnv {
   std::int64_t episode = -1;
   std::int64_t step = 0;
+  std::optional<HeldActions> actions;
 };
 
 void hash_all_channels(World& world, int env, std::uint64_t& hash) {
@@ -58,13 +60,17 @@ GoldenOutcome GoldenRun::run(const WorldOptions& options, std::int64_t hop) cons
     for (int index = 0; index < options.envs; ++index) {
       GoldenEnv& env = envs[index];
       if (env.episode < 0 && started < scene_.episodes && tick % 3 == index % 3) {
-        env = {started++, 0};
-        world->start(index, params(env.episode));
+        env.episode = started++;
+        env.step = 0;
+        const Params drawn = params(env.episode);
+        world->start(index, drawn);
+        env.actions.emplace(built_.controls).begin(env.episode, drawn);
       }
       if (env.episode < 0) continue;
       std::uint64_t& hash = outcome.episodes[env.episode];
       hash_all_channels(*world, index, hash);
       if (!outcome.fault) outcome.fault = world->fault(index);
+      env.actions->act(env.step, {}, *world, index);
       if (hop > 0 && env.step % hop == 0) {
         restart_from_checkpoint(*world, index, params(env.episode));
       }

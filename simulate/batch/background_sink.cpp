@@ -26,6 +26,7 @@ void BackgroundSink::accept(Segment segment) {
   drained_.wait(lock, [&] { return failure_ || queued_bytes_ < most_queued_bytes; });
   if (failure_) std::rethrow_exception(failure_);
   queued_bytes_ += sizeof segment + segment.frames.size() +
+                   segment.decisions.size() * sizeof(float) +
                    (segment.checkpoint ? segment.checkpoint->state.size() : 0);
   queue_.push_back(std::move(segment));
   lock.unlock();

@@ -2,194 +2,21 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 #include <utility>
 
-#include "simulate/batch/rows.h"
-#include "simulate/batch/selection.h"
-#include "simulate/scene/scalar_text.h"
-
 namespace kiln {
-namespace {
-
-struct NamedFigure {
-  std::string_view name;
-  bool is_measured;
-  double (*read)(const Observation&);
-};
-
-constexpr std::array<NamedFigure, 6> named_figures{{
-    {"step", false, [](const Observation& now) { return static_cast<double>(now.step); }},
-    {"time", false, [](const Observation& now) { return now.time; }},
-    {"kinetic_energy", true, [](const Observation& now) { return now.measures.kinetic_energy; }},
-    {"potential_energy", true,
-     [](const Observation& now) { return now.measures.potential_energy; }},
-    {"energy", true,
-     [](const Observation& now) {
-       return now.measures.kinetic_energy + now.measures.potential_energy;
-     }},
-    {"max_penetration", true, [](const Observation& now) { return now.measures.max_penetration; }},
-}};
-
-constexpr std::array<std::string_view, 5> reduction_names{"length", "min", "max", "sum", "mean"};
-
-std::string dotted_group(const Channel& channel) {
-  std::string group(group_of(channel));
-  std::ranges::replace(group, '/', '.');
-  return group + ".";
-}
-
-std::string_view channel_leaf(const Channel& channel) {
-  return std::string_view(channel.path).substr(channel.path.rfind('/') + 1);
-}
-
-/// Removes the text up to the next dot, and the dot.
-std::string_view take_path_part(std::string_view& path) {
-  const std::string_view part = path.substr(0, path.find('.'));
-  path.remove_prefix(std::min(path.size(), part.size() + 1));
-  return part;
-}
-
-std::optional<std::size_t> index_along_axis(std::string_view part, std::size_t extent) {
-  std::size_t index = extent;
-  if (part.size() == 1 && extent <= 4) index = std::string_view("xyzw").find(part);
-  if (index >= extent && !part.empty()) {
-    const auto parsed = std::from_chars(part.data(), part.data() + part.size(), index);
-    if (parsed.ptr != part.data() + part.size()) return std::nullopt;
-  }
-  return index < extent ? std::optional(index) : std::nullopt;
-}
-
-/// Paths that resemble `value`: they share its name and axes where it has them.
-std::vector<std::string> paths_like(std::string_view value, const Layout& layout) {
-  std::vector<std::string> paths;
-  paths.reserve(named_figures.size());
-  for (const NamedFigure& figure : named_figures) paths.emplace_back(figure.name);
-  for (const Channel& channel : layout.channels) {
-    if (channel.cadence != Cadence::frame || row_elements(channel) == 0) continue;
-    std::string path = dotted_group(channel);
-    std::string_view rest = value;
-    for (auto dots = std::ranges::count(path, '.'); dots > 0; --dots) take_path_part(rest);
-    if (const NameList* list = find_names(layout, channel.names)) {
-      const std::string_view name = take_path_part(rest);
-      const bool known = std::ranges::find(list->names, name) != list->names.end();
-      path += fmt::format("{}.", known ? name : std::string_view(list->names.front()));
-    }
-    take_path_part(rest);
-    paths.push_back(
-        fmt::format("{}{}{}{}", path, channel_leaf(channel), rest.empty() ? "" : ".", rest));
-  }
-  return paths;
-}
-
-}  // namespace
 
 BoundCondition::BoundCondition(Condition condition, const Layout& layout)
-    : condition_(std::move(condition)) {
-  const auto* figure = std::ranges::find(named_figures, condition_.value, &NamedFigure::name);
-  if (figure != named_figures.end()) {
-    figure_ = figure->read;
-    needs_measures_ = figure->is_measured;
-    return;
-  }
-  for (std::size_t index = 0; index < layout.channels.size(); ++index) {
-    if (layout.channels[index].cadence == Cadence::frame && bind_channel(layout, index)) return;
-  }
-  const std::vector<std::string> known = paths_like(condition_.value, layout);
-  refuse("is no value of this scene", suggest_name(condition_.value, {known.begin(), known.end()}));
-}
-
-bool BoundCondition::bind_channel(const Layout& layout, std::size_t index) {
-  const Channel& channel = layout.channels[index];
-  const std::string group = dotted_group(channel);
-  if (!condition_.value.starts_with(group)) return false;
-  std::string_view rest = std::string_view(condition_.value).substr(group.size());
-  const NameList* list = find_names(layout, channel.names);
-  const std::string_view name = list != nullptr ? take_path_part(rest) : "";
-  if (take_path_part(rest) != channel_leaf(channel)) return false;
-
-  channel_ = index;
-  type_ = channel.type;
-  count_ = row_elements(channel);
-  if (list == nullptr) {
-    firsts_ = {0};
-    bind_axes(channel, 0, rest);
-    return true;
-  }
-  count_ /= std::max<std::size_t>(1, list->names.size());
-  for (std::size_t item = 0; item < list->names.size(); ++item) {
-    if (matches_wildcard(name, list->names[item])) firsts_.push_back(item * count_);
-  }
-  if (firsts_.empty()) {
-    const bool has_parts = std::ranges::any_of(list->names, [&](const std::string& other) {
-      return other.starts_with(fmt::format("{}/", name));
-    });
-    refuse(fmt::format("names '{}', which is not among the {}", name, group_of(channel)),
-           has_parts ? fmt::format("write '{0}/*' for all of its parts, or '{0}/1' for one", name)
-                     : suggest_name(name, {list->names.begin(), list->names.end()}));
-  }
-  bind_axes(channel, 1, rest);
-  return true;
-}
-
-void BoundCondition::bind_axes(const Channel& channel, std::size_t axis, std::string_view parts) {
-  for (; axis < channel.shape.size(); ++axis) {
-    const auto extent = static_cast<std::size_t>(channel.shape[axis]);
-    const std::string_view part = take_path_part(parts);
-    if (const auto* found = std::ranges::find(reduction_names, part);
-        found != reduction_names.end()) {
-      reduction_ = static_cast<Reduction>(found - reduction_names.begin() + 1);
-      break;
-    }
-    const std::optional<std::size_t> index = index_along_axis(part, extent);
-    if (!index) {
-      refuse(
-          fmt::format("does not pick one of the {} numbers of {}", extent, channel_leaf(channel)),
-          fmt::format("end it with {}an index from 0, or one of .length, .min, .max, .sum, .mean",
-                      extent == 3 || extent == 4 ? ".x, .y, .z, " : ""));
-    }
-    count_ /= extent;
-    for (std::size_t& first : firsts_) first += *index * count_;
-  }
-  if (!parts.empty()) refuse("goes on past a single number", fmt::format("remove '.{}'", parts));
-}
-
-void BoundCondition::refuse(const std::string& cause, const std::string& remedy) const {
-  throw InputError(condition_.where,
-                   fmt::format("{}: '{}' {}", condition_.name, condition_.value, cause), remedy);
-}
-
-double BoundCondition::read(const ChannelData& frame, std::size_t first) const {
-  if (count_ == 0) return 0;
-  const auto at = [&](std::size_t index) {
-    return element_at(type_, frame[channel_], first + index);
-  };
-  const bool adds = reduction_ != Reduction::min && reduction_ != Reduction::max;
-  double result = adds ? 0 : at(0);
-  for (std::size_t index = 0; index < count_; ++index) {
-    const double value = at(index);
-    if (adds) {
-      result += reduction_ == Reduction::length ? value * value : value;
-    } else {
-      result = reduction_ == Reduction::min ? min(result, value) : max(result, value);
-    }
-  }
-  if (reduction_ == Reduction::length) return std::sqrt(result);
-  return reduction_ == Reduction::mean ? result / static_cast<double>(count_) : result;
-}
+    : condition_(std::move(condition)),
+      value_({condition_.value, condition_.where}, condition_.name, layout,
+             ValuePath::Extent::one_number) {}
 
 std::optional<double> BoundCondition::violation(const Observation& observation) const {
-  const auto outside = [&](double value) {
+  for (std::size_t index = 0; index < value_.size(); ++index) {
+    const double value = value_.read(observation, index);
     const bool holds = (!condition_.above || value > *condition_.above) &&
                        (!condition_.below || value < *condition_.below);
-    return holds ? std::nullopt : std::optional(value);
-  };
-  if (figure_ != nullptr) return outside(figure_(observation));
-  for (const std::size_t first : firsts_) {
-    if (const std::optional<double> value = outside(read(*observation.frame, first))) return value;
+    if (!holds) return value;
   }
   return std::nullopt;
 }

@@ -15,7 +15,10 @@ bool is_on_stride(std::int64_t step, std::int64_t stride) {
 }  // namespace
 
 EnvDriver::EnvDriver(EnvContext& context, int index)
-    : context_(context), index_(index), events_(context.plan.physics.layout.channels.size()) {}
+    : context_(context),
+      index_(index),
+      events_(context.plan.physics.layout.channels.size()),
+      actions_(context.plan.physics.controls) {}
 
 void EnvDriver::begin(const Job& job) {
   Episode episode = context_.plan.physics.draw(job.episode);
@@ -25,6 +28,11 @@ void EnvDriver::begin(const Job& job) {
   failures_.clear();
   last_saved_ = RunClock::now();
   segment_ = {.episode = job.episode, .first_frame = job.from ? job.from->frames : 0};
+  actions_.begin(job.episode, episode.params);
+  const Controls& controls = context_.plan.physics.controls;
+  const bool has_decided = segment_.first_frame > 0 && controls.has_decisions();
+  segment_.first_decision = decision_count_ =
+      has_decided ? job.from->step / controls.decimation + 1 : 0;
   if (segment_.first_frame == 0) {
     segment_.start = {job.episode, std::move(episode.samples), std::move(episode.assets), {}};
     context_.world.read_episode(index_, context_.whole);
@@ -45,36 +53,80 @@ void EnvDriver::after_step() {
 }
 
 void EnvDriver::settle_step() {
-  const RunPlan& plan = context_.plan;
   frame_is_read_ = false;
   measures_.reset();
-  std::optional<EpisodeEnd> end = ending();
-  if (!end || end->status != EpisodeStatus::invalid) {
-    check_expectations(Condition::When::always);
-    if (end) check_expectations(Condition::When::end);
+  actions_.clear_reward();
+  end_ = ending();
+  const Controls& controls = context_.plan.physics.controls;
+  if (controls.has_decisions() && (end_ || is_on_stride(step_, controls.decimation))) {
+    ask();
+  } else {
+    conclude_step({});
   }
-  if (end || step_ == 0 || is_on_stride(step_, plan.frame_every)) {
+}
+
+void EnvDriver::ask() {
+  const std::int64_t decimation = context_.plan.physics.controls.decimation;
+  question_.episode = segment_.episode;
+  question_.step = step_;
+  question_.index = (step_ + decimation - 1) / decimation;
+  question_.end = end_ ? &*end_ : nullptr;
+  question_.observations.clear();
+  for (const ValuePath& value : context_.plan.observations) {
+    const Observation now = observe(value);
+    for (std::size_t index = 0; index < value.size(); ++index) {
+      question_.observations.push_back(value.read(now, index));
+    }
+  }
+  actions_.propose(question_.decision);
+  is_waiting_ = true;
+}
+
+void EnvDriver::take_decision() {
+  is_waiting_ = false;
+  frame_is_read_ = false;  // Other envs have used the rows since.
+  std::vector<float>& decision = question_.decision;
+  actions_.accept(decision);
+  segment_.decisions.insert(segment_.decisions.end(), decision.begin(), decision.end());
+  ++decision_count_;
+  const bool is_done = decision[context_.plan.physics.controls.done_column()] != 0;
+  if (is_done && (!end_ || end_->status == EpisodeStatus::truncated)) {
+    end_ = {EpisodeStatus::terminated, "controller", step_};
+  }
+  conclude_step(decision);
+}
+
+void EnvDriver::conclude_step(std::span<const float> decision) {
+  const RunPlan& plan = context_.plan;
+  if (!end_ || end_->status != EpisodeStatus::invalid) {
+    check_expectations(Condition::When::always);
+    if (end_) check_expectations(Condition::When::end);
+  }
+  if (end_ || step_ == 0 || is_on_stride(step_, plan.frame_every)) {
     record_frame();
   } else if (plan.sends_interludes && is_on_stride(step_ - frame_step_, interlude_steps)) {
     record_interlude();
   }
 
-  if (end) {
-    end->failures = failures_;
-    segment_.end = std::move(end);
+  if (end_) {
+    end_->failures = failures_;
+    segment_.end = std::exchange(end_, std::nullopt);
     context_.world.stop(index_);
     running_ = false;
     send_segment();
     return;
   }
+  actions_.act(step_, decision, context_.world, index_);
   if (step_ > 0 && is_on_stride(step_, plan.checkpoint_every)) send_checkpoint(true);
-  if (segment_.frames.size() >= context_.segment_bytes) send_segment();
+  const std::size_t bytes = segment_.frames.size() + segment_.decisions.size() * sizeof(float);
+  if (bytes >= context_.segment_bytes) send_segment();
   schedule_next_stop();
 }
 
 void EnvDriver::schedule_next_stop() {
   const RunPlan& plan = context_.plan;
-  std::int64_t ahead = plan.checks_every_step ? 1 : plan.steps - step_;
+  std::int64_t ahead =
+      plan.checks_every_step ? 1 : std::min(plan.steps - step_, actions_.steps_to_next(step_));
   for (const std::int64_t stride : {plan.frame_every, plan.checkpoint_every}) {
     if (stride > 0) ahead = std::min(ahead, stride - (step_ % stride));
   }
@@ -99,11 +151,15 @@ void EnvDriver::gather_events() {
   context_.copy_time += RunClock::now() - started;
 }
 
+Observation EnvDriver::observe(const ValuePath& value) {
+  if (value.needs_frame()) read_world_frame();
+  if (value.needs_measures() && !measures_) measures_ = context_.world.measure(index_);
+  return {step_, static_cast<double>(step_) * context_.plan.dt, measures_.value_or(Measures{}),
+          &context_.whole};
+}
+
 std::optional<double> EnvDriver::violation(const BoundCondition& condition) {
-  if (condition.needs_frame()) read_world_frame();
-  if (condition.needs_measures() && !measures_) measures_ = context_.world.measure(index_);
-  return condition.violation({step_, static_cast<double>(step_) * context_.plan.dt,
-                              measures_.value_or(Measures{}), &context_.whole});
+  return condition.violation(observe(condition.value()));
 }
 
 void EnvDriver::check_expectations(Condition::When when) {
@@ -132,7 +188,9 @@ std::optional<EpisodeEnd> EnvDriver::ending() {
 }
 
 void EnvDriver::read_world_frame() {
-  if (!std::exchange(frame_is_read_, true)) context_.world.read_frame(index_, context_.whole);
+  if (std::exchange(frame_is_read_, true)) return;
+  context_.world.read_frame(index_, context_.whole);
+  actions_.read_frame(context_.whole);
 }
 
 void EnvDriver::take_events() {
@@ -171,6 +229,7 @@ void EnvDriver::send_checkpoint(bool kept) {
   Packer packer(checkpoint.state);
   pack_failures(failures_, packer);
   packer.put(interlude_hash_);
+  actions_.save(packer);
   // Events go by path, so that a run that records other channels can start here too.
   const std::vector<Channel>& channels = context_.plan.physics.layout.channels;
   for (std::size_t index = 0; index < channels.size(); ++index) {
@@ -198,6 +257,7 @@ void EnvDriver::restore(const Checkpoint& checkpoint) {
   interlude_hash_ = goes_on ? interlude_hash : 0;
   frame_step_ = goes_on && plan.frame_every > 0 ? step_ - (step_ % plan.frame_every) : 0;
   segment_.after_step = step_;
+  actions_.restore(unpacker);
   std::string path;
   std::vector<std::byte> bytes;
   for (unpacker.take_list(path); !path.empty(); unpacker.take_list(path)) {
@@ -213,7 +273,8 @@ void EnvDriver::restore(const Checkpoint& checkpoint) {
 void EnvDriver::send_segment() {
   Segment next{.episode = segment_.episode,
                .after_step = step_,
-               .first_frame = segment_.first_frame + segment_.frame_count};
+               .first_frame = segment_.first_frame + segment_.frame_count,
+               .first_decision = decision_count_};
   context_.sink.accept(std::exchange(segment_, std::move(next)));
 }
 

@@ -8,6 +8,8 @@
 
 #include "simulate/batch/run_plan.h"
 #include "simulate/batch/segment.h"
+#include "simulate/control/decider.h"
+#include "simulate/control/held_actions.h"
 
 namespace kiln {
 
@@ -37,7 +39,7 @@ struct EnvContext {
   RunClock::duration copy_time{};
 };
 
-/// Follows the episode in one env of a world: records it, checks it and ends it.
+/// Follows the episode in one env of a world: acts, records it, checks it and ends it.
 class EnvDriver {
  public:
   EnvDriver(EnvContext& context, int index);
@@ -50,13 +52,20 @@ class EnvDriver {
   void begin(const Job& job);
   /// Call it after each step of the world.
   void after_step();
+  /// After either of those, the episode may wait for a decision. Null if it does not.
+  Question* question() { return is_waiting_ ? &question_ : nullptr; }
+  /// Goes on once the question is answered. The world must not step before that.
+  void take_decision();
   /// Sends a checkpoint from which the run can be resumed.
   void save_progress() { send_checkpoint(false); }
 
  private:
   void settle_step();
+  void ask();
+  void conclude_step(std::span<const float> decision);
   void schedule_next_stop();
   void gather_events();
+  Observation observe(const ValuePath& value);
   std::optional<double> violation(const BoundCondition& condition);
   void check_expectations(Condition::When when);
   std::optional<EpisodeEnd> ending();
@@ -72,13 +81,18 @@ class EnvDriver {
   int index_;
   bool running_ = false;
   std::int64_t step_ = 0;
-  std::int64_t next_stop_ = 0;  ///< The next step with a frame, a check or a checkpoint.
+  std::int64_t next_stop_ = 0;  ///< The next step with a frame, action, check or checkpoint.
   bool frame_is_read_ = false;
   std::optional<Measures> measures_;
   ChannelData events_;                ///< Since the last frame or interlude, in the world's layout.
   std::int64_t frame_step_ = 0;       ///< Of the last frame.
   std::uint64_t interlude_hash_ = 0;  ///< Of those since then.
   std::vector<FailedExpectation> failures_;
+  std::optional<EpisodeEnd> end_;
+  HeldActions actions_;
+  Question question_;
+  bool is_waiting_ = false;
+  std::int64_t decision_count_ = 0;
   Segment segment_;
   RunClock::time_point last_saved_;
 };

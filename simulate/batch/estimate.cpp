@@ -30,6 +30,7 @@ class MeasuringSink final : public Sink {
   void accept(Segment segment) override {
     if (segment.start) asset_draws += static_cast<double>(segment.start->assets.size());
     if (segment.end && segment.end->status == EpisodeStatus::invalid) ++invalid;
+    event_bytes += static_cast<double>(segment.decisions.size() * sizeof(float));
     if (segment.checkpoint)
       checkpoint_bytes = std::max(checkpoint_bytes, segment.checkpoint->state.size());
     for (Unpacker frames(segment.frames); !frames.rest().empty();) {
@@ -77,7 +78,7 @@ double bytes_of_an_episode(const RunPlan& plan, const RunHeader& header, double 
 }  // namespace
 
 RunEstimate estimate_run(const RunPlan& plan, const RunHeader& header, Runner& runner,
-                         RunClock::duration limit) {
+                         RunClock::duration limit, Decider* decider) {
   const RunClock::time_point started = RunClock::now();
   std::int64_t begun = 0;
   const auto next_job = [&]() -> std::optional<Job> {
@@ -87,7 +88,8 @@ RunEstimate estimate_run(const RunPlan& plan, const RunHeader& header, Runner& r
   };
   RunControl control;
   MeasuringSink sink(header.layout);
-  auto trial = std::async(std::launch::async, [&] { runner.run(next_job, sink, control); });
+  auto trial =
+      std::async(std::launch::async, [&] { runner.run(next_job, sink, control, decider); });
   while (trial.wait_for(limit) == std::future_status::timeout) {
     if (control.steps_taken > 0) control.stop = true;
   }

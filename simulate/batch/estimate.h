@@ -20,6 +20,6 @@ struct RunEstimate {
 /// Begins episodes of `header`'s range for half of `limit`, and stops any that then still run at
 /// the limit. It keeps nothing of them.
 RunEstimate estimate_run(const RunPlan& plan, const RunHeader& header, Runner& runner,
-                         RunClock::duration limit);
+                         RunClock::duration limit, Decider* decider = nullptr);
 
 }  // namespace kiln

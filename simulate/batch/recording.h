@@ -39,6 +39,10 @@ class Recording {
   /// Reads the step and hash alone.
   virtual void read_frame_stamp(std::int64_t row, std::int64_t index, Frame& frame) = 0;
 
+  /// Up to `count` of an episode's decisions, from `first` on; none only past its last.
+  virtual void read_decisions(std::int64_t row, std::int64_t first, std::int64_t count,
+                              std::vector<float>& decisions) = 0;
+
   /// The steps of an episode's stored checkpoints, rising.
   virtual std::vector<std::int64_t> checkpoint_steps(std::int64_t row) = 0;
   virtual Checkpoint read_checkpoint(std::int64_t row, std::int64_t index) = 0;

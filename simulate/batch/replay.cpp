@@ -77,10 +77,34 @@ Job replay_job(Recording& recording, const ReplayItem& item) {
   return job;
 }
 
+RecordedDecisions::RecordedDecisions(Recording& recording)
+    : rows_(std::max<std::size_t>(1, recording.header().decision_names.size()),
+            [this, &recording](std::int64_t episode, std::int64_t first, std::int64_t count,
+                               std::vector<float>& rows) {
+              const std::lock_guard lock(reading_);
+              recording.read_decisions(recording.require_row(episode), first, count, rows);
+            }) {}
+
+void RecordedDecisions::decide(std::span<Question* const> questions,
+                               const std::atomic<bool>& /*stop*/) {
+  for (Question* question : questions) {
+    const std::span<const float> row = rows_.row(question->episode, question->index);
+    if (row.empty()) {
+      question->decision.back() = 1;
+    } else {
+      Unpacker::require(row.size() == question->decision.size() &&
+                        std::ranges::all_of(row, [](float x) { return is_finite(x); }));
+      std::ranges::copy(row, question->decision.begin());
+    }
+    if (question->is_last()) rows_.forget(question->episode);
+  }
+}
+
 Comparison replay_and_compare(Recording& recording, const std::vector<ReplayItem>& items,
                               const RunHeader& header, const Tolerances& tolerances, Runner& runner,
                               RunControl& control) {
-  std::mutex reading;
+  RecordedDecisions decisions(recording);
+  std::mutex& reading = decisions.reading();
   Comparer comparer(recording, header, tolerances, true);
   ComparingSink sink(comparer, header.layout, reading);
   auto next = items.begin();
@@ -89,7 +113,7 @@ Comparison replay_and_compare(Recording& recording, const std::vector<ReplayItem
     const std::lock_guard lock(reading);
     return replay_job(recording, *next++);
   };
-  runner.run(next_job, sink, control);
+  runner.run(next_job, sink, control, &decisions);
   return comparer.result();
 }
 

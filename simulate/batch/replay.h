@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -23,6 +24,20 @@ std::vector<ReplayItem> choose_replay_items(Recording& recording,
                                             std::optional<std::int64_t> episode, std::int64_t from);
 
 Job replay_job(Recording& recording, const ReplayItem& item);
+
+/// Decides as a recording's files and controller did. An episode that outlives them ends.
+class RecordedDecisions final : public Decider {
+ public:
+  explicit RecordedDecisions(Recording& recording);
+
+  void decide(std::span<Question* const> questions, const std::atomic<bool>& stop) override;
+  /// Whoever else reads the recording meanwhile must hold it.
+  std::mutex& reading() { return reading_; }
+
+ private:
+  std::mutex reading_;
+  ReadAhead rows_;
+};
 
 /// Compares each frame with the stored one as it is made. `header` describes the new run.
 Comparison replay_and_compare(Recording& recording, const std::vector<ReplayItem>& items,

@@ -114,7 +114,7 @@ bool same_datasets(const RunHeader& a, const RunHeader& b) {
   const auto form = [](const Channel& c) { return std::tie(c.path, c.cadence, c.type, c.shape); };
   return std::ranges::equal(a.layout.channels, b.layout.channels, {}, form, form) &&
          std::ranges::equal(a.sample_keys, b.sample_keys, {}, &SampleKey::path, &SampleKey::path) &&
-         a.assets.size() == b.assets.size();
+         a.decision_names == b.decision_names && a.assets.size() == b.assets.size();
 }
 
 OriginDifferences compare_origins(const RunHeader& a, const RunHeader& b) {

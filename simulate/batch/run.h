@@ -26,6 +26,8 @@ struct RunHeader {
   std::vector<std::uint64_t> asset_hashes;  ///< One for each of `assets`, drawn or not.
   Layout layout;                            ///< Of what `record:` chose.
   std::vector<SampleKey> sample_keys;
+  /// Of the numbers that files and a controller decide: see Controls. Empty if they decide none.
+  std::vector<std::string> decision_names;
   std::int64_t scene_episodes = 0;
   /// The range of the scene's episodes that the run set out to make.
   std::int64_t first_episode = 0;

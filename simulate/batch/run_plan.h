@@ -17,6 +17,7 @@ struct Physics {
   Layout layout;
   std::function<std::unique_ptr<World>(const WorldOptions&)> make_world;
   std::function<Episode(std::int64_t)> draw;
+  Controls controls;
 };
 
 /// The engine itself. The scene and the model must outlive the result.
@@ -30,7 +31,7 @@ struct RunPlan {
   /// Of a run of all the scene's episodes. It leaves the scene's text and the assets' hashes empty.
   RunHeader header(const Scene& scene, const SceneModel& model) const;
 
-  Physics physics;
+  Physics physics;  ///< Its layout ends with the channels of actions.
   double dt;
   std::int64_t steps;
   std::int64_t frame_every;
@@ -41,6 +42,7 @@ struct RunPlan {
   std::vector<BoundCondition> terminate;
   std::vector<BoundCondition> expect;
   bool checks_every_step;
+  std::vector<ValuePath> observations;  ///< What a controller is sent.
 };
 
 }  // namespace kiln

@@ -24,19 +24,24 @@ constexpr std::size_t waiting_frame_bytes = std::size_t{16} << 20;
 constexpr std::size_t smallest_segment_bytes = std::size_t{8} << 10;
 constexpr std::size_t largest_segment_bytes = std::size_t{256} << 10;
 
+using Decide = std::function<void(std::span<Question* const>)>;
+
 /// Steps one world until it has no more episodes.
 class EnvGroup {
  public:
-  EnvGroup(EnvContext& context, int envs, const Runner::NextJob& next_job, RunControl& control)
-      : context_(context), next_job_(next_job), control_(control) {
+  EnvGroup(EnvContext& context, int envs, const Runner::NextJob& next_job, const Decide& decide,
+           RunControl& control)
+      : context_(context), next_job_(next_job), decide_(decide), control_(control) {
     envs_.reserve(static_cast<std::size_t>(envs));
     for (int index = 0; index < envs; ++index) envs_.emplace_back(context, index);
   }
 
   void run(RunClock::duration save_interval) {
     for (EnvDriver& env : envs_) refill(env);
+    answer_questions();
     while (running_ > 0 && !control_.stop.load(std::memory_order_relaxed)) {
       step();
+      answer_questions();
       if (save_interval > RunClock::duration::zero())
         save_older_than(RunClock::now() - save_interval);
     }
@@ -50,10 +55,31 @@ class EnvGroup {
     for (EnvDriver& env : envs_) {
       if (!env.is_running()) continue;
       env.after_step();
-      if (env.is_running()) continue;
-      count_ended(env);
-      refill(env);
+      replace_if_ended(env);
     }
+  }
+
+  /// All waiting envs ask together. An answer may end an episode, and the next one then asks too.
+  void answer_questions() {
+    while (context_.plan.physics.controls.has_decisions()) {
+      questions_.clear();
+      for (EnvDriver& env : envs_) {
+        if (Question* question = env.question()) questions_.push_back(question);
+      }
+      if (questions_.empty()) return;
+      decide_(questions_);
+      for (EnvDriver& env : envs_) {
+        if (env.question() == nullptr) continue;
+        env.take_decision();
+        replace_if_ended(env);
+      }
+    }
+  }
+
+  void replace_if_ended(EnvDriver& env) {
+    if (env.is_running()) return;
+    count_ended(env);
+    refill(env);
   }
 
   void refill(EnvDriver& env) {
@@ -82,7 +108,9 @@ class EnvGroup {
 
   EnvContext& context_;
   const Runner::NextJob& next_job_;
+  const Decide& decide_;
   RunControl& control_;
+  std::vector<Question*> questions_;
   std::vector<EnvDriver> envs_;
   std::int64_t running_ = 0;
 };
@@ -121,7 +149,7 @@ Runner::Runner(const RunPlan& plan, std::int64_t episodes, const RunOptions& opt
   }
 }
 
-RunSeconds Runner::run(const NextJob& next_job, Sink& sink, RunControl& control) {
+RunSeconds Runner::run(const NextJob& next_job, Sink& sink, RunControl& control, Decider* decider) {
   const RunClock::time_point started = RunClock::now();
   const std::size_t segment_bytes =
       std::clamp(waiting_frame_bytes / static_cast<std::size_t>(envs_), smallest_segment_bytes,
@@ -132,13 +160,17 @@ RunSeconds Runner::run(const NextJob& next_job, Sink& sink, RunControl& control)
     const std::lock_guard lock(mutex);
     return next_job();
   };
+  const Decide decide_in_turn = [&](std::span<Question* const> questions) {
+    const std::lock_guard lock(mutex);
+    if (decider != nullptr) decider->decide(questions, control.stop);
+  };
 
   RunSeconds seconds;
   parallel_for(worlds_.size(), [&](std::size_t index) {
     EnvContext context{plan_, *worlds_[index], background, segment_bytes,
                        ChannelData(plan_.physics.layout.channels.size())};
     try {
-      EnvGroup(context, world_options_[index].envs, next_job_in_turn, control)
+      EnvGroup(context, world_options_[index].envs, next_job_in_turn, decide_in_turn, control)
           .run(options_.save_interval);
     } catch (...) {
       control.stop = true;

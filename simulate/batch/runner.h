@@ -56,8 +56,10 @@ class Runner {
   int envs() const { return envs_; }
 
   /// Runs jobs until `next_job`, which one thread calls at a time, gives none. The sink is fed on a
-  /// thread of its own, and has every segment when this returns or throws.
-  RunSeconds run(const NextJob& next_job, Sink& sink, RunControl& control);
+  /// thread of its own, and has every segment when this returns or throws. The decider is never
+  /// called together with `next_job`. Without one, actions that are decided outside never change.
+  RunSeconds run(const NextJob& next_job, Sink& sink, RunControl& control,
+                 Decider* decider = nullptr);
 
  private:
   const RunPlan& plan_;

@@ -5,7 +5,8 @@ namespace kiln {
 Physics scene_physics(const Scene& scene, const SceneModel& model) {
   return {world_layout(model.model),
           [&model](const WorldOptions& options) { return make_world(model.model, options); },
-          [&scene, &model](std::int64_t episode) { return draw_episode(scene, model, episode); }};
+          [&scene, &model](std::int64_t episode) { return draw_episode(scene, model, episode); },
+          model.controls};
 }
 
 }  // namespace kiln

@@ -154,6 +154,8 @@ void pack_segment_head(const Segment& segment, Packer& packer) {
   packer.put(segment.after_step);
   packer.put(segment.first_frame);
   packer.put(segment.frame_count);
+  packer.put(segment.first_decision);
+  packer.put_list(segment.decisions);
   packer.put<std::uint8_t>(segment.start ? 1 : 0);
   if (segment.start) pack_episode_start(*segment.start, packer);
   packer.put<std::uint8_t>(segment.end ? 1 : 0);
@@ -172,8 +174,13 @@ Segment unpack_segment_head(const RunHeader& header, Unpacker& unpacker) {
   segment.after_step = unpacker.take<std::int64_t>();
   segment.first_frame = unpacker.take<std::int64_t>();
   segment.frame_count = unpacker.take<std::int64_t>();
+  segment.first_decision = unpacker.take<std::int64_t>();
+  unpacker.take_list(segment.decisions);
+  const std::size_t width = header.decision_names.size();
+  Unpacker::require(width > 0 ? segment.decisions.size() % width == 0 : segment.decisions.empty());
   constexpr std::int64_t most_frames = std::int64_t{1} << 48;
-  for (const std::int64_t frames : {segment.first_frame, segment.frame_count}) {
+  for (const std::int64_t frames :
+       {segment.first_frame, segment.frame_count, segment.first_decision}) {
     Unpacker::require(frames >= 0 && frames < most_frames);
   }
   if (flag()) segment.start = unpack_episode_start(header, segment.episode, unpacker);

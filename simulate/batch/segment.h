@@ -17,7 +17,9 @@ struct Segment {
   std::int64_t after_step = -1;       ///< Earlier segments have covered this step.
   std::int64_t first_frame = 0;
   std::int64_t frame_count = 0;
-  std::vector<std::byte> frames;         ///< As pack_frame() and pack_interlude() lay them out.
+  std::vector<std::byte> frames;  ///< As pack_frame() and pack_interlude() lay them out.
+  std::int64_t first_decision = 0;
+  std::vector<float> decisions;          ///< Rows of RunHeader::decision_names.
   std::optional<Checkpoint> checkpoint;  ///< Taken after the last of the frames.
   bool checkpoint_is_kept = false;       ///< Otherwise it only serves to resume the run.
   std::optional<EpisodeEnd> end;

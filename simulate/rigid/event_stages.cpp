@@ -1,4 +1,5 @@
 // Applies a scene's events at the start of their steps.
+#include "simulate/control/input_event.h"
 #include "simulate/destruction/loads.h"
 #include "simulate/stages.h"
 
@@ -88,8 +89,10 @@ KILN_HOST_DEVICE void apply_env_events(const Arrays& w, std::int32_t index) {
   Env& env = w.envs[index];
   if (env.running == 0) return;
   for (std::int32_t i = 0; i < w.sizes.events; ++i) {
-    const EventParams& event = w.events[index * w.sizes.events + i];
-    if (env.step < event.first_step || env.step >= event.end_step) continue;
+    const EventParams& planned = w.events[index * w.sizes.events + i];
+    if (env.step < planned.first_step || env.step >= planned.end_step) continue;
+    EventParams event = planned;
+    if (event.input.slot >= 0 && !follow_input(w, index, event)) continue;
     if (event.type == EventType::set_gravity) {
       env.gravity = event.vector;
       for (std::int32_t body = 0; body < w.sizes.bodies; ++body) {

@@ -121,12 +121,20 @@ enum class EventType : std::int32_t {
   break_joint,           ///< Joint.
 };
 
+/// Makes an event follow one of the episode's inputs: see control/input_event.h.
+struct EventInput {
+  std::int32_t slot = -1;
+  std::int32_t joint = -1;  ///< It stops once this one breaks.
+  bool in_body_frame = false;
+};
+
 /// Acts at the start of each step that begins in [first_step, end_step), in the scene's order.
 struct EventParams {
   EventType type = EventType::impulse;
   std::int64_t first_step = 0;
   std::int64_t end_step = 0;
   std::int32_t target = -1;  ///< A body or a joint.
+  EventInput input;
   std::int32_t coordinate = 0;
   Vec3f vector{};
   Vec3f angular{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "simulate/control/build.h"
 #include "simulate/destruction/build_bonds.h"
 #include "simulate/rigid/build.h"
 #include "simulate/scene/plan.h"
@@ -46,9 +47,11 @@ SceneModel build_model(const Scene& scene) {
   for (const Entry& body : root[keys.bodies]) plan_body(planner, body);
   for (const Entry& joint : root[keys.joints]) plan_joint(planner, joint);
   for (const Entry& event : root[keys.events]) plan_event(planner, event);
+  for (const Entry& sensor : root[keys.sensors]) plan_sensor(planner, sensor);
+  Controls controls = plan_actions(planner, root);
 
   SceneModel built{std::move(planner.model), std::move(planner.sample_keys),
-                   std::make_shared<const ScenePlan>(std::move(planner.plan))};
+                   std::make_shared<const ScenePlan>(std::move(planner.plan)), std::move(controls)};
   // Most contradictions show in any episode, so find them before the run starts.
   const auto is_loaded = [](const SceneAsset& asset) { return asset.asset != nullptr; };
   if (std::ranges::all_of(scene.assets, is_loaded)) draw_episode(scene, built, 0);
@@ -73,6 +76,8 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   }
   for (const JointPlan& joint : plan.joints) build_joint(draft, joint);
   for (const EventPlan& event : plan.events) build_event(draft, event);
+  for (const SensorPlan& sensor : plan.sensors) build_sensor(draft, sensor);
+  for (const RigidInputPlan& input : plan.rigid_inputs) build_rigid_input(draft, input);
 
   std::vector<std::int32_t>& assets = draft.episode.assets;
   std::ranges::sort(assets);

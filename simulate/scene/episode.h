@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "simulate/control/actions.h"
 #include "simulate/model.h"
 #include "simulate/scene/scene.h"
 
@@ -25,6 +26,7 @@ struct SceneModel {
   Model model;
   std::vector<SampleKey> sample_keys;
   std::shared_ptr<const ScenePlan> plan;  ///< Where each thing of the scene lies in the model.
+  Controls controls;
 };
 
 struct Episode {

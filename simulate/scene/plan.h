@@ -42,6 +42,31 @@ struct EventPlan : Instance {
   Range targets;  ///< Body columns or joints.
 };
 
+struct SensorPlan : Instance {
+  SensorParams shared;  ///< What no episode draws. Its latency is the longest.
+};
+
+/// An input of a body or a joint that some action writes.
+struct RigidInputPlan {
+  enum class Kind : std::uint8_t {
+    force,
+    torque,
+    local_force,
+    local_torque,
+    velocity,
+    angular_velocity,
+    target,
+    target_velocity,
+    effort,
+  };
+
+  Kind kind = Kind::force;
+  std::int32_t target = 0;  ///< A column or a joint.
+  std::int32_t axis = 0;    ///< Of a joint, a JointCoordinate.
+  std::int32_t slot = 0;
+  Location where;
+};
+
 /// What an asset became in the model's GeometryStore. Only what some body uses is built.
 struct AssetGeometry {
   /// A whole asset, or one of its leaf chunks.
@@ -70,6 +95,8 @@ struct ScenePlan {
   std::vector<PlannedDraw> draws;
   std::deque<Variable> file_choices;  ///< One for each AssetGroup.
   Instance root;
+  std::vector<SensorPlan> sensors;
+  std::vector<RigidInputPlan> rigid_inputs;
   std::vector<Instance> materials;
   std::vector<BodyPlan> bodies;
   std::vector<JointPlan> joints;

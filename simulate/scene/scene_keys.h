@@ -1,6 +1,8 @@
 // The top level of a scene.
 #pragma once
 
+#include "simulate/control/action_keys.h"
+#include "simulate/control/sensor_keys.h"
 #include "simulate/rigid/body_keys.h"
 #include "simulate/rigid/event_keys.h"
 #include "simulate/rigid/joint_keys.h"
@@ -119,6 +121,17 @@ struct SceneKeys : Section {
   NamedKey events = add({.name = "events",
                          .section = section_of<EventKeys>,
                          .doc = "Those of one step act in the order written."});
+  SectionKey control = add({.name = "control",
+                            .fixed = true,
+                            .section = section_of<ControlKeys>,
+                            .doc = "The rate of actions, and a controller's observations."});
+  NamedKey actions = add({.name = "actions",
+                          .fixed = true,
+                          .section = section_of<ActionKeys>,
+                          .doc = "Drive targets and forces that change as an episode runs."});
+  NamedKey sensors = add({.name = "sensors",
+                          .section = section_of<SensorKeys>,
+                          .doc = "IMUs, contact and joint forces, and ray scans."});
   NamedKey terminate = add({.name = "terminate",
                             .section = section_of<ConditionKeys>,
                             .doc = "Conditions that end an episode early."});

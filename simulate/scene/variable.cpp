@@ -5,12 +5,6 @@
 namespace kiln {
 namespace {
 
-/// Box and Muller 1958.
-double standard_normal(RandomStream& random) {
-  const double radius = sqrt(-2 * log(1 - random.uniform()));
-  return radius * cos(2 * pi * random.uniform());
-}
-
 double truncated_normal(double mean, double deviation, const KeyLimits& limits,
                         RandomStream& random) {
   for (int attempt = 0; attempt < 100; ++attempt) {
@@ -34,6 +28,11 @@ void uniform_rotation(RandomStream& random, std::span<double> quaternion) {
 }
 
 }  // namespace
+
+double standard_normal(RandomStream& random) {
+  const double radius = sqrt(-2 * log(1 - random.uniform()));
+  return radius * cos(2 * pi * random.uniform());
+}
 
 void draw_variable(const Variable& variable, RandomStream random, std::span<double> samples) {
   const std::vector<double>& p = variable.parameters;

@@ -29,6 +29,9 @@ struct Variable {
   int width() const { return distribution == Distribution::rotation ? 4 : 1; }
 };
 
+/// Box and Muller 1958.
+double standard_normal(RandomStream& random);
+
 /// Writes width() samples. A choice gives its index, and a rotation x y z w. A normal
 /// distribution is truncated to the limits of its key.
 void draw_variable(const Variable& variable, RandomStream random, std::span<double> samples);

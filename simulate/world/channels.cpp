@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "simulate/collide/scene_query.h"
+#include "simulate/control/readings.h"
 #include "simulate/world.h"
 
 namespace kiln {
@@ -175,6 +176,22 @@ void declare_joint_channels(auto& channels, const Model& model, const Arrays& w)
                [&](int i) { return stored_flag(w.joint_loads[i].broken != 0); });
 }
 
+void declare_sensor_channels(auto& channels, const Model& model, const Arrays& w) {
+  for (std::int32_t sensor = 0; sensor < std::ssize(model.sensors); ++sensor) {
+    const SensorLayout& layout = model.sensors[sensor];
+    for (const int output : {0, 1}) {
+      const auto [name, units, values] = sensor_output(layout.type, layout.width, output);
+      const ChannelGroup group{"sensors", layout.name, Cadence::frame, values.count};
+      if (layout.type == SensorType::rays && output == 1) {
+        channels.add(group, name, units, [&](int i) { return Column{column_hit(w, sensor, i)}; });
+      } else {
+        channels.add(group, name, units,
+                     [&](int i) { return sensor_reading(w, sensor, output, i); });
+      }
+    }
+  }
+}
+
 void declare_query_channels(auto& channels, const Model& model,
                             std::span<const QueryResult> results) {
   const ChannelGroup group{
@@ -207,6 +224,7 @@ void declare_channels(auto& channels, const Model& model, const ChannelSource& s
   if (model.record_contacts) declare_contact_channels(channels, source);
   if (model.has_triggers) declare_trigger_channels(channels, source);
   if (!model.joint_names.empty()) declare_joint_channels(channels, model, source.episode);
+  declare_sensor_channels(channels, model, source.episode);
   if (!model.query_names.empty()) declare_query_channels(channels, model, answers);
   for (const DestructibleLayout& layout : model.destructibles) {
     declare_destructible_channels(channels, layout, source.episode);

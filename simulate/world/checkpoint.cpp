@@ -48,6 +48,7 @@ void check_saved_arrays(const Arrays& episode) {
         episode.carriers[column] == column ||
         (n.destructibles > 0 && episode.chunks[episode.carriers[column]].load_scale != 0));
   }
+  for (const float input : episode.inputs) require_state(is_finite(input));
   for (const ColliderState& state : episode.collider_states) {
     const Boundsf& box = state.fat_box;
     require_state(min_component(box.low) >= -farthest_box &&

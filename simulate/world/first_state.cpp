@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "simulate/collide/shape_bounds.h"
+#include "simulate/control/readings.h"
 #include "simulate/destruction/islands.h"
 
 namespace kiln {
@@ -136,6 +137,7 @@ void build_first_state(const Arrays& episode, const Params& params) {
   episode.envs[0].gravity = params.gravity;
   copy_draws(params.inputs, episode.inputs);
   copy_draws(params.inputs, episode.former_inputs);
+  copy_draws(params.sensors, episode.sensors);
   copy_draws(params.bodies, episode.columns);
   copy_draws(params.keyframes, episode.keyframes);
   copy_draws(params.joints, episode.joint_params);
@@ -157,6 +159,7 @@ void build_first_state(const Arrays& episode, const Params& params) {
   build_first_joints(episode);
   build_first_islands(episode);
   survey_colliders(episode);
+  build_first_samples(episode);
 }
 
 JointColours colour_joints(const Params& params, std::int32_t envs) {

@@ -1,6 +1,7 @@
 // The World of every backend: the host's side of it, which reaches the arrays only by copying.
 #include <fmt/format.h>
 
+#include "simulate/control/readings.h"
 #include "simulate/world.h"
 #include "simulate/world/checkpoint.h"
 #include "simulate/world/engine.h"
@@ -105,6 +106,7 @@ class HostWorld final : public World {
   }
 
   void read_frame(int env, ChannelData& data) override {
+    if (w_.sizes.sensors.count > 0) download_arrived_samples(env);
     storage_.download_env(&Arrays::carriers, env, episode_);
     storage_.download_env(&Arrays::joint_loads, env, episode_);
     storage_.download_env(&Arrays::bonds, env, episode_);
@@ -172,6 +174,16 @@ class HostWorld final : public World {
     status_[env] = {.changed_at = steps_};
     has_replaced_contacts_ = true;
     steps_since_sort_ = 0;
+  }
+
+  void download_arrived_samples(int env) {
+    storage_.download_env(&Arrays::envs, env, episode_);
+    storage_.download_env(&Arrays::sensors, env, episode_);
+    for (const SensorParams& sensor : episode_.sensors) {
+      const Range sample = arrived_sample(sensor, episode_.envs[0].step);
+      storage_.download(w_.sensor_values, env * w_.sizes.sensors.values + sample.first,
+                        std::span(&episode_.sensor_values[sample.first], sample.count));
+    }
   }
 
   void drop_replaced_contacts() {

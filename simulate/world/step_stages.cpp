@@ -50,6 +50,7 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
   finish_bodies(run);
   split_islands(run);
   sense_triggers(run);
+  sample_sensors(run);
   run.for_each<count_step>(Items::fixed(run.data().sizes.envs), Cost::tiny);
 }
 

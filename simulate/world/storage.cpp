@@ -24,6 +24,11 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
           .destructibles = static_cast<std::int32_t>(model.destructibles.size()),
           .bonds = model.bond_count};
   n.inputs = static_cast<std::int32_t>(model.inputs.size());
+  n.sensors = model.sensor_sizes;
+  if (std::int64_t{n.sensors.values + n.inputs} * envs > INT32_MAX / 2) {
+    throw InputError({}, std::to_string(envs) + " envs have too many sensor values for one world",
+                     "lower --envs, or use fewer rays or less latency");
+  }
   const std::int64_t largest =
       std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events, n.bonds / 8, 1});
   if (largest * envs >= most_slots) {

@@ -1,0 +1,60 @@
+#include "cli/control_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace kiln {
+namespace {
+
+void require_matching_controller(const PreparedRun& run, bool is_given) {
+  const Controls& controls = run.model.controls;
+  if (controls.has_controller == is_given) return;
+  if (is_given) {
+    throw InputError({run.scene.file}, "the scene leaves nothing to --controller",
+                     "add an action that has an 'input' and no other source, or 'control.observe'");
+  }
+  const auto action = std::ranges::find(controls.actions, ActionType::controller, &Action::type);
+  if (action == controls.actions.end()) {
+    throw InputError(controls.observe.front().where, "there is no controller to observe this",
+                     "add --controller CMD, or remove control.observe");
+  }
+  throw InputError(
+      action->where, fmt::format("action '{}' comes from a controller", action->name),
+      "add --controller CMD, or give the action 'keyframes', 'uniform', 'normal' or 'file'");
+}
+
+}  // namespace
+
+void declare_controller_options(Options& options, ControllerOptions& controller) {
+  options.custom("--controller", "CMD",
+                 "A shell command that takes the scene's actions, over a pipe",
+                 [&controller](const Argument& given) {
+                   if (given.text.empty()) given.refuse("a command, such as 'python3 policy.py'");
+                   controller.command = given.text;
+                 });
+  options.value("--controller-timeout", "SECONDS", controller.timeout,
+                "How long to wait for each of its answers (default: 30)",
+                {.low = 0.001, .high = 1e9});
+}
+
+std::unique_ptr<LiveDecider> start_decider(const PreparedRun& run,
+                                           const ControllerOptions& controller,
+                                           const std::string& output_path, Report& report) {
+  require_matching_controller(run, !controller.command.empty());
+  for (const Action& action : run.model.controls.actions) {
+    if (action.type == ActionType::file &&
+        is_same_file(action_file_path(run.scene, action), output_path)) {
+      throw InputError({output_path}, "the recording would replace an action file",
+                       "give -o another name");
+    }
+  }
+  std::vector<std::string> warnings;
+  auto decider =
+      std::make_unique<LiveDecider>(run.scene, run.plan, run.header, controller, warnings);
+  for (const std::string& warning : warnings) report.warn(warning);
+  return decider;
+}
+
+}  // namespace kiln

@@ -1,0 +1,245 @@
+#include "io/control/controller.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <nlohmann/json.hpp>
+
+#include "simulate/scene/scalar_text.h"
+
+namespace kiln {
+namespace {
+
+using Answer = nlohmann::json;
+
+constexpr std::string_view print_to_stderr =
+    "write one line of JSON for each line read, and print all else to standard error";
+
+std::string quoted_json(std::string_view text) {
+  return Answer(text).dump(-1, ' ', false, Answer::error_handler_t::replace);
+}
+
+std::string answer_excerpt(std::string_view text) {
+  constexpr std::size_t longest = 160;
+  std::string excerpt(text.substr(0, longest));
+  std::ranges::replace_if(excerpt, [](unsigned char c) { return c < ' ' || c == 127; }, ' ');
+  return fmt::format("'{}{}'", excerpt, text.size() > longest ? "..." : "");
+}
+
+std::string how_it_ended(int status) {
+  return status < 0 ? fmt::format("was killed by signal {}", -status)
+                    : fmt::format("exited with code {}", status);
+}
+
+std::string step_of_episode(const Question& question) {
+  return fmt::format("step {} of episode {}", question.step, question.episode);
+}
+
+[[noreturn]] void blame_controller(const std::string& cause, std::string_view remedy) {
+  throw InputError({}, "the controller " + cause, std::string(remedy));
+}
+
+Answer parse_answer(const std::string& text, const std::string& about) {
+  Answer answer = Answer::parse(text, nullptr, false);
+  if (!answer.is_discarded()) return answer;
+  const bool is_not_finite =
+      text.find("NaN") != std::string::npos || text.find("Infinity") != std::string::npos;
+  blame_controller(
+      fmt::format("answered {} with {}, which is not JSON", about, answer_excerpt(text)),
+      is_not_finite ? "every number must be finite" : print_to_stderr);
+}
+
+/// Reads the answer to one question into its decision.
+class AnswerReader {
+ public:
+  AnswerReader(const Controls& controls, Question& question)
+      : controls_(controls), question_(question) {}
+
+  void read(const Answer& answer) const {
+    if (!answer.is_object()) refuse("is no object", R"(write {"actions": {"NAME": [0.5]}})");
+    const Answer* actions = nullptr;
+    for (const auto& [key, value] : answer.items()) {
+      if (key == "actions") {
+        actions = &value;
+      } else if (key == "reward") {
+        question_.decision[controls_.reward_column()] = number(value, key);
+      } else if (key == "done") {
+        if (!value.is_boolean()) refuse("has a 'done' that is no flag", "write true or false");
+        question_.decision[controls_.done_column()] = value.get<bool>() ? 1 : 0;
+      } else {
+        refuse(fmt::format("has the unknown key {}", answer_excerpt(key)),
+               suggest_name(key, {"actions", "reward", "done"}));
+      }
+    }
+    if (!question_.is_last()) read_actions(actions != nullptr ? *actions : Answer::object());
+  }
+
+ private:
+  void read_actions(const Answer& given) const {
+    if (!given.is_object()) refuse("has 'actions' that are no object", R"(write {"NAME": [0.5]})");
+    std::vector<std::string_view> names;
+    for (const Action& action : controls_.actions) {
+      if (action.type == ActionType::controller) names.emplace_back(action.name);
+    }
+    for (const auto& member : given.items()) {
+      if (std::ranges::count(names, member.key()) > 0) continue;
+      refuse(
+          fmt::format("has the action {}, which is not its to give", answer_excerpt(member.key())),
+          suggest_name(member.key(), names));
+    }
+    for (const Action& action : controls_.actions) {
+      if (action.type != ActionType::controller) continue;
+      const auto found = given.find(action.name);
+      if (found == given.end()) {
+        refuse(fmt::format("lacks the action '{}'", action.name), "give each under 'actions'");
+      }
+      read_action(action, *found);
+    }
+  }
+
+  void read_action(const Action& action, const Answer& given) const {
+    const std::size_t count = given.is_array() ? given.size() : 1;
+    if (count != action.slots.size()) {
+      refuse(fmt::format("gives '{}' a list of {}, not of {}", action.name, count, action.width()),
+             "give a number for each of its inputs, which the greeting lists");
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      question_.decision[action.first_decided + i] =
+          number(given.is_array() ? given[i] : given, action.name);
+    }
+  }
+
+  float number(const Answer& value, const std::string& name) const {
+    if (value.is_number() && KeyLimits().admit(value.get<double>())) return value.get<float>();
+    refuse(fmt::format("gives '{}' {}", name,
+                       value.is_number() ? "a number that is too large" : "what is no number"),
+           "write a plain number, between -3e38 and 3e38");
+  }
+
+  [[noreturn]] void refuse(const std::string& problem, std::string_view remedy) const {
+    blame_controller(
+        fmt::format("gave an answer to {} that {}", step_of_episode(question_), problem), remedy);
+  }
+
+  const Controls& controls_;
+  Question& question_;
+};
+
+std::string describe_controlled_actions(const Controls& controls) {
+  std::vector<std::string> members;
+  for (const Action& action : controls.actions) {
+    if (action.type != ActionType::controller) continue;
+    std::vector<std::string> paths;
+    std::ranges::transform(action.paths, std::back_inserter(paths), quoted_json);
+    members.push_back(fmt::format(
+        R"({}: {{"inputs": [{}], "limits": {}}})", quoted_json(action.name), fmt::join(paths, ", "),
+        action.is_limited ? fmt::format("[{}]", fmt::join(action.limits, ", ")) : "null"));
+  }
+  return fmt::format("{}", fmt::join(members, ", "));
+}
+
+}  // namespace
+
+Controller::Controller(const RunPlan& plan, const ControllerOptions& options)
+    : plan_(plan), timeout_(options.timeout), process_(options.command) {
+  for (const ValuePath& value : plan.observations)
+    quoted_paths_.push_back(quoted_json(value.text()));
+  greet();
+}
+
+void Controller::greet() {
+  const Controls& controls = plan_.physics.controls;
+  std::vector<std::string> sizes;
+  sizes.reserve(quoted_paths_.size());
+  for (std::size_t i = 0; i < quoted_paths_.size(); ++i) {
+    sizes.push_back(fmt::format("{}: {}", quoted_paths_[i], plan_.observations[i].size()));
+  }
+  line_ =
+      fmt::format(R"({{"protocol": {}, "seed": {}, "dt": {}, "steps": {}, "decimation": {}, )"
+                  R"("observations": {{{}}}, "actions": {{{}}}}})",
+                  controller_protocol, controls.seed, controls.dt, plan_.steps, controls.decimation,
+                  fmt::join(sizes, ", "), describe_controlled_actions(controls));
+  const std::string text = exchange("the greeting", std::atomic<bool>(false));
+  const Answer answer = parse_answer(text, "the greeting");
+  const auto flag = answer.find("stateless");
+  const bool has_flag = flag != answer.end() && flag->is_boolean();
+  if (!answer.is_object() || answer.size() != (has_flag ? 1 : 0)) {
+    blame_controller("answered the greeting with " + answer_excerpt(text),
+                     R"(answer the first line with {}, or with {"stateless": true})");
+  }
+  is_stateless_ = has_flag && flag->get<bool>();
+}
+
+void Controller::write_question(const Question& question) {
+  const auto out = std::back_inserter(line_);
+  fmt::format_to(out, R"({{"episode": {}, "step": {}, "time": {}, "end": {}, "observations": {{)",
+                 question.episode, question.step, static_cast<double>(question.step) * plan_.dt,
+                 question.end != nullptr ? quoted_json(status_name(question.end->status)) : "null");
+  auto number = question.observations.begin();
+  for (std::size_t i = 0; i < quoted_paths_.size(); ++i) {
+    fmt::format_to(out, "{}{}: [", i > 0 ? ", " : "", quoted_paths_[i]);
+    for (std::size_t k = 0; k < plan_.observations[i].size(); ++k, ++number) {
+      fmt::format_to(out, "{}{}", k > 0 ? ", " : "", is_finite(*number) ? *number : 0);
+    }
+    line_ += ']';
+  }
+  line_ += "}}";
+}
+
+std::string Controller::exchange(const std::string& about, const std::atomic<bool>& stop) {
+  using Outcome = LineProcess::Outcome;
+  line_ += '\n';
+  auto [outcome, text] = process_.exchange(line_, timeout_, stop);
+  if (outcome == Outcome::answered) return std::move(text);
+  if (outcome == Outcome::closed) {
+    const std::optional<int> status = process_.finish(LineProcess::Seconds(1));
+    blame_controller(fmt::format("{} before it answered {}",
+                                 status ? how_it_ended(*status) : "closed its output", about),
+                     "see what it printed above; it must answer until its input ends");
+  }
+  if (outcome == Outcome::late) {
+    blame_controller(fmt::format("did not answer {} within {:g} s", about, timeout_.count()),
+                     "end each answer with a newline and flush it, or raise --controller-timeout");
+  }
+  blame_controller(fmt::format("answered {} with {}: {}", about,
+                               outcome == Outcome::endless ? "a line that never ends"
+                                                           : "more lines than it was asked for",
+                               answer_excerpt(text)),
+                   print_to_stderr);
+}
+
+void Controller::decide(std::span<Question* const> questions, const std::atomic<bool>& stop) {
+  if (failure_) std::rethrow_exception(failure_);
+  line_.clear();
+  for (const Question* question : questions) {
+    line_ += line_.empty() ? "[" : ", ";
+    write_question(*question);
+  }
+  line_ += ']';
+  try {
+    const std::string about = step_of_episode(*questions.front());
+    const std::string text = exchange(about, stop);
+    const Answer answers = parse_answer(text, about);
+    if (!answers.is_array() || answers.size() != questions.size()) {
+      blame_controller(fmt::format("answered {} with {}, which is not a list of {}", about,
+                                   answer_excerpt(text), questions.size()),
+                       "a line is a list of questions; answer each, in a list in the same order");
+    }
+    for (std::size_t i = 0; i < questions.size(); ++i) {
+      AnswerReader(plan_.physics.controls, *questions[i]).read(answers[i]);
+    }
+  } catch (const InputError&) {
+    failure_ = std::current_exception();
+    throw;
+  }
+}
+
+std::optional<std::string> Controller::finish() {
+  const std::optional<int> status = process_.finish(timeout_);
+  if (status == 0) return std::nullopt;
+  if (status) return fmt::format("the controller {} after the run", how_it_ended(*status));
+  return fmt::format("the controller was killed, {:g} s after its input ended", timeout_.count());
+}
+
+}  // namespace kiln

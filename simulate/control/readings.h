@@ -1,0 +1,31 @@
+// What sensors report: their true samples, late, with bias and noise. All of it is on the host.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "simulate/arrays.h"
+
+namespace kiln {
+
+/// One of a sensor's two channels.
+struct SensorOutput {
+  std::string_view name, units;
+  Range values;  ///< Within a sample.
+};
+
+SensorOutput sensor_output(SensorType type, std::int32_t width, int output);
+
+/// Takes the samples of step 0.
+void build_first_samples(const Arrays& episode);
+
+/// The values of the sample that has arrived by that step, in an env's Arrays::sensor_values.
+Range arrived_sample(const SensorParams& sensor, std::int64_t step);
+
+/// One number of an output, at the episode's step.
+float sensor_reading(const Arrays& episode, std::int32_t sensor, int output, std::int32_t index);
+
+/// The column that a ray hit, or -1.
+std::int32_t column_hit(const Arrays& episode, std::int32_t sensor, std::int32_t ray);
+
+}  // namespace kiln

@@ -1,0 +1,119 @@
+// Samples the sensors at the end of a step.
+#include "simulate/control/sensing.h"
+#include "simulate/rigid/row_result.h"
+#include "simulate/stages.h"
+
+namespace kiln {
+namespace {
+
+KILN_INLINE void add_exactly(ExactSum& sum, float value) {
+  if (!(abs(value) < 1e15F)) return;  // The episode is about to go invalid.
+  const double scaled = double{value} * 0x1p10;
+  const auto coarse = static_cast<std::int64_t>(scaled);
+  const auto fine = static_cast<std::int64_t>((scaled - static_cast<double>(coarse)) * 0x1p40);
+  atomic_add(sum.coarse, static_cast<std::uint64_t>(coarse));
+  atomic_add(sum.fine, static_cast<std::uint64_t>(fine));
+}
+
+KILN_INLINE double total_of(const ExactSum& sum) {
+  return static_cast<double>(static_cast<std::int64_t>(sum.coarse)) * 0x1p-10 +
+         static_cast<double>(static_cast<std::int64_t>(sum.fine)) * 0x1p-50;
+}
+
+KILN_INLINE bool holds_column(Range columns, std::int32_t column) {
+  return column >= columns.first && column < columns.end();
+}
+
+/// Hands what B received in this step to each sensor that feels either side.
+KILN_HOST_DEVICE void feel_contact(const Arrays& w, const Contact& contact, const Vec3f& impulse,
+                                   float normal_impulse) {
+  const std::int32_t first = contact.collider_a / w.sizes.colliders * w.sizes.sensors.count;
+  const std::int32_t a = w.colliders[contact.collider_a].column;
+  const std::int32_t b = w.colliders[contact.collider_b].column;
+  for (std::int32_t index = first; index < first + w.sizes.sensors.count; ++index) {
+    const SensorParams& sensor = w.sensors[index];
+    if (sensor.type != SensorType::contact) continue;
+    const bool on_b = holds_column(sensor.bodies, b);
+    if (on_b == holds_column(sensor.bodies, a) || !holds_column(sensor.against, on_b ? a : b)) {
+      continue;
+    }
+    ExactSum* sums = w.contact_tallies[index].sums;
+    for (int axis = 0; axis < 3; ++axis) {
+      add_exactly(sums[axis], on_b ? impulse[axis] : -impulse[axis]);
+    }
+    add_exactly(sums[3], normal_impulse);
+  }
+}
+
+KILN_HOST_DEVICE void clear_contact_tally(const Arrays& w, std::int32_t index) {
+  w.contact_tallies[index] = {};
+}
+
+KILN_HOST_DEVICE void feel_solved_contact(const Arrays& w, std::int32_t row) {
+  if (w.row_ends[row].contact < 0) return;
+  const RowResult result(w, row);
+  if (!(result.push.x > 0)) return;
+  feel_contact(w, w.contacts[w.row_ends[row].contact],
+               result.frame.normal * result.push.x + result.friction_impulse(), result.push.x);
+}
+
+/// A sleeping contact has no row. It goes on carrying what it did in its last sub-step.
+KILN_HOST_DEVICE void feel_sleeping_contact(const Arrays& w, std::int32_t slot) {
+  const Link link = w.links[slot];
+  const auto is_awake = [&](BodyEnd end) { return is_writable(end) && w.awake[end] != 0; };
+  if (link.points == 0 || is_awake(link.body_a) || is_awake(link.body_b)) return;
+  const Contact& contact = w.contacts[slot];
+  if (contact.collider_a < 0) return;
+  float normal = 0;
+  for (int i = 0; i < link.points; ++i) normal += contact.impulses.normal[i];
+  const auto substeps = static_cast<float>(w.settings.substeps);
+  feel_contact(w, contact, (contact.patch.normal * normal + contact.impulses.friction) * substeps,
+               normal * substeps);
+}
+
+KILN_HOST_DEVICE void sense_contacts(const Sensing& s, const ContactTally& tally) {
+  const auto force = [&](int i) {
+    return static_cast<float>(total_of(tally.sums[i]) / s.w.settings.dt);
+  };
+  store_sensed(s.sample(), in_reading_frame(s, {force(0), force(1), force(2)}));
+  s.sample()[3] = force(3) + 0.0F;
+}
+
+KILN_HOST_DEVICE void sample_sensor(const Arrays& w, std::int32_t index) {
+  const std::int32_t env = index / w.sizes.sensors.count;
+  if (w.envs[env].running == 0) return;
+  const Sensing s{w, env, w.sensors[index], w.envs[env].step + 1};
+  if (s.sensor.type == SensorType::imu) sense_imu(s);
+  if (!s.takes_sample()) return;
+  if (s.sensor.type == SensorType::joint) sense_joint(s);
+  if (s.sensor.type == SensorType::contact) sense_contacts(s, w.contact_tallies[index]);
+}
+
+KILN_HOST_DEVICE void sample_ray(const Arrays& w, std::int32_t item) {
+  const std::int32_t env = item / w.sizes.sensors.rays;
+  const std::int32_t ray = item % w.sizes.sensors.rays;
+  if (w.envs[env].running == 0) return;
+  std::int32_t index = env * w.sizes.sensors.count;
+  while (ray >= w.sensors[index].scan.rays.end()) ++index;
+  const Sensing s{w, env, w.sensors[index], w.envs[env].step + 1};
+  if (s.takes_sample()) sense_ray(s, ray - s.sensor.scan.rays.first);
+}
+
+}  // namespace
+
+void sample_sensors(Executor& run) {
+  const Sizes& n = run.data().sizes;
+  if (n.sensors.count == 0) return;
+  const Items sensors = Items::fixed(n.envs * n.sensors.count);
+  if (n.sensors.feel_contacts > 0) {
+    run.for_each<clear_contact_tally>(sensors, Cost::tiny);
+    run.for_each<feel_solved_contact>(all_rows(), Cost::light);
+    if (run.data().settings.sleep) run.for_each<feel_sleeping_contact>(all_contacts(), Cost::tiny);
+  }
+  run.for_each<sample_sensor>(sensors, Cost::light);
+  if (n.sensors.rays > 0) {
+    run.for_each<sample_ray>(Items::fixed(n.envs * n.sensors.rays), Cost::heavy);
+  }
+}
+
+}  // namespace kiln
