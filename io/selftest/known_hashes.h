@@ -8,10 +8,11 @@ namespace kiln {
 
 /// In the order of golden_scenes.
 inline constexpr std::array known_hashes{
-    std::uint64_t{0x2f4e1010787caf6f},  // shapes
-    std::uint64_t{0xbc4f1069b94e94e4},  // machines
-    std::uint64_t{0x4b2442e45ddbc4d6},  // meshes
-    std::uint64_t{0xfd65e105f8baf627},  // shatter
+    std::uint64_t{0xde7ab1c386348814},  // shapes
+    std::uint64_t{0x128dd6dd3936c14f},  // machines
+    std::uint64_t{0x85fd7dfcbf3e5170},  // control
+    std::uint64_t{0x08781af9a3f88542},  // meshes
+    std::uint64_t{0x3457ec8bc8a33590},  // shatter
 };
 
 }  // namespace kiln

@@ -127,7 +127,8 @@ class Files(ControlTest):
             with self.subTest(name):
                 self.write("s/a.yaml", SLED % ("", f", file: {name}"))
                 self.refused("simulate", "s/a.yaml", "-o", "a.h5", saying=saying)
-        self.refused("simulate", "s/a.yaml", "-o", "s/unsorted.csv", saying="replace an action file")
+        self.refused("simulate", "s/a.yaml", "-o", "s/unsorted.csv", saying="would replace")
+        self.refused("simulate", "s/a.yaml", "--dry-run", saying="unsorted.csv:3")
 
 
 class Controllers(ControlTest):
