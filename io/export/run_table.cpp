@@ -103,7 +103,7 @@ class ChannelTable {
   /// Such as "position_x", "inertia_xy" or "bond_health_17".
   std::string title_of(const Channel& channel, std::size_t element) const {
     const std::span<const std::int64_t> shape = item_shape(channel);
-    const bool is_spatial = (has_items_ || channel.cadence == Cadence::event) &&
+    const bool is_spatial = (names_ != nullptr || channel.cadence == Cadence::event) &&
                             std::ranges::all_of(shape, [&](std::int64_t extent) {
                               return extent == (channel.meaning == Meaning::orientation ? 4 : 3);
                             });

@@ -27,7 +27,7 @@ void keep_largest(std::map<std::string, Difference>& largest, const Difference& 
 
 double Tolerances::of(const Channel& channel) const {
   // Falling asleep a step sooner is no fault while the motion stays within the tolerance.
-  const bool is_ignored = overall && channel.path == "bodies/asleep";
+  const bool is_ignored = !bitwise() && channel.path == "bodies/asleep";
   double tolerance = is_ignored ? std::numeric_limits<double>::infinity() : overall.value_or(0);
   for (const ForChannels& entry : by_channel) {
     if (names_channel(entry.pattern, channel)) tolerance = entry.tolerance;

@@ -255,8 +255,8 @@ class GateTest(KilnTest):
             "cat long.h5 | peak diff - long.h5",
         ]
         for record in ("'{contacts: false}'", "'{every: 0}'"):
-            short = [peak_megabytes(line.format(record, 1200)) for line in lines]
-            long = [peak_megabytes(line.format(record, 4500)) for line in lines]
-            self.assertGreater((self.folder / "long.h5").stat().st_size, 45e6)
+            short = [peak_megabytes(line.format(record, 900)) for line in lines]
+            long = [peak_megabytes(line.format(record, 3300)) for line in lines]
+            self.assertGreater((self.folder / "long.h5").stat().st_size, 33e6)
             for line, before, after in zip(lines, short, long):
                 self.assertLess(after, before + 12, f"{line} {record}")

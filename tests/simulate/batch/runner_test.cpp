@@ -160,7 +160,8 @@ TEST_F(RunnerTest, AFailingSinkStopsTheRun) {
 
 TEST(PlanWorlds, SmallScenesGetAWorldForEachThreadAndLargeOnesShareOne) {
   const auto world = [](int envs, int threads) {
-    return testing::FieldsAre(testing::_, envs, threads, 0);
+    return testing::AllOf(testing::Field(&WorldOptions::envs, envs),
+                          testing::Field(&WorldOptions::threads, threads));
   };
   EXPECT_THAT(plan_worlds(8, 1000, {.threads = 2}), ElementsAre(world(32, 1), world(32, 1)));
   EXPECT_THAT(plan_worlds(8, 5, {.threads = 2}), ElementsAre(world(2, 1), world(3, 1)));
