@@ -24,6 +24,7 @@ std::string_view without_axis(std::string_view path) {
   std::vector<std::string> paths = rigid_inputs_like(planner, pattern.text);
   for (const InputName& input : planner.model.inputs) paths.push_back(input.path);
   std::vector<std::string_view> known;
+  known.reserve(paths.size());
   const bool names_axis = without_axis(pattern.text) != pattern.text;
   for (const std::string& path : paths) known.push_back(names_axis ? path : without_axis(path));
   known.erase(std::unique(known.begin(), known.end()), known.end());
