@@ -60,6 +60,8 @@ class CookCommand final : public Command {
 
   void declare_products(Options& options) {
     CookOptions& cook = settings_.options;
+    options.flag("--pieces", cook.pieces,
+                 "Do not weld closed pieces to each other, as for a model that is already broken");
     options.flag("--solidify", cook.solidify,
                  "Make one closed solid of an open or self-intersecting mesh");
     options.value("--simplify", "N", cook.simplify, "Keep at most N triangles",

@@ -52,12 +52,12 @@ std::string stamped_asset_hash(const std::filesystem::path& asset) {
 std::string cook_fingerprint(const Input& mesh, const CookSettings& settings,
                              const std::set<std::string>& side_files) {
   // The binding stops compiling when an option is added and not listed here.
-  const auto& [unit, up, scale, fit, center, translate, weld, solidify, simplify, hulls,
+  const auto& [unit, up, scale, fit, center, translate, weld, pieces, solidify, simplify, hulls,
                hull_vertices, tets] = settings.options;
   std::string text = fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", kiln_version(), unit.value_or(0),
+      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", kiln_version(), unit.value_or(0),
       up ? static_cast<int>(*up) : -1, scale, fit.value_or(0), center, translate.x, translate.y,
-      translate.z, weld, solidify, simplify, hulls, hull_vertices, tets.value_or(0),
+      translate.z, weld, pieces, solidify, simplify, hulls, hull_vertices, tets.value_or(0),
       settings.strict, settings.require_closed, hash_text(mesh.bytes()));
   // Another folder or working directory may put other files behind the same names.
   std::error_code error;

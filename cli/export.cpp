@@ -10,6 +10,7 @@
 #include "cli/export_run.h"
 #include "io/asset_file.h"
 #include "io/container.h"
+#include "io/export/bond_graph.h"
 #include "io/export/writers.h"
 #include "io/mesh/text_cursor.h"
 
@@ -21,12 +22,13 @@ struct ExportFormat {
   std::string_view extension;
   Output::Content content;
   bool takes_runs;
-  /// Null if it takes no assets.
+  /// Both are null if it takes no assets.
   EncodedModel (*encode)(const ExportModel& model, const std::string& stem);
+  std::string (*encode_bonds)(const Asset& asset) = nullptr;
 };
 
 /// The first that takes a kind of file is its default.
-constexpr std::array<ExportFormat, 6> export_formats{{
+constexpr std::array<ExportFormat, 8> export_formats{{
     {"obj", ".obj", Output::Content::text, false, encode_obj},
     {"stl", ".stl", Output::Content::binary, false,
      [](const ExportModel& model, const std::string&) { return encode_stl(model); }},
@@ -35,31 +37,35 @@ constexpr std::array<ExportFormat, 6> export_formats{{
     {"glb", ".glb", Output::Content::binary, true,
      [](const ExportModel& model, const std::string&) { return encode_glb(model); }},
     {"vtk", ".pvd", Output::Content::text, true, nullptr},
+    {"json", ".json", Output::Content::text, false, nullptr, encode_bonds_json},
+    {"dot", ".dot", Output::Content::text, false, nullptr, encode_bonds_dot},
 }};
 
 class ExportCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.summary = "Write an asset as a mesh, or a recording as a table or an animation";
+    options.summary =
+        "Write an asset as a mesh or a bond graph, or a recording as a table or an animation";
     options.example =
         "kiln cook mug.obj --hulls 16 | kiln export --part hulls -o hulls.obj\n"
+        "kiln export wall.h5 -o bonds.json\n"
         "kiln export run.h5 --episode 5 -o five.glb\n"
         "kiln export run.h5 --part contacts -o contacts.csv";
     options.input("FILE", input_path_, "An asset or a recording; - or none reads standard input");
     options.output(output_path_, "The file to write (default: standard output)");
     options.custom("--format", "F",
-                   "obj, stl, ply or glb for an asset; csv, glb or vtk for a recording (default: "
-                   "by the output's extension, otherwise obj or csv)",
+                   "obj, stl, ply or glb for an asset; json or dot for its bonds; csv, glb or vtk "
+                   "for a recording (default: by the output's extension, otherwise obj or csv)",
                    [this](const Argument& given) {
                      format_ = std::ranges::find_if(export_formats, [&](const ExportFormat& f) {
                        return is_keyword(given.text, f.name);
                      });
                      if (format_ == export_formats.end())
-                       given.refuse("obj, stl, ply, glb, csv or vtk");
+                       given.refuse("obj, stl, ply, glb, json, dot, csv or vtk");
                    });
     options.value("--part", "P", chosen_.part,
-                  "Of an asset: mesh, hulls or chunks (default: chunks if it is fractured). Of a "
-                  "recording in CSV: episodes, or a group such as contacts (default: bodies)");
+                  "Of an asset: mesh, hulls, chunks or bonds (default: chunks if it is fractured). "
+                  "Of a recording in CSV: episodes, or a group such as contacts (default: bodies)");
     options.value("--episode", "E", chosen_.episode,
                   "This episode alone (default: all in CSV, otherwise the first)",
                   Limits::at_least(0));
@@ -81,7 +87,9 @@ class ExportCommand final : public Command {
     const ExportFormat& format = chosen_format(kind != FileKind::asset);
     Output output(output_path_, format.content);
     report.set("format", format.name);
-    if (kind == FileKind::asset) {
+    if (format.encode_bonds != nullptr) {
+      export_bonds(input, format, output, report);
+    } else if (kind == FileKind::asset) {
       export_asset(input, format, output, report);
     } else {
       export_run(input, format.name, chosen_, output, report);
@@ -94,7 +102,9 @@ class ExportCommand final : public Command {
     const std::string extension = std::filesystem::path(output_path_).extension().string();
     std::vector<std::string_view> others;
     for (const ExportFormat& format : export_formats) {
-      if (is_run ? !format.takes_runs : format.encode == nullptr) continue;
+      const bool takes_bonds = format.encode_bonds != nullptr;
+      if (is_run ? !format.takes_runs : format.encode == nullptr && !takes_bonds) continue;
+      if (!is_run && chosen_.part == "bonds" && !takes_bonds) continue;
       const bool is_implied = extension.empty() || is_keyword(extension, format.extension);
       if (format_ != nullptr ? format_ == &format : is_implied) return format;
       others.push_back(format_ != nullptr ? format.name : format.extension);
@@ -102,7 +112,7 @@ class ExportCommand final : public Command {
     throw InputError(
         {output_path_},
         fmt::format("{} is not a format for {}", format_ != nullptr ? format_->name : extension,
-                    is_run ? "a recording" : "an asset"),
+                    is_run ? "a recording" : (chosen_.part == "bonds" ? "bonds" : "an asset")),
         fmt::format("{} one of {}", format_ != nullptr ? "give --format" : "end the name in",
                     fmt::join(others, ", ")));
   }
@@ -132,21 +142,41 @@ class ExportCommand final : public Command {
                               counted(model.mesh.triangles.size(), "triangle")));
   }
 
+  void export_bonds(const Input& input, const ExportFormat& format, Output& output,
+                    Report& report) const {
+    if (!chosen_.part.empty() && chosen_.part != "bonds") {
+      Argument{"--part", chosen_.part}.refuse("bonds for JSON and DOT");
+    }
+    const Asset asset = read_still_asset(input);
+    if (asset.chunks.empty()) {
+      throw InputError({input.name()}, "the asset has no bonds", "run kiln fracture on it");
+    }
+    output.write(format.encode_bonds(asset));
+    output.commit();
+    report.set("bonds", asset.bonds.size());
+    report.set("files", std::vector{output.name()});
+    print_summary(fmt::format("{}: {}", output.name(), counted(asset.bonds.size(), "bond")));
+  }
+
   ExportPart asset_part(const Asset& asset) const {
     const std::string& word = chosen_.part;
     if (word.empty()) return asset.chunks.empty() ? ExportPart::mesh : ExportPart::chunks;
     if (word == "mesh") return ExportPart::mesh;
     if (word == "hulls") return ExportPart::hulls;
     if (word == "chunks") return ExportPart::chunks;
-    Argument{"--part", word}.refuse("mesh, hulls or chunks for an asset");
+    Argument{"--part", word}.refuse("mesh, hulls, chunks or bonds for an asset");
   }
 
-  ExportModel read_model(const Input& input) const {
+  Asset read_still_asset(const Input& input) const {
     if (chosen_.episode || chosen_.every) {
       throw InputError({input.name()}, "an asset has no episodes or frames",
                        "leave out --episode and --every");
     }
-    Asset asset = read_asset(input);
+    return read_asset(input);
+  }
+
+  ExportModel read_model(const Input& input) const {
+    Asset asset = read_still_asset(input);
     const ExportPart part = asset_part(asset);
     try {
       return export_model(std::move(asset), part);

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "cli/command.h"
 #include "cook/cook.h"
 #include "io/asset_file.h"
+#include "io/authoring/files.h"
 #include "io/mesh_file.h"
 #include "simulate/scene/settings.h"
 
@@ -19,7 +21,8 @@ class FractureCommand final : public Command {
     options.example =
         "kiln cook cow.obj --fit 1 --center | kiln fracture --chunks 60 -o cow.h5\n"
         "kiln fracture rock.obj --chunks 8,5 --seed 3 -o rock.h5\n"
-        "kiln fracture beam.h5 --pattern slice --slices 10,1,1 -o sliced.h5";
+        "kiln fracture beam.h5 --pattern slice --slices 10,1,1 -o sliced.h5\n"
+        "kiln fracture wall.h5 --bonds edited.json -o weakened.h5";
     options.input("ASSET|MESH", input_path_,
                   "A cooked asset, or a mesh to cook with the defaults; - or none reads standard "
                   "input");
@@ -30,19 +33,16 @@ class FractureCommand final : public Command {
       patterns.emplace_back(fracture_pattern_names[i], static_cast<FracturePattern>(i));
     }
     options.choice("--pattern", pattern_, patterns,
-                   "How to cut (default: voronoi; slice with --slices; cutout with --brick)");
+                   "How to cut (default: voronoi, or what the other options imply). pieces takes "
+                   "the mesh's own separate parts");
     options.value("--chunks", "N[,N...]", chunks_,
                   "Cells to cut; 8,5 makes 8 and cuts each chunk in 5 (default: 50)",
                   Limits::at_least(1));
     options.value("--slices", "X,Y,Z", slices_, "Equal slices along each axis (default: 2,2,2)",
                   Limits::at_least(1));
-    options.value("--seed", "S", fracture_.seed, "Chooses the random cuts (default: 0)");
+    options.value("--seed", "S", seed_, "Chooses the random cuts (default: 0)");
     declare_shaping(options);
-    options.value("--support-depth", "D", fracture_.support.depth,
-                  "Bonds join the chunks at this depth; the whole is at 0 (default: the leaves)",
-                  Limits::at_least(0));
-    options.value("--support", "C[,C...]", fracture_.support.chunks,
-                  "Bonds join these chunks, whatever their depth", Limits::at_least(0));
+    declare_bonding(options);
   }
 
   void declare_shaping(Options& options) {
@@ -60,22 +60,52 @@ class FractureCommand final : public Command {
         .custom("--site", "X,Y,Z", "A Voronoi site in place of random ones; give one for each cell",
                 [this](const Argument& given) { given.read(fracture_.sites.emplace_back()); })
         .repeats = true;
+    options.value("--sites", "FILE", sites_path_, "Voronoi sites from a file: x y z on each line");
     options.value("--jitter", "F", fracture_.jitter,
                   "From 0 to 1: how uneven slices, radial cracks or bricks are (default: 0; 0.6 "
                   "for radial)",
                   {.low = 0, .high = 1});
-    options.custom("--brick", "L,H",
-                   "A cutout brick's length and height, in metres (default: from --chunks)",
-                   [this](const Argument& given) {
-                     std::vector<double> sides;
-                     given.read(sides, Limits::positive());
-                     if (sides.size() != 2) given.refuse("a length and a height, such as 0.4,0.2");
-                     fracture_.brick = {sides[0], sides[1]};
-                   });
+    options.value("--noise", "A", fracture_.noise,
+                  "Roughen the cuts between slices by up to A metres", Limits::at_least(0));
+    options.value("--noise-size", "L", fracture_.noise_size,
+                  "The width of the bumps, in metres (default: from the slices and --noise)",
+                  Limits::positive());
+    declare_sides(options, "--brick", fracture_.brick,
+                  "A cutout brick's length and height, in metres (default: from --chunks)");
+    options.value("--cutout", "FILE", cutout_path_,
+                  "Cut along the lines of an SVG file, or of a list of points");
+    declare_sides(options, "--tile", fracture_.tile,
+                  "Repeat that drawing at this size, in metres (default: it covers the mesh once)");
+    options.value("--gap", "D", fracture_.gap,
+                  "Bond separate parts that lie within D metres (default: a ten-thousandth of "
+                  "the longest side)",
+                  Limits::positive());
+  }
+
+  static void declare_sides(Options& options, const std::string& name,
+                            std::optional<std::array<double, 2>>& target, const std::string& help) {
+    options.custom(name, "L,H", help, [&target](const Argument& given) {
+      std::vector<double> sides;
+      given.read(sides, Limits::positive());
+      if (sides.size() != 2) given.refuse("a length and a height, such as 0.4,0.2");
+      target = {sides[0], sides[1]};
+    });
+  }
+
+  void declare_bonding(Options& options) {
+    options.value("--support-depth", "D", fracture_.support.depth,
+                  "Bonds join the chunks at this depth; the whole is at 0 (default: the leaves)",
+                  Limits::at_least(0));
+    options.value("--support", "C[,C...]", fracture_.support.chunks,
+                  "Bonds join these chunks, whatever their depth", Limits::at_least(0));
+    options.value("--bonds", "FILE", bonds_path_,
+                  "Take the bonds from JSON, as kiln export writes it. With only this or the "
+                  "support given, a fractured asset keeps its chunks");
   }
 
   ExitCode run(Report& report) override {
-    settle_pattern();
+    read_side_files();
+    settle_pattern(report);
     check_fracture_options(fracture_);
     const Input input(input_path_);
     const bool is_mesh = file_kind(input) == FileKind::other;
@@ -97,11 +127,23 @@ class FractureCommand final : public Command {
     return ExitCode::done;
   }
 
-  /// Refuses a count that the pattern would ignore.
-  void settle_pattern() {
-    const FracturePattern implied =
-        fracture_.brick ? FracturePattern::cutout : FracturePattern::voronoi;
-    fracture_.pattern = pattern_.value_or(slices_ ? FracturePattern::slice : implied);
+  void read_side_files() {
+    for (const std::optional<std::string>& path : {sites_path_, cutout_path_, bonds_path_}) {
+      if (!path || !is_same_file(*path, output_path_)) continue;
+      throw InputError({*path}, "the asset would replace this input", "give -o another name");
+    }
+    if (sites_path_)
+      std::ranges::copy(read_sites(*sites_path_), std::back_inserter(fracture_.sites));
+    if (cutout_path_) fracture_.cutout = read_drawing(*cutout_path_);
+    if (bonds_path_) fracture_.bonds = read_bonds(*bonds_path_);
+  }
+
+  /// Refuses a count that the pattern would ignore, or warns of it.
+  void settle_pattern(Report& report) {
+    const bool has_cutout = fracture_.brick || cutout_path_;
+    const FracturePattern implied = has_cutout ? FracturePattern::cutout : FracturePattern::voronoi;
+    fracture_.pattern =
+        pattern_.value_or(slices_ || fracture_.noise ? FracturePattern::slice : implied);
     const bool is_slice = fracture_.pattern == FracturePattern::slice;
     if (is_slice ? chunks_.has_value() : slices_.has_value()) {
       throw InputError({},
@@ -111,10 +153,24 @@ class FractureCommand final : public Command {
     }
     if (chunks_) fracture_.chunks = *chunks_;
     if (slices_) fracture_.slices = {slices_->x, slices_->y, slices_->z};
+    fracture_.seed = seed_.value_or(0);
+    const bool sets_own_count =
+        has_cutout || !fracture_.sites.empty() || fracture_.pattern == FracturePattern::pieces;
+    if (sets_own_count && chunks_ && chunks_->size() == 1 && chunks_->front() > 1) {
+      report.warn(fmt::format(
+          "--chunks {0} is not used, since the other options fix the first level; to cut each "
+          "of its chunks again, give --chunks 1,{0}",
+          chunks_->front()));
+    }
+    fracture_.asks_for_cuts = fracture_.pattern != FracturePattern::voronoi || pattern_ ||
+                              sets_own_count || chunks_ || seed_ || fracture_.impact ||
+                              fracture_.clusters > 0 || fracture_.gap ||
+                              !(fracture_.stretch == Vec3d{1, 1, 1});
   }
 
-  static Asset cook_mesh(const Input& input, Report& report) {
-    Cooked cooked = cook(read_mesh_bytes(input.bytes(), input.name()));
+  Asset cook_mesh(const Input& input, Report& report) const {
+    Cooked cooked = cook(read_mesh_bytes(input.bytes(), input.name()),
+                         {.pieces = fracture_.pattern == FracturePattern::pieces});
     // Fracture has its own word for a mesh that is open, or whose shells intersect.
     if (cooked.report.closed && !cooked.report.shells_overlap) {
       for (const std::string& warning : cooked.report.warnings)
@@ -146,6 +202,8 @@ class FractureCommand final : public Command {
   std::optional<FracturePattern> pattern_;
   std::optional<std::vector<int>> chunks_;
   std::optional<Vec3<int>> slices_;
+  std::optional<std::uint64_t> seed_;
+  std::optional<std::string> sites_path_, cutout_path_, bonds_path_;
   FractureOptions fracture_;
 };
 

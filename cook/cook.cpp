@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cook/clean.h"
+#include "cook/clean_pieces.h"
 #include "cook/convex_hull.h"
 #include "cook/decompose.h"
 #include "cook/placement.h"
@@ -45,8 +46,8 @@ void warn_of_turned_triangles(const Winding& winding, CookReport& report) {
 }
 
 /// Cleans and orients the asset's mesh, and returns its edge rings.
-EdgeRings repair_mesh(Asset& asset, double weld, CookReport& report) {
-  Cleaning cleaning = clean_mesh(asset.mesh, asset.surface, weld);
+EdgeRings repair_mesh(Asset& asset, double weld, CookReport& report, bool in_pieces = false) {
+  Cleaning cleaning = (in_pieces ? clean_pieces : clean_mesh)(asset.mesh, asset.surface, weld);
   if (asset.mesh.triangles.empty()) {
     throw InputError({}, "every triangle is degenerate: none has an area in float32",
                      "check the file; for a tiny or distant model, use --unit, --fit or --center");
@@ -205,7 +206,7 @@ Cooked cook(Soup soup, const CookOptions& options) {
   asset.mesh = place_soup(soup, options, report);
   asset.surface = std::move(soup.surface);
 
-  EdgeRings rings = repair_mesh(asset, options.weld, report);
+  EdgeRings rings = repair_mesh(asset, options.weld, report, options.pieces);
   // No weld after remeshing: it could pinch walls that pass close by each other.
   if (options.solidify && solidify_asset(asset, report)) rings = repair_new_mesh(asset, 0, report);
   if (options.simplify > 0 && simplify_asset(asset, options.simplify, report))

@@ -22,6 +22,7 @@ struct CookOptions {
   bool center = false;        ///< Moves the middle of the bounding box to the origin.
   Vec3d translate{};
   double weld = 1e-5;
+  bool pieces = false;  ///< Closed pieces that touch are not welded to each other.
   bool solidify = false;
   int simplify = 0;            ///< The most triangles to keep; 0 keeps all.
   int hulls = 1;               ///< The most hulls to build.

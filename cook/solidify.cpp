@@ -142,7 +142,9 @@ SolidifyReport solidify(Mesh& mesh, Surface& surface) {
   }
   Remeshed remeshed = remesh_by_winding(mesh);
   coarsen_remeshed(remeshed, transfer_surface(mesh, surface, remeshed.mesh));
+  auto normals = transfer_normals(mesh, surface, remeshed.mesh);
   surface = transfer_surface(mesh, surface, remeshed.mesh);
+  surface.normals = std::move(normals);
   mesh = std::move(remeshed.mesh);
   return {.method = SolidifyReport::Method::remeshed,
           .cell_size = remeshed.cell_size,

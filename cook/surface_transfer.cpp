@@ -73,4 +73,28 @@ Surface transfer_surface(const Mesh& source, const Surface& surface, const Mesh&
   return result;
 }
 
+std::vector<std::array<Vec3f, 3>> transfer_normals(const Mesh& source, const Surface& surface,
+                                                   const Mesh& target) {
+  if (surface.normals.empty()) return {};
+  constexpr double least_cosine = 0.7;
+  std::vector<std::array<Vec3f, 3>> normals(target.triangles.size());
+  const TriangleTree tree(source);
+  parallel_for(normals.size(), [&](std::size_t index) {
+    const Corners corners = corners_of(target, target.triangles[index]);
+    const Vec3d area = vector_area(corners);
+    const Vec3d own = length_squared(area) > 0 ? normalized(area) : Vec3d{0, 0, 1};
+    for (int k = 0; k < 3; ++k) {
+      // A little way in from the corner, to stay on this side of a crease.
+      const Vec3d probe = corners[k] * 0.75 + centroid_of(corners) * 0.25;
+      const std::int32_t nearest = tree.nearest(probe)->triangle;
+      const auto& [a, b, c] = surface.normals[nearest];
+      const Vec3d blend = point_at({to_double(a), to_double(b), to_double(c)},
+                                   nearest_weights(tree.triangles()[nearest], corners[k]));
+      const bool suits = dot(blend, own) > least_cosine * length(blend);
+      normals[index][k] = to_float(suits ? normalized(blend) : own);
+    }
+  });
+  return normals;
+}
+
 }  // namespace kiln

@@ -9,4 +9,9 @@ namespace kiln {
 /// out, since they would not fit the new triangles.
 Surface transfer_surface(const Mesh& source, const Surface& surface, const Mesh& target);
 
+/// The source's normals at the corners of a target that lies close to it, and none if it has none.
+/// Where they do not suit a target's triangle, it gets its own.
+std::vector<std::array<Vec3f, 3>> transfer_normals(const Mesh& source, const Surface& surface,
+                                                   const Mesh& target);
+
 }  // namespace kiln

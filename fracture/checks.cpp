@@ -5,28 +5,11 @@
 #include "cook/adjacency.h"
 #include "cook/disjoint_sets.h"
 #include "cook/mass.h"
-#include "cook/shells.h"
 #include "core/error.h"
 #include "fracture/layout.h"
 
 namespace kiln {
 namespace {
-
-constexpr const char* solidify_remedy = "cook it with --solidify, which makes a closed solid of it";
-
-bool has_crossing_shells(const Mesh& mesh) {
-  const Components shells = components_by_edge(build_adjacency(mesh.triangles));
-  const ShellLayout layout =
-      find_shell_layout(mesh, {.count = shells.count,
-                               .closed = shells.count,
-                               .of_triangle = shells.of_triangle,
-                               .reversed = std::vector<bool>(mesh.triangles.size())});
-  const std::vector<double>& volumes = layout.volumes;
-  for (std::int32_t s = 0; s < shells.count; ++s) {
-    if (layout.parent[s] >= 0 && volumes[s] > 0 && volumes[layout.parent[s]] > 0) return true;
-  }
-  return layout.surfaces_cross;
-}
 
 int bonded_groups(const Asset& asset) {
   DisjointSets groups(asset.chunks.size());
@@ -62,9 +45,18 @@ void check_options_apply(const FractureOptions& options) {
         "voronoi sites round an impact or clusters");
   needs(!(options.stretch == Vec3d{1, 1, 1}), is_voronoi || level_count(options) > 1, "stretch",
         "voronoi cells");
-  needs(options.jitter.has_value(), !is_voronoi, "jitter", "the slice, radial and cutout patterns");
-  needs(options.brick.has_value(), options.pattern == FracturePattern::cutout, "brick",
-        "the cutout pattern");
+  const bool is_cutout = options.pattern == FracturePattern::cutout;
+  const bool has_drawing = !options.cutout.empty();
+  needs(options.jitter.has_value(),
+        !is_voronoi && !has_drawing && options.pattern != FracturePattern::pieces, "jitter",
+        "slices, radial cracks and bricks");
+  needs(has_drawing, is_cutout, "cutout", "the cutout pattern");
+  needs(options.brick.has_value(), is_cutout && !has_drawing, "brick",
+        "the cutout pattern without a drawing");
+  needs(options.tile.has_value(), has_drawing, "tile", "a cutout's drawing");
+  needs(options.noise.has_value(), options.pattern == FracturePattern::slice, "noise", "slices");
+  needs(options.noise_size.has_value(), options.noise.has_value(), "the noise size",
+        "slices with noise");
 }
 
 void check_option_ranges(const FractureOptions& options) {
@@ -85,6 +77,12 @@ void check_option_ranges(const FractureOptions& options) {
   for (const double side : options.brick.value_or(std::array{1.0, 1.0})) {
     within(side, 1 / farthest, farthest, "brick");
   }
+  for (const double side : options.tile.value_or(std::array{1.0, 1.0})) {
+    within(side, 1 / farthest, farthest, "tile");
+  }
+  within(options.noise.value_or(0), 0, farthest, "noise");
+  within(options.noise_size.value_or(1), 1 / farthest, farthest, "the noise size");
+  within(options.gap.value_or(1), 1 / farthest, farthest, "gap");
 }
 
 }  // namespace
@@ -116,7 +114,11 @@ void check_fracture_options(const FractureOptions& options) {
   check_option_ranges(options);
 }
 
-void check_fracturable(const Mesh& mesh) {
+void check_fracturable(const Mesh& mesh, FracturePattern pattern) {
+  const char* const solidify_remedy =
+      pattern == FracturePattern::pieces
+          ? "close each piece, or unite them with kiln cook --solidify and use another pattern"
+          : "cook it with --solidify, which makes a closed solid of it";
   const EdgeFaults faults = find_edge_faults(mesh.triangles, edge_rings(mesh.triangles));
   if (!faults.open.empty()) {
     throw InputError({},
@@ -128,7 +130,10 @@ void check_fracturable(const Mesh& mesh) {
     throw InputError({},
                      fmt::format("the mesh is not closed: {} edges are non-manifold or miswound",
                                  faults.nonmanifold.size() + faults.miswound.size()),
-                     solidify_remedy);
+                     pattern == FracturePattern::pieces
+                         ? "cook it with --pieces, which does not weld them to each other"
+                         : "cook it with --solidify, which makes one closed solid of it, or with "
+                           "--pieces if it is made of closed parts that touch");
   }
   const MassProperties mass = mass_properties(mesh);
   if (!(mass.volume > 1e-7 * mass.area * max_component(bounds_of(mesh).size()))) {
@@ -136,19 +141,12 @@ void check_fracturable(const Mesh& mesh) {
   }
 }
 
-std::vector<std::string> fracture_warnings(const Asset& fractured, std::size_t bodies) {
-  std::vector<std::string> warnings;
-  if (bodies > 1 && has_crossing_shells(fractured.mesh)) {
-    warnings.emplace_back(
-        "parts of the mesh intersect, so chunks overlap and their volumes count the overlap twice; "
-        "cook with --solidify to unite the parts");
+void warn_of_mesh(const Mesh& mesh, std::size_t bodies, FracturePattern pattern,
+                  std::vector<std::string>& warnings) {
+  if (bodies == 1 && pattern == FracturePattern::pieces) {
+    warnings.emplace_back("the mesh is in one piece; to cut it, choose another pattern");
   }
-  if (const int groups = bonded_groups(fractured); groups > 1) {
-    warnings.push_back(fmt::format(
-        "the mesh has separate parts, so its chunks form {} groups with no bond between them",
-        groups));
-  }
-  const Boundsf box = bounds_of(fractured.mesh);
+  const Boundsf box = bounds_of(mesh);
   const double reach = max_component(max(abs(box.low), abs(box.high)));
   if (reach > 100.0 * max_component(box.size())) {
     warnings.push_back(fmt::format(
@@ -156,7 +154,14 @@ std::vector<std::string> fracture_warnings(const Asset& fractured, std::size_t b
         "to {:.2g} m; cook with --center",
         reach, reach * 0x1p-24));
   }
-  return warnings;
+}
+
+void warn_of_loose_groups(const Asset& asset, bool is_listed, std::vector<std::string>& warnings) {
+  const int groups = bonded_groups(asset);
+  if (groups <= 1) return;
+  warnings.push_back(fmt::format(
+      "the chunks form {} groups with no bond between them{}", groups,
+      is_listed ? "" : ", since parts of the mesh lie apart; to bond across a space, set the gap"));
 }
 
 }  // namespace kiln

@@ -43,7 +43,9 @@ std::optional<ConvexHull> single_hull(const Solid& part, double volume, bool cro
 }
 
 std::vector<ConvexHull> fit_hulls(const Piece& leaf, const PartingOptions& fit) {
-  const double least_volume = 1e-3 * leaf.mass.volume;  // Smaller hulls only cost time.
+  // Smaller hulls only cost time, unless the leaf is made of many such.
+  const double least_volume =
+      1e-3 * leaf.mass.volume * min(1.0, 16.0 / static_cast<double>(leaf.parts.size() + 1));
   std::vector<ConvexHull> hulls;
   for (const Solid& part : leaf.parts.empty() ? std::span(&leaf.solid, 1) : leaf.parts) {
     const double volume = (leaf.parts.empty() ? leaf.mass : mass_properties(part.mesh)).volume;

@@ -10,8 +10,8 @@ namespace kiln {
 
 inline constexpr int chunk_hull_vertices = 32;
 
-/// The collision hulls of each leaf. A markedly concave leaf gets several.
-/// Those of different leaves do not overlap, unless the leaves themselves do.
+/// The collision hulls of each piece. A markedly concave piece gets several.
+/// Those of different pieces do not overlap, unless the pieces themselves do.
 std::vector<std::vector<Hull>> chunk_hulls(std::span<const Piece> leaves, double tolerance);
 
 }  // namespace kiln

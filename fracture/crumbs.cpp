@@ -1,6 +1,7 @@
 #include "fracture/crumbs.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 
@@ -68,6 +69,33 @@ DisjointSets choose_hosts(const std::vector<Piece>& pieces, const Interfaces& in
   return sets;
 }
 
+/// Splits open edges at the ends of other open edges that lie on them. Returns whether it did.
+bool split_open_edges(Solid& solid, double reach) {
+  std::vector<Triangle>& triangles = solid.mesh.triangles;
+  const std::vector<std::int32_t> open = find_edge_faults(triangles, edge_rings(triangles)).open;
+  std::vector<std::int32_t> ends;
+  ends.reserve(open.size());
+  for (const std::int32_t edge : open) ends.push_back(edge_start(triangles, edge));
+  std::vector<bool> is_split(triangles.size(), false);
+  for (const std::int32_t edge : open) {
+    if (is_split[edge / 3]) continue;
+    const Vec3d from = solid.mesh.vertices[edge_start(triangles, edge)];
+    const Vec3d span = solid.mesh.vertices[edge_end(triangles, edge)] - from;
+    const auto stop = std::ranges::find_if(ends, [&](std::int32_t vertex) {
+      const Vec3d offset = solid.mesh.vertices[vertex] - from;
+      const double margin = reach * length(span);
+      return min(dot(offset, span), dot(span - offset, span)) > margin &&
+             length(cross(offset, span)) <= margin && vertex != edge_apex(triangles, edge);
+    });
+    if (stop == ends.end()) continue;
+    triangles.push_back({*stop, edge_end(triangles, edge), edge_apex(triangles, edge)});
+    triangles[edge / 3][(edge + 1) % 3] = *stop;
+    solid.faces.push_back(solid.faces[edge / 3]);
+    is_split[edge / 3] = true;
+  }
+  return triangles.size() > is_split.size();
+}
+
 /// Joins the pieces of a group into one surface.
 class SeamWelder {
  public:
@@ -81,8 +109,7 @@ class SeamWelder {
     }
   }
 
-  /// Where the two sides of a seam do not match vertex for vertex, the pieces stay closed shells
-  /// that touch.
+  /// Where the two sides of a seam do not match, the pieces stay closed shells that touch.
   [[nodiscard]] Solid weld() const {
     DisjointSets same(apart_.mesh.vertices.size());
     std::vector<bool> hidden(apart_.faces.size(), false);
@@ -105,7 +132,10 @@ class SeamWelder {
       solid.mesh.triangles.push_back(joined);
       solid.faces.push_back(apart_.faces[t]);
     }
-    if (!is_closed(solid.mesh.triangles)) return apart_;
+    constexpr int most_rounds = 16;
+    for (int round = 0; !is_closed(solid.mesh.triangles); ++round) {
+      if (round == most_rounds || !split_open_edges(solid, 4 * tolerance_)) return apart_;
+    }
     drop_unused_vertices(solid.mesh);
     return solid;
   }
@@ -140,17 +170,8 @@ class SeamWelder {
   std::map<std::int32_t, Start> starts_;
 };
 
-}  // namespace
-
-std::vector<Piece> merge_crumbs(std::vector<Piece> pieces, double mean_volume, const CutTable& cuts,
-                                double tolerance) {
-  if (std::ranges::none_of(pieces, [&](const Piece& p) {
-        return p.mass.volume < least_volume_of(p, mean_volume);
-      })) {
-    return pieces;
-  }
-  const Interfaces interfaces = find_interfaces(pieces, cuts, tolerance);
-  DisjointSets sets = choose_hosts(pieces, interfaces, mean_volume);
+std::vector<Piece> merge_sets(std::vector<Piece> pieces, const Interfaces& interfaces,
+                              DisjointSets sets, double tolerance) {
   std::vector<CrumbGroup> groups(pieces.size());
   for (std::int32_t i = 0; i < std::ssize(pieces); ++i) groups[sets.find(i)].pieces.push_back(i);
   for (const Interface& common : interfaces.shared) {
@@ -172,10 +193,38 @@ std::vector<Piece> merge_crumbs(std::vector<Piece> pieces, double mean_volume, c
     joined.body = pieces[group.pieces[0]].body;
     for (const std::int32_t i : group.pieces) {
       joined.crowded = joined.crowded || pieces[i].crowded;
-      joined.parts.push_back(std::move(pieces[i].solid));
+      joined.cell_room += pieces[i].cell_room;
+      if (pieces[i].parts.empty()) joined.parts.push_back(std::move(pieces[i].solid));
+      std::ranges::move(pieces[i].parts, std::back_inserter(joined.parts));
     }
   });
   return result;
+}
+
+}  // namespace
+
+std::vector<Piece> merge_crumbs(std::vector<Piece> pieces, double mean_volume, const CutTable& cuts,
+                                double tolerance) {
+  if (std::ranges::none_of(pieces, [&](const Piece& p) {
+        return p.mass.volume < least_volume_of(p, mean_volume);
+      })) {
+    return pieces;
+  }
+  const Interfaces interfaces = find_interfaces(pieces, cuts, tolerance);
+  DisjointSets sets = choose_hosts(pieces, interfaces, mean_volume);
+  return merge_sets(std::move(pieces), interfaces, std::move(sets), tolerance);
+}
+
+std::vector<Piece> merge_regions(std::vector<Piece> pieces, const CutTable& cuts,
+                                 double tolerance) {
+  if (pieces[0].region < 0) return pieces;
+  const Interfaces interfaces = find_interfaces(pieces, cuts, tolerance);
+  DisjointSets sets(pieces.size());
+  for (const Interface& common : interfaces.shared) {
+    const auto [a, b] = pieces_at(common, interfaces);
+    if (pieces[a].region == pieces[b].region && pieces[a].body == pieces[b].body) sets.join(a, b);
+  }
+  return merge_sets(std::move(pieces), interfaces, std::move(sets), tolerance);
 }
 
 }  // namespace kiln

@@ -8,6 +8,10 @@
 namespace kiln {
 namespace {
 
+std::int32_t facets_of_wall(const CellWall& wall) {
+  return wall.relief ? wall.relief->facet_count() : 0;
+}
+
 class CellCutter {
  public:
   CellCutter(const Division& division, double tolerance)
@@ -74,10 +78,43 @@ class CellCutter {
     });
   }
 
-  void cut_cell(std::int32_t cell, Polyhedron& shape, const Piece& body) {
+  void clip_by_planes(std::int32_t cell, Polyhedron& shape) const {
     std::int32_t cut = division_.first_cut[cell];
     for (const CellWall& wall : division_.cells[cell].walls) {
-      clip(shape, wall.inside, label_of_cut(cut++), tolerance_);
+      clip(shape, wall.inside, label_of_cut(cut), tolerance_);
+      cut += 1 + facets_of_wall(wall);
+    }
+  }
+
+  void clip_by_reliefs(std::int32_t cell, Polyhedron& shape) const {
+    const Boundsd& box = division_.cells[cell].box;
+    const Boundsd room = inflated(box, 1e-4 * min_component(box.size()) + 16 * tolerance_);
+    for (int axis = 0; axis < 3; ++axis) {
+      clip(shape, axis_half_space(axis, room.low[axis]).opposite(), -1 - 2 * axis, 0);
+      clip(shape, axis_half_space(axis, room.high[axis]), -2 - 2 * axis, 0);
+    }
+    std::int32_t cut = division_.first_cut[cell];
+    for (const CellWall& wall : division_.cells[cell].walls) {
+      wall.relief->clip(shape, wall.inside, label_of_cut(cut + 1), tolerance_);
+      cut += 1 + facets_of_wall(wall);
+    }
+  }
+
+  /// Hulls round the bumps would overlap those of the neighbours.
+  void leave_out_bumps(std::int32_t cell, Piece& piece) const {
+    Polyhedron core = polyhedron_of(piece.solid.mesh, piece.solid.faces);
+    clip_by_planes(cell, core);
+    if (!core.empty()) piece.parts = separate_pieces(solid_of(core, tolerance_), tolerance_);
+    piece.crowded = piece.crowded || piece.parts.empty();
+  }
+
+  void cut_cell(std::int32_t cell, Polyhedron& shape, const Piece& body) {
+    const std::vector<CellWall>& walls = division_.cells[cell].walls;
+    const bool is_rough = !walls.empty() && walls[0].relief;
+    if (is_rough) {
+      clip_by_reliefs(cell, shape);
+    } else {
+      clip_by_planes(cell, shape);
     }
     if (shape.empty()) return;
     const Vec3d room = division_.cells[cell].box.size();
@@ -86,8 +123,10 @@ class CellCutter {
       pieces_[cell].push_back({.solid = std::move(solid),
                                .mass = mass,
                                .body = body.body,
+                               .region = division_.cells[cell].region,
                                .cell_room = room.x * room.y * room.z,
                                .crowded = body.crowded || !body.parts.empty()});
+      if (is_rough) leave_out_bumps(cell, pieces_[cell].back());
     }
   }
 
@@ -105,6 +144,10 @@ Division CutTable::add(std::vector<Cell> cells) {
     division.first_cut.push_back(static_cast<std::int32_t>(cuts_.size()));
     for (const CellWall& wall : cell.walls) {
       cuts_.push_back({division_count_, wall.id, wall.inside.normal});
+      for (std::int32_t facet = 0; facet < facets_of_wall(wall); ++facet) {
+        cuts_.push_back({division_count_, (wall.id + 1) << 32 | facet,
+                         wall.relief->facet_normal(facet, wall.inside.normal)});
+      }
     }
   }
   ++division_count_;

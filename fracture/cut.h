@@ -26,19 +26,21 @@ constexpr std::int32_t cut_of_label(std::int32_t label) { return -7 - label; }
 struct Piece {
   Solid solid;
   MassProperties mass;
-  std::int32_t body = 0;  ///< Which separate part of the asset it came from.
-  double cell_room = 0;   ///< The volume of the box around its cell.
+  std::int32_t body = 0;     ///< Which separate part of the asset it came from.
+  std::int32_t region = -1;  ///< Of its cell.
+  double cell_room = 0;      ///< The volume of the box around its cell.
   /// Walls alone do not keep its hull off all others: it, or an ancestor, shares a cell with
   /// another piece, or an ancestor spans several cells.
   bool crowded = false;
-  /// If crumbs were merged into it, what it was made from. Each lies in one cell.
+  /// If it is not within the flat walls of one cell, what its hulls are to cover. Each is.
   std::vector<Solid> parts;
 };
 
 /// Cells, with their walls entered in the table of cuts.
 struct Division {
   std::vector<Cell> cells;
-  std::vector<std::int32_t> first_cut;  ///< Of each cell. Its other walls follow.
+  /// Of each cell. Its other walls follow, each with the facets of its relief after it.
+  std::vector<std::int32_t> first_cut;
 };
 
 /// The cuts of all levels of a hierarchy.

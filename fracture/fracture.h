@@ -9,14 +9,34 @@
 #include <vector>
 
 #include "cook/asset.h"
+#include "core/error.h"
 
 namespace kiln {
 
-enum class FracturePattern : std::uint8_t { voronoi, slice, radial, cutout };
+enum class FracturePattern : std::uint8_t { voronoi, slice, radial, cutout, pieces };
 
 /// What users call each pattern, in the order of FracturePattern.
-inline constexpr std::array<std::string_view, 4> fracture_pattern_names{"voronoi", "slice",
-                                                                        "radial", "cutout"};
+inline constexpr std::array<std::string_view, 5> fracture_pattern_names{
+    "voronoi", "slice", "radial", "cutout", "pieces"};
+
+/// Points joined by straight lines, on a page that runs from 0 to 1 rightwards and upwards.
+using Stroke = std::vector<std::array<double, 2>>;
+using Drawing = std::vector<Stroke>;
+
+/// A bond as a user gives it. What is left out comes from the asset.
+struct ListedBond {
+  Location where;
+  std::array<std::int32_t, 2> chunks{};
+  std::optional<double> area;
+  std::optional<Vec3d> normal;
+  std::optional<Vec3d> centroid;
+};
+
+struct BondList {
+  Location where;
+  std::optional<std::size_t> chunk_count;  ///< Of the asset that the list is for.
+  std::vector<ListedBond> bonds;
+};
 
 /// Which chunks the bonds join. With neither, the leaves.
 struct SupportOptions {
@@ -45,8 +65,17 @@ struct FractureOptions {
   std::optional<double> jitter;  ///< From 0 to 1, for the patterns other than Voronoi.
   /// The length and height of a cutout's bricks, in place of the first level's count.
   std::optional<std::array<double, 2>> brick;
+  Drawing cutout;                             ///< In place of bricks and their count.
+  std::optional<std::array<double, 2>> tile;  ///< Repeats the drawing at this width and height.
+  std::optional<double> noise;                ///< How far the cuts between slices stray from flat.
+  std::optional<double> noise_size;           ///< The width of their bumps.
+  std::optional<double> gap;                  ///< Separate parts this near each other are bonded.
 
   SupportOptions support;
+  std::optional<BondList> bonds;  ///< In place of those that are found.
+  /// False if nothing above `support` was given. Then, if the support or the bonds were, an asset
+  /// that has chunks keeps them.
+  bool asks_for_cuts = true;
 };
 
 struct FractureResult {

@@ -5,6 +5,7 @@
 
 #include "cook/disjoint_sets.h"
 #include "core/threads.h"
+#include "fracture/flat_polygon.h"
 
 namespace kiln {
 namespace {
@@ -53,22 +54,6 @@ std::vector<CutPatch> patches_of(const Solid& solid, std::int32_t piece, const C
     patch.box = merged(patch.box, box_of_corners(t));
   }
   return patches;
-}
-
-/// Leaves the part of a convex polygon on the side of `from` that `inward` points to.
-void clip_flat_polygon(std::vector<Vec3d>& polygon, const Vec3d& from, const Vec3d& inward) {
-  const std::size_t count = polygon.size();
-  for (std::size_t i = 0; i < count; ++i) {
-    const Vec3d a = polygon[i];
-    const Vec3d b = polygon[(i + 1) % count];
-    const double depth_a = dot(inward, a - from);
-    const double depth_b = dot(inward, b - from);
-    if (depth_a >= 0) polygon.push_back(a);
-    if ((depth_a >= 0) != (depth_b >= 0)) {
-      polygon.push_back(a + (b - a) * (depth_a / (depth_a - depth_b)));
-    }
-  }
-  polygon.erase(polygon.begin(), polygon.begin() + static_cast<std::ptrdiff_t>(count));
 }
 
 class WallMatcher {

@@ -6,8 +6,10 @@
 #include "cook/mass.h"
 #include "core/hash.h"
 #include "fracture/checks.h"
+#include "fracture/cutout.h"
 #include "fracture/patterns.h"
 #include "fracture/sites.h"
+#include "fracture/slices.h"
 #include "fracture/voronoi.h"
 
 namespace kiln {
@@ -66,17 +68,20 @@ int level_count(const FractureOptions& options) {
 }
 
 std::vector<Cell> lay_out_cells(const Meshd& mesh, const FractureOptions& options, int depth,
-                                std::int32_t chunk) {
+                                std::int32_t chunk, std::vector<std::string>& warnings) {
   const Boundsd box = bounds_of(mesh);
   RandomStream random(options.seed, chunk, hash_text("fracture"));
   switch (depth == 0 ? options.pattern : FracturePattern::voronoi) {
     case FracturePattern::slice:
-      return slice_cells(box, options.slices, options.jitter.value_or(0), random);
+      return slice_cells(box, options, random);
     case FracturePattern::radial:
       return radial_cells(box, options.impact.value_or(box.center()), options.chunks[0],
                           options.jitter.value_or(0.6), random);
     case FracturePattern::cutout:
+      if (!options.cutout.empty()) return cutout_cells(box, options, warnings);
       return brick_cells(box, brick_size(box, options), options.jitter.value_or(0), random);
+    case FracturePattern::pieces:
+      return {Cell{.box = box}};
     case FracturePattern::voronoi:
       break;
   }

@@ -17,35 +17,9 @@ void add_walls_of_row(std::vector<CellWall>& walls, const WallRow& row, std::siz
   if (cell < row.size()) walls.push_back(row[cell]);
 }
 
-Cell cell_within(std::vector<CellWall> walls, const Boundsd& box) {
-  Polyhedron shape = box_polyhedron(box);
-  std::int32_t label = 0;
-  for (const CellWall& wall : walls) clip(shape, wall.inside, label++, 0);
-  return {std::move(walls), shape.bounds()};
-}
-
 int thinnest_axis(const Boundsd& box) {
   const Vec3d size = box.size();
   return size.z <= min(size.x, size.y) ? 2 : (size.y <= size.x ? 1 : 0);
-}
-
-/// The shift and the two tilts together move no point of a plane by half a slice.
-WallRow slice_planes(const Boundsd& box, int axis, int count, double jitter, RandomStream& random) {
-  const Vec3d size = box.size();
-  const double play = jitter * 0.16 * size[axis] / count;
-  WallRow row;
-  for (int step = 1; step < count; ++step) {
-    Vec3d point = box.center();
-    point[axis] = box.low[axis] + size[axis] * step / count + play * random.uniform(-1, 1);
-    Vec3d normal{};
-    for (int k = 0; k < 3; ++k) {
-      normal[k] +=
-          k == axis ? 1 : 2 * play / max(size[k], size[axis] / count) * random.uniform(-1, 1);
-    }
-    normal = normalized(normal);
-    row.push_back({{normal, dot(normal, point)}});
-  }
-  return row;
 }
 
 /// Walls at right angles to `axis`, `step` apart from `first` on, that leave no sliver at the end.
@@ -60,30 +34,6 @@ WallRow joints_along(const Boundsd& box, int axis, double first, double step, do
 }
 
 }  // namespace
-
-std::vector<Cell> slice_cells(const Boundsd& box, const std::array<int, 3>& counts, double jitter,
-                              RandomStream& random) {
-  std::array<WallRow, 3> rows;
-  for (int axis = 0; axis < 3; ++axis) {
-    rows[axis] = slice_planes(box, axis, counts[axis], jitter, random);
-  }
-  const std::array<int, 3> strides{1, counts[0], counts[0] * counts[1]};
-  std::vector<Cell> cells(static_cast<std::size_t>(strides[2]) * counts[2]);
-  for (std::int64_t index = 0; index < std::ssize(cells); ++index) {
-    // A wall is named after the cell below it, which keeps the search for its bonds small.
-    std::vector<CellWall> walls;
-    for (int axis = 0; axis < 3; ++axis) {
-      const std::int64_t step = index / strides[axis] % counts[axis];
-      if (step > 0) {
-        walls.push_back(
-            {rows[axis][step - 1].inside.opposite(), 3 * (index - strides[axis]) + axis});
-      }
-      if (step + 1 < counts[axis]) walls.push_back({rows[axis][step].inside, 3 * index + axis});
-    }
-    cells[index] = cell_within(std::move(walls), box);
-  }
-  return cells;
-}
 
 std::vector<Cell> radial_cells(const Boundsd& box, const Vec3d& center, int count, double jitter,
                                RandomStream& random) {

@@ -9,10 +9,6 @@
 
 namespace kiln {
 
-/// A grid, x fastest. Jitter shifts and tilts the planes, never so far that two of them meet.
-std::vector<Cell> slice_cells(const Boundsd& box, const std::array<int, 3>& counts, double jitter,
-                              RandomStream& random);
-
 /// Cracks that run out from `center` and round it, through the box's thinnest side, as in glass.
 /// About `count` cells; at least 3.
 std::vector<Cell> radial_cells(const Boundsd& box, const Vec3d& center, int count, double jitter,

@@ -12,6 +12,9 @@ target_link_libraries(kiln_io PRIVATE PNG::PNG ${STB_LIBRARY})
 find_package(yaml-cpp REQUIRED)
 target_link_libraries(kiln_io PRIVATE yaml-cpp)
 
+find_library(TINYXML2_LIBRARY tinyxml2 REQUIRED)
+target_link_libraries(kiln_io PRIVATE ${TINYXML2_LIBRARY})
+
 # Debian's CMake package for Assimp asks for its private dependencies too.
 find_library(ASSIMP_LIBRARY assimp REQUIRED)
 target_link_libraries(kiln_io PRIVATE ${ASSIMP_LIBRARY})

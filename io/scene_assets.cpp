@@ -10,6 +10,7 @@
 #include "cook/cook.h"
 #include "fracture/fracture.h"
 #include "io/asset_file.h"
+#include "io/authoring/fracture_keys.h"
 #include "io/mesh_file.h"
 #include "simulate/collide/build_shape.h"
 #include "simulate/collide/shape_mesh.h"
@@ -20,10 +21,13 @@ namespace {
 
 CookOptions read_cook_keys(const Drawn& entry) {
   const auto& keys = keys_of<AssetKeys>();
+  const auto pattern =
+      entry[keys.fracture].option<FracturePattern>(keys_of<FractureKeys>().pattern);
   CookOptions options{.scale = entry[keys.scale],
                       .center = entry[keys.center],
                       .translate = entry[keys.translate],
                       .weld = entry[keys.weld],
+                      .pieces = entry[keys.pieces] || pattern == FracturePattern::pieces,
                       .solidify = entry[keys.solidify],
                       .simplify = static_cast<int>(entry[keys.simplify]),
                       .hulls = static_cast<int>(entry[keys.hulls]),
@@ -32,26 +36,6 @@ CookOptions read_cook_keys(const Drawn& entry) {
   if (entry.has(keys.up)) options.up = entry.option<UpAxis>(keys.up);
   if (entry.has(keys.fit)) options.fit = entry[keys.fit];
   if (entry.has(keys.tets)) options.tets = entry[keys.tets];
-  return options;
-}
-
-FractureOptions read_fracture_keys(const Drawn& entry) {
-  const auto& keys = keys_of<FractureKeys>();
-  const std::vector<int> slices = entry[keys.slices];
-  FractureOptions options{.pattern = entry.option<FracturePattern>(keys.pattern),
-                          .chunks = entry[keys.chunks],
-                          .slices = {slices[0], slices[1], slices[2]},
-                          .seed = entry[keys.seed],
-                          .clusters = static_cast<int>(entry[keys.clusters]),
-                          .stretch = entry[keys.stretch]};
-  if (entry.has(keys.impact)) options.impact = entry[keys.impact];
-  if (entry.has(keys.radius)) options.radius = entry[keys.radius];
-  if (entry.has(keys.sites)) options.sites = entry.points(keys.sites);
-  if (entry.has(keys.jitter)) options.jitter = entry[keys.jitter];
-  if (entry.has(keys.brick))
-    options.brick = {entry.component(keys.brick, 0), entry.component(keys.brick, 1)};
-  if (entry.has(keys.support_depth)) options.support.depth = entry[keys.support_depth];
-  if (entry.has(keys.support)) options.support.chunks = entry[keys.support];
   return options;
 }
 
@@ -106,23 +90,30 @@ PreparedAsset read_entry_file(const std::string& path, const Drawn& entry) {
   return read;
 }
 
-void fracture_entry(PreparedAsset& prepared, const Drawn& entry) {
+void fracture_entry(PreparedAsset& prepared, const Drawn& entry, const std::string& folder) {
   const SectionKey key = keys_of<AssetKeys>().fracture;
   if (!entry.has(key)) return;
-  FractureResult result = fracture(std::move(prepared.asset), read_fracture_keys(entry[key]));
+  FractureResult result =
+      fracture(std::move(prepared.asset), read_fracture_keys(entry[key], folder));
+  // Fracture takes apart the shells that meet at edges, and has its own word for those that cross.
+  std::erase_if(prepared.warnings, [](const std::string& warning) {
+    return warning.find("non-manifold edge") != std::string::npos ||
+           warning.starts_with("closed shells intersect");
+  });
   prepared.asset = std::move(result.asset);
   prepared.warnings.insert(prepared.warnings.end(), result.warnings.begin(), result.warnings.end());
 }
 
 /// An empty path stands for the entry's shape.
 std::shared_ptr<const Asset> prepare_asset(const std::string& path, const Drawn& entry,
+                                           const std::string& folder,
                                            std::vector<std::string>& warnings) {
   const std::string label = fmt::format("asset '{}'", entry.entry().name);
   try {
     PreparedAsset prepared =
         path.empty() ? cook_entry(tessellate_shape(entry[keys_of<AssetKeys>().shape]), entry)
                      : read_entry_file(path, entry);
-    fracture_entry(prepared, entry);
+    fracture_entry(prepared, entry, folder);
     for (const std::string& warning : prepared.warnings) {
       warnings.push_back(fmt::format("{}: {}", path.empty() ? label : path, warning));
     }
@@ -176,7 +167,7 @@ FileAssets::FileAssets(const std::string& scene_file)
 std::vector<std::shared_ptr<const Asset>> FileAssets::load(const Drawn& entry,
                                                            std::vector<std::string>& warnings) {
   const auto& keys = keys_of<AssetKeys>();
-  if (entry.has(keys.shape)) return {prepare_asset("", entry, warnings)};
+  if (entry.has(keys.shape)) return {prepare_asset("", entry, folder_, warnings)};
   const TextKey key = entry.has(keys.files) ? keys.files : keys.file;
   if (!entry.has(key)) {
     throw InputError(
@@ -184,11 +175,12 @@ std::vector<std::shared_ptr<const Asset>> FileAssets::load(const Drawn& entry,
         fmt::format("add 'file', 'files' or 'shape', or pass --asset {}=FILE", entry.entry().name));
   }
   const std::string folder = entry.where(key).file.starts_with(asset_option) ? "" : folder_;
-  if (entry.has(keys.file)) return {prepare_asset(in_folder(folder, entry[key]), entry, warnings)};
+  if (entry.has(keys.file))
+    return {prepare_asset(in_folder(folder, entry[key]), entry, folder_, warnings)};
 
   std::vector<std::shared_ptr<const Asset>> assets;
   for (const std::string& path : matching_files(folder, entry)) {
-    assets.push_back(prepare_asset(path, entry, warnings));
+    assets.push_back(prepare_asset(path, entry, folder_, warnings));
   }
   return assets;
 }

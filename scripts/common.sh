@@ -6,7 +6,7 @@ build_packages=(
   cmake g++ ninja-build pkg-config
   libassimp-dev libcli11-dev libdeflate-dev libfmt-dev libhdf5-dev libpng-dev
   libqhull-dev librandom123-dev libstb-dev libtbb-dev libxxhash-dev libyaml-cpp-dev
-  nlohmann-json3-dev
+  libtinyxml2-dev nlohmann-json3-dev
 )
 test_packages=(
   binutils hdf5-tools libbullet-dev libgmock-dev libgtest-dev python3 python3-h5py python3-numpy

@@ -35,6 +35,13 @@ Vec3f unit_or_up(const Vec3d& v) {
   return length_squared(v) > 0 ? to_float(normalized(v)) : Vec3f{0, 0, 1};
 }
 
+/// Seen along the nearest axis, at one repeat a metre.
+std::array<float, 2> projected_uv(const Vec3f& point, const Vec3f& normal) {
+  const Vec3f facing = abs(normal);
+  if (facing.z >= max(facing.x, facing.y)) return {point.x, point.y};
+  return {facing.x >= facing.y ? point.y : point.x, point.z};
+}
+
 void append_chunk_surface(const Asset& asset, const Chunk& chunk, std::int32_t interior,
                           Surface& surface) {
   const Surface& whole = asset.surface;
@@ -43,7 +50,11 @@ void append_chunk_surface(const Asset& asset, const Chunk& chunk, std::int32_t i
     const Vec3f flat = unit_or_up(area_vector(chunk.mesh, chunk.mesh.triangles[t]));
     std::array<std::array<float, 2>, 3> uvs{};
     std::array<Vec3f, 3> normals{flat, flat, flat};
-    for (int k = 0; k < 3 && source >= 0; ++k) {
+    for (int k = 0; k < 3; ++k) {
+      if (source < 0) {
+        uvs[k] = projected_uv(chunk.mesh.vertices[chunk.mesh.triangles[t][k]], flat);
+        continue;
+      }
       const Vec3f w = to_float(nearest_weights(corners_of(asset.mesh, asset.mesh.triangles[source]),
                                                corners_of(chunk.mesh, chunk.mesh.triangles[t])[k]));
       if (!whole.uvs.empty()) {

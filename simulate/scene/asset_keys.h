@@ -10,10 +10,10 @@ struct FractureKeys : Section {
 
   OptionKey pattern = add({.name = "pattern",
                            .fallback = "voronoi",
-                           .words = "voronoi slice radial cutout",
+                           .words = "voronoi slice radial cutout pieces",
                            .doc = "How the first level is cut. Deeper levels are Voronoi."});
   IntegersKey chunks = add({.name = "chunks",
-                            .only = "voronoi radial cutout",
+                            .only = "voronoi radial cutout pieces",
                             .fallback = "[50]",
                             .limits = {1, 1e6},
                             .doc = "Cells at each level: [8, 5] makes 8 and cuts each in 5."});
@@ -51,6 +51,10 @@ struct FractureKeys : Section {
                         .unit = "m",
                         .count = 3,
                         .doc = "In place of the first level's random sites."});
+  TextKey sites_file = add({.name = "sites_file",
+                            .only = "voronoi",
+                            .excludes = "sites",
+                            .doc = "A text or CSV file of sites, relative to the scene file."});
   NumberKey jitter = add({.name = "jitter",
                           .only = "slice radial cutout",
                           .limits = {0, 1},
@@ -64,6 +68,36 @@ struct FractureKeys : Section {
            .fixed = true,
            .implies_type = true,
            .doc = "The length and height of a brick, in place of the first level's count."});
+  TextKey cutout = add({.name = "cutout",
+                        .only = "cutout",
+                        .implies_type = true,
+                        .excludes = "brick",
+                        .doc = "An SVG file or a list of points, whose lines are cut along."});
+  PairKey tile = add({.name = "tile",
+                      .only = "cutout",
+                      .unit = "m",
+                      .limits = positive,
+                      .fixed = true,
+                      .doc = "Repeats that drawing at this width and height."});
+  NumberKey noise = add({.name = "noise",
+                         .only = "slice",
+                         .unit = "m",
+                         .limits = non_negative,
+                         .fixed = true,
+                         .implies_type = true,
+                         .doc = "How far the cuts stray from flat."});
+  NumberKey noise_size = add({.name = "noise_size",
+                              .only = "slice",
+                              .unit = "m",
+                              .limits = positive,
+                              .fixed = true,
+                              .doc = "The width of their bumps."});
+  NumberKey gap = add({.name = "gap",
+                       .unit = "m",
+                       .limits = positive,
+                       .fixed = true,
+                       .doc = "Separate parts this near each other are bonded. If not given, a "
+                              "ten-thousandth of the longest side."});
   IntegerKey support_depth =
       add({.name = "support_depth",
            .limits = {0, 20},
@@ -71,6 +105,9 @@ struct FractureKeys : Section {
   IntegersKey support = add({.name = "support",
                              .limits = {0, 1e7},
                              .doc = "Bonds join these chunks, whatever their depth."});
+  TextKey bonds = add({.name = "bonds",
+                       .doc = "A JSON file of bonds, as `kiln export` writes it, in place of "
+                              "those that are found."});
 };
 
 struct LoadedAssetKeys : Section {
@@ -140,6 +177,10 @@ struct AssetKeys : Section {
                         .limits = non_negative,
                         .fixed = true,
                         .doc = "Vertices this close become one."});
+  FlagKey pieces = add({.name = "pieces",
+                        .fallback = "false",
+                        .doc = "Does not weld closed pieces to each other. The fracture pattern "
+                               "`pieces` implies it."});
   FlagKey solidify = add({.name = "solidify",
                           .fallback = "false",
                           .doc = "Makes a closed solid of an open or self-intersecting mesh."});

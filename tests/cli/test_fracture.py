@@ -3,77 +3,47 @@
 import itertools
 import os
 
-import h5py
-import numpy as np
+from fracture_checks import FractureCase, boxes_obj
 from harness import SHARED, KilnTest, needs_shared
 
-CORNERS = "".join(f"v {i & 1} {i >> 1 & 1} {i >> 2}\n" for i in range(8))
-SIDES = ["1 3 4 2", "5 6 8 7", "1 2 6 5", "3 7 8 4", "1 5 7 3", "2 4 8 6"]
-CUBE = CORNERS + "".join(f"f {side}\n" for side in SIDES)
+CUBE = boxes_obj([((0, 0, 0), (1, 1, 1))])
 
-# The closed meshes, and how many separate parts each has.
-CLOSED = {
-    "spot.obj": 1,
-    "cow.obj": 1,
-    "fertility.off": 1,
-    "fuze_ascii.ply": 1,
-    "rocker-arm.obj": 1,
-    "fandisk.obj": 1,
-    "featuretype.STL": 1,
-    "plate_holes.STL": 1,
-    "ADIS16480.STL": 1,
-    "octagonal_pocket.stl": 1,
-    "ur5_base.dae": 1,
-    "igea.ply": 1,
-    "multibody.stl": 2,
-    "ur5_forearm.stl": 6,
-}
+CLOSED = [
+    "spot.obj",
+    "cow.obj",
+    "fertility.off",
+    "fuze_ascii.ply",
+    "rocker-arm.obj",
+    "fandisk.obj",
+    "featuretype.STL",
+    "plate_holes.STL",
+    "ADIS16480.STL",
+    "octagonal_pocket.stl",
+    "ur5_base.dae",
+    "multibody.stl",
+    "ur5_forearm.stl",
+]
+LARGE = ["igea.ply"]
 OPEN = ["mug.obj", "chest.glb", "teapot.obj"]
+NOTES = ["SOURCES.md", "reference.tsv"]
 PATTERNS = [
     "--chunks 60",
-    "--chunks 6,4",
-    "--slices 4,3,2",
+    "--chunks 6,4 --support-depth 1",
+    "--chunks 30 --clusters 2 --impact 0,0,0 --stretch 3,1,1",
+    "--slices 3,2,2 --jitter 0.5 --noise {noise}",
     "--pattern radial --chunks 30",
-    "--pattern cutout --chunks 30",
+    "--pattern cutout --chunks 30 --jitter 0.5",
+    "--cutout star.svg --chunks 1,2",
 ]
-SEEDS = int(os.environ.get("KILN_FRACTURE_SEEDS", "1"))
+TURNS = zip(itertools.cycle(PATTERNS), itertools.count())
+SEEDS = int(os.environ.get("KILN_FRACTURE_SEEDS", "0"))
+STAR = """<svg viewBox="0 0 10 10"><polygon points="5,1 6,4 9,5 6,6 5,9 4,6 1,5 4,4"/>
+<rect x="4.5" y="4.5" width="1" height="1"/></svg>"""
 
 
-def volumes_of(vertices, triangles, offset):
-    corners = vertices.astype(float)[triangles] - vertices.mean(axis=0)
-    return np.add.reduceat(np.linalg.det(corners), offset[:-1].astype(int)) / 6
-
-
-def bonded_groups(leaves, bonds):
-    group = {leaf: {leaf} for leaf in leaves}
-    for a, b in bonds:
-        if group[a] is not group[b]:
-            joined = group[a] | group[b]
-            group.update(dict.fromkeys(joined, joined))
-    return len({id(members) for members in group.values()})
-
-
-class FractureCase(KilnTest):
-    def check_asset(self, name, parts=1):
-        """Chunks are closed as stored, add up to the mesh, and are bonded where it is connected."""
-        with h5py.File(self.folder / name) as file:
-            vertices = file["chunks/mesh/vertices"][:]
-            triangles = file["chunks/mesh/triangles"][:].astype(np.int64)
-            stored = volumes_of(vertices, triangles, file["chunks/mesh/offset"][:])
-            volume = file["chunks/volume"][:]
-            leaves = np.flatnonzero(file["chunks/support"][:])
-            bonds = file["bonds/chunks"][:]
-            self.assertTrue((file["bonds/area"][:] > 0).all())
-            self.assertLessEqual(np.diff(file["chunks/hulls/offset"][:]).max(), 32)
-
-        starts, ends = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
-        edges = np.sort(starts * len(vertices) + ends)
-        self.assertTrue((np.diff(edges) > 0).all(), "an edge has more than two triangles")
-        self.assertTrue((edges == np.sort(ends * len(vertices) + starts)).all(), "a chunk is open")
-        self.assertTrue((volume > 0).all())
-        self.assertAlmostEqual(volume[leaves].sum() / stored[0], 1, delta=1e-5)
-        self.assertAlmostEqual(stored[leaves].sum() / stored[0], 1, delta=1e-5)
-        self.assertLessEqual(bonded_groups(leaves, bonds), parts)
+def least_side(cooked):
+    bounds = cooked["mesh"]["bounds"]
+    return min(high - low for low, high in zip(bounds["min"], bounds["max"]))
 
 
 class Fracture(FractureCase):
@@ -139,24 +109,29 @@ class Fracture(FractureCase):
 
 @needs_shared
 class RealMeshes(FractureCase):
+    def setUp(self):
+        super().setUp()
+        self.write("star.svg", STAR)
+
+    def sweep(self, name, *cook_options):
+        """The patterns take turns, unless KILN_FRACTURE_SEEDS asks for them all."""
+        mesh = SHARED / "meshes" / name
+        cooked = self.report("cook", mesh, "--fit", 1, "--center", *cook_options, "-o", "in.h5")
+        runs = itertools.product(PATTERNS, range(SEEDS))
+        for pattern, seed in runs if SEEDS else itertools.islice(TURNS, 3):
+            with self.subTest(mesh=name, pattern=pattern, seed=seed):
+                options = pattern.format(noise=least_side(cooked) / 20).split()
+                self.kiln("fracture", "in.h5", *options, "--seed", seed, "-o", "a.h5")
+                self.check_asset("a.h5", cooked["mesh"]["components"])
+
     def test_every_closed_mesh_with_every_pattern(self):
-        for name, parts in CLOSED.items():
-            self.kiln("cook", SHARED / "meshes" / name, "--fit", 1, "--center", "-o", "in.h5")
-            runs = [(PATTERNS[0], SEEDS), (PATTERNS[0], SEEDS + 1)]
-            runs += [(pattern, seed) for pattern in PATTERNS for seed in range(SEEDS)]
-            for pattern, seed in runs[: SEEDS if name == "igea.ply" else None]:
-                with self.subTest(mesh=name, pattern=pattern, seed=seed):
-                    self.kiln("fracture", "in.h5", *pattern.split(), "--seed", seed, "-o", "a.h5")
-                    self.check_asset("a.h5", parts)
+        for name in CLOSED + (LARGE if SEEDS else []):
+            self.sweep(name)
 
     def test_open_meshes_once_made_solid(self):
-        for name in OPEN:
-            mesh = SHARED / "meshes" / name
-            cooked = self.report("cook", mesh, "--fit", 1, "--center", "--solidify", "-o", "in.h5")
-            for pattern, seed in itertools.product(PATTERNS, range(SEEDS)):
-                with self.subTest(mesh=name, pattern=pattern, seed=seed):
-                    self.kiln("fracture", "in.h5", *pattern.split(), "--seed", seed, "-o", "a.h5")
-                    self.check_asset("a.h5", cooked["mesh"]["components"])
+        others = {path.name for path in (SHARED / "meshes").iterdir()} - {*CLOSED, *LARGE, *NOTES}
+        for name in sorted(others) if SEEDS else OPEN:
+            self.sweep(name, "--solidify")
 
     def test_awkward_solids(self):
         for name in [
@@ -168,9 +143,11 @@ class RealMeshes(FractureCase):
             "plate_two_holes.obj",
             "prism_cross_ngon.obj",
         ]:
-            for pattern in PATTERNS:
+            cooked = self.report("cook", SHARED / "cases" / name, "-o", "in.h5")
+            for pattern in [*PATTERNS, "--slices 4,3,2"]:
                 with self.subTest(mesh=name, pattern=pattern):
-                    self.kiln("fracture", SHARED / "cases" / name, *pattern.split(), "-o", "a.h5")
+                    options = pattern.format(noise=least_side(cooked) / 20).split()
+                    self.kiln("fracture", "in.h5", *options, "-o", "a.h5")
                     self.check_asset("a.h5")
 
     def test_a_ladder_falls_into_five_pieces(self):
