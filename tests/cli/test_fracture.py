@@ -122,7 +122,7 @@ class RealMeshes(FractureCase):
             with self.subTest(mesh=name, pattern=pattern, seed=seed):
                 options = pattern.format(noise=least_side(cooked) / 20).split()
                 self.kiln("fracture", "in.h5", *options, "--seed", seed, "-o", "a.h5")
-                self.check_asset("a.h5", cooked["mesh"]["components"])
+                self.check_asset("a.h5", cooked["mesh"]["components"] - cooked["mesh"]["cavities"])
 
     def test_every_closed_mesh_with_every_pattern(self):
         for name in CLOSED + (LARGE if SEEDS else []):
