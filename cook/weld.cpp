@@ -1,4 +1,4 @@
-// Most vertices have no near neighbour. A hashed grid of two bits a cell rules those out, and
+// Most vertices have no near neighbour. A hashed grid of one bit a cell rules those out, and
 // halving searches the rest, however densely they cluster.
 #include "cook/weld.h"
 
@@ -54,25 +54,37 @@ std::vector<CellVisit> cells_touched(std::span<const Vec3f> points, double dista
   return visits;
 }
 
+/// A set of hashed cells that may hold a few more than were added.
+class CellBits {
+ public:
+  explicit CellBits(std::size_t least_words) : words_(std::bit_ceil(least_words + 1), 0) {}
+
+  void prefetch(std::uint32_t cell) const { __builtin_prefetch(&words_[word_of(cell)]); }
+  bool has(std::uint32_t cell) const { return (words_[word_of(cell)] >> (cell & 63) & 1) != 0; }
+  void add(std::uint32_t cell) { words_[word_of(cell)] |= std::uint64_t{1} << (cell & 63); }
+
+ private:
+  std::size_t word_of(std::uint32_t cell) const { return cell >> 6 & (words_.size() - 1); }
+
+  std::vector<std::uint64_t> words_;
+};
+
 /// All the points that have a near neighbour, and a few that only share a hashed cell.
 std::vector<WeldPoint> crowded_points(std::span<const Vec3f> points, double distance) {
   constexpr std::size_t lookahead = 24;
   const std::vector<CellVisit> visits = cells_touched(points, distance);
-  std::vector<std::uint64_t> words(std::bit_ceil(points.size() + 1), 0);
-  const auto word_of = [&](std::size_t v) -> std::uint64_t& {
-    return words[visits[min(v, visits.size() - 1)].cell >> 5 & (words.size() - 1)];
-  };
-  // The bit above a cell's own is set on its second visit.
-  const auto bit_of = [&](std::size_t v) { return std::uint64_t{1} << (visits[v].cell & 31) * 2; };
+  CellBits visited(points.size() / 2);
+  std::vector<std::uint32_t> repeats;
   for (std::size_t v = 0; v < visits.size(); ++v) {
-    __builtin_prefetch(&word_of(v + lookahead));
-    word_of(v) |= (word_of(v) & bit_of(v)) << 1 | bit_of(v);
+    visited.prefetch(visits[min(v + lookahead, visits.size() - 1)].cell);
+    if (visited.has(visits[v].cell)) repeats.push_back(visits[v].cell);
+    visited.add(visits[v].cell);
   }
+  CellBits repeated(repeats.size());  // Mostly small enough for the cache.
+  for (const std::uint32_t cell : repeats) repeated.add(cell);
   std::vector<WeldPoint> crowded;
-  for (std::size_t v = 0; v < visits.size(); ++v) {
-    __builtin_prefetch(&word_of(v + lookahead));
-    if ((word_of(v) & bit_of(v) << 1) == 0) continue;
-    const std::int32_t point = visits[v].point;
+  for (const auto& [cell, point] : visits) {
+    if (!repeated.has(cell)) continue;
     if (crowded.empty() || crowded.back().index != point) crowded.push_back({points[point], point});
   }
   return crowded;
