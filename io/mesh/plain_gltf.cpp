@@ -39,7 +39,8 @@ void check_required_extensions(const GltfDocument& document) {
                                 "KHR_xmp"};
   for (const GltfValue& entry : gltf_member(document.json, "/extensionsRequired")) {
     const auto name = entry.get<std::string>();
-    if (std::ranges::any_of(harmless, [&](const char* p) { return name.find(p) != name.npos; }))
+    if (std::ranges::any_of(harmless,
+                            [&](const char* p) { return name.find(p) != std::string::npos; }))
       continue;
     document.fail(
         fmt::format("the file needs the glTF extension {}, which is not read", quoted_word(name)),
