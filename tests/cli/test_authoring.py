@@ -108,6 +108,16 @@ class Cutout(AuthoringCase):
             points = np.round(random.uniform([-4, -4], [44, 24], (9, 2)) / grid) * grid
             self.regions(f'<polygon points="{" ".join(map(str, points.ravel()))}"/>')
 
+    def test_lines_along_the_faces_and_through_the_corners_of_a_mesh(self):
+        cavity = ((1, 0.125, 1.5), (3, 0.375, 0.5))  # Upside down, so it is inside out.
+        self.write("wall.obj", boxes_obj([((0, 0, 0), (4, 0.5, 2)), cavity]))
+        for shapes, areas in [
+            ('<rect x="10" y="5" width="20" height="10"/>', [50, 50, 600]),
+            ('<path d="M0 0L40 20M0 20L40 0"/>', [175] * 4),
+            ('<path d="M10 0V5L30 15V20"/>', [350, 350]),
+        ]:
+            np.testing.assert_allclose(self.regions(shapes), areas, rtol=1e-6)
+
     def test_a_list_of_points_and_deeper_levels(self):
         self.write("a.txt", "u,v\r\n0.5,0\r\n0.5,1\r\n\r\n# Ends in the open.\n0.1 0.1\n0.2 0.2\n")
         report = self.cut("wall.obj --cutout a.txt --chunks 1,3")

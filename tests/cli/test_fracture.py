@@ -1,6 +1,7 @@
 """kiln fracture and kiln cook --hulls, checked from the files that they write."""
 
 import itertools
+import json
 import os
 
 from fracture_checks import FractureCase, boxes_obj
@@ -24,7 +25,7 @@ CLOSED = [
     "ur5_forearm.stl",
 ]
 LARGE = ["igea.ply"]
-OPEN = ["mug.obj", "chest.glb", "teapot.obj"]
+OPEN = ["mug.obj", "teapot.obj"]
 NOTES = ["SOURCES.md", "reference.tsv"]
 PATTERNS = [
     "--chunks 60",
@@ -132,6 +133,19 @@ class RealMeshes(FractureCase):
         others = {path.name for path in (SHARED / "meshes").iterdir()} - {*CLOSED, *LARGE, *NOTES}
         for name in sorted(others) if SEEDS else OPEN:
             self.sweep(name, "--solidify")
+
+    def test_an_open_textured_prop_keeps_its_look(self):
+        self.sweep("chest.glb", "--solidify")
+        self.kiln("fracture", "in.h5", "--chunks", 12, "-o", "a.h5")
+        self.kiln("export", "a.h5", "-o", "a.glb")
+        data = (self.folder / "a.glb").read_bytes()
+        document = json.loads(data[20:][: int.from_bytes(data[12:16], "little")])
+        outer, inner = document["materials"]
+        self.assertIn("baseColorTexture", outer["pbrMetallicRoughness"])
+        self.assertEqual(inner["name"], "interior")
+        self.assertGreaterEqual(len(document["nodes"]), 12)
+        for primitive in (p for mesh in document["meshes"] for p in mesh["primitives"]):
+            self.assertEqual(set(primitive["attributes"]), {"POSITION", "NORMAL", "TEXCOORD_0"})
 
     def test_awkward_solids(self):
         for name in [
