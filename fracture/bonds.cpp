@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "core/threads.h"
 
@@ -116,12 +117,20 @@ void order_ends(Bond& bond) {
 
 std::vector<Bond> merge_bonds(std::vector<Bond> bonds) {
   std::erase_if(bonds, [](const Bond& bond) { return bond.chunks[0] == bond.chunks[1]; });
-  for (Bond& bond : bonds) order_ends(bond);
-  std::ranges::stable_sort(bonds, {}, &Bond::chunks);
+  std::vector<std::pair<std::array<std::int32_t, 2>, std::size_t>> order;
+  order.reserve(bonds.size());
+  for (Bond& bond : bonds) {
+    order_ends(bond);
+    order.emplace_back(bond.chunks, order.size());
+  }
+  std::ranges::sort(order);
   std::vector<Bond> result;
-  for (std::size_t first = 0, end = 0; first < bonds.size(); first = end) {
-    while (end < bonds.size() && bonds[end].chunks == bonds[first].chunks) ++end;
-    result.push_back(merged_bond(std::span(bonds).subspan(first, end - first)));
+  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    std::vector<Bond> parts;
+    for (; end < order.size() && order[end].first == order[first].first; ++end) {
+      parts.push_back(std::move(bonds[order[end].second]));
+    }
+    result.push_back(merged_bond(parts));
   }
   return result;
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "cook/box_tree.h"
 #include "cook/disjoint_sets.h"
@@ -212,8 +213,8 @@ std::vector<std::vector<Loop>> nest_loops(const PlaneGraph& graph) {
     measured.loop = std::move(loop);
     (measured.area > 0 ? outlines : holes).push_back(std::move(measured));
   }
-  std::ranges::stable_sort(outlines, {}, [](const MeasuredLoop& outline) {
-    return std::pair{outline.box.low.y, outline.box.low.x};
+  std::ranges::sort(outlines, {}, [](const MeasuredLoop& outline) {
+    return std::tie(outline.box.low.y, outline.box.low.x, outline.loop);
   });
   DisjointSets joined(graph.points.size());
   for (const auto& [a, b] : graph.edges) joined.join(a, b);
