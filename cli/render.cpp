@@ -31,6 +31,10 @@ class RenderCommand final : public Command {
                   "The episode of a recording to draw (default: its first)", Limits::at_least(0));
     options.value("--frames", "N", frames_, "How many of its frames to draw (default: 9)",
                   {.low = 1, .high = 1024});
+    options.choice(
+        "--color", coloring_,
+        {{"body", Coloring::body}, {"stress", Coloring::stress}, {"damage", Coloring::damage}},
+        "What colours a recording's chunks (default: body, a colour for each)");
     options.custom(
         "--size", "WxH",
         "The pixels of an asset's picture (default: 960x720), or of each frame (default: 480x360)",
@@ -75,9 +79,9 @@ class RenderCommand final : public Command {
   }
 
   Image picture_of_asset(const Input& input) const {
-    if (episode_ || frames_) {
+    if (episode_ || frames_ || coloring_) {
       throw InputError({input.name()}, "this is an asset, which has no episodes or frames",
-                       "leave out --episode and --frames");
+                       "leave out --episode, --frames and --color");
     }
     const Asset asset = read_asset(input);
     const bool is_fractured = !asset.chunks.empty();
@@ -106,8 +110,8 @@ class RenderCommand final : public Command {
           fmt::format("its first is {}, and its last {}", episodes.front(), episodes.back()));
     }
     const PictureOptions small{.width = 480, .height = 360, .view = picture_.view};
-    FrameSheet sheet =
-        draw_run(*recording, *row, frames_.value_or(9), has_size_ ? picture_ : small);
+    FrameSheet sheet = draw_run(*recording, *row, frames_.value_or(9), has_size_ ? picture_ : small,
+                                coloring_.value_or(Coloring::body));
     report.set("episode", episode);
     report.set("steps", sheet.steps);
     return std::move(sheet.image);
@@ -119,6 +123,7 @@ class RenderCommand final : public Command {
   std::optional<double> explode_;
   std::optional<std::int64_t> episode_;
   std::optional<int> frames_;
+  std::optional<Coloring> coloring_;
   PictureOptions picture_;
   bool has_size_ = false;
 };

@@ -44,7 +44,7 @@ struct StepSettings {
   std::int32_t substeps, solve_passes, relax_passes;
   Softness contact, fixed_contact, joint;
   float restitution_threshold;
-  bool sleep, has_triggers;
+  bool sleep, has_triggers, has_debris;
 };
 
 inline constexpr int max_tree_levels = 8;
@@ -56,6 +56,7 @@ struct Sizes {
   std::int32_t inputs;
   SensorSizes sensors;
   std::int32_t tree_levels, tree_nodes;
+  std::int32_t chunks, damages;
   Range tree_level[max_tree_levels];  ///< Leaves first.
   std::int32_t contacts;              ///< The capacity of the whole world.
 
@@ -101,6 +102,11 @@ struct Counter {
     free_slots,
     sleepy,  ///< Some body sleeps, or is about to.
     faulted,
+    live_slots,
+    plain_colliders,
+    listed_colliders,
+    listed_lanes,
+    placings,  ///< Of listed colliders, since the tree was sorted.
     // Those from here to the buckets start each step at 0.
     refitted,
     rebodied,  ///< Some collider rides on another body than it did.
@@ -113,6 +119,9 @@ struct Counter {
     crowd_entries,
     bouncy,
     split,
+    breaks,
+    expired,
+    relist,
     reports,
     /// For each colour and the crowd, its first row; then the end of all rows.
     colour_rows,
@@ -154,6 +163,9 @@ struct Arrays {
   Span<QueryParams> queries;
   Span<DestructibleParams> destructibles;
   Span<BondParams> bond_params;
+  Span<ChunkParams> chunk_params;
+  Span<std::int32_t> chunk_owners;  ///< For each column, its fractured body from 1, or 0.
+  Span<DamageParams> damages;
 
   // What a step carries over, with `contacts` and `links`.
   Span<Env> envs;
@@ -169,6 +181,7 @@ struct Arrays {
   Span<JointImpulses<float>> joint_impulses;
   Span<ChunkState> chunks;
   Span<BondState> bonds;
+  Span<IslandState> chunk_islands;
 
   Span<Contact> contacts;
   Span<Link> links;
@@ -210,7 +223,17 @@ struct Arrays {
   Span<JointAxes<float>> joint_axes;
   Span<ChunkLoad> chunk_loads;
   Span<ChunkWork> chunk_work;
-  Span<BondStiffness> bond_stiffness;
+  Span<IslandWork> island_work;
+  Span<DestructibleWork> destructible_work;
+  Span<StressNode> stress_nodes;
+  Span<Spring> springs;
+  Span<BreakReport> breaks;
+  // These five are for worlds with fractured bodies: see destruction/live.h.
+  Span<std::int32_t> live_blocks;  ///< Of body slots.
+  Span<std::int32_t> idle_blocks;
+  Span<std::int32_t> listed_colliders;
+  Span<std::int32_t> tree_places;  ///< Where each collider is in `tree_order`.
+  Span<std::uint8_t> stale_nodes;
   Span<ContactReport> reports;
   Span<std::int32_t> penetrations;
   Span<std::uint64_t> pair_counts;
@@ -226,7 +249,7 @@ enum class Role : std::uint8_t {
 /// Calls `visit(member, role, count)` for each array but `reports`.
 template <class Visit>
 void visit_arrays(const Sizes& n, Visit visit) {
-  const std::int32_t chunks = n.destructibles > 0 ? n.bodies : 0;
+  const auto if_fractured = [&](std::int32_t count) { return n.destructibles > 0 ? count : 0; };
   visit(&Arrays::columns, Role::drawn, n.bodies);
   visit(&Arrays::sensors, Role::drawn, n.sensors.count);
   visit(&Arrays::colliders, Role::drawn, n.colliders);
@@ -237,6 +260,9 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::queries, Role::drawn, n.queries);
   visit(&Arrays::destructibles, Role::drawn, n.destructibles);
   visit(&Arrays::bond_params, Role::drawn, n.bonds);
+  visit(&Arrays::chunk_params, Role::drawn, n.chunks);
+  visit(&Arrays::chunk_owners, Role::drawn, if_fractured(n.bodies));
+  visit(&Arrays::damages, Role::drawn, n.damages);
 
   visit(&Arrays::envs, Role::carried, 1);
   visit(&Arrays::inputs, Role::carried, n.inputs);
@@ -249,7 +275,8 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::joints, Role::carried, n.joints);
   visit(&Arrays::joint_loads, Role::carried, n.joints);
   visit(&Arrays::joint_impulses, Role::carried, n.joints);
-  visit(&Arrays::chunks, Role::carried, chunks);
+  visit(&Arrays::chunks, Role::carried, n.chunks);
+  visit(&Arrays::chunk_islands, Role::carried, if_fractured(n.bodies));
   visit(&Arrays::bonds, Role::carried, n.bonds);
 
   visit(&Arrays::contacts, Role::contacts, n.contacts);
@@ -296,9 +323,18 @@ void visit_arrays(const Sizes& n, Visit visit) {
   scratch(&Arrays::joint_work, n.envs * n.joints);
   scratch(&Arrays::joint_tallies, n.envs * n.joints);
   scratch(&Arrays::joint_axes, n.envs * n.joints);
-  scratch(&Arrays::chunk_loads, n.envs * chunks);
-  scratch(&Arrays::chunk_work, n.envs * chunks);
-  scratch(&Arrays::bond_stiffness, n.envs * n.bonds);
+  scratch(&Arrays::chunk_loads, if_fractured(bodies));
+  scratch(&Arrays::chunk_work, n.envs * n.chunks);
+  scratch(&Arrays::island_work, if_fractured(bodies));
+  scratch(&Arrays::destructible_work, n.envs * n.destructibles);
+  scratch(&Arrays::stress_nodes, 2 * n.envs * n.chunks);
+  scratch(&Arrays::springs, n.envs * n.bonds);
+  scratch(&Arrays::breaks, n.envs * (n.bonds + n.chunks));
+  scratch(&Arrays::live_blocks, if_fractured(bodies / block_lanes));
+  scratch(&Arrays::idle_blocks, if_fractured(bodies / block_lanes));
+  scratch(&Arrays::listed_colliders, if_fractured(colliders));
+  scratch(&Arrays::tree_places, if_fractured(colliders));
+  scratch(&Arrays::stale_nodes, if_fractured(n.envs * n.tree_nodes));
   scratch(&Arrays::penetrations, n.envs);
   scratch(&Arrays::pair_counts, n.envs);
 }
@@ -315,6 +351,12 @@ KILN_INLINE bool input_changed(const Arrays& w, std::int32_t env, std::int32_t i
 KILN_INLINE std::int32_t carrier_slot(const Arrays& w, std::int32_t env, std::int32_t column) {
   const std::int32_t first = env * w.sizes.bodies;
   return column == world_body ? w.sizes.world_slot() : first + w.carriers[first + column];
+}
+
+/// The body slot of an item of live_slots().
+KILN_INLINE std::int32_t live_slot(const Arrays& w, std::int32_t item) {
+  if (w.sizes.destructibles == 0) return item;
+  return w.live_blocks[item / block_lanes] * block_lanes + item % block_lanes;
 }
 
 KILN_INLINE BodyEnd end_of(const Arrays& w, std::int32_t slot) {

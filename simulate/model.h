@@ -27,6 +27,7 @@ struct DestructibleLayout {
   std::string name;
   Range bodies;
   Range bonds;
+  Range chunks;
 };
 
 /// One number that an action may write, and that a system reads at each step.
@@ -58,6 +59,9 @@ struct Model {
   std::int32_t keyframe_count = 0;
   std::int32_t event_count = 0;
   std::int32_t bond_count = 0;
+  std::int32_t chunk_count = 0;
+  std::int32_t damage_count = 0;
+  bool has_debris = false;
   bool has_triggers = false;
 };
 
@@ -74,6 +78,8 @@ struct Params {
   std::vector<QueryParams> queries;
   std::vector<DestructibleParams> destructibles;
   std::vector<BondParams> bonds;
+  std::vector<ChunkParams> chunks;
+  std::vector<DamageParams> damages;
 };
 
 }  // namespace kiln

@@ -56,7 +56,12 @@ void solve(Executor& run, std::span<const Range> joint_colours);
 void finish_joints(Executor& run);
 void finish_bodies(Executor& run);
 
-void load_bonds(Executor& run);
+void list_live_bodies(Executor& run);
+void list_colliders(Executor& run);
+void list_woken_colliders(Executor& run);
+void expire_debris(Executor& run);
+void load_chunks(Executor& run);
+void damage_destructibles(Executor& run);
 void split_islands(Executor& run);
 
 /// Each of these two fills Arrays::reports as far as it has room, and counts in Counter::reports.

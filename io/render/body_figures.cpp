@@ -82,6 +82,27 @@ Stage asset_parts(const EpisodeDraft& draft, const BodyPlan& plan, std::int32_t 
   return {.figures = {{.figure = cache.of_asset(stored_asset(draft.scene, index), chunk, scale)}}};
 }
 
+ChunkRecords chunk_records(const EpisodeDraft& draft, const BodyPlan& plan, std::int32_t column) {
+  const Params& params = draft.episode.params;
+  const DestructibleParams& body = params.destructibles[plan.destructible];
+  const ChunkParams* chunks = &params.chunks[body.chunks.first];
+  const auto& pieces = draft.plan.assets[drawn_asset(draft, plan)].pieces;
+  ChunkRecords records{
+      .group = "destructibles/" + draft.model.destructibles[plan.destructible].name,
+      .strength = body.strength};
+  for (std::int32_t chunk = max(pieces[column - plan.columns.first].chunk, 0); chunk != no_chunk;
+       chunk = chunks[chunk].parent) {
+    records.lineage.push_back(chunk);
+  }
+  const std::int32_t support = records.lineage.back();
+  for (std::int32_t index = chunks[support].first_bond; index != no_bond;) {
+    records.bonds.push_back(index);
+    const BondParams& bond = params.bonds[body.bonds.first + index];
+    index = bond.chunk_a == support ? bond.next_of_a : bond.next_of_b;
+  }
+  return records;
+}
+
 }  // namespace
 
 std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
@@ -105,6 +126,7 @@ std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
           .start = {body.position, to_double(body.orientation)},
           .parts = settings.has(keys.asset) ? asset_parts(draft, plan, column, cache)
                                             : collider_parts(draft, body.colliders, cache)});
+      if (plan.destructible >= 0) look.chunk = chunk_records(draft, plan, column);
       const Color color = look.is_static ? static_body_color : distinct_color(colors_used++);
       for (PlacedFigure& placed : look.parts.figures) {
         placed.color = color;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,12 +10,21 @@
 
 namespace kiln {
 
+/// Where a recording says how a leaf chunk fares.
+struct ChunkRecords {
+  std::string group;                  ///< Such as "destructibles/wall".
+  std::vector<std::int32_t> lineage;  ///< The leaf, and the chunks above it up to its support.
+  std::vector<std::int32_t> bonds;    ///< Of that support chunk.
+  Vec3f strength{};
+};
+
 /// How one body, or one chunk of it, looks.
 struct BodyLook {
   std::string name;
   bool is_static = false;
   Posed start = Posed::identity();
   Stage parts;  ///< In the body's frame.
+  std::optional<ChunkRecords> chunk;
 };
 
 /// The bodies of an episode with the sizes and assets that it drew. Triggers are left out.

@@ -14,7 +14,7 @@ PoseReader::PoseReader(Recording& recording, std::int64_t row, std::span<const B
 
 PosedFrame PoseReader::read(std::int64_t index) {
   recording_.read_frame(row_, index, frame_);
-  PosedFrame posed{.step = frame_.step};
+  PosedFrame posed{.index = index, .step = frame_.step};
   for (const BodyLook& look : looks_) posed.poses.push_back(pose_of(look));
   return posed;
 }

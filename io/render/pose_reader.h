@@ -15,6 +15,7 @@ namespace kiln {
 
 /// Where each body is in one frame. One that is not there, or was not recorded, has no pose.
 struct PosedFrame {
+  std::int64_t index = 0;  ///< Among the episode's stored frames.
   std::int64_t step = 0;
   std::vector<std::optional<Posed>> poses;
 };

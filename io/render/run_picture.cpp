@@ -140,15 +140,14 @@ int sheet_columns(int frames) {
 }  // namespace
 
 FrameSheet draw_run(Recording& recording, std::int64_t row, int frames,
-                    const PictureOptions& options) {
+                    const PictureOptions& options, Coloring coloring) {
   constexpr int gutter = 4;
   constexpr std::int64_t max_pixels = std::int64_t{8192} * 8192;
   if (std::int64_t{frames} * options.width * options.height > max_pixels) {
     throw InputError({}, fmt::format("the sheet would have more than {} pixels", max_pixels),
                      "use fewer --frames, or a smaller --size");
   }
-  const std::vector<BodyLook> looks =
-      body_looks(stored_scene(recording), recording.episodes()[row]);
+  std::vector<BodyLook> looks = body_looks(stored_scene(recording), recording.episodes()[row]);
   BodyOutlines outlines;
   for (const BodyLook& look : looks) outlines.push_back(outline_points(look));
   PoseReader reader(recording, row, looks);
@@ -164,7 +163,9 @@ FrameSheet draw_run(Recording& recording, std::int64_t row, int frames,
                          {255, 255, 255})};
   for (int index = 0; index < count; ++index) {
     const std::int64_t step = chosen[index].step;
+    color_chunks(recording, row, chosen[index].index, coloring, looks);
     Image picture = draw_stage(stage_of_frame(chosen[index], looks), camera);
+    if (index == 0) draw_color_scale(picture, coloring);
     draw_label(picture, fmt::format("{:.4g} s   step {}",
                                     static_cast<double>(step) * recording.header().dt, step));
     paste(sheet.image, picture, index % columns * across, index / columns * down);

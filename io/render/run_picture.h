@@ -5,6 +5,7 @@
 
 #include "io/recording.h"
 #include "io/render/camera.h"
+#include "io/render/chunk_colors.h"
 #include "io/render/image.h"
 
 namespace kiln {
@@ -18,6 +19,6 @@ struct FrameSheet {
 /// all through one camera. A single frame is the last. `options` are those of each frame.
 /// Throws InputError if positions were not recorded, or the sheet would be too large.
 FrameSheet draw_run(Recording& recording, std::int64_t row, int frames,
-                    const PictureOptions& options);
+                    const PictureOptions& options, Coloring coloring);
 
 }  // namespace kiln

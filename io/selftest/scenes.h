@@ -110,6 +110,28 @@ bodies:
   wall: {asset: wall, material: brick, position: [3, 0, 0.5], pin: {min: [2, -1, -0.1], max: [4, 1, 0.01]}}
   shot: {shape: {type: sphere, radius: 0.1}, mass: 30, position: [2, 0, 0.7], velocity: [{uniform: [10, 20]}, 0, 0]}
 )"},
+    {"collapse", R"(
+seed: 8
+episodes: 3
+steps: 120
+assets:
+  tower: {shape: {type: box, size: [0.4, 0.4, 1.2]}, fracture: {chunks: [6, 3]}}
+  shelf: {shape: {type: box, size: [1.2, 0.3, 0.05]}, fracture: {pattern: slice, slices: [6, 2, 1]}}
+materials:
+  clay: {strength: {tension: 2e6}, elastic_limit: {tension: 5e5}, damage_rate: {uniform: [0.5, 2]}}
+bodies:
+  ground: {type: static, shape: plane}
+  tower:
+    asset: tower
+    position: [0, 0, 0.6]
+    pin: {min: [-1, -1, -0.1], max: [1, 1, 0.01]}
+    debris: {max_volume: 0.02, lifetime: 0.9}
+  shelf: {asset: shelf, material: clay, position: [2.6, 0, 0.3], stress_reduction: 1, pin: {min: [1, -1, 0], max: [2.01, 1, 1]}}
+  jar: {shape: {type: box, size: 0.1}, mass: 4, position: [3, 0, 0.375]}
+events:
+  blast: {time: 0.2, type: radial_damage, position: [0.2, 0, {uniform: [0.3, 0.6]}], radius: 0.5, damage: 1.5}
+  slice: {time: 0.6, type: plane_damage, position: [0, 0, 0.8], normal: [1, 0, 1], body: tower}
+)"},
 }};
 
 }  // namespace kiln

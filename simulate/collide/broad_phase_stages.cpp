@@ -2,6 +2,7 @@
 #include "simulate/collide/shape_bounds.h"
 #include "simulate/collide/tolerances.h"
 #include "simulate/collide/tree.h"
+#include "simulate/destruction/live.h"
 #include "simulate/stages.h"
 
 namespace kiln {
@@ -33,6 +34,15 @@ KILN_HOST_DEVICE bool refit_fat_box(const Arrays& w, const Env& env, const Colli
   return true;
 }
 
+/// The collider of expired debris gives up its box, which ends its pairs.
+KILN_HOST_DEVICE void retire_collider(const Arrays& w, std::int32_t index, std::int32_t slot) {
+  ColliderState& state = w.collider_states[index];
+  const bool had_box = state.fat_box.low.x <= state.fat_box.high.x;
+  w.placed[index] = {.body = read_only_end(slot), .flags = had_box ? Placed::refitted : 0};
+  state.fat_box = Boundsf::empty();
+  if (had_box) atomic_set(w.counters[Counter::refitted], 1);
+}
+
 KILN_HOST_DEVICE void place_collider(const Arrays& w, std::int32_t index) {
   const std::int32_t env_index = w.sizes.env_of(index, w.sizes.colliders);
   const Env& env = w.envs[env_index];
@@ -44,6 +54,7 @@ KILN_HOST_DEVICE void place_collider(const Arrays& w, std::int32_t index) {
   }
   const std::int32_t slot = carrier_slot(w, env_index, collider.column);
   const Body& body = w.bodies[slot];
+  if (body.type == BodyType::absent) return retire_collider(w, index, slot);
   ColliderState& state = w.collider_states[index];
   const bool drives =
       !(state.surface_velocity == Vec3f{}) || (body.type == BodyType::kinematic && is_moving(body));
@@ -139,11 +150,41 @@ KILN_INLINE Boundsf node_bounds(const TreeNode& node) {
   return box;
 }
 
+/// With fractured bodies, most boxes stay as they are, so only the nodes over the rest are
+/// refitted.
+KILN_INLINE void mark_nodes_above(const Arrays& w, std::int32_t place) {
+  const Sizes& n = w.sizes;
+  const std::int32_t env = n.env_of(place, n.colliders);
+  std::int32_t node = place - env * n.colliders;
+  for (std::int32_t level = 0; level < n.tree_levels; ++level) {
+    node /= block_lanes;
+    atomic_set(w.stale_nodes[env * n.tree_nodes + n.tree_level[level].first + node],
+               std::uint8_t{1});
+  }
+}
+
+KILN_HOST_DEVICE void mark_nodes_if_refitted(const Arrays& w, std::int32_t collider) {
+  if ((w.placed[collider].flags & Placed::refitted) != 0) {
+    mark_nodes_above(w, w.tree_places[collider]);
+  }
+}
+
+KILN_HOST_DEVICE void note_tree_place(const Arrays& w, std::int32_t place) {
+  if (place == 0) w.counters[Counter::placings] = 0;
+  w.tree_places[collider_at(w, place)] = place;
+  mark_nodes_above(w, place);
+}
+
 KILN_HOST_DEVICE void refit_node(const Arrays& w, std::int32_t item, std::int32_t level) {
   const Sizes& n = w.sizes;
-  const std::int32_t env = item / n.tree_level[level].count;
-  const std::int32_t index = item % n.tree_level[level].count;
-  TreeNode& node = w.tree[env * n.tree_nodes + n.tree_level[level].first + index];
+  const std::int32_t env = n.env_of(item, n.tree_level[level].count);
+  const std::int32_t index = item - env * n.tree_level[level].count;
+  const std::int32_t at = env * n.tree_nodes + n.tree_level[level].first + index;
+  if (n.destructibles > 0) {
+    if (w.stale_nodes[at] == 0) return;
+    w.stale_nodes[at] = 0;
+  }
+  TreeNode& node = w.tree[at];
   for (int lane = 0; lane < block_lanes; ++lane) {
     const std::int32_t child = index * block_lanes + lane;
     Boundsf box = Boundsf::empty();
@@ -178,9 +219,7 @@ int tree_cell_bits(const Sizes& n) {
 
 }  // namespace
 
-void place_colliders(Executor& run) {
-  run.for_each<place_collider>(all_colliders(run), Cost::light);
-}
+void place_colliders(Executor& run) { for_each_listed_collider<place_collider>(run, Cost::light); }
 
 void update_tree(Executor& run, bool sort) {
   const Sizes& n = run.data().sizes;
@@ -191,18 +230,25 @@ void update_tree(Executor& run, bool sort) {
     }
   };
   if (!sort) {
-    run.when(Counter::refitted, refit);
+    run.when(Counter::refitted, [&] {
+      if (n.destructibles > 0) for_each_listed_collider<mark_nodes_if_refitted>(run, Cost::tiny);
+      refit();
+    });
     return;
   }
   run.for_each<make_tree_key>(all_colliders(run), Cost::light, tree_cell_bits(n));
   if (n.tree_levels > 1) run.sort(&Arrays::tree_order);
+  if (n.destructibles > 0) run.for_each<note_tree_place>(all_colliders(run), Cost::tiny);
   refit();
 }
 
 void find_new_pairs(Executor& run) {
   run.once<forget_new_pairs>();
   run.when(Counter::refitted, [&] {
-    run.for_each_wide(Items::fixed(Sizes::padded(all_colliders(run).known.count)), FindNewPairs{});
+    run.for_each_wide(run.data().sizes.destructibles > 0
+                          ? Items::counted(Counter::listed_lanes)
+                          : Items::fixed(Sizes::padded(all_colliders(run).known.count)),
+                      FindNewPairs{});
   });
   run.once<count_needed_slots>();
 }

@@ -1,6 +1,7 @@
 // Checks on where a step took each collider: through an obstacle, or into a trigger.
 #include "simulate/collide/patch_update.h"
 #include "simulate/collide/tree.h"
+#include "simulate/destruction/live.h"
 #include "simulate/stages.h"
 
 namespace kiln {
@@ -77,7 +78,7 @@ KILN_HOST_DEVICE void sense_trigger(const Arrays& w, std::int32_t slot) {
 }  // namespace
 
 void stop_tunnelling(Executor& run) {
-  run.for_each<sweep_fast_collider>(all_colliders(run), Cost::tiny);
+  for_each_listed_collider<sweep_fast_collider>(run, Cost::tiny);
 }
 
 void sense_triggers(Executor& run) {

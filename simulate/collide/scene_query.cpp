@@ -74,6 +74,7 @@ QueryResult answer_query(const Arrays& episode, const QueryParams& query) {
       continue;
     }
     const Body& body = episode.bodies[episode.carriers[collider.column]];
+    if (body.type == BodyType::absent) continue;
     const Posed center = collider_pose(body, collider);
     if (!passes_near(placed, center.position, collider.outer_radius)) continue;
     const Posed target{transform(center, -to_double(collider.center)), center.orientation};

@@ -70,9 +70,11 @@ KILN_INLINE bool may_meet(const Collider& a, BodyEnd body_a, const Collider& b, 
 struct FindNewPairs {
   template <class F>
   KILN_INLINE void run(const Arrays& w, std::int32_t first) const {
-    const std::int32_t end = min(first + lane_count<F>, w.tree_order.size);
+    const bool listed = w.sizes.destructibles > 0;
+    const std::int32_t end = min(
+        first + lane_count<F>, listed ? w.counters[Counter::listed_colliders] : w.tree_order.size);
     for (std::int32_t place = first; place < end; ++place) {
-      const std::int32_t self = collider_at(w, place);
+      const std::int32_t self = listed ? w.listed_colliders[place] : collider_at(w, place);
       if ((w.placed[self].flags & Placed::refitted) == 0) continue;
       query_tree<F>(w, self / w.sizes.colliders, w.collider_states[self].fat_box,
                     [&](std::int32_t other) { consider(w, self, other); });

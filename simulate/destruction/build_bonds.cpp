@@ -74,11 +74,12 @@ struct PinRegion {
 };
 
 /// In the asset's frame, before scaling.
-std::optional<Bond> find_pin(const Asset& asset, std::int32_t chunk, const PinRegion& region) {
-  const Mesh& mesh = chunk >= 0 ? asset.chunks[chunk].mesh : asset.mesh;
+std::optional<Bond> find_pin(const Chunk& chunk, const PinRegion& region) {
+  if (!chunk.support) return std::nullopt;
+  const Mesh& mesh = chunk.mesh;
   PinFace face;
   for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
-    if (chunk >= 0 && asset.chunks[chunk].interior[t] != 0) continue;
+    if (chunk.interior[t] != 0) continue;
     const Vec3f& a = mesh.vertices[mesh.triangles[t][0]];
     const Vec3f& b = mesh.vertices[mesh.triangles[t][1]];
     const Vec3f& c = mesh.vertices[mesh.triangles[t][2]];
@@ -95,8 +96,8 @@ BondParams scaled_bond(const Bond& bond, const Vec3d& scale, std::int32_t a, std
   const double growth = abs(scale.x * scale.y * scale.z) * length(normal);
   const Mat3d stretch = Mat3d::diagonal(scale);
   const Vec3d centroid = scaled(bond.centroid, scale);
-  BondParams params{.body_a = a,
-                    .body_b = b,
+  BondParams params{.chunk_a = a,
+                    .chunk_b = b,
                     .area = static_cast<float>(bond.area * growth),
                     .normal = to_float(normalized(normal)),
                     .centroid = to_float(centroid),
@@ -116,17 +117,12 @@ BondParams scaled_bond(const Bond& bond, const Vec3d& scale, std::int32_t a, std
   return params;
 }
 
-DestructibleParams read_strength(const Drawn& material, const DestructibleLayout& layout) {
-  const auto& keys = keys_of<MaterialKeys>();
-  const auto& strength_keys = keys_of<StrengthKeys>();
-  const Drawn strength = material[keys.strength];
-  return {.bodies = layout.bodies,
-          .bonds = layout.bonds,
-          .compression_strength = strength.single(strength_keys.compression),
-          .tension_strength = strength.single(strength_keys.tension),
-          .shear_strength = strength.single(strength_keys.shear),
-          .poisson = material.single(keys.poisson),
-          .impact_time = material.single(keys.impact_time)};
+/// One of a body's assets may be unfractured, and is then its only chunk.
+std::span<const Chunk> chunks_to_pin(const Asset& asset, Chunk& whole) {
+  if (!asset.chunks.empty()) return asset.chunks;
+  whole = {.support = true, .mesh = asset.mesh};
+  whole.interior.resize(asset.mesh.triangles.size());
+  return {&whole, 1};
 }
 
 bool pins_can_move(const Planner& planner, const Entry& body) {
@@ -161,8 +157,7 @@ std::int32_t count_pins(const Planner& planner, const BodyPlan& body) {
   const Asset& asset = stored_asset(planner.scene, index);
   const PinRegion region(given, as_stored(read_body_pose(given, body)), body.shift);
   const auto count = std::ranges::count_if(
-      planner.plan.assets[index].pieces,
-      [&](const auto& piece) { return find_pin(asset, piece.chunk, region).has_value(); });
+      asset.chunks, [&](const Chunk& chunk) { return find_pin(chunk, region).has_value(); });
   if (count > 0) return static_cast<std::int32_t>(count);
   throw InputError(
       given.where(keys.pin),
@@ -170,30 +165,24 @@ std::int32_t count_pins(const Planner& planner, const BodyPlan& body) {
       "the box is in the world frame, and must hold whole triangles: move or widen it");
 }
 
-void build_destructible(EpisodeDraft& draft, const BodyPlan& body) {
+void build_bonds(const EpisodeDraft& draft, const BodyPlan& body, std::span<BondParams> bonds) {
   const auto& keys = keys_of<BodyKeys>();
   const Drawn given = draft.drawn(body);
-  const DestructibleLayout& layout = draft.model.destructibles[body.destructible];
-  Params& params = draft.episode.params;
-  params.destructibles.push_back(read_strength(material_of(draft, given, keys.material), layout));
-
-  const std::int32_t index = drawn_asset(draft, body);
-  const Asset& asset = stored_asset(draft.scene, index);
-  const AssetGeometry& geometry = draft.plan.assets[index];
+  const Asset& asset = stored_asset(draft.scene, drawn_asset(draft, body));
   const Vec3d scale = given[keys.scale];
-  const std::int32_t first = body.columns.first;
-  std::int32_t next = layout.bonds.first;
+  std::size_t next = 0;
   for (const Bond& bond : asset.bonds) {
-    params.bonds[next++] = scaled_bond(bond, scale, first + geometry.piece_of_chunk[bond.chunks[0]],
-                                       first + geometry.piece_of_chunk[bond.chunks[1]]);
+    bonds[next++] = scaled_bond(bond, scale, bond.chunks[0], bond.chunks[1]);
   }
   if (!given.has(keys.pin)) return;
 
-  const BodyParams& placed = params.bodies[first];
+  const BodyParams& placed = draft.episode.params.bodies[body.columns.first];
   const PinRegion region(given, {placed.position, to_double(placed.orientation)}, body.shift);
-  for (std::int32_t piece = 0; piece < std::ssize(geometry.pieces); ++piece) {
-    if (const auto pin = find_pin(asset, geometry.pieces[piece].chunk, region)) {
-      params.bonds.at(next++) = scaled_bond(*pin, scale, first + piece, world_body);
+  Chunk whole;
+  const std::span<const Chunk> chunks = chunks_to_pin(asset, whole);
+  for (std::int32_t chunk = 0; chunk < std::ssize(chunks) && next < bonds.size(); ++chunk) {
+    if (const auto pin = find_pin(chunks[chunk], region)) {
+      bonds[next++] = scaled_bond(*pin, scale, chunk, no_chunk);
     }
   }
 }

@@ -1,6 +1,8 @@
 // From a fractured asset and a body's keys to its bonds and pins.
 #pragma once
 
+#include <span>
+
 #include "simulate/scene/plan.h"
 
 namespace kiln {
@@ -9,7 +11,7 @@ namespace kiln {
 /// otherwise one for each chunk.
 std::int32_t count_pins(const Planner& planner, const BodyPlan& body);
 
-/// Call it once the body's chunks are placed.
-void build_destructible(EpisodeDraft& draft, const BodyPlan& body);
+/// The asset's bonds, and then the pins. Call it once the body's chunks are placed.
+void build_bonds(const EpisodeDraft& draft, const BodyPlan& body, std::span<BondParams> bonds);
 
 }  // namespace kiln

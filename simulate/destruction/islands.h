@@ -1,122 +1,171 @@
-// Chunks that bonds hold together move as one body, in the slot of the lowest of them.
+// Finds the pieces that breaking a bond cuts off, and gives each a body.
 #pragma once
 
+#include "simulate/destruction/destructible.h"
 #include "simulate/rigid/extent.h"
 
 namespace kiln {
 
-/// One fractured body in one env. Chunks are named by their columns.
-struct Destructible {
-  const Arrays& w;
-  std::int32_t env;
-  const DestructibleParams& params;
-
-  KILN_INLINE Destructible(const Arrays& arrays, std::int32_t index)
-      : w(arrays), env(index / arrays.sizes.destructibles), params(arrays.destructibles[index]) {}
-
-  KILN_INLINE std::int32_t slot(std::int32_t chunk) const { return env * w.sizes.bodies + chunk; }
-  KILN_INLINE const BodyParams& column(std::int32_t chunk) const { return w.columns[slot(chunk)]; }
-  KILN_INLINE ChunkState& state(std::int32_t chunk) const { return w.chunks[slot(chunk)]; }
-  KILN_INLINE ChunkWork& work(std::int32_t chunk) const { return w.chunk_work[slot(chunk)]; }
-  KILN_INLINE std::int32_t& carrier(std::int32_t chunk) const { return w.carriers[slot(chunk)]; }
-  KILN_INLINE Body& body(std::int32_t chunk) const { return w.bodies[slot(chunk)]; }
-
-  template <class Visit>
-  KILN_INLINE void for_chunks(Visit visit) const {
-    for (std::int32_t chunk = params.bodies.first; chunk < params.bodies.end(); ++chunk) {
-      if (column(chunk).type != BodyType::absent) visit(chunk);
-    }
+/// A breadth-first search along the bonds that hold, which can be advanced a chunk at a time.
+class BondSearch {
+ public:
+  KILN_INLINE BondSearch(const Destructible& d, std::int32_t start, std::int32_t mark)
+      : d_(d), mark_(mark), first_(start), next_(start), last_(start) {
+    d.work(start).mark = mark;
+    d.work(start).next_found = no_chunk;
   }
 
-  /// Calls `visit(bond, index)` for each bond and pin that holds.
-  template <class Visit>
-  KILN_INLINE void for_bonds(Visit visit) const {
-    const std::int32_t first = env * w.sizes.bonds + params.bonds.first;
-    for (std::int32_t index = first; index < first + params.bonds.count; ++index) {
-      if (w.bonds[index].health > 0) visit(w.bond_params[index], index);
-    }
+  KILN_INLINE bool is_done() const { return next_ == no_chunk; }
+  KILN_INLINE std::int32_t pins() const { return pins_; }
+
+  /// Returns whether it met a chunk that has `other_mark`.
+  KILN_HOST_DEVICE bool advance(std::int32_t other_mark) {
+    bool met = false;
+    d_.for_bonds_of(next_, [&](std::int32_t /*bond*/, std::int32_t other) {
+      if (other == no_chunk) {
+        ++pins_;
+      } else if (d_.work(other).mark == other_mark) {
+        met = true;
+      } else if (d_.work(other).mark != mark_) {
+        d_.work(other).mark = mark_;
+        d_.work(other).next_found = no_chunk;
+        last_ = d_.work(last_).next_found = other;
+      }
+    });
+    next_ = d_.work(next_).next_found;
+    return met;
   }
+
+  template <class Visit>
+  KILN_INLINE void for_found(Visit visit) const {
+    for (std::int32_t i = first_; i != no_chunk; i = d_.work(i).next_found) visit(i);
+  }
+
+ private:
+  const Destructible& d_;
+  std::int32_t mark_, first_, next_, last_;
+  std::int32_t pins_ = 0;
 };
 
-/// Sets each chunk's `parent` to the lowest chunk of its island, and `pinned` on that one.
-KILN_HOST_DEVICE inline void find_islands(const Destructible& d) {
-  const auto root = [&](std::int32_t chunk) {
-    while (d.work(chunk).parent != chunk) {
-      chunk = d.work(chunk).parent = d.work(d.work(chunk).parent).parent;
-    }
-    return chunk;
-  };
-  d.for_chunks([&](std::int32_t chunk) {
-    d.work(chunk).parent = chunk;
-    d.work(chunk).pinned = 0;
-  });
-  d.for_bonds([&](const BondParams& bond, std::int32_t /*index*/) {
-    if (bond.body_b == world_body) return;
-    const std::int32_t a = root(bond.body_a);
-    const std::int32_t b = root(bond.body_b);
-    d.work(max(a, b)).parent = min(a, b);
-  });
-  d.for_chunks([&](std::int32_t chunk) { d.work(chunk).parent = root(chunk); });
-  d.for_bonds([&](const BondParams& bond, std::int32_t /*index*/) {
-    if (bond.body_b == world_body) d.work(d.work(bond.body_a).parent).pinned = 1;
-  });
+KILN_INLINE void note_split(const Destructible& d, std::int32_t carrier) {
+  d.island_work(carrier).split = 1;
+  d.status().split = 1;
+  atomic_set(d.w.counters[Counter::split], 1);
 }
 
-/// Makes the body of a new island. It moves as that part of the old body did, so the pieces keep
-/// the linear and angular momentum of the whole.
-KILN_HOST_DEVICE inline void make_island_body(const Destructible& d, std::int32_t root) {
-  const ChunkWork& sums = d.work(root);
-  Body body = d.body(d.carrier(root));
-  const Vec3d center = sums.moment / sums.mass;
+/// Searches from both ends of a bond that has just broken, in turn, until the searches meet or one
+/// runs out. So it costs as much as the way round the break, or the smaller piece, whose chunks it
+/// marks as moved. Even and Shiloach 1981, "An On-Line Edge-Deletion Problem".
+KILN_HOST_DEVICE inline void search_past_break(const Destructible& d, const BondParams& bond) {
+  const std::int32_t carrier = d.carrier_of(bond.chunk_a);
+  if (bond.chunk_b == no_chunk) {
+    if (--d.island(carrier).pins == 0) note_split(d, carrier);
+    return;
+  }
+  const std::int32_t mark = d.status().stamp += 2;
+  const std::int32_t ends[2] = {bond.chunk_a, bond.chunk_b};
+  BondSearch searches[2] = {{d, ends[0], mark}, {d, ends[1], mark + 1}};
+  int side = 1;
+  do {
+    side = 1 - side;
+    if (searches[side].advance(mark + 1 - side)) return;
+  } while (!searches[side].is_done());
+
+  searches[side].for_found([&](std::int32_t chunk) { d.work(chunk).moved = 1; });
+  if (d.work(ends[1 - side]).moved == 0) d.island_work(carrier).remainder = ends[1 - side];
+  note_split(d, carrier);
+}
+
+/// All the chunks that are joined to one.
+struct LoosePiece {
+  KILN_HOST_DEVICE LoosePiece(const Destructible& d, std::int32_t chunk)
+      : search(d, chunk, d.status().stamp += 2), carrier(d.chunk(chunk).column) {
+    while (!search.is_done()) search.advance(-1);
+    search.for_found([&](std::int32_t found) {
+      carrier = min(carrier, d.chunk(found).column);
+      d.work(found).moved = 0;
+    });
+  }
+
+  BondSearch search;
+  std::int32_t carrier;
+};
+
+/// The body of a piece moves as that part of the old body did, so the pieces keep the linear and
+/// angular momentum of the whole.
+KILN_HOST_DEVICE inline Body body_of_piece(const Destructible& d, const LoosePiece& piece) {
+  double mass = 0;
+  Vec3d moment{};
+  Mat3d inertia{};
+  piece.search.for_found([&](std::int32_t chunk) {
+    d.for_columns(chunk, [&](std::int32_t column) {
+      const BodyParams& own = d.column(column);
+      const Vec3d own_center = to_double(own.center_of_mass);
+      mass += own.mass;
+      moment += own_center * own.mass;
+      inertia = inertia + to_double(own.inertia) + point_inertia(own_center) * own.mass;
+    });
+  });
+  Body body = d.body(d.carrier(piece.carrier));
+  const bool pinned = piece.search.pins() > 0;
+  const Vec3d center = moment / mass;
   const Vec3d arm = rotate(to_double(body.motion.orientation),
                            to_double(to_float(center)) - to_double(body.local_center));
-  body.type = sums.pinned != 0 ? BodyType::fixed : BodyType::dynamic;
+  body.type = pinned ? BodyType::fixed : BodyType::dynamic;
   body.center += arm;
   body.local_center = to_float(center);
-  body.mass = static_cast<float>(sums.mass);
-  body.inertia = to_symmetric(to_float(sums.inertia - point_inertia(center) * sums.mass));
+  body.mass = static_cast<float>(mass);
+  body.inertia = to_symmetric(to_float(inertia - point_inertia(center) * mass));
   body.motion.velocity += cross(body.motion.angular_velocity, to_float(arm));
-  if (sums.pinned != 0) body.motion = {.orientation = body.motion.orientation};
+  if (pinned) body.motion = {.orientation = body.motion.orientation};
   body.radius = 0;
   body.thickness = 0;
   body.rest_time = 0;
   body.asleep = 0;
   body.island = 0;
   body.rebuilt = 1;
-  derive_response(body, d.column(root));
-  d.body(root) = body;
+  derive_response(body, d.column(piece.carrier));
+  return body;
 }
 
-/// After find_islands, gives new bodies to the chunks whose carrier is marked `split`.
-KILN_HOST_DEVICE inline void rebuild_islands(const Destructible& d) {
-  const auto changed = [&](std::int32_t chunk) { return d.work(d.carrier(chunk)).split != 0; };
-  d.for_chunks([&](std::int32_t chunk) {
-    if (!changed(chunk)) return;
-    ChunkWork& sums = d.work(d.work(chunk).parent);
-    if (d.work(chunk).parent == chunk) {
-      sums.mass = 0;
-      sums.moment = {};
-      sums.inertia = {};
-    }
-    const BodyParams& own = d.column(chunk);
-    const Vec3d center = to_double(own.center_of_mass);
-    sums.mass += own.mass;
-    sums.moment += center * own.mass;
-    sums.inertia = sums.inertia + to_double(own.inertia) + point_inertia(center) * own.mass;
+KILN_HOST_DEVICE inline void make_island(const Destructible& d, const LoosePiece& piece) {
+  d.body(piece.carrier) = body_of_piece(d, piece);
+  d.island(piece.carrier) = {.expiry = d.island(d.carrier(piece.carrier)).expiry,
+                             .pins = piece.search.pins(),
+                             .unsettled = 1};
+  piece.search.for_found([&](std::int32_t chunk) {
+    d.for_columns(chunk, [&](std::int32_t column) {
+      d.carrier(column) = piece.carrier;
+      enclose_colliders(d.w, d.env, column);
+    });
   });
-  // Downwards, because the old body lies in the lowest slot and the others are made from it.
-  for (std::int32_t chunk = d.params.bodies.end() - 1; chunk >= d.params.bodies.first; --chunk) {
-    if (d.column(chunk).type != BodyType::absent && changed(chunk) &&
-        d.work(chunk).parent == chunk) {
-      make_island_body(d, chunk);
+}
+
+/// Calls `made(carrier)` for each new island. The piece that holds the old carrier comes last,
+/// because the others are made from the old body. A pinned remainder is left as it is.
+template <class Made>
+KILN_INLINE void rebuild_islands(const Destructible& d, Made made) {
+  const auto make = [&](const LoosePiece& piece) {
+    make_island(d, piece);
+    made(piece.carrier);
+  };
+  for (std::int32_t chunk = 0; chunk < d.params.chunks.count; ++chunk) {
+    if (d.work(chunk).moved == 0 || !d.is_whole(chunk)) continue;
+    const std::int32_t old = d.carrier_of(chunk);
+    const LoosePiece piece(d, chunk);
+    if (piece.carrier == old) {
+      d.island_work(old).heir = chunk;
+    } else {
+      d.island(old).pins -= piece.search.pins();
+      make(piece);
     }
   }
-  d.for_chunks([&](std::int32_t chunk) {
-    if (!changed(chunk)) return;
-    d.carrier(chunk) = d.work(chunk).parent;
-    if (d.carrier(chunk) != chunk) d.body(chunk) = absent_body();
-    enclose_colliders(d.w, d.env, chunk);
-  });
+  for (std::int32_t old = d.params.bodies.first; old < d.params.bodies.end(); ++old) {
+    const IslandWork& work = d.island_work(old);
+    if (work.split == 0 || (work.heir == no_chunk && d.island(old).pins > 0)) continue;
+    if (d.is_whole(work.remainder)) make(LoosePiece(d, work.remainder));
+    if (work.heir != no_chunk) make(LoosePiece(d, work.heir));
+  }
 }
 
 }  // namespace kiln

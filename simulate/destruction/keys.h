@@ -27,6 +27,40 @@ struct StrengthKeys : Section {
                          .doc = "Along their shared face."});
 };
 
+struct ElasticLimitKeys : Section {
+  ElasticLimitKeys()
+      : Section("Elastic limit",
+                "The stresses above which a bond loses health. Each is the material's `strength` "
+                "if not given, so that bonds are brittle.") {}
+
+  NumberKey compression = add({.name = "compression",
+                               .unit = "Pa",
+                               .limits = non_negative,
+                               .doc = "At most the strength."});
+  NumberKey tension =
+      add({.name = "tension", .unit = "Pa", .limits = non_negative, .doc = "Likewise."});
+  NumberKey shear =
+      add({.name = "shear", .unit = "Pa", .limits = non_negative, .doc = "Likewise."});
+};
+
+struct DebrisKeys : Section {
+  DebrisKeys()
+      : Section("Debris",
+                "Small pieces vanish some time after they come loose, unless a joint holds them.") {
+  }
+
+  NumberKey max_volume = add({.name = "max_volume",
+                              .unit = "m^3",
+                              .limits = positive,
+                              .required = true,
+                              .doc = "Larger pieces stay."});
+  NumberKey lifetime = add({.name = "lifetime",
+                            .unit = "s",
+                            .limits = non_negative,
+                            .required = true,
+                            .doc = "At least one step."});
+};
+
 struct PinKeys : Section {
   PinKeys()
       : Section("Pin",

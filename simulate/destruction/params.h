@@ -1,4 +1,6 @@
-// What one episode drew for its fractured bodies. Indices are local to the episode.
+// What one episode drew for its fractured bodies. Geometry is in the asset's frame after scaling.
+//
+// Within a fractured body, chunks have the asset's numbers and bonds count from 0.
 #pragma once
 
 #include <cstdint>
@@ -9,29 +11,71 @@
 namespace kiln {
 
 inline constexpr int bond_outline_points = 8;
+inline constexpr std::int32_t no_chunk = -1;
+inline constexpr std::int32_t no_bond = -1;
 
-/// A bond or a pin, in the asset's frame after scaling. One of zero area pads a column.
+/// A bond or a pin. One of zero area pads a column.
 struct BondParams {
-  std::int32_t body_a = -1;  ///< The column of a leaf chunk.
-  std::int32_t body_b = -1;  ///< Likewise, or world_body for a pin.
+  std::int32_t chunk_a = no_chunk;  ///< A support chunk.
+  std::int32_t chunk_b = no_chunk;  ///< Another, or none for a pin.
+  std::int32_t next_of_a = no_bond;
+  std::int32_t next_of_b = no_bond;
   float area = 0;
-  Vec3f normal{};  ///< From A to B.
+  float inverse_length = 0;  ///< Of the layer that stretches: from centre to centre [1/m].
+  Vec3f normal{};            ///< From A to B.
   Vec3f centroid{};
   Mat3f second_moment{};  ///< The integral of r r^T over the face, r from the centroid [m^4].
   /// The face's farthest corners in eight directions, from the centroid. Bending peaks at one.
   Vec3f outline[bond_outline_points]{};
 };
 
+/// A chunk at or below the support level. Those above it, and padding, keep these defaults.
+struct ChunkParams {
+  std::int32_t parent = no_chunk;  ///< None for a support chunk.
+  std::int32_t first_child = no_chunk;
+  std::int32_t next_sibling = no_chunk;
+  std::int32_t column = -1;  ///< Of its lowest leaf.
+  std::int32_t first_bond = no_bond;
+  /// The chunk that has this place in an order which keeps neighbours together.
+  std::int32_t placed_here = no_chunk;
+  Vec3f centroid{};
+  float width = 0;  ///< Of a cube of its volume [m].
+};
+
 /// One fractured body. Each leaf chunk has a dynamic BodyParams with the pose of the asset's
 /// frame, the chunk's own mass properties and colliders, and the velocity of its own centre.
 struct DestructibleParams {
-  Range bodies;  ///< The same columns in every episode; unused ones are absent.
-  Range bonds;   ///< In Params::bonds, and the same in every episode.
-  float compression_strength = 30e6F;  ///< [Pa]
-  float tension_strength = 3e6F;
-  float shear_strength = 4e6F;
-  float poisson = 0.2F;
-  float impact_time = 1e-3F;  ///< An impact loads bonds with its impulse over this time [s].
+  // These three are the same in every episode.
+  Range bodies;
+  Range chunks;
+  Range bonds;
+  Range colliders;
+  std::int32_t chunk_count = 0;  ///< The rest of `chunks` is padding.
+  Vec3f origin{};                ///< The point that loads and strains are taken about.
+  double load_scale = 0;         ///< Fixed-point units for each N s.
+  Vec3f strength{};              ///< In compression, tension and shear [Pa].
+  Vec3f elastic_limit{};
+  float damage_rate = 0;  ///< The health lost each second just below the strength.
+  float poisson = 0;
+  float impact_time = 0;  ///< An impact loads bonds with its impulse over this time [s].
+  float impact_damage = 0;
+  std::int32_t reduction = 0;  ///< Up to 2^reduction chunks are solved as one.
+  float debris_mass = 0;       ///< A loose piece no heavier than this expires [kg].
+  std::int64_t debris_steps = 0;
+};
+
+enum class DamageType : std::int32_t { radial, capsule, shear, plane };
+
+/// A damage event. World frame.
+struct DamageParams {
+  DamageType type = DamageType::radial;
+  std::int64_t step = 0;
+  Range columns;  ///< It harms only these.
+  Vec3d position{};
+  Vec3d direction{};  ///< A capsule's whole axis, or of unit length.
+  float radius = 0;
+  float inner_radius = 0;
+  float damage = 0;
 };
 
 }  // namespace kiln

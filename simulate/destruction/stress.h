@@ -1,168 +1,186 @@
-// The stress in bonds: chunks are rigid, bonds are elastic layers, and the whole is in equilibrium.
-// Kawai's rigid body-spring model, solved by preconditioned conjugate gradients.
-//
-// Stress does not depend on Young's modulus, so that is taken as 1. Frame: the asset's.
+// The loads on an island's chunks, and the stress that they cause in its bonds.
 #pragma once
 
-#include "simulate/destruction/islands.h"
+#include "simulate/destruction/equilibrium.h"
+#include "simulate/destruction/loads.h"
 
 namespace kiln {
 
-/// A solve that has not converged by then goes on from where it was in the next step.
-inline constexpr int max_stress_iterations = 400;
-inline constexpr double stress_tolerance = 1e-4;
+/// Loads that stay within this share of those last solved for keep their stress.
+inline constexpr double settled_load_share = 1e-3;
 
-KILN_INLINE Screw operator+(const Screw& a, const Screw& b) {
-  return {a.linear + b.linear, a.angular + b.angular};
+/// Turns this step's impulses into each chunk's `force`, and returns their sum. On an island that
+/// was hit, what exceeds the resting load acts over the material's impact time, so that breaking
+/// does not depend on dt.
+KILN_HOST_DEVICE inline Screw gather_applied_loads(const Destructible& d, std::int32_t carrier) {
+  const bool impacted = d.island_work(carrier).impacted != 0;
+  Screw net{};
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    Screw impulse{};
+    d.for_columns(chunk, [&](std::int32_t column) {
+      impulse = impulse + levered(load_impulse(d.load(column), d.params.load_scale),
+                                  d.from_origin(d.column(column).center_of_mass));
+    });
+    Screw& resting = d.state(chunk).resting_load;
+    if (!impacted) resting = impulse;
+    Screw force = resting * (1 / d.w.settings.dt);
+    if (impacted) force = force + (impulse - resting) * (1.0 / d.params.impact_time);
+    d.work(chunk).force = force;
+    net = net + force;
+  });
+  return net;
 }
-KILN_INLINE Screw operator*(const Screw& a, double s) { return {a.linear * s, a.angular * s}; }
-KILN_INLINE double dot(const Screw& a, const Screw& b) {
-  return dot(a.linear, b.linear) + dot(a.angular, b.angular);
+
+/// `load(params)` is a leaf's, about its centre.
+template <class Load>
+KILN_INLINE void load_each_leaf(const Destructible& d, std::int32_t carrier, Load load) {
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    Screw& force = d.work(chunk).force;
+    d.for_columns(chunk, [&](std::int32_t column) {
+      const BodyParams& own = d.column(column);
+      force = force + levered(load(own), d.from_origin(own.center_of_mass));
+    });
+  });
 }
 
-KILN_INLINE double shear_modulus(const Destructible& d) { return 1 / (2 + 2.0 * d.params.poisson); }
-
-KILN_INLINE Vec3d arm_to_bond(const Destructible& d, const BondParams& bond, std::int32_t chunk) {
-  return to_double(bond.centroid) - to_double(d.column(chunk).center_of_mass);
+/// A pinned island carries its weight. A free one accelerates instead, and its bonds carry only
+/// what each chunk needs to keep up (inertia relief).
+KILN_HOST_DEVICE inline void find_island_loads(const Destructible& d, std::int32_t carrier) {
+  const Body& body = d.body(carrier);
+  const Screw net = levered(gather_applied_loads(d, carrier), -d.from_origin(body.local_center));
+  const Quatd q = to_double(body.motion.orientation);
+  if (body.type != BodyType::dynamic) {
+    const Vec3d gravity = unrotate(q, to_double(d.w.envs[d.env].gravity)) * body.gravity_scale;
+    load_each_leaf(d, carrier,
+                   [&](const BodyParams& own) { return Screw{gravity * own.mass, {}}; });
+    return;
+  }
+  const Mat3d inertia = to_double(to_matrix(body.inertia));
+  const Vec3d spin = unrotate(q, to_double(body.motion.angular_velocity));
+  const Vec3d spin_rate = inverse(inertia) * (net.angular - cross(spin, inertia * spin));
+  const Vec3d acceleration = net.linear / body.mass;
+  load_each_leaf(d, carrier, [&](const BodyParams& own) {
+    const Vec3d arm = to_double(own.center_of_mass) - to_double(body.local_center);
+    const Mat3d own_inertia = to_double(own.inertia);
+    return Screw{(acceleration + cross(spin_rate, arm) + cross(spin, cross(spin, arm))) * -own.mass,
+                 -(own_inertia * spin_rate + cross(spin, own_inertia * spin))};
+  });
 }
 
-/// How B's side of a bond moves against A's, at its centroid. `motion(chunk)` is a Screw.
-template <class Motion>
-KILN_INLINE Screw bond_opening(const Destructible& d, const BondParams& bond, Motion motion) {
-  const auto at_bond = [&](std::int32_t chunk) {
-    const Screw& own = motion(chunk);
-    return Screw{own.linear + cross(own.angular, arm_to_bond(d, bond, chunk)), own.angular};
+/// Whether the load on some chunk has changed by more than a small share of its own and the mean.
+KILN_HOST_DEVICE inline bool have_loads_changed(const Destructible& d, std::int32_t carrier) {
+  const auto size = [&](std::int32_t chunk, const Screw& load) {
+    const Screw own = levered(load, -d.from_origin(d.chunk(chunk).centroid));
+    return max_component(abs(own.linear)) + max_component(abs(own.angular)) / d.chunk(chunk).width;
   };
-  const Screw a = at_bond(bond.body_a) * -1;
-  return bond.body_b == world_body ? a : a + at_bond(bond.body_b);
+  double sum = 0;
+  double count = 0;
+  double excess = 0;
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    const Screw& solved = d.state(chunk).solved_force;
+    const double own = settled_load_share * size(chunk, solved);
+    sum += own;
+    count += 1;
+    excess = max(excess, size(chunk, d.work(chunk).force - solved) - own);
+  });
+  return excess > sum / count;
 }
 
-/// Sets each bond's stiffness, and each chunk's compliance as the preconditioner.
-KILN_HOST_DEVICE inline void assemble_stiffness(const Destructible& d) {
-  d.for_chunks([&](std::int32_t chunk) {
-    d.work(chunk).shift_compliance = {};
-    d.work(chunk).turn_compliance = {};
+/// Gives each chunk its `place` and its `node`. Chunks share a node if bonds join them within one
+/// run of 2^reduction places.
+KILN_HOST_DEVICE inline void add_chunk_nodes(const Destructible& d, std::int32_t carrier,
+                                             SpringNetwork& network) {
+  const std::int32_t level = d.params.reduction;
+  const auto lead = [&](std::int32_t place) {
+    while (network.node(place).group != place) place = network.node(place).group;
+    return place;
+  };
+  std::int32_t places = 0;
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    d.work(chunk).place = network.node(places).group = places;
+    ++places;
   });
-  const double shear = shear_modulus(d);
-  d.for_bonds([&](const BondParams& bond, std::int32_t index) {
-    const Vec3d n = to_double(bond.normal);
-    const std::int32_t ends[2] = {bond.body_a, bond.body_b};
-    double thickness = 0;
-    for (const std::int32_t chunk : ends) {
-      if (chunk != world_body) thickness += abs(dot(arm_to_bond(d, bond, chunk), n));
-    }
-    const double inverse_length = 1 / max(thickness, 0.1 * sqrt(double{bond.area}));
-    const Mat3d along = outer(n, n);
-    const Mat3d moment = to_double(bond.second_moment);
-    const Mat3d shift =
-        (along + (Mat3d::identity() - along) * shear) * (bond.area * inverse_length);
-    const Mat3d turn =
-        (skew(n) * moment * skew(-n) + along * (shear * trace(moment))) * inverse_length;
-    d.w.bond_stiffness[index] = {to_symmetric(shift), to_symmetric(turn), inverse_length};
-    for (const std::int32_t chunk : ends) {
-      if (chunk == world_body) continue;
-      const Mat3d lever = skew(arm_to_bond(d, bond, chunk));
-      ChunkWork& work = d.work(chunk);
-      work.shift_compliance = work.shift_compliance + to_symmetric(shift);
-      work.turn_compliance =
-          work.turn_compliance + to_symmetric(turn + lever * shift * transposed(lever));
-    }
-  });
-  d.for_chunks([&](std::int32_t chunk) {
-    const auto invert = [](Symmetric3<double>& m) {
-      const double floor = 1e-9 * (m.xx + m.yy + m.zz);
-      if (floor > 0) m = inverse(m + Symmetric3<double>{floor, floor, floor, 0, 0, 0});
-    };
-    invert(d.work(chunk).shift_compliance);
-    invert(d.work(chunk).turn_compliance);
-  });
-}
-
-/// Sets each chunk's `product` to the load that would hold it at `motion(chunk)`.
-template <class Motion>
-KILN_INLINE void apply_stiffness(const Destructible& d, Motion motion) {
-  d.for_chunks([&](std::int32_t chunk) { d.work(chunk).product = {}; });
-  d.for_bonds([&](const BondParams& bond, std::int32_t index) {
-    const Screw opening = bond_opening(d, bond, motion);
-    const Vec3d force = d.w.bond_stiffness[index].shift * opening.linear;
-    const Vec3d torque = d.w.bond_stiffness[index].turn * opening.angular;
-    const auto add = [&](std::int32_t chunk, double sign) {
-      const Screw load{force, torque + cross(arm_to_bond(d, bond, chunk), force)};
-      d.work(chunk).product = d.work(chunk).product + load * sign;
-    };
-    add(bond.body_a, -1);
-    if (bond.body_b != world_body) add(bond.body_b, 1);
-  });
-}
-
-KILN_INLINE Screw preconditioned(const ChunkWork& work, const Screw& load) {
-  return {work.shift_compliance * load.linear, work.turn_compliance * load.angular};
-}
-
-/// Finds each chunk's `strain` under its `force`, starting from the last step's.
-KILN_HOST_DEVICE inline void solve_equilibrium(const Destructible& d) {
-  apply_stiffness(d, [&](std::int32_t chunk) -> auto& { return d.state(chunk).strain; });
-  double load = 0;
-  double error = 0;
-  double negligible = 0;
-  d.for_chunks([&](std::int32_t chunk) {
-    ChunkWork& work = d.work(chunk);
-    work.residual = work.force + work.product * -1;
-    load += dot(work.force, preconditioned(work, work.force));
-    error += dot(work.residual, preconditioned(work, work.residual));
-  });
-  d.for_bonds([&](const BondParams& bond, std::int32_t index) {
-    constexpr double stress = 1;  // Pa
-    negligible += stress * stress * bond.area / d.w.bond_stiffness[index].inverse_length;
-  });
-  const bool restart = !(error < load);
-  if (restart) error = load;
-  d.for_chunks([&](std::int32_t chunk) {
-    ChunkWork& work = d.work(chunk);
-    if (restart) d.state(chunk).strain = {};
-    if (restart) work.residual = work.force;
-    work.direction = preconditioned(work, work.residual);
-  });
-
-  const double goal = max(load * stress_tolerance * stress_tolerance, negligible);
-  for (int iteration = 0; iteration < max_stress_iterations && error > goal; ++iteration) {
-    apply_stiffness(d, [&](std::int32_t chunk) -> auto& { return d.work(chunk).direction; });
-    double curvature = 0;
-    d.for_chunks([&](std::int32_t chunk) {
-      curvature += dot(d.work(chunk).direction, d.work(chunk).product);
+  if (level > 0) {
+    d.for_island_bonds(carrier, [&](std::int32_t bond) {
+      if (d.bond(bond).chunk_b == no_chunk) return;
+      const std::int32_t a = lead(d.work(d.bond(bond).chunk_a).place);
+      const std::int32_t b = lead(d.work(d.bond(bond).chunk_b).place);
+      if (a >> level == b >> level) network.node(max(a, b)).group = min(a, b);
     });
-    if (!(curvature > 0)) return;
-    const double step = error / curvature;
-    double next_error = 0;
-    d.for_chunks([&](std::int32_t chunk) {
-      ChunkWork& work = d.work(chunk);
-      d.state(chunk).strain = d.state(chunk).strain + work.direction * step;
-      work.residual = work.residual + work.product * -step;
-      work.product = preconditioned(work, work.residual);
-      next_error += dot(work.residual, work.product);
-    });
-    const double carry = next_error / error;
-    d.for_chunks([&](std::int32_t chunk) {
-      d.work(chunk).direction = d.work(chunk).product + d.work(chunk).direction * carry;
-    });
-    error = next_error;
   }
+  // A group's first place comes before its others, so it can pass on the node's number as ~node.
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    ChunkWork& work = d.work(chunk);
+    std::int32_t& group = network.node(work.place).group;
+    group =
+        group == work.place ? ~network.add_node(d.state(chunk).strain) : network.node(group).group;
+    work.node = ~group;
+    network.add_load(work.node, work.force);
+  });
 }
 
-/// The largest compression, tension and shear on a bond's outline, bending and torsion included.
-KILN_HOST_DEVICE inline Vec3d bond_stress(const Destructible& d, const BondParams& bond,
-                                          std::int32_t index) {
-  const Screw strain =
-      bond_opening(d, bond, [&](std::int32_t chunk) -> auto& { return d.state(chunk).strain; }) *
-      d.w.bond_stiffness[index].inverse_length;
-  const Vec3d n = to_double(bond.normal);
-  Vec3d stress{};
-  for (const Vec3f& corner : bond.outline) {
-    const Vec3d local = strain.linear + cross(strain.angular, to_double(corner));
-    const double pull = dot(local, n);
-    stress = max(Vec3d{-pull, pull, length(local - n * pull) * shear_modulus(d)}, stress);
-  }
-  return stress;
+KILN_INLINE std::int32_t node_of(const Destructible& d, std::int32_t chunk) {
+  return chunk == no_chunk ? SpringNetwork::world : d.work(chunk).node;
+}
+
+/// Finds the stress within merged nodes, from what the bonds around them were found to carry. Each
+/// node's first chunk is held still.
+KILN_HOST_DEVICE inline void solve_within_nodes(const Destructible& d, std::int32_t carrier) {
+  SpringNetwork network(d);
+  std::int32_t nodes = 0;
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    ChunkWork& work = d.work(chunk);
+    const bool is_first = work.node == nodes;
+    nodes += is_first ? 1 : 0;
+    work.place = is_first ? SpringNetwork::world : network.add_node({});
+    if (!is_first) network.add_load(work.place, work.force);
+  });
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    const ChunkWork& work = d.work(chunk);
+    if (work.place == SpringNetwork::world) return;
+    d.for_bonds_of(chunk, [&](std::int32_t bond, std::int32_t other) {
+      if (node_of(d, other) != work.node) {
+        const Screw far = other == no_chunk ? Screw{} : d.state(other).strain;
+        network.add_load(work.place,
+                         bond_stiffness(d, d.bond(bond)) * (far - d.state(chunk).strain));
+      } else if (d.work(other).place < work.place) {
+        network.add_bond(d, d.bond(bond), work.place, d.work(other).place);
+      }
+    });
+  });
+  network.solve(false);
+  d.for_island_bonds(carrier, [&](std::int32_t index) {
+    const BondParams& bond = d.bond(index);
+    if (node_of(d, bond.chunk_a) != node_of(d, bond.chunk_b)) return;
+    const Screw opening =
+        network.strain(d.work(bond.chunk_b).place) - network.strain(d.work(bond.chunk_a).place);
+    d.bond_state(index).stress = bond_stress(d, bond, opening);
+  });
+}
+
+/// Sets the stress in an island's bonds from each chunk's `force`.
+KILN_HOST_DEVICE inline void solve_island(const Destructible& d, std::int32_t carrier) {
+  SpringNetwork network(d);
+  add_chunk_nodes(d, carrier, network);
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    const std::int32_t node = d.work(chunk).node;
+    d.for_bonds_of(chunk, [&](std::int32_t bond, std::int32_t other) {
+      if (node_of(d, other) < node) network.add_bond(d, d.bond(bond), node, node_of(d, other));
+    });
+  });
+  d.island(carrier).unsettled = network.solve(true) ? 0 : 1;
+
+  d.for_members(carrier, [&](std::int32_t chunk) {
+    d.state(chunk).strain = network.strain(d.work(chunk).node);
+    d.state(chunk).solved_force = d.work(chunk).force;
+  });
+  d.for_island_bonds(carrier, [&](std::int32_t index) {
+    const BondParams& bond = d.bond(index);
+    const Screw opening =
+        network.strain(node_of(d, bond.chunk_b)) - network.strain(node_of(d, bond.chunk_a));
+    d.bond_state(index).stress = bond_stress(d, bond, opening);
+  });
+  if (d.params.reduction > 0) solve_within_nodes(d, carrier);
 }
 
 }  // namespace kiln

@@ -39,7 +39,8 @@ KILN_INLINE SolverVelocity<F> load_velocities(const Arrays& w, std::int32_t firs
 /// Fills the records that the solver works on.
 struct BeginBodies {
   template <class F>
-  KILN_INLINE void run(const Arrays& w, std::int32_t first) const {
+  KILN_INLINE void run(const Arrays& w, std::int32_t item) const {
+    const std::int32_t first = live_slot(w, item);
     const auto gravity = assemble<F, Quat>([&](int lane) {
       const std::int32_t slot = first + lane;
       w.free_travel[slot].reset();
@@ -106,7 +107,8 @@ KILN_INLINE Vec3<F> precession(const Vec3<F>& spin, const Symmetric3<F>& inertia
 /// that constraints made to its velocity, so it needs no pass over the constraints.
 struct IntegrateVelocities {
   template <class F>
-  KILN_INLINE void run(const Arrays& w, std::int32_t first) const {
+  KILN_INLINE void run(const Arrays& w, std::int32_t item) const {
+    const std::int32_t first = live_slot(w, item);
     if (!any_awake<F>(w, first)) return;
     SolverVelocity<F> velocity = load_velocities<F>(w, first);
     const Twist<F> before = load_run<F>(w.unconstrained, first);
@@ -134,7 +136,8 @@ struct IntegrateVelocities {
 
 struct IntegratePositions {
   template <class F>
-  KILN_INLINE void run(const Arrays& w, std::int32_t first) const {
+  KILN_INLINE void run(const Arrays& w, std::int32_t item) const {
+    const std::int32_t first = live_slot(w, item);
     if (!any_awake<F>(w, first)) return;
     const SolverVelocity<F> velocity = load_velocities<F>(w, first);
     const F h = w.settings.h;

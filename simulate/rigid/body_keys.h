@@ -123,6 +123,14 @@ struct BodyKeys : Section {
   SectionKey pin = add({.name = "pin",
                         .section = section_of<PinKeys>,
                         .doc = "Bonds a fractured body to the world."});
+  SectionKey debris = add({.name = "debris",
+                           .section = section_of<DebrisKeys>,
+                           .doc = "Removes the small pieces of a fractured body."});
+  IntegerKey stress_reduction = add(
+      {.name = "stress_reduction",
+       .fallback = "0",
+       .limits = {0, 6},
+       .doc = "At level n, up to 2^n chunks of a fractured body bend as one, which is faster."});
   SectionKey repeat = add({.name = "repeat",
                            .fixed = true,
                            .section = section_of<RepeatKeys>,

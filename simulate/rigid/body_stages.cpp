@@ -1,4 +1,5 @@
 // Bodies at the two ends of a step.
+#include "simulate/destruction/live.h"
 #include "simulate/rigid/body_kernels.h"
 #include "simulate/rigid/keyframes.h"
 #include "simulate/rigid/sleep.h"
@@ -92,13 +93,11 @@ KILN_HOST_DEVICE void finish_body(const Arrays& w, std::int32_t slot) {
 }  // namespace
 
 void move_kinematic_bodies(Executor& run) {
-  if (run.data().sizes.keyframes > 0) run.for_each<aim_at_keyframe>(all_bodies(run), Cost::tiny);
+  if (run.data().sizes.keyframes > 0) for_each_live_body<aim_at_keyframe>(run, Cost::tiny);
 }
 
-void begin_bodies(Executor& run) {
-  run.for_each_wide(Items::fixed(run.data().sizes.body_slots()), BeginBodies{});
-}
+void begin_bodies(Executor& run) { run.for_each_wide(live_slots(run), BeginBodies{}); }
 
-void finish_bodies(Executor& run) { run.for_each<finish_body>(all_bodies(run), Cost::light); }
+void finish_bodies(Executor& run) { for_each_live_body<finish_body>(run, Cost::light); }
 
 }  // namespace kiln

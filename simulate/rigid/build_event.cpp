@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "simulate/destruction/build_damage.h"
 #include "simulate/rigid/build.h"
 #include "simulate/rigid/event_keys.h"
 
@@ -80,6 +81,7 @@ EventParams read_event_timing(const Drawn& event, double dt) {
 }  // namespace
 
 void plan_event(Planner& planner, const Entry& entry) {
+  if (is_damage_event(entry)) return plan_damage(planner, entry);
   const auto& keys = keys_of<EventKeys>();
   const Drawn event(entry);
   const auto actions = std::ssize(actions_on_targets(entry));
@@ -104,6 +106,7 @@ void plan_event(Planner& planner, const Entry& entry) {
 }
 
 void build_event(EpisodeDraft& draft, const EventPlan& plan) {
+  if (is_damage_event(*plan.entry)) return build_damage(draft, plan);
   const auto& keys = keys_of<EventKeys>();
   const Drawn event = draft.drawn(plan);
   Params& params = draft.episode.params;

@@ -3,6 +3,7 @@
 // A body with n such contacts is split into n copies of 1/n of its mass, whose velocities are
 // averaged after each pass, in the order of the contacts' keys. Tonge, Benevolenski and Voroshilov
 // 2012, "Mass Splitting for Jitter-Free Parallel Rigid Body Simulation".
+#include "simulate/destruction/live.h"
 #include "simulate/stages.h"
 
 namespace kiln {
@@ -93,9 +94,9 @@ KILN_HOST_DEVICE void average_body(const Arrays& w, std::int32_t item) {
 
 void list_crowds(Executor& run) {
   run.when(Counter::crowded, [&] {
-    run.for_each<clear_crowd>(all_bodies(run), Cost::tiny);
+    for_each_live_body<clear_crowd>(run, Cost::tiny);
     run.for_each<count_crowd>(crowded_rows(), Cost::tiny);
-    run.for_each<reserve_crowd>(all_bodies(run), Cost::tiny);
+    for_each_live_body<reserve_crowd>(run, Cost::tiny);
     run.for_each<fill_crowd>(crowded_rows(), Cost::tiny);
     run.for_each<split_crowded_body>(Items::counted(Counter::crowded_bodies), Cost::heavy);
   });

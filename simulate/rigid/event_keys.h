@@ -1,5 +1,6 @@
 #pragma once
 
+#include "simulate/destruction/damage_keys.h"
 #include "simulate/scene/key.h"
 
 namespace kiln {
@@ -13,10 +14,11 @@ struct EventKeys : Section {
 
   OptionKey type =
       add({.name = "type",
-           .words = "force impulse set drive break",
+           .words = "force impulse set drive break "
+                    "radial_damage capsule_damage shear_damage plane_damage",
            .required = true,
            .doc = "`set` changes gravity or a body, `drive` changes a joint's targets, "
-                  "and `break` breaks one."});
+                  "and `break` breaks one. The damage types harm fractured bodies."});
   NumberKey time = add({.name = "time",
                         .unit = "s",
                         .fallback = "0",
@@ -30,8 +32,9 @@ struct EventKeys : Section {
            .doc = "At least one step. If not given, it acts until the episode ends."});
   TextKey body =
       add({.name = "body",
-           .only = "force impulse set",
-           .doc = "The name of a repeated or fractured body stands for each copy or chunk."});
+           .only = "force impulse set radial_damage capsule_damage shear_damage plane_damage",
+           .doc = "The name of a repeated or fractured body stands for each copy or chunk. "
+                  "Damage without one harms every fractured body."});
   TextKey joint = add({.name = "joint",
                        .only = "drive break",
                        .required = true,
@@ -78,6 +81,7 @@ struct EventKeys : Section {
       add({.name = "target", .only = "drive", .unit = "m or rad", .doc = "The drive's."});
   NumberKey target_velocity = add(
       {.name = "target_velocity", .only = "drive", .unit = "m/s or rad/s", .doc = "The drive's."});
+  DamageKeys damage{*this};
 };
 
 }  // namespace kiln

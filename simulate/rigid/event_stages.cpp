@@ -96,7 +96,7 @@ KILN_HOST_DEVICE void apply_env_events(const Arrays& w, std::int32_t index) {
     if (event.type == EventType::set_gravity) {
       env.gravity = event.vector;
       for (std::int32_t body = 0; body < w.sizes.bodies; ++body) {
-        w.nudged[index * w.sizes.bodies + body] = 1;
+        w.nudged[carrier_slot(w, index, body)] = 1;
       }
     } else if (event.type >= EventType::set_drive_target) {
       apply_joint_event(w, index, event);

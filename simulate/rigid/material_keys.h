@@ -41,6 +41,20 @@ struct MaterialKeys : Section {
                              .fallback = "{}",
                              .section = section_of<StrengthKeys>,
                              .doc = "Of a fractured body's bonds."});
+  SectionKey elastic_limit = add({.name = "elastic_limit",
+                                  .section = section_of<ElasticLimitKeys>,
+                                  .doc = "Between it and the strength, damage accrues."});
+  NumberKey damage_rate =
+      add({.name = "damage_rate",
+           .unit = "1/s",
+           .fallback = "1",
+           .limits = non_negative,
+           .doc = "The health that a bond loses each second just below its strength."});
+  NumberKey impact_damage =
+      add({.name = "impact_damage",
+           .fallback = "1",
+           .limits = {0, 1e9},
+           .doc = "Multiplies the stress that an impact causes within a chunk; 0 spares chunks."});
   NumberKey impact_time = add({.name = "impact_time",
                                .unit = "s",
                                .fallback = "1e-3",

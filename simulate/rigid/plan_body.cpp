@@ -7,6 +7,7 @@
 #include "cook/mass.h"
 #include "simulate/collide/build_shape.h"
 #include "simulate/destruction/build_bonds.h"
+#include "simulate/destruction/chunk_tree.h"
 #include "simulate/rigid/body_keys.h"
 #include "simulate/rigid/build.h"
 
@@ -18,6 +19,7 @@ struct BodyNeeds {
   std::int64_t colliders = 0;
   std::int32_t chunks = 0;
   std::int32_t bonds = 0;
+  std::int32_t all_chunks = 0;
 };
 
 /// Bodies often repeat a hull through a YAML alias, and then share it.
@@ -86,12 +88,6 @@ void store_pieces(const Asset& asset, AssetGeometry& geometry, GeometryStore& st
     geometry.pieces.back().chunk = leaf;
     geometry.pieces.back().mass = {chunk.volume, chunk.centroid, chunk.inertia};
   }
-  for (const Bond& bond : asset.bonds) {
-    if (geometry.piece_of_chunk[bond.chunks[0]] < 0 ||
-        geometry.piece_of_chunk[bond.chunks[1]] < 0) {
-      throw InputError({}, "it has a bond to a chunk that is not a leaf", "fracture it again");
-    }
-  }
 }
 
 void plan_asset(Planner& planner, std::int32_t index, const Drawn& body, bool dynamic) {
@@ -102,7 +98,10 @@ void plan_asset(Planner& planner, std::int32_t index, const Drawn& body, bool dy
   try {
     GeometryStore& store = planner.model.geometry;
     if (!dynamic && geometry.mesh < 0) geometry.mesh = store.add_mesh(source.asset->mesh);
-    if (dynamic && geometry.pieces.empty()) store_pieces(*source.asset, geometry, store);
+    if (dynamic && geometry.pieces.empty()) {
+      store_pieces(*source.asset, geometry, store);
+      geometry.chunks = chunk_tree(*source.asset, geometry.piece_of_chunk);
+    }
     if (dynamic && !(geometry.pieces.front().mass.volume > 0) && !body.has(keys.mass)) {
       throw InputError({}, "its mesh is open, so it has no volume and no mass",
                        "cook it with --solidify (in a scene, 'solidify: true'), give the body a "
@@ -136,7 +135,8 @@ BodyNeeds plan_geometry(Planner& planner, const Drawn& body) {
     }
     if (!dynamic) continue;
     needs = {std::max<std::int64_t>(needs.colliders, group.hulls),
-             std::max(needs.chunks, group.chunks), std::max(needs.bonds, group.bonds)};
+             std::max(needs.chunks, group.chunks), std::max(needs.bonds, group.bonds),
+             std::max(needs.all_chunks, group.all_chunks)};
   }
   return needs;
 }
@@ -222,7 +222,10 @@ void plan_chunks(Planner& planner, BodyPlan& plan, const std::string& name,
   const Range bonds{model.bond_count, needs.bonds + count_pins(planner, plan)};
   Planner::check_count(bonds.end(), *plan.entry, "bonds");
   plan.destructible = static_cast<std::int32_t>(model.destructibles.size());
-  model.destructibles.push_back({name, plan.columns, bonds});
+  const Range chunks{model.chunk_count, needs.all_chunks};
+  model.destructibles.push_back({name, plan.columns, bonds, chunks});
+  model.chunk_count = chunks.end();
+  model.has_debris = model.has_debris || Drawn(*plan.entry).has(keys_of<BodyKeys>().debris);
   model.bond_count = bonds.end();
 }
 

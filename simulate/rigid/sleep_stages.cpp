@@ -1,5 +1,6 @@
 // An island sleeps exactly when all its bodies have been at rest for long enough. Islands are the
 // connected components of contacts and joints between dynamic bodies.
+#include "simulate/destruction/live.h"
 #include "simulate/rigid/sleep.h"
 #include "simulate/stages.h"
 
@@ -89,11 +90,11 @@ void update_sleep(Executor& run) {
   if (!run.data().settings.sleep) return;
   run.for_each<nudge_by_joint>(all_joints(run), Cost::tiny);
   run.when(Counter::sleepy, [&] {
-    run.for_each<begin_island>(all_bodies(run), Cost::tiny);
+    for_each_live_body<begin_island>(run, Cost::tiny);
     run.for_each<join_by_contact>(all_contacts(), Cost::tiny);
     run.for_each<join_by_joint>(all_joints(run), Cost::tiny);
-    run.for_each<mark_restless_island>(all_bodies(run), Cost::tiny);
-    run.for_each<sleep_or_wake>(all_bodies(run), Cost::tiny);
+    for_each_live_body<mark_restless_island>(run, Cost::tiny);
+    for_each_live_body<sleep_or_wake>(run, Cost::tiny);
     run.once<forget_sleepy>();
   });
 }

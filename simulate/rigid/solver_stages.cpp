@@ -1,4 +1,5 @@
 // The schedule of the solver. `tgs` takes many sub-steps of one pass; `pgs` one of many passes.
+#include "simulate/destruction/live.h"
 #include "simulate/rigid/body_kernels.h"
 #include "simulate/rigid/contact_solver.h"
 #include "simulate/rigid/joint_solver.h"
@@ -31,7 +32,7 @@ void pass_over_constraints(Executor& run, std::span<const Range> joint_colours,
 
 void solve(Executor& run, std::span<const Range> joint_colours) {
   const StepSettings& settings = run.data().settings;
-  const Items bodies = Items::fixed(run.data().sizes.body_slots());
+  const Items bodies = live_slots(run);
   run.for_each_wide(all_rows(), PrepareContacts{});
   for (std::int32_t substep = 0; substep < settings.substeps; ++substep) {
     run.for_each_wide(bodies, IntegrateVelocities{});

@@ -127,6 +127,10 @@ struct LoadedAssetKeys : Section {
       add({.name = "bonds", .limits = {0, 1e7}, .required = true, .doc = "The most bonds in any."});
   IntegerKey hulls =
       add({.name = "hulls", .limits = {0, 1e7}, .required = true, .doc = "The most hulls in any."});
+  IntegerKey all_chunks = add({.name = "all_chunks",
+                               .fallback = "0",
+                               .limits = {0, 1e7},
+                               .doc = "The most chunks in any, at all depths."});
   SeedKey digest = add({.name = "digest", .required = true, .doc = "A hash of their geometry."});
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "simulate/control/build.h"
-#include "simulate/destruction/build_bonds.h"
+#include "simulate/destruction/build_destructible.h"
 #include "simulate/rigid/build.h"
 #include "simulate/scene/plan.h"
 #include "simulate/scene/scatter.h"
@@ -65,6 +65,7 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   params.inputs.resize(model.model.inputs.size());
   params.bodies.resize(model.model.body_names.size());
   params.colliders.reserve(model.model.max_colliders);
+  params.chunks.resize(model.model.chunk_count);
   params.bonds.resize(model.model.bond_count);
 
   draw_samples(draft);

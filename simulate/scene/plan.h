@@ -79,6 +79,7 @@ struct AssetGeometry {
   std::int32_t mesh = -1;
   std::vector<Piece> pieces;
   std::vector<std::int32_t> piece_of_chunk;  ///< -1 for a chunk that is no leaf.
+  std::vector<ChunkParams> chunks;
 };
 
 struct PlannedDraw {

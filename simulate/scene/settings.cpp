@@ -145,6 +145,7 @@ void widen_to_hold(AssetGroup& group, const Asset& asset) {
   std::size_t hulls = leaves.empty() ? asset.hulls.size() : 0;
   for (const std::int32_t leaf : leaves) hulls += asset.chunks[leaf].hulls.size();
   group.chunks = std::max(group.chunks, static_cast<std::int32_t>(leaves.size()));
+  group.all_chunks = std::max(group.all_chunks, static_cast<std::int32_t>(asset.chunks.size()));
   group.bonds = std::max(group.bonds, static_cast<std::int32_t>(asset.bonds.size()));
   group.hulls = std::max(group.hulls, static_cast<std::int32_t>(hulls));
 }
@@ -157,9 +158,10 @@ void write_loaded_key(Entry& entry, const AssetGroup& group, std::uint64_t diges
   const Key& loaded = keys_of<AssetKeys>().loaded;
   std::erase_if(entry.settings, [&](const Setting& setting) { return setting.key == &loaded; });
   entry.settings.push_back(read_constant(
-      loaded, Value::map({member(keys.files, group.files.count), member(keys.chunks, group.chunks),
-                          member(keys.bonds, group.bonds), member(keys.hulls, group.hulls),
-                          member(keys.digest, digest)})));
+      loaded,
+      Value::map({member(keys.files, group.files.count), member(keys.chunks, group.chunks),
+                  member(keys.bonds, group.bonds), member(keys.hulls, group.hulls),
+                  member(keys.all_chunks, group.all_chunks), member(keys.digest, digest)})));
 }
 
 AssetGroup load_asset_group(Entry& entry, AssetSource& source, Scene& scene) {
@@ -181,6 +183,7 @@ AssetGroup load_asset_group(Entry& entry, AssetSource& source, Scene& scene) {
   const auto& keys = keys_of<LoadedAssetKeys>();
   const Drawn loaded = Drawn(entry)[keys_of<AssetKeys>().loaded];
   group.chunks = std::max(group.chunks, static_cast<std::int32_t>(loaded[keys.chunks]));
+  group.all_chunks = std::max(group.all_chunks, static_cast<std::int32_t>(loaded[keys.all_chunks]));
   group.bonds = std::max(group.bonds, static_cast<std::int32_t>(loaded[keys.bonds]));
   group.hulls = std::max(group.hulls, static_cast<std::int32_t>(loaded[keys.hulls]));
   return group;

@@ -18,6 +18,7 @@ struct AssetGroup {
   std::int32_t chunks = 0;  ///< Leaves; 0 if none is fractured.
   std::int32_t bonds = 0;
   std::int32_t hulls = 0;
+  std::int32_t all_chunks = 0;
 };
 
 struct SceneSettings {

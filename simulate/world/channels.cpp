@@ -211,11 +211,26 @@ void declare_destructible_channels(auto& channels, const DestructibleLayout& lay
     const std::int32_t carrier = w.carriers[layout.bodies.first + i];
     return Column{w.bodies[carrier].type == BodyType::absent ? -1 : carrier};
   });
+  const ChannelGroup all_chunks{"destructibles", layout.name, Cadence::frame, layout.chunks.count};
+  channels.add(all_chunks, "chunk_health", "1",
+               [&](int i) { return static_cast<float>(w.chunks[layout.chunks.first + i].health); });
   const ChannelGroup bonds{"destructibles", layout.name, Cadence::frame, layout.bonds.count};
   channels.add(bonds, "bond_health", "1",
-               [&](int i) { return w.bonds[layout.bonds.first + i].health; });
+               [&](int i) { return static_cast<float>(w.bonds[layout.bonds.first + i].health); });
   channels.add(bonds, "bond_stress", "Pa",
                [&](int i) { return w.bonds[layout.bonds.first + i].stress; });
+}
+
+void declare_break_channels(auto& channels, const ChannelSource& source) {
+  const auto rows = source.breaks;
+  const ChannelGroup group{"breaks", {}, Cadence::event, std::ssize(rows)};
+  channels.add(group, "step", "", [&](int) { return source.step; });
+  channels.add(group, "bodies", "",
+               [&](int i) { return ColumnPair{rows[i].column_a, rows[i].column_b}; });
+  channels.add(group, "bond", "", [&](int i) { return rows[i].bond; });
+  channels.add(group, "chunk", "", [&](int i) { return rows[i].chunk; });
+  channels.add(group, "position", "m", [&](int i) { return rows[i].position; });
+  channels.add(group, "cause", "", [&](int i) { return static_cast<std::uint8_t>(rows[i].cause); });
 }
 
 void declare_channels(auto& channels, const Model& model, const ChannelSource& source,
@@ -229,6 +244,7 @@ void declare_channels(auto& channels, const Model& model, const ChannelSource& s
   for (const DestructibleLayout& layout : model.destructibles) {
     declare_destructible_channels(channels, layout, source.episode);
   }
+  if (!model.destructibles.empty()) declare_break_channels(channels, source);
 }
 
 }  // namespace

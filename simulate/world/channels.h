@@ -24,6 +24,7 @@ struct ChannelSource {
   std::int64_t step = 0;
   std::span<const ContactReport> contacts;
   std::span<const TriggerEvent> triggers;
+  std::span<const BreakReport> breaks;
 };
 
 /// Replaces the channels of one cadence. Numbers that are not finite are written as 0.

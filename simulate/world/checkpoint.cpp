@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/error.h"
+#include "simulate/destruction/episode_state.h"
 
 namespace kiln {
 namespace {
@@ -36,6 +37,10 @@ void require_state(bool holds) {
 
 bool is_index(std::int32_t index, std::int32_t count) { return index >= 0 && index < count; }
 
+bool is_carrier(const Arrays& episode, std::int32_t column) {
+  return is_index(column, episode.sizes.bodies) && episode.carriers[column] == column;
+}
+
 void check_saved_arrays(const Arrays& episode) {
   const Sizes& n = episode.sizes;
   require_state(episode.envs[0].step >= 0 && episode.envs[0].step < INT64_MAX / 2 &&
@@ -43,10 +48,7 @@ void check_saved_arrays(const Arrays& episode) {
   for (std::int32_t column = 0; column < n.bodies; ++column) {
     const Body& body = episode.bodies[column];
     require_state(is_index(episode.carriers[column], column + 1) &&
-                  is_index(body.island, column + 1));
-    require_state(
-        episode.carriers[column] == column ||
-        (n.destructibles > 0 && episode.chunks[episode.carriers[column]].load_scale != 0));
+                  is_index(body.island, column + 1) && is_carrier(episode, body.island));
   }
   for (const float input : episode.inputs) require_state(is_finite(input));
   for (const ColliderState& state : episode.collider_states) {
@@ -57,9 +59,7 @@ void check_saved_arrays(const Arrays& episode) {
   for (const JointLoad& joint : episode.joint_loads) {
     require_state(joint.rows.locks >> lockable_coordinates == 0);
   }
-  for (std::int32_t bond = 0; bond < n.bonds; ++bond) {
-    require_state(episode.bonds[bond].health == 0 || episode.bond_params[bond].area > 0);
-  }
+  require_state(are_islands_sound(episode));
 }
 
 /// `before` is the contact that comes before it, if any.
@@ -81,8 +81,8 @@ void check_saved_contact(const Arrays& episode, const SavedContact& saved, const
   require_state(contact.jointed >= -1 && contact.jointed < n.joints && contact.patch.count >= 0 &&
                 contact.patch.count <= max_manifold_points);
   require_state(contact.cache.count <= std::size(contact.cache.vertex_a));
-  require_state(is_index(slot_of(link.body_a), n.bodies) &&
-                is_index(slot_of(link.body_b), n.bodies) &&
+  require_state(is_carrier(episode, slot_of(link.body_a)) &&
+                is_carrier(episode, slot_of(link.body_b)) &&
                 is_index(link.points, max_manifold_points + 1) &&
                 link.colour >= (link.points > 0 ? 0 : no_colour) && link.colour <= crowded_colour);
 }

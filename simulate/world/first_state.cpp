@@ -7,7 +7,8 @@
 
 #include "simulate/collide/shape_bounds.h"
 #include "simulate/control/readings.h"
-#include "simulate/destruction/islands.h"
+#include "simulate/destruction/episode_state.h"
+#include "simulate/rigid/extent.h"
 
 namespace kiln {
 namespace {
@@ -80,24 +81,6 @@ void build_first_joints(const Arrays& episode) {
   });
 }
 
-void build_first_islands(const Arrays& episode) {
-  for (std::int32_t bond = 0; bond < episode.sizes.bonds; ++bond) {
-    episode.bonds[bond] = {episode.bond_params[bond].area > 0 ? 1.0F : 0.0F, {}};
-  }
-  for (std::int32_t index = 0; index < episode.sizes.destructibles; ++index) {
-    const Destructible d(episode, index);
-    double mass = 0;
-    d.for_chunks([&](std::int32_t chunk) { mass += d.column(chunk).mass; });
-    d.for_chunks([&](std::int32_t chunk) {
-      // One unit then changes the velocity of the whole by a picometre a second.
-      d.state(chunk).load_scale = 1e12 / mass;
-      d.work(chunk).split = 1;
-    });
-    find_islands(d);
-    rebuild_islands(d);
-  }
-}
-
 /// Sets what the broad phase and the checks for tunnelling need to know of the whole episode.
 void survey_colliders(const Arrays& episode) {
   Env& env = episode.envs[0];
@@ -157,7 +140,7 @@ void build_first_state(const Arrays& episode, const Params& params) {
     enclose_colliders(episode, 0, column);
   }
   build_first_joints(episode);
-  build_first_islands(episode);
+  build_first_islands(episode, params);
   survey_colliders(episode);
   build_first_samples(episode);
 }

@@ -62,7 +62,7 @@ class HostWorld final : public World {
   void step() override {
     drop_replaced_contacts();
     engine_.hold_threads([this] {
-      const bool sort = steps_since_sort_++ % steps_between_sorts == 0;
+      const bool sort = steps_since_sort_++ % steps_between_sorts == 0 && is_sort_worth_it();
       run(sort ? StageList::begin_step_and_sort : StageList::begin_step);
       // No env can be over its capacity unless all together are.
       if (counter(Counter::needed_slots) > w_.sizes.pair_capacity())
@@ -110,6 +110,7 @@ class HostWorld final : public World {
     storage_.download_env(&Arrays::carriers, env, episode_);
     storage_.download_env(&Arrays::joint_loads, env, episode_);
     storage_.download_env(&Arrays::bonds, env, episode_);
+    storage_.download_env(&Arrays::chunks, env, episode_);
     if (w_.sizes.destructibles > 0) storage_.download_env(&Arrays::columns, env, episode_);
     if (w_.sizes.queries > 0) {
       storage_.download_env(&Arrays::queries, env, episode_);
@@ -128,16 +129,18 @@ class HostWorld final : public World {
   void read_events(int env, ChannelData& data) override {
     ChannelSource source{episode_};
     if (has_stepped(env) && !status_[env].fault &&
-        (model_.record_contacts || model_.has_triggers)) {
+        (model_.record_contacts || model_.has_triggers || w_.sizes.destructibles > 0)) {
       if (reported_at_ != steps_) {
         if (model_.record_contacts) fetch_reports(StageList::report_contacts, contacts_);
         if (model_.has_triggers) fetch_reports(StageList::report_triggers, overlaps_);
+        if (w_.sizes.destructibles > 0) breaks_.fetch(storage_);
         reported_at_ = steps_;
       }
       list_trigger_events(overlaps_.of_env(env), trigger_events_);
       source.step = storage_.get(w_.envs, env).step;
       source.contacts = contacts_.of_env(env);
       source.triggers = trigger_events_;
+      source.breaks = breaks_.of_env(env);
     }
     fill_channels(model_, source, Cadence::event, data);
   }
@@ -163,6 +166,12 @@ class HostWorld final : public World {
     engine_.hold_threads([this, list] { run(list); });
   }
   std::int32_t counter(std::int32_t index) const { return storage_.get(w_.counters, index); }
+
+  /// Chunks that stay where they are keep their order.
+  bool is_sort_worth_it() const {
+    return w_.sizes.destructibles == 0 || steps_since_sort_ == 1 ||
+           counter(Counter::placings) / 4 >= w_.tree_order.size;
+  }
 
   bool has_stepped(int env) const { return status_[env].changed_at != steps_; }
 
@@ -246,6 +255,7 @@ class HostWorld final : public World {
   std::vector<ContactReport> unsorted_reports_;
   SortedReports contacts_;
   SortedReports overlaps_;
+  SortedBreaks breaks_;
   std::vector<TriggerEvent> trigger_events_;
 };
 

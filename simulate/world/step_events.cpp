@@ -9,8 +9,17 @@
 namespace kiln {
 
 void SortedReports::sort(std::span<const ContactReport> reports, const Sizes& sizes) {
-  // Collider B is the smaller shape and has few contacts, so a counting sort does most of the work.
+  const auto is_before = [](const ContactReport& a, const ContactReport& b) {
+    return std::tie(a.collider_b, a.collider_a, a.order) <
+           std::tie(b.collider_b, b.collider_a, b.order);
+  };
   colliders_per_env_ = sizes.colliders;
+  if (std::ssize(reports) < sizes.envs * sizes.colliders / 16) {
+    reports_.assign(reports.begin(), reports.end());
+    std::ranges::sort(reports_, is_before);
+    return;
+  }
+  // Collider B is the smaller shape and has few contacts, so a counting sort does most of the work.
   starts_.assign(static_cast<std::size_t>(sizes.envs) * sizes.colliders + 2, 0);
   for (const ContactReport& report : reports) ++starts_[report.collider_b + 2];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
@@ -18,18 +27,30 @@ void SortedReports::sort(std::span<const ContactReport> reports, const Sizes& si
   for (const ContactReport& report : reports) reports_[starts_[report.collider_b + 1]++] = report;
   for (std::size_t collider = 0; collider + 2 < starts_.size(); ++collider) {
     std::sort(reports_.begin() + starts_[collider], reports_.begin() + starts_[collider + 1],
-              [](const ContactReport& a, const ContactReport& b) {
-                return std::tie(a.collider_a, a.order) < std::tie(b.collider_a, b.order);
-              });
+              is_before);
   }
 }
 
 std::span<const ContactReport> SortedReports::of_env(std::int32_t env) const {
-  if (reports_.empty()) return {};
-  const auto start = [&](std::int64_t of) {
-    return reports_.begin() + starts_[of * colliders_per_env_];
-  };
-  return {start(env), start(env + 1)};
+  return std::ranges::equal_range(reports_, env, {}, [&](const ContactReport& report) {
+    return report.collider_b / colliders_per_env_;
+  });
+}
+
+void SortedBreaks::fetch(const Storage& storage) {
+  const Arrays& w = storage.arrays();
+  destructibles_per_env_ = w.sizes.destructibles;
+  breaks_.resize(static_cast<std::size_t>(storage.get(w.counters, Counter::breaks)));
+  storage.download(w.breaks, 0, breaks_);
+  std::ranges::sort(breaks_, {}, [](const BreakReport& report) {
+    return std::tuple(report.destructible, report.bond, report.chunk);
+  });
+}
+
+std::span<const BreakReport> SortedBreaks::of_env(std::int32_t env) const {
+  return std::ranges::equal_range(breaks_, env, {}, [&](const BreakReport& report) {
+    return report.destructible / destructibles_per_env_;
+  });
 }
 
 void list_trigger_events(std::span<const ContactReport> overlaps,

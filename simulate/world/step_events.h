@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "simulate/world/channels.h"
+#include "simulate/world/storage.h"
 
 namespace kiln {
 
@@ -17,6 +18,17 @@ class SortedReports {
   std::vector<ContactReport> reports_;
   std::vector<std::int32_t> starts_;  ///< Of each collider's reports as B.
   std::int32_t colliders_per_env_ = 0;
+};
+
+/// Likewise for what broke: by fractured body, and chunks before bonds.
+class SortedBreaks {
+ public:
+  void fetch(const Storage& storage);
+  std::span<const BreakReport> of_env(std::int32_t env) const;
+
+ private:
+  std::vector<BreakReport> breaks_;
+  std::int32_t destructibles_per_env_ = 0;
 };
 
 /// A body enters a trigger when the first of its colliders does, and leaves with the last.

@@ -40,7 +40,8 @@ StepSettings step_settings(const Model& model) {
           .joint = spring_softness(joint_frequency_share * solve_rate, joint_damping_ratio, h),
           .restitution_threshold = solver.restitution_threshold,
           .sleep = solver.sleep,
-          .has_triggers = model.has_triggers};
+          .has_triggers = model.has_triggers,
+          .has_debris = model.has_debris};
 }
 
 }  // namespace kiln

@@ -25,8 +25,11 @@ KILN_HOST_DEVICE void count_step(const Arrays& w, std::int32_t index) {
 void begin_step(Executor& run, bool sort_tree) {
   run.for_each<clear_counter>(
       Items::fixed({Counter::refitted, Counter::bucket_sizes - Counter::refitted}), Cost::tiny);
+  list_live_bodies(run);
+  expire_debris(run);
   move_kinematic_bodies(run);
   apply_events(run);
+  list_colliders(run);
   place_colliders(run);
   update_tree(run, sort_tree);
   find_new_pairs(run);
@@ -45,8 +48,10 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
   solve(run, joint_colours);
 
   finish_joints(run);
+  list_woken_colliders(run);
   stop_tunnelling(run);
-  load_bonds(run);
+  load_chunks(run);
+  damage_destructibles(run);
   finish_bodies(run);
   split_islands(run);
   sense_triggers(run);

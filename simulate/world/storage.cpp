@@ -29,6 +29,8 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
     throw InputError({}, std::to_string(envs) + " envs have too many sensor values for one world",
                      "lower --envs, or use fewer rays or less latency");
   }
+  n.chunks = model.chunk_count;
+  n.damages = model.damage_count;
   const std::int64_t largest =
       std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events, n.bonds / 8, 1});
   if (largest * envs >= most_slots) {
@@ -78,7 +80,7 @@ Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bo
     const bool for_each_env = role == Role::drawn || role == Role::carried;
     if constexpr (std::is_same_v<T, Body>) {
       arrays_.*member = allocate<T>(steps ? n.body_slots() : n.bodies);
-    } else if (steps || for_each_env || std::is_same_v<T, ChunkWork>) {
+    } else if (steps || for_each_env) {
       arrays_.*member = allocate<T>(for_each_env ? std::int64_t{count} * n.envs : count);
     }
   });
@@ -93,7 +95,6 @@ Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bo
   });
   fill(arrays_.counters, 0);
   fill(arrays_.nudged, 0);
-  fill(arrays_.chunk_loads, ChunkLoad{});
   for (std::int32_t slot = n.world_slot(); slot < n.body_slots(); ++slot) {
     set(arrays_.bodies, slot, absent_body());
   }

@@ -1,32 +1,9 @@
 #include <fmt/format.h>
 
-#include <set>
-
-#include "tests/simulate/simulation.h"
+#include "tests/simulate/destruction/fractured.h"
 
 namespace kiln {
 namespace {
-
-/// Compression, tension or shear (0, 1, 2) in the bond or pin whose centroid is nearest `x`.
-double stress_near(Simulation& run, double x, int kind) {
-  const std::vector<BondParams>& bonds = run.params().bonds;
-  const auto nearest = std::ranges::min_element(
-      bonds, {}, [&](const BondParams& bond) { return std::abs(bond.centroid.x - x); });
-  return run.channel("destructibles/b/bond_stress")[(nearest - bonds.begin()) * 3 + kind];
-}
-
-std::size_t count_actors(Simulation& run) {
-  const std::vector<double> actors = run.channel("destructibles/b/actor");
-  return std::set(actors.begin(), actors.end()).size();
-}
-
-std::string cantilever_scene(double length) {
-  return fmt::format(R"(
-assets: {{beam: {{shape: {{type: box, size: [{0}, 0.2, 0.2]}}, fracture: {{pattern: slice, slices: [10, 1, 1]}}}}}}
-bodies:
-  b: {{asset: beam, material: {{density: 2400}}, position: [{1}, 0, 0], pin: {{min: [-1, -1, -1], max: [0.001, 1, 1]}}}})",
-                     length, length / 2);
-}
 
 std::string rod_scene(double spin) {
   return fmt::format(R"(gravity: [0, 0, 0]
@@ -45,13 +22,38 @@ TEST(BondStress, ACantileverBendsUnderItsOwnWeight) {
   EXPECT_NEAR(stress_near(run, -1, 2), 1883.52 / 0.04, 0.005 * 1883.52 / 0.04);
 }
 
+// The bonds of a cantilever follow from statics alone, however its chunks are grouped.
+TEST(BondStress, GraphReductionKeepsACantileversStress) {
+  for (const char* level : {"1", "2", "4"}) {
+    Simulation run(cantilever_scene(2), {std::string("bodies.b.stress_reduction=") + level});
+    run.step();
+    EXPECT_NEAR(stress_near(run, -1, 1), 1.41264e6, 0.005 * 1.41264e6) << level;
+    EXPECT_NEAR(stress_near(run, 0, 1), 0.35316e6, 0.005 * 0.35316e6) << level;
+  }
+}
+
+// 3 rho g L^2 / h again, with the weight of the box at the end of a 1.9 m lever.
+TEST(BondStress, FollowsGravityAndAWeightThatFallsAsleep) {
+  Simulation run(cantilever_scene(2) + R"(
+  box: {shape: {type: box, size: 0.1}, mass: 20, position: [1.9, 0, 0.15]}
+events: {moon: {type: set, time: 1.5, gravity: [0, 0, -1.62]}})",
+                 {"solver.sleep=true"});
+  const double stress = 1.41264e6 + 20 * standard_gravity * 1.9 * 6 / 0.008;
+  ASSERT_EQ(run.advance(1.4).row("bodies/asleep", "box")[0], 1);
+  EXPECT_NEAR(stress_near(run, -1, 1), stress, 0.005 * stress);
+  run.advance(0.5);
+  EXPECT_NEAR(stress_near(run, -1, 1) * standard_gravity / 1.62, stress, 0.005 * stress);
+}
+
 TEST(BondStress, ACantileverSnapsAtItsRootPastItsBreakingLength) {
   const double breaking_length = std::sqrt(3e6 * 0.2 / (3 * 2400 * standard_gravity));
   Simulation holds(cantilever_scene(0.9 * breaking_length));
   const double height = holds.position("b/10").z;
   EXPECT_EQ(holds.advance(0.5).position("b/10").z, height);
 
-  Simulation snaps(cantilever_scene(1.1 * breaking_length));
+  // With 40 slices, the four bonds nearest the root are all overloaded.
+  Simulation snaps(cantilever_scene(1.1 * breaking_length),
+                   {"assets.beam.fracture.slices=[40, 1, 1]"});
   EXPECT_LT(snaps.advance(0.5).position("b/10").z, height - 1);
   EXPECT_EQ(count_actors(snaps), 1);
 }
@@ -136,6 +138,21 @@ TEST(Splitting, TheSpeedThatBreaksDoesNotDependOnTheStep) {
   const double coarse = breaking_speed("dt=1/60");
   EXPECT_GT(coarse, 0.31);
   EXPECT_NEAR(breaking_speed("dt=1/120"), coarse, 0.1 * coarse);
+}
+
+TEST(Splitting, AJointFollowsItsChunk) {
+  Simulation run(cantilever_scene(2) + R"(
+joints: {hook: {type: ball, bodies: [world, b/9], anchor: [1.7, 0, 0.1]}}
+events: {cut: {time: 0.1, type: plane_damage, position: [1.4, 0, 0], normal: [1, 0, 0]},
+         trim: {time: 0.3, type: plane_damage, position: [1.6, 0, 0], normal: [1, 0, 0]}})");
+  const double chunk_weight = 19.2 * standard_gravity;
+  EXPECT_NEAR(std::abs(run.advance(0.25).joint_force("hook").z), 3 * chunk_weight,
+              0.01 * chunk_weight);
+  run.advance(1, [&] {
+    const Vec3d anchor = run.position("b/9") + rotate(run.orientation("b/9"), Vec3d{0.7, 0, 0.1});
+    ASSERT_TRUE(is_near(anchor, {1.7, 0, 0.1}, 0.002));
+  });
+  EXPECT_LT(run.position("b/8").z, -3);
 }
 
 // A slab of 100 chunks has more contacts with the ground than there are colours.
