@@ -60,8 +60,8 @@ KILN_HOST_DEVICE inline bool break_worst_bonds(const Destructible& d, std::int32
   return true;
 }
 
-/// A resting load breaks the worst bonds first, since their crack may relieve the rest. An impact
-/// is too quick for that. The load then falls on those that are left, until the island splits.
+/// The worst bonds break first, since their crack may relieve the rest; an impact is quick, and
+/// takes more at once. The load then falls on those that are left, until the island splits.
 KILN_HOST_DEVICE inline void stress_island(const Destructible& d, std::int32_t carrier) {
   IslandState& island = d.island(carrier);
   IslandWork& work = d.island_work(carrier);
@@ -77,11 +77,12 @@ KILN_HOST_DEVICE inline void stress_island(const Destructible& d, std::int32_t c
   const double time = impacted ? double{d.params.impact_time} : d.w.settings.dt;
   island.creeping = wear_bonds(d, carrier, time) ? 1 : 0;
 
-  constexpr int rounds = 4;
-  const double shares[rounds] = {0.95, 0.8, 0.5, 0};
+  constexpr int rounds = 6;
+  constexpr double impact_share = 0.25;
+  const double shares[rounds] = {0.95, 0.8, 0.5, 0.25, 0, 0};
   for (int round = 0; round < rounds; ++round) {
     if (round > 0) solve_island(d, carrier);
-    if (!break_worst_bonds(d, carrier, impacted ? 0 : shares[round])) break;
+    if (!break_worst_bonds(d, carrier, min(shares[round], impacted ? impact_share : 1))) break;
     if (work.split != 0 || !awake) break;
   }
   if (impacted && work.split != 0) {

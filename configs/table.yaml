@@ -1,0 +1,25 @@
+# A table stands until a shot along one side takes away two of its legs, and then it falls.
+#
+#   kiln simulate configs/table.yaml | kiln render -o table.png
+version: 1
+duration: 1.2
+dt: 1/240
+record: {every: 8, contacts: false}
+
+assets:
+  table: {file: meshes/table.obj, fracture: {pattern: slice, slices: [4, 2, 5]}}
+
+materials:
+  pine: {density: 500, strength: {compression: 40e6, tension: 30e6, shear: 7e6}}
+
+bodies:
+  ground: {type: static, shape: plane}
+  table: {asset: table, material: pine}
+  shot: {shape: {type: sphere, radius: 0.06}, mass: 7, gravity_scale: 0, position: [0.56, -1.2, 0.37]}
+
+events:
+  fire: {time: 0.3, type: set, body: shot, velocity: [0, 80, 0]}
+
+expect:                   # Chunks 18 and 23 lie across the top. Their position is that of the table's own frame.
+  it_falls: {value: bodies.table/18.position.z, below: -0.15, when: end}
+  its_top_holds: {value: destructibles.table.chunk_health.23, above: 0.999, when: end}
