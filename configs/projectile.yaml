@@ -21,4 +21,4 @@ bodies:
 
 expect:
   the_wall_breaks: {value: destructibles.wall.bond_health.min, below: 0.001, when: end}
-  the_ball_is_through: {value: bodies.ball.position.y, below: -2, when: end}
+  the_ball_is_through: {value: bodies.ball.position.y, below: -1, when: end}

@@ -2,7 +2,7 @@
 #
 #   kiln simulate configs/table.yaml | kiln render -o table.png
 version: 1
-duration: 1.2
+duration: 1.1
 dt: 1/240
 record: {every: 8, contacts: false}
 
@@ -10,15 +10,16 @@ assets:
   table: {file: meshes/table.obj, fracture: {pattern: slice, slices: [4, 2, 5]}}
 
 materials:
-  pine: {density: 500, strength: {compression: 40e6, tension: 30e6, shear: 7e6}}
+  pine: {density: 500, strength: {compression: 40e6, tension: 15e6, shear: 7e6}}
 
 bodies:
   ground: {type: static, shape: plane}
-  table: {asset: table, material: pine}
-  shot: {shape: {type: sphere, radius: 0.06}, mass: 7, gravity_scale: 0, position: [0.56, -1.2, 0.37]}
+  table: {asset: table, material: pine, debris: {max_volume: 0.003, lifetime: 0.15}}
+  shot: {shape: {type: sphere, radius: 0.06}, mass: 20, gravity_scale: 0, position: [0.56, -1.2, 0.37]}
 
 events:
-  fire: {time: 0.3, type: set, body: shot, velocity: [0, 80, 0]}
+  fire: {time: 0.3, type: set, body: shot, velocity: [0, 25, 0]}
+  spent: {time: 0.45, type: set, body: shot, linear_damping: 30, gravity_scale: 1}
 
 expect:                   # Chunks 18 and 23 lie across the top. Their position is that of the table's own frame.
   it_falls: {value: bodies.table/18.position.z, below: -0.15, when: end}

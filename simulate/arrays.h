@@ -119,6 +119,7 @@ struct Counter {
     crowd_entries,
     bouncy,
     split,
+    still_sparing,
     breaks,
     expired,
     relist,

@@ -14,7 +14,7 @@ struct GoldenScene {
 /// How many of a scene's episodes a self-test runs side by side.
 inline constexpr int golden_envs = 3;
 
-inline constexpr std::array<GoldenScene, 5> golden_scenes{{
+inline constexpr std::array<GoldenScene, 6> golden_scenes{{
     {"shapes", R"(
 seed: 3
 episodes: 3

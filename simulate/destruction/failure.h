@@ -41,8 +41,8 @@ KILN_INLINE double bond_overload(const Destructible& d, std::int32_t index) {
          bond.health;
 }
 
-/// Breaks the overloaded bonds whose excess is at least `share` of the worst. Returns whether
-/// there were any.
+/// Breaks the overloaded bonds whose excess is at least `share` of the worst. An impact is quick,
+/// and takes all above the square root of the worst overload. Returns whether there were any.
 KILN_HOST_DEVICE inline bool break_worst_bonds(const Destructible& d, std::int32_t carrier,
                                                double share) {
   double worst = 0;
@@ -50,9 +50,10 @@ KILN_HOST_DEVICE inline bool break_worst_bonds(const Destructible& d, std::int32
                      [&](std::int32_t bond) { worst = max(worst, bond_overload(d, bond) - 1); });
   if (!(worst > 0)) return false;
   IslandWork& island = d.island_work(carrier);
+  const double least = min(share * worst, island.impacted != 0 ? sqrt(1 + worst) - 1 : worst);
   d.for_island_bonds(carrier, [&](std::int32_t bond) {
     const double overload = bond_overload(d, bond);
-    if (!(overload > 1) || overload - 1 < share * worst) return;
+    if (!(overload > 1) || overload - 1 < least) return;
     island.broken_area += d.bond(bond).area;
     island.broken_overload += d.bond(bond).area * overload;
     break_bond(d, bond, island.impacted != 0 ? BreakCause::impact : BreakCause::stress);
@@ -60,8 +61,8 @@ KILN_HOST_DEVICE inline bool break_worst_bonds(const Destructible& d, std::int32
   return true;
 }
 
-/// The worst bonds break first, since their crack may relieve the rest; an impact is quick, and
-/// takes more at once. The load then falls on those that are left, until the island splits.
+/// The worst bonds break first, since their crack may relieve the rest. The load then falls on
+/// those that are left, until the island splits.
 KILN_HOST_DEVICE inline void stress_island(const Destructible& d, std::int32_t carrier) {
   IslandState& island = d.island(carrier);
   IslandWork& work = d.island_work(carrier);
@@ -78,11 +79,10 @@ KILN_HOST_DEVICE inline void stress_island(const Destructible& d, std::int32_t c
   island.creeping = wear_bonds(d, carrier, time) ? 1 : 0;
 
   constexpr int rounds = 6;
-  constexpr double impact_share = 0.25;
   const double shares[rounds] = {0.95, 0.8, 0.5, 0.25, 0, 0};
   for (int round = 0; round < rounds; ++round) {
     if (round > 0) solve_island(d, carrier);
-    if (!break_worst_bonds(d, carrier, min(shares[round], impacted ? impact_share : 1))) break;
+    if (!break_worst_bonds(d, carrier, shares[round])) break;
     if (work.split != 0 || !awake) break;
   }
   if (impacted && work.split != 0) {
