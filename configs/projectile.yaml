@@ -16,7 +16,7 @@ bodies:
     material: {density: 2400}
     position: [0, 0, 0.75]
     pin: {min: [-2, -1, -0.1], max: [2, 1, 0.01]}
-    debris: {max_volume: 0.003, lifetime: 0.4}
+    debris: {max_volume: 0.006, lifetime: 0.35}
   ball: {shape: {type: sphere, radius: 0.15}, material: {density: 7800}, position: [0, 0.7, 0.9], velocity: [0, -15, 0]}
 
 expect:

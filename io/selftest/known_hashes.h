@@ -12,7 +12,8 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0x128dd6dd3936c14f},  // machines
     std::uint64_t{0x85fd7dfcbf3e5170},  // control
     std::uint64_t{0x08781af9a3f88542},  // meshes
-    std::uint64_t{0x3457ec8bc8a33590},  // shatter
+    std::uint64_t{0x58d51a8447b978f8},  // shatter
+    std::uint64_t{0x7d6d73b719018844},  // collapse
 };
 
 }  // namespace kiln

@@ -49,8 +49,8 @@ class SpringNetwork {
   }
 
   /// Sets each node's strain, and returns whether it converged.
-  KILN_HOST_DEVICE bool solve(bool multilevel) {
-    factor_levels(multilevel);
+  KILN_HOST_DEVICE bool solve() {
+    factor_levels();
     const double load = precondition();
     double error = begin_from_first_guess(load);
     const double goal = max(load * stress_tolerance * stress_tolerance, negligible_);
@@ -86,7 +86,7 @@ class SpringNetwork {
     return nodes_[level_starts_[level + 1] + ((index - level_starts_[level]) >> level_bits)];
   }
 
-  KILN_HOST_DEVICE void factor_levels(bool multilevel) {
+  KILN_HOST_DEVICE void factor_levels() {
     level_starts_[0] = 0;
     levels_ = 0;
     std::int32_t size = count_;
@@ -94,7 +94,7 @@ class SpringNetwork {
       level_starts_[levels_ + 1] = level_starts_[levels_] + size;
       ++levels_;
       size = ((size - 1) >> level_bits) + 1;
-    } while (multilevel && size > 1 && levels_ < max_levels);
+    } while (size > 1 && levels_ < max_levels);
 
     for (std::int32_t i = 0; i < level_starts_[levels_]; ++i) nodes_[i].diagonal = {};
     for (std::int32_t i = 0; i < spring_count_; ++i) {

@@ -9,6 +9,9 @@ namespace kiln {
 /// Loads that stay within this share of those last solved for keep their stress.
 inline constexpr double settled_load_share = 1e-3;
 
+/// Graph reduction leaves an island enough nodes to bend.
+inline constexpr int least_reduced_nodes = 4;
+
 /// Turns this step's impulses into each chunk's `force`, and returns their sum. On an island that
 /// was hit, what exceeds the resting load acts over the material's impact time, so that breaking
 /// does not depend on dt.
@@ -90,7 +93,6 @@ KILN_HOST_DEVICE inline bool have_loads_changed(const Destructible& d, std::int3
 /// run of 2^reduction places.
 KILN_HOST_DEVICE inline void add_chunk_nodes(const Destructible& d, std::int32_t carrier,
                                              SpringNetwork& network) {
-  const std::int32_t level = d.params.reduction;
   const auto lead = [&](std::int32_t place) {
     while (network.node(place).group != place) place = network.node(place).group;
     return place;
@@ -100,6 +102,8 @@ KILN_HOST_DEVICE inline void add_chunk_nodes(const Destructible& d, std::int32_t
     d.work(chunk).place = network.node(places).group = places;
     ++places;
   });
+  std::int32_t level = d.params.reduction;
+  while (level > 0 && places >> level < least_reduced_nodes) --level;
   if (level > 0) {
     d.for_island_bonds(carrier, [&](std::int32_t bond) {
       if (d.bond(bond).chunk_b == no_chunk) return;
@@ -123,38 +127,27 @@ KILN_INLINE std::int32_t node_of(const Destructible& d, std::int32_t chunk) {
   return chunk == no_chunk ? SpringNetwork::world : d.work(chunk).node;
 }
 
-/// Finds the stress within merged nodes, from what the bonds around them were found to carry. Each
-/// node's first chunk is held still.
-KILN_HOST_DEVICE inline void solve_within_nodes(const Destructible& d, std::int32_t carrier) {
-  SpringNetwork network(d);
-  std::int32_t nodes = 0;
+/// A bond within a node takes the mean stress, by area, of those around the node. Balancing the
+/// node's chunks instead would force their whole load through whichever bond joins them.
+KILN_HOST_DEVICE inline void fill_stress_within_nodes(const Destructible& d, std::int32_t carrier,
+                                                      const SpringNetwork& network) {
+  // The solve is over, so a node's `direction` is free to hold its sums of force and area.
+  const auto sums = [&](std::int32_t chunk) -> Screw& {
+    return network.node(d.work(chunk).node).direction;
+  };
+  d.for_members(carrier, [&](std::int32_t chunk) { sums(chunk) = {}; });
   d.for_members(carrier, [&](std::int32_t chunk) {
-    ChunkWork& work = d.work(chunk);
-    const bool is_first = work.node == nodes;
-    nodes += is_first ? 1 : 0;
-    work.place = is_first ? SpringNetwork::world : network.add_node({});
-    if (!is_first) network.add_load(work.place, work.force);
-  });
-  d.for_members(carrier, [&](std::int32_t chunk) {
-    const ChunkWork& work = d.work(chunk);
-    if (work.place == SpringNetwork::world) return;
     d.for_bonds_of(chunk, [&](std::int32_t bond, std::int32_t other) {
-      if (node_of(d, other) != work.node) {
-        const Screw far = other == no_chunk ? Screw{} : d.state(other).strain;
-        network.add_load(work.place,
-                         bond_stiffness(d, d.bond(bond)) * (far - d.state(chunk).strain));
-      } else if (d.work(other).place < work.place) {
-        network.add_bond(d, d.bond(bond), work.place, d.work(other).place);
-      }
+      if (node_of(d, other) == node_of(d, chunk)) return;
+      const Screw unit{to_double(d.bond_state(bond).stress), {1, 0, 0}};
+      sums(chunk) = sums(chunk) + unit * d.bond(bond).area;
     });
   });
-  network.solve(false);
   d.for_island_bonds(carrier, [&](std::int32_t index) {
     const BondParams& bond = d.bond(index);
     if (node_of(d, bond.chunk_a) != node_of(d, bond.chunk_b)) return;
-    const Screw opening =
-        network.strain(d.work(bond.chunk_b).place) - network.strain(d.work(bond.chunk_a).place);
-    d.bond_state(index).stress = bond_stress(d, bond, opening);
+    const Screw& around = sums(bond.chunk_a);
+    d.bond_state(index).stress = to_float(around.linear / around.angular.x);
   });
 }
 
@@ -168,7 +161,7 @@ KILN_HOST_DEVICE inline void solve_island(const Destructible& d, std::int32_t ca
       if (node_of(d, other) < node) network.add_bond(d, d.bond(bond), node, node_of(d, other));
     });
   });
-  d.island(carrier).unsettled = network.solve(true) ? 0 : 1;
+  d.island(carrier).unsettled = network.solve() ? 0 : 1;
 
   d.for_members(carrier, [&](std::int32_t chunk) {
     d.state(chunk).strain = network.strain(d.work(chunk).node);
@@ -180,7 +173,7 @@ KILN_HOST_DEVICE inline void solve_island(const Destructible& d, std::int32_t ca
         network.strain(node_of(d, bond.chunk_b)) - network.strain(node_of(d, bond.chunk_a));
     d.bond_state(index).stress = bond_stress(d, bond, opening);
   });
-  if (d.params.reduction > 0) solve_within_nodes(d, carrier);
+  if (d.params.reduction > 0) fill_stress_within_nodes(d, carrier, network);
 }
 
 }  // namespace kiln
