@@ -32,9 +32,10 @@ KILN_HOST_DEVICE inline void break_bond(const Destructible& d, std::int32_t inde
   d.bond_state(index).health = 0;
   d.status().broke = 1;
   disturb_island(d, d.carrier_of(bond.chunk_a));
-  report_break(d, {d.index, index, no_chunk, d.chunk(bond.chunk_a).column,
-                   bond.chunk_b == no_chunk ? world_body : d.chunk(bond.chunk_b).column, cause,
-                   d.in_world(bond.chunk_a, bond.centroid)});
+  report_break(
+      d, {d.index, index, no_chunk, d.chunk(bond.chunk_a).column,
+          bond.chunk_b == no_chunk ? std::int32_t{world_body} : d.chunk(bond.chunk_b).column, cause,
+          d.in_world(bond.chunk_a, bond.centroid)});
   search_past_break(d, bond);
 }
 

@@ -124,7 +124,8 @@ KILN_HOST_DEVICE inline void add_chunk_nodes(const Destructible& d, std::int32_t
 }
 
 KILN_INLINE std::int32_t node_of(const Destructible& d, std::int32_t chunk) {
-  return chunk == no_chunk ? SpringNetwork::world : d.work(chunk).node;
+  if (chunk == no_chunk) return SpringNetwork::world;
+  return d.work(chunk).node;
 }
 
 /// A bond within a node takes the mean stress, by area, of those around the node. Balancing the

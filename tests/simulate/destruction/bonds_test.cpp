@@ -156,7 +156,8 @@ TEST(Splitting, AJointFollowsItsChunk) {
   Simulation run(cantilever_scene(2) + R"(
 joints: {hook: {type: ball, bodies: [world, b/9], anchor: [1.7, 0, 0.1]}}
 events: {cut: {time: 0.1, type: plane_damage, position: [1.4, 0, 0], normal: [1, 0, 0]},
-         trim: {time: 0.3, type: plane_damage, position: [1.6, 0, 0], normal: [1, 0, 0]}})");
+         trim: {time: 0.3, type: plane_damage, position: [1.6, 0, 0], normal: [1, 0, 0]}})",
+                 {"bodies.b.mask=0"});
   const double chunk_weight = 19.2 * standard_gravity;
   EXPECT_NEAR(std::abs(run.advance(0.25).joint_force("hook").z), 3 * chunk_weight,
               0.01 * chunk_weight);
