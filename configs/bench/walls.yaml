@@ -2,7 +2,7 @@
 version: 1
 steps: 600
 solver: {sleep: false}
-record: {every: 0}
+record: {every: 0, contacts: false}
 
 assets:
   wall: {shape: {type: box, size: [4, 0.3, 2]}, fracture: {chunks: 1000}}
