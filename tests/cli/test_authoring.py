@@ -282,8 +282,8 @@ class Scenes(AuthoringCase):
             ("wall.obj", "--cutout in/a.svg --tile 2,1", "cutout: a.svg, tile: [2, 1]"),
             ("wall.obj", "--noise 0.05 --noise-size 1", "noise: 0.05, noise_size: 1"),
             ("wall.obj", "--pattern pieces --gap 0.1", "pattern: pieces, gap: 0.1"),
-            ("wall.obj", "--chunks 3,2 --support 5", "chunks: [3, 2], support: [5]"),
-            ("wall.obj", "--chunks 3,2 --support-depth 2", "chunks: [3, 2], support_depth: 2"),
+            ("wall.obj", "--chunks 3,2 --support 2", "chunks: [3, 2], support: [2]"),
+            ("wall.obj", "--chunks 3,2 --support-depth 1", "chunks: [3, 2], support_depth: 1"),
             ("in/halves.h5", "--bonds in/bonds.json", "bonds: bonds.json"),
         ]:
             with self.subTest(keys):
