@@ -39,7 +39,7 @@ TEST_P(Golden, NoWayOfRunningChangesABit) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Golden, testing::ValuesIn(golden_scenes),
-                         testing::PrintToStringParamName());
+                         [](const auto& scene) { return std::string(scene.param.name); });
 
 }  // namespace
 }  // namespace kiln
