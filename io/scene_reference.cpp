@@ -36,6 +36,7 @@ std::string kind_text(const Key& key) {
     case KeyKind::rotation:
       return "4 numbers, or `random`";
     case KeyKind::table:
+      if (key.count == 1) return "numbers";
       return key.count > 0 ? fmt::format("rows of {}", key.count) : "rows of numbers";
     case KeyKind::integer:
     case KeyKind::seed:

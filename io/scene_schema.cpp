@@ -75,6 +75,7 @@ Schema kind_schema(const Key& key) {
     case KeyKind::rotation:
       return components_schema(key);
     case KeyKind::table:
+      if (key.count == 1) return array_schema(constant_schema(key));
       return array_schema(array_schema(constant_schema(key), key.count));
     case KeyKind::integer:
     case KeyKind::seed:

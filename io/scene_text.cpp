@@ -95,7 +95,18 @@ class SceneWriter {
     list(numbers, [&](const Quantity& x) { quantity(x); });
   }
 
+  void named(const Setting& setting) {
+    text_ += '{';
+    for (const Entry& entry : setting.entries) {
+      if (&entry != setting.entries.data()) text_ += ", ";
+      text_ += yaml_scalar(entry.name) + ": ";
+      section(setting.key->section(), entry);
+    }
+    text_ += '}';
+  }
+
   void table(const Setting& setting) {
+    if (setting.key->count == 1) return quantities(setting.numbers);
     std::vector<std::span<const Quantity>> rows;
     for (std::size_t i = 0; i < setting.numbers.size(); i += setting.columns) {
       rows.push_back(std::span(setting.numbers).subspan(i, setting.columns));
@@ -120,6 +131,8 @@ class SceneWriter {
       section(key.section(), setting.entries.front());
     } else if (key.kind == KeyKind::list) {
       list(setting.entries, [&](const Entry& entry) { section(key.section(), entry); });
+    } else if (key.kind == KeyKind::named) {
+      named(setting);
     } else if (key.kind == KeyKind::table) {
       table(setting);
     } else if (key.kind == KeyKind::flag) {

@@ -7,12 +7,14 @@
 #include <cstdint>
 
 #include "simulate/backend/atomics.h"
+#include "simulate/character/params.h"
 #include "simulate/collide/geometry.h"
 #include "simulate/collide/query_params.h"
 #include "simulate/control/sensor.h"
 #include "simulate/destruction/state.h"
 #include "simulate/rigid/contact_rows.h"
 #include "simulate/rigid/joint.h"
+#include "simulate/vehicle/params.h"
 
 namespace kiln {
 
@@ -59,6 +61,7 @@ struct Sizes {
   std::int32_t chunks, damages;
   Range tree_level[max_tree_levels];  ///< Leaves first.
   std::int32_t contacts;              ///< The capacity of the whole world.
+  std::int32_t characters, waypoints, vehicles, wheels;
 
   /// The env of an item in an array with `each` for each env. One large world needs no division.
   KILN_INLINE std::int32_t env_of(std::int32_t item, std::int32_t each) const {
@@ -160,6 +163,10 @@ struct Arrays {
   Span<Keyframe> keyframes;
   Span<JointParams> joint_params;
   Span<JointedPair> jointed_pairs;
+  Span<CharacterParams> character_params;
+  Span<Vec3d> waypoints;
+  Span<VehicleParams> vehicle_params;
+  Span<WheelParams> wheel_params;
   Span<EventParams> events;
   Span<QueryParams> queries;
   Span<DestructibleParams> destructibles;
@@ -177,6 +184,9 @@ struct Arrays {
   Span<std::int32_t> carriers;  ///< For each column, the body that it rides on.
   Span<std::uint32_t> body_colours;
   Span<ColliderState> collider_states;
+  Span<CharacterState> characters;
+  Span<VehicleState> vehicles;
+  Span<WheelState> wheels;
   Span<JointState> joints;
   Span<JointLoad> joint_loads;
   Span<JointImpulses<float>> joint_impulses;
@@ -218,6 +228,8 @@ struct Arrays {
   Span<RowEnds> row_ends;
   Span<ContactRows> contact_rows;
   Span<ExtraRows> extra_rows;
+  Span<DriveRows> drive_rows;
+  Span<WheelRows> wheel_rows;
   Span<std::int32_t> joint_order;  ///< By colour. ~joint pads a block.
   Span<JointWork> joint_work;
   Span<JointTally> joint_tallies;
@@ -257,6 +269,10 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::keyframes, Role::drawn, n.keyframes);
   visit(&Arrays::joint_params, Role::drawn, n.joints);
   visit(&Arrays::jointed_pairs, Role::drawn, n.joints);
+  visit(&Arrays::character_params, Role::drawn, n.characters);
+  visit(&Arrays::waypoints, Role::drawn, n.waypoints);
+  visit(&Arrays::vehicle_params, Role::drawn, n.vehicles);
+  visit(&Arrays::wheel_params, Role::drawn, n.wheels);
   visit(&Arrays::events, Role::drawn, n.events);
   visit(&Arrays::queries, Role::drawn, n.queries);
   visit(&Arrays::destructibles, Role::drawn, n.destructibles);
@@ -273,6 +289,9 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::carriers, Role::carried, n.bodies);
   visit(&Arrays::body_colours, Role::carried, n.bodies);
   visit(&Arrays::collider_states, Role::carried, n.colliders);
+  visit(&Arrays::characters, Role::carried, n.characters);
+  visit(&Arrays::vehicles, Role::carried, n.vehicles);
+  visit(&Arrays::wheels, Role::carried, n.wheels);
   visit(&Arrays::joints, Role::carried, n.joints);
   visit(&Arrays::joint_loads, Role::carried, n.joints);
   visit(&Arrays::joint_impulses, Role::carried, n.joints);
@@ -320,6 +339,8 @@ void visit_arrays(const Sizes& n, Visit visit) {
   scratch(&Arrays::row_ends, rows);
   scratch(&Arrays::contact_rows, rows / block_lanes);
   scratch(&Arrays::extra_rows, rows / block_lanes);
+  scratch(&Arrays::drive_rows, n.envs * n.vehicles);
+  scratch(&Arrays::wheel_rows, n.envs * n.wheels);
   scratch(&Arrays::joint_order, (n.envs + block_lanes) * n.joints);
   scratch(&Arrays::joint_work, n.envs * n.joints);
   scratch(&Arrays::joint_tallies, n.envs * n.joints);

@@ -5,11 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "simulate/character/params.h"
 #include "simulate/collide/geometry_store.h"
 #include "simulate/collide/query_params.h"
 #include "simulate/control/sensor.h"
 #include "simulate/destruction/params.h"
 #include "simulate/rigid/params.h"
+#include "simulate/vehicle/params.h"
 
 namespace kiln {
 
@@ -52,11 +54,13 @@ struct Model {
   std::vector<SensorLayout> sensors;
   SensorSizes sensor_sizes{};
   std::vector<std::string> body_names;
+  std::vector<std::string> character_names, vehicle_names, wheel_names;
   std::vector<std::string> joint_names;
   std::vector<std::string> query_names;
   std::vector<DestructibleLayout> destructibles;
   std::int32_t max_colliders = 0;
   std::int32_t keyframe_count = 0;
+  std::int32_t waypoint_count = 0;
   std::int32_t event_count = 0;
   std::int32_t bond_count = 0;
   std::int32_t chunk_count = 0;
@@ -73,6 +77,10 @@ struct Params {
   std::vector<BodyParams> bodies;
   std::vector<ColliderParams> colliders;  ///< Grouped by body, in the order of the bodies.
   std::vector<Keyframe> keyframes;
+  std::vector<CharacterParams> characters;
+  std::vector<Vec3d> waypoints;
+  std::vector<VehicleParams> vehicles;
+  std::vector<WheelParams> wheels;
   std::vector<JointParams> joints;
   std::vector<EventParams> events;
   std::vector<QueryParams> queries;

@@ -13,6 +13,7 @@ namespace kiln {
 namespace {
 
 constexpr Color static_body_color{0.42f, 0.44f, 0.47f};
+constexpr Color tyre_color{0.04f, 0.04f, 0.045f};
 
 /// Makes each figure once, however many bodies share it.
 class FigureCache {
@@ -103,6 +104,33 @@ ChunkRecords chunk_records(const EpisodeDraft& draft, const BodyPlan& plan, std:
   return records;
 }
 
+BodyLook character_look(const EpisodeDraft& draft, std::int32_t column, const Color& color,
+                        FigureCache& cache) {
+  const BodyParams& body = draft.episode.params.bodies[column];
+  BodyLook look{.name = draft.model.body_names[column],
+                .start = {body.position, to_double(body.orientation)},
+                .parts = collider_parts(draft, body.colliders, cache)};
+  look.parts.figures.front().color = color;
+  return look;
+}
+
+/// A tyre, and a bar across its sides that shows how it has turned.
+BodyLook wheel_look(const EpisodeDraft& draft, std::size_t index, FigureCache& cache) {
+  const WheelParams& wheel = draft.episode.params.wheels[index];
+  const Posed axle{{}, normalized(Quatd{1, 0, 0, 1})};
+  const auto part = [&](ShapeType type, const Vec3f& size, const Color& color) {
+    PlacedFigure placed{cache.of_shape(draft.model.geometry.view(), {type, -1, size}), axle};
+    placed.color = color;
+    return placed;
+  };
+  const float r = wheel.radius;
+  return {.name = draft.model.wheel_names[index],
+          .parts = {.figures = {part(ShapeType::cylinder, {r, r, 0.5F * wheel.width}, tyre_color),
+                                part(ShapeType::box, {0.7F * r, 0.12F * r, 0.55F * wheel.width},
+                                     static_body_color)}},
+          .is_wheel = true};
+}
+
 }  // namespace
 
 std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
@@ -133,6 +161,13 @@ std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
         placed.cutaway = look.is_static;
       }
     }
+  }
+  for (const CharacterPlan& plan : draft.plan.characters) {
+    looks.push_back(
+        character_look(draft, plan.columns.first, distinct_color(colors_used++), cache));
+  }
+  for (std::size_t wheel = 0; wheel < draft.model.wheel_names.size(); ++wheel) {
+    looks.push_back(wheel_look(draft, wheel, cache));
   }
   return looks;
 }

@@ -18,13 +18,14 @@ struct ChunkRecords {
   Vec3f strength{};
 };
 
-/// How one body, or one chunk of it, looks.
+/// How one body, one chunk of it, or one wheel looks.
 struct BodyLook {
   std::string name;
   bool is_static = false;
   Posed start = Posed::identity();
   Stage parts;  ///< In the body's frame.
   std::optional<ChunkRecords> chunk;
+  bool is_wheel = false;  ///< Its pose is recorded under wheels/, not bodies/.
 };
 
 /// The bodies of an episode with the sizes and assets that it drew. Triggers are left out.

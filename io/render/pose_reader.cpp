@@ -2,14 +2,21 @@
 
 namespace kiln {
 
+PoseReader::Group::Group(const Layout& layout, const std::string& name)
+    : position(find_channel(layout, name + "/position")),
+      orientation(find_channel(layout, name + "/orientation")),
+      alive(find_channel(layout, name + "/alive")) {
+  const NameList* names = find_names(layout, name + "/name");
+  if (names == nullptr) return;
+  for (const std::string& item : names->names) columns.emplace(item, columns.size());
+}
+
 PoseReader::PoseReader(Recording& recording, std::int64_t row, std::span<const BodyLook> looks)
     : recording_(recording), layout_(recording.header().layout), row_(row), looks_(looks) {
-  const NameList* names = find_names(layout_, body_name_list);
-  if (names == nullptr || !position_) {
+  if (find_names(layout_, body_name_list) == nullptr || !bodies_.position) {
     throw InputError({recording.name()}, "the bodies' positions were not recorded",
                      "add bodies/position to the scene's record.channels, and run it again");
   }
-  for (const std::string& name : names->names) columns_.emplace(name, columns_.size());
 }
 
 PosedFrame PoseReader::read(std::int64_t index) {
@@ -20,8 +27,9 @@ PosedFrame PoseReader::read(std::int64_t index) {
 }
 
 std::int32_t PoseReader::column_of(const BodyLook& look) const {
-  const auto entry = columns_.find(look.name);
-  return entry == columns_.end() ? -1 : static_cast<std::int32_t>(entry->second);
+  const auto entry = bodies_.columns.find(look.name);
+  return look.is_wheel || entry == bodies_.columns.end() ? -1
+                                                         : static_cast<std::int32_t>(entry->second);
 }
 
 std::optional<Vec3d> PoseReader::vector_of(const BodyLook& look, std::string_view path) const {
@@ -47,13 +55,14 @@ Vec3d PoseReader::vector(std::size_t channel, std::size_t column) const {
 
 std::optional<Posed> PoseReader::pose_of(const BodyLook& look) const {
   if (look.is_static) return look.start;
-  const auto entry = columns_.find(look.name);
-  if (entry == columns_.end()) return std::nullopt;
+  const Group& group = look.is_wheel ? wheels_ : bodies_;
+  const auto entry = group.columns.find(look.name);
+  if (entry == group.columns.end() || !group.position) return std::nullopt;
   const std::size_t column = entry->second;
-  if (alive_ && number(*alive_, column) == 0) return std::nullopt;
-  Posed pose{vector(*position_, column), look.start.orientation};
-  if (orientation_) {
-    const auto part = [&](std::size_t k) { return number(*orientation_, (4 * column) + k); };
+  if (group.alive && number(*group.alive, column) == 0) return std::nullopt;
+  Posed pose{vector(*group.position, column), look.start.orientation};
+  if (group.orientation) {
+    const auto part = [&](std::size_t k) { return number(*group.orientation, (4 * column) + k); };
     pose.orientation = normalized(Quatd{part(0), part(1), part(2), part(3)});
   }
   // An invalid episode may have flung a body beyond all measure.

@@ -33,6 +33,14 @@ class PoseReader {
   std::optional<Vec3d> vector_of(const BodyLook& look, std::string_view path) const;
 
  private:
+  /// Where the poses of "bodies" or of "wheels" are.
+  struct Group {
+    Group(const Layout& layout, const std::string& name);
+
+    std::optional<std::size_t> position, orientation, alive;
+    std::map<std::string, std::size_t> columns;
+  };
+
   double number(std::size_t channel, std::size_t index) const;
   Vec3d vector(std::size_t channel, std::size_t column) const;
   std::optional<Posed> pose_of(const BodyLook& look) const;
@@ -41,10 +49,8 @@ class PoseReader {
   const Layout& layout_;
   std::int64_t row_;
   std::span<const BodyLook> looks_;
-  std::optional<std::size_t> position_ = find_channel(layout_, "bodies/position");
-  std::optional<std::size_t> orientation_ = find_channel(layout_, "bodies/orientation");
-  std::optional<std::size_t> alive_ = find_channel(layout_, "bodies/alive");
-  std::map<std::string, std::size_t> columns_;
+  Group bodies_{layout_, "bodies"};
+  Group wheels_{layout_, "wheels"};
   Frame frame_;
 };
 

@@ -14,7 +14,7 @@ struct GoldenScene {
 /// How many of a scene's episodes a self-test runs side by side.
 inline constexpr int golden_envs = 3;
 
-inline constexpr std::array<GoldenScene, 6> golden_scenes{{
+inline constexpr std::array<GoldenScene, 7> golden_scenes{{
     {"shapes", R"(
 seed: 3
 episodes: 3
@@ -131,6 +131,31 @@ bodies:
 events:
   blast: {time: 0.2, type: radial_damage, position: [0.2, 0, {uniform: [0.3, 0.6]}], radius: 0.5, damage: 1.5}
   slice: {time: 0.6, type: plane_damage, position: [0, 0, 0.8], normal: [1, 0, 1], body: tower}
+)"},
+    {"travellers", R"(
+seed: 10
+episodes: 3
+steps: 75
+bodies:
+  hills: {type: static, shape: {type: heightfield, size: [16, 16], heights: [[0, 0, 0.3], [0, 0, 0.1], [0.2, 0, 0.4]]}}
+  kerb: {type: static, shape: {type: box, size: [1, 2, 0.4]}, position: [-3, -4, 0]}
+  crate: {shape: {type: box, size: [0.6, 1.6, 0.6]}, mass: 30, position: [-1, -3.65, 0.3]}
+  deck: {shape: {type: box, size: [3, 4, 0.1]}, mass: 200, position: [-2, 2, 0.15]}
+  cart: {shape: {type: box, size: [1.4, 0.8, 0.2]}, mass: 100, position: [-2, 1, 0.6], repeat: {count: [1, 2], step: [0, 1.5, 0]}}
+characters:
+  pusher: {position: [-1.7, -4, 0.9], velocity: [{uniform: [1, 2]}, 0, 0], repeat: {count: [1, 2], step: [0, 0.7, 0]}}
+  climber: {shape: box, position: [-4, -4, 0.9], waypoints: [[-3, -4], [-3, -2]], speed: 3}
+  hopper: {position: [-3.2, 3.5, 1.2], jump: 1, jump_speed: 2}
+vehicles:
+  cart:
+    throttle: {uniform: [0.05, 0.1]}
+    steer: {uniform: [-0.1, 0.1]}
+    differential: limited_slip
+    wheel: {radius: 0.2}
+    wheels:
+      front: {position: [0.6, 0, -0.25], steered: true, driven: false}
+      left: {position: [-0.5, 0.45, -0.25]}
+      right: {position: [-0.5, -0.45, -0.25]}
 )"},
 }};
 

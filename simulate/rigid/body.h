@@ -101,6 +101,13 @@ KILN_INLINE bool is_moving(const Body& body) {
          !(body.motion.velocity == Vec3f{} && body.motion.angular_velocity == Vec3f{});
 }
 
+/// Before colliders are placed, so that this step's contacts see it move. Its island follows.
+KILN_INLINE void wake_body(Body& body) {
+  if (body.asleep != 0) body.rest_time = 0;
+  body.asleep = 0;
+  body.island = 0;
+}
+
 /// In the world frame. A locked axis is a constraint, which is eliminated from the matrix.
 template <class T>
 KILN_INLINE Symmetric3<T> world_inverse_inertia(const Response<T>& response,

@@ -18,6 +18,8 @@ void build_event(EpisodeDraft& draft, const EventPlan& plan);
 Posed read_body_pose(const Drawn& body, const BodyPlan& plan);
 /// The material that `key` names or holds.
 Drawn material_of(const EpisodeDraft& draft, const Drawn& owner, SectionKey key);
+/// Sets friction and restitution.
+void apply_material(const Drawn& material, ColliderParams& collider);
 /// An index into Scene::assets.
 std::int32_t drawn_asset(const EpisodeDraft& draft, const BodyPlan& plan);
 /// Throws InputError if a recording did not store it.

@@ -33,19 +33,6 @@ struct MassSum {
   Mat3d inertia{};
 };
 
-void apply_material(const Drawn& material, ColliderParams& collider) {
-  const auto& keys = keys_of<MaterialKeys>();
-  const float both = material.single(keys.friction);
-  const float sliding =
-      material.has(keys.dynamic_friction) ? material.single(keys.dynamic_friction) : both;
-  collider.static_friction = material.has(keys.static_friction)
-                                 ? material.single(keys.static_friction)
-                                 : max(both, sliding);
-  collider.dynamic_friction = min(sliding, collider.static_friction);
-  collider.rolling_friction = material.single(keys.rolling_friction);
-  collider.restitution = material.single(keys.restitution);
-}
-
 /// Sylvester's criterion, with room for the inverse to fit in float32.
 bool is_usable_inertia(const Mat3d& m) {
   constexpr double smallest = 1e-30;
@@ -268,6 +255,19 @@ Posed read_body_pose(const Drawn& body, const BodyPlan& plan) {
   Posed pose = keys_of<BodyKeys>().pose.read(body);
   pose.position += plan.shift;
   return pose;
+}
+
+void apply_material(const Drawn& material, ColliderParams& collider) {
+  const auto& keys = keys_of<MaterialKeys>();
+  const float both = material.single(keys.friction);
+  const float sliding =
+      material.has(keys.dynamic_friction) ? material.single(keys.dynamic_friction) : both;
+  collider.static_friction = material.has(keys.static_friction)
+                                 ? material.single(keys.static_friction)
+                                 : max(both, sliding);
+  collider.dynamic_friction = min(sliding, collider.static_friction);
+  collider.rolling_friction = material.single(keys.rolling_friction);
+  collider.restitution = material.single(keys.restitution);
 }
 
 Drawn material_of(const EpisodeDraft& draft, const Drawn& owner, SectionKey key) {

@@ -23,6 +23,9 @@ std::int32_t joined_column(Planner& planner, const Drawn& joint, int end, const 
         joint.where(key), fmt::format("'{}' is {} bodies", name, columns.count),
         fmt::format("name one, such as '{}'", planner.model.body_names[columns.first]));
   }
+  if (planner.plan.bodies.empty() || columns.first >= planner.plan.bodies.back().columns.end()) {
+    return columns.first;
+  }
   const BodyPlan& body = *std::ranges::partition_point(
       planner.plan.bodies,
       [&](const BodyPlan& other) { return other.columns.end() <= columns.first; });

@@ -64,10 +64,7 @@ KILN_HOST_DEVICE void apply_body_event(const Arrays& w, std::int32_t env,
     default:
       push_body(w, env, event);
   }
-  // Waking it now lets this step's contacts see its new velocity. Its island follows.
-  if (body.asleep != 0) body.rest_time = 0;
-  body.asleep = 0;
-  body.island = 0;
+  wake_body(body);
 }
 
 KILN_HOST_DEVICE void apply_joint_event(const Arrays& w, std::int32_t env,

@@ -4,6 +4,7 @@
 #include "simulate/rigid/contact_solver.h"
 #include "simulate/rigid/joint_solver.h"
 #include "simulate/stages.h"
+#include "simulate/vehicle/stages.h"
 
 namespace kiln {
 namespace {
@@ -12,6 +13,7 @@ template <Pass Kind>
 void pass_over_constraints(Executor& run, std::span<const Range> joint_colours,
                            bool ends_substep = false) {
   if constexpr (Kind != Pass::bounce) {
+    solve_wheels(run, Kind, ends_substep);
     for (const Range colour : joint_colours) {
       run.for_each_wide(Items::fixed(colour), SolveJoints<Kind>{ends_substep});
     }

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "simulate/character/build.h"
 #include "simulate/control/build.h"
 #include "simulate/destruction/build_destructible.h"
 #include "simulate/rigid/build.h"
 #include "simulate/scene/plan.h"
 #include "simulate/scene/scatter.h"
 #include "simulate/scene/scene_keys.h"
+#include "simulate/vehicle/build.h"
 
 namespace kiln {
 namespace {
@@ -45,6 +47,8 @@ SceneModel build_model(const Scene& scene) {
     planner.plan.materials.push_back(planner.add_instance(material, "materials." + material.name));
   }
   for (const Entry& body : root[keys.bodies]) plan_body(planner, body);
+  for (const Entry& character : root[keys.characters]) plan_character(planner, character);
+  for (const Entry& vehicle : root[keys.vehicles]) plan_vehicle(planner, vehicle);
   for (const Entry& joint : root[keys.joints]) plan_joint(planner, joint);
   for (const Entry& event : root[keys.events]) plan_event(planner, event);
   for (const Entry& sensor : root[keys.sensors]) plan_sensor(planner, sensor);
@@ -71,6 +75,8 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   draw_samples(draft);
   params.gravity = to_float(draft.drawn(plan.root)[keys_of<SceneKeys>().gravity]);
   for (const BodyPlan& body : plan.bodies) build_body(draft, body);
+  for (const CharacterPlan& character : plan.characters) build_character(draft, character);
+  for (const VehiclePlan& vehicle : plan.vehicles) build_vehicle(draft, vehicle);
   scatter_bodies(draft);
   for (const BodyPlan& body : plan.bodies) {
     if (body.destructible >= 0) build_destructible(draft, body);

@@ -13,6 +13,12 @@ namespace {
 Value fallback_value(std::string_view text) {
   if (!text.starts_with('[')) return Value::scalar(std::string(text));
   std::vector<Value> items;
+  if (text.starts_with("[[")) {
+    for (std::size_t row = 1; row != std::string_view::npos; row = text.find('[', row + 1)) {
+      items.push_back(fallback_value(text.substr(row, text.find(']', row) - row)));
+    }
+    return Value::list(std::move(items));
+  }
   for (const std::string_view item : split_words(text, "[, ]")) {
     items.push_back(Value::scalar(std::string(item)));
   }

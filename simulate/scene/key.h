@@ -25,7 +25,7 @@ enum class KeyKind : std::uint8_t {
   vector,    ///< Three numbers.
   pair,      ///< Two numbers.
   rotation,  ///< A quaternion, or `random`.
-  table,     ///< Rows of numbers, all equally long.
+  table,     ///< Rows of numbers, all equally long. With a `count` of 1, a plain list.
   integer,
   integers,
   seed,  ///< Any 64-bit number.

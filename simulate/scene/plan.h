@@ -34,6 +34,16 @@ struct BodyPlan : Instance {
   std::vector<std::int32_t> file_samples;
 };
 
+struct CharacterPlan : BodyPlan {
+  std::int32_t velocity_input = 0, jump_input = 0;
+};
+
+struct VehiclePlan : Instance {
+  std::int32_t column = 0;  ///< Of the chassis.
+  std::int32_t throttle_input = 0, brake_input = 0, steer_input = 0;
+  std::vector<Instance> wheels;
+};
+
 struct JointPlan : Instance {
   std::array<std::int32_t, 2> bodies{};  ///< Columns, or world_body.
 };
@@ -100,6 +110,8 @@ struct ScenePlan {
   std::vector<RigidInputPlan> rigid_inputs;
   std::vector<Instance> materials;
   std::vector<BodyPlan> bodies;
+  std::vector<CharacterPlan> characters;
+  std::vector<VehiclePlan> vehicles;
   std::vector<JointPlan> joints;
   std::vector<EventPlan> events;
   ShapeGeometry shapes;

@@ -149,6 +149,14 @@ std::vector<Quantity> read_components(const Key& key, const Value& value, const 
 
 void read_table(const Value& value, const ReadPlace& place, Setting& setting) {
   const Key& key = *setting.key;
+  if (key.count == 1) {
+    if (value.items().empty()) place.refuse(value, "a list of numbers", "such as [3, 2, 1]");
+    setting.columns = 1;
+    for (const Value& item : value.items()) {
+      setting.numbers.push_back({read_limited(key, item, place)});
+    }
+    return;
+  }
   if (value.items().empty() || value.items().front().items().empty()) {
     place.refuse(value, "a list of rows", "such as [[0, 0, 0], [1, 0, 0]]");
   }

@@ -54,6 +54,12 @@ std::optional<double> angle_with_unit(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<double> revolutions_per_minute(std::string_view text) {
+  if (!text.ends_with("rpm")) return std::nullopt;
+  const auto number = decimal_or_fraction(text.substr(0, text.size() - 3));
+  return number ? std::optional(*number * pi / 30) : std::nullopt;
+}
+
 std::string number_remedy(const Value& value, std::string_view unit) {
   std::string with_point = value.text();
   std::ranges::replace(with_point, ',', '.');
@@ -89,6 +95,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 double read_number(const Value& value, std::string_view unit, std::string_view path) {
   auto number = decimal_or_fraction(value.text());
   if (!number && unit.find("rad") != std::string_view::npos) number = angle_with_unit(value.text());
+  if (!number && unit.starts_with("rad/s")) number = revolutions_per_minute(value.text());
   if (number && is_finite(*number)) return *number;
   throw InputError(value.where(),
                    fmt::format("{} is {}; it must be a finite number", path, describe_value(value)),

@@ -152,6 +152,7 @@ void scatter_bodies(EpisodeDraft& draft) {
   if (cell_size == 0) return;
 
   ObstacleGrid grid(draft.model.geometry.view(), cell_size);
+  for (const CharacterPlan& plan : draft.plan.characters) grid.add(obstacles_of(draft, plan)[0]);
   const auto add_to_grid = [&](const BodyPlan& plan) {
     if (Drawn(*plan.entry)[keys_of<BodyKeys>().trigger]) return;
     for (const Obstacle& piece : obstacles_of(draft, plan)) grid.add(piece);

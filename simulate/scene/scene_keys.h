@@ -1,6 +1,7 @@
 // The top level of a scene.
 #pragma once
 
+#include "simulate/character/keys.h"
 #include "simulate/control/action_keys.h"
 #include "simulate/control/sensor_keys.h"
 #include "simulate/rigid/body_keys.h"
@@ -8,6 +9,7 @@
 #include "simulate/rigid/joint_keys.h"
 #include "simulate/rigid/solver_keys.h"
 #include "simulate/scene/asset_keys.h"
+#include "simulate/vehicle/keys.h"
 
 namespace kiln {
 
@@ -118,6 +120,12 @@ struct SceneKeys : Section {
   NamedKey joints = add({.name = "joints",
                          .section = section_of<JointKeys>,
                          .doc = "Between two bodies, or a body and the world."});
+  NamedKey characters = add({.name = "characters",
+                             .section = section_of<CharacterKeys>,
+                             .doc = "Each is a body too, recorded after the others."});
+  NamedKey vehicles = add({.name = "vehicles",
+                           .section = section_of<VehicleKeys>,
+                           .doc = "Each puts wheels, an engine and brakes on a body."});
   NamedKey events = add({.name = "events",
                          .section = section_of<EventKeys>,
                          .doc = "Those of one step act in the order written."});

@@ -146,6 +146,44 @@ void declare_body_channels(auto& channels, const Model& model, const Arrays& w) 
   channels.add(moving, "asleep", "", [&](int i) { return stored_flag(body(i).asleep != 0); });
 }
 
+void declare_character_channels(auto& channels, const Model& model, const Arrays& w) {
+  const ChannelGroup group{
+      "characters", {}, Cadence::frame, std::ssize(model.character_names), "characters/name"};
+  const auto& all = w.characters;
+  channels.add(group, "grounded", "", [&](int i) { return stored_flag(all[i].grounded != 0); });
+  channels.add(group, "sliding", "", [&](int i) { return stored_flag(all[i].sliding != 0); });
+  channels.add(group, "ground_body", "", [&](int i) { return Column{all[i].ground_column}; });
+  channels.add(group, "ground_normal", "1", [&](int i) { return all[i].ground_normal; });
+  channels.add(group, "waypoint", "", [&](int i) { return all[i].waypoint; });
+}
+
+void declare_vehicle_channels(auto& channels, const Model& model, const Arrays& w) {
+  const ChannelGroup vehicles{
+      "vehicles", {}, Cadence::frame, std::ssize(model.vehicle_names), "vehicles/name"};
+  channels.add(vehicles, "speed", "m/s", [&](int i) { return w.vehicles[i].speed; });
+  channels.add(vehicles, "gear", "", [&](int i) { return w.vehicles[i].gear; });
+  channels.add(vehicles, "engine_speed", "rad/s",
+               [&](int i) { return w.vehicles[i].engine_speed; });
+
+  const ChannelGroup wheels{
+      "wheels", {}, Cadence::frame, std::ssize(model.wheel_names), "wheels/name"};
+  const auto add = [&](std::string_view name, std::string_view units, auto member) {
+    channels.add(wheels, name, units, [&](int i) { return w.wheels[i].*member; });
+  };
+  add("position", "m", &WheelState::position);
+  add("orientation", "1", &WheelState::orientation);
+  add("spin", "rad/s", &WheelState::spin);
+  add("steer", "rad", &WheelState::steer);
+  add("compression", "m", &WheelState::compression);
+  add("load", "N", &WheelState::load);
+  add("force", "N", &WheelState::force);
+  add("slip_ratio", "1", &WheelState::slip_ratio);
+  add("slip_angle", "rad", &WheelState::slip_angle);
+  channels.add(wheels, "grounded", "",
+               [&](int i) { return stored_flag(w.wheels[i].ground_column >= 0); });
+  channels.add(wheels, "ground_body", "", [&](int i) { return Column{w.wheels[i].ground_column}; });
+}
+
 void declare_contact_channels(auto& channels, const ChannelSource& source) {
   const auto rows = source.contacts;
   const ChannelGroup group{"contacts", {}, Cadence::event, std::ssize(rows)};
@@ -236,6 +274,8 @@ void declare_break_channels(auto& channels, const ChannelSource& source) {
 void declare_channels(auto& channels, const Model& model, const ChannelSource& source,
                       std::span<const QueryResult> answers) {
   declare_body_channels(channels, model, source.episode);
+  if (!model.character_names.empty()) declare_character_channels(channels, model, source.episode);
+  if (!model.vehicle_names.empty()) declare_vehicle_channels(channels, model, source.episode);
   if (model.record_contacts) declare_contact_channels(channels, source);
   if (model.has_triggers) declare_trigger_channels(channels, source);
   if (!model.joint_names.empty()) declare_joint_channels(channels, model, source.episode);
@@ -254,11 +294,12 @@ Layout world_layout(const Model& model) {
   LayoutLister lister;
   declare_channels(lister, model, {unread}, {});
   lister.layout.name_lists.push_back({"bodies/name", model.body_names});
-  if (!model.joint_names.empty()) {
-    lister.layout.name_lists.push_back({"joints/name", model.joint_names});
-  }
-  if (!model.query_names.empty()) {
-    lister.layout.name_lists.push_back({"queries/name", model.query_names});
+  for (const NameList& list : {NameList{"joints/name", model.joint_names},
+                               {"queries/name", model.query_names},
+                               {"characters/name", model.character_names},
+                               {"vehicles/name", model.vehicle_names},
+                               {"wheels/name", model.wheel_names}}) {
+    if (!list.names.empty()) lister.layout.name_lists.push_back(list);
   }
   return lister.layout;
 }

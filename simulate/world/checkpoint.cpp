@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "core/error.h"
+#include "simulate/character/state.h"
 #include "simulate/destruction/episode_state.h"
+#include "simulate/vehicle/vehicle.h"
 
 namespace kiln {
 namespace {
@@ -56,6 +58,7 @@ void check_saved_arrays(const Arrays& episode) {
     require_state(min_component(box.low) >= -farthest_box &&
                   max_component(box.high) <= farthest_box);
   }
+  require_state(characters_fit(episode) && vehicles_fit(episode));
   for (const JointLoad& joint : episode.joint_loads) {
     require_state(joint.rows.locks >> lockable_coordinates == 0);
   }

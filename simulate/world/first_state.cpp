@@ -5,10 +5,12 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "simulate/character/state.h"
 #include "simulate/collide/shape_bounds.h"
 #include "simulate/control/readings.h"
 #include "simulate/destruction/episode_state.h"
 #include "simulate/rigid/extent.h"
+#include "simulate/vehicle/vehicle.h"
 
 namespace kiln {
 namespace {
@@ -123,6 +125,10 @@ void build_first_state(const Arrays& episode, const Params& params) {
   copy_draws(params.sensors, episode.sensors);
   copy_draws(params.bodies, episode.columns);
   copy_draws(params.keyframes, episode.keyframes);
+  copy_draws(params.characters, episode.character_params);
+  copy_draws(params.waypoints, episode.waypoints);
+  copy_draws(params.vehicles, episode.vehicle_params);
+  copy_draws(params.wheels, episode.wheel_params);
   copy_draws(params.joints, episode.joint_params);
   copy_draws(params.events, episode.events);
   copy_draws(params.queries, episode.queries);
@@ -143,6 +149,8 @@ void build_first_state(const Arrays& episode, const Params& params) {
   build_first_islands(episode, params);
   survey_colliders(episode);
   build_first_samples(episode);
+  start_characters(episode);
+  start_vehicles(episode);
 }
 
 JointColours colour_joints(const Params& params, std::int32_t envs) {

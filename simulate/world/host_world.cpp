@@ -108,6 +108,9 @@ class HostWorld final : public World {
   void read_frame(int env, ChannelData& data) override {
     if (w_.sizes.sensors.count > 0) download_arrived_samples(env);
     storage_.download_env(&Arrays::carriers, env, episode_);
+    storage_.download_env(&Arrays::characters, env, episode_);
+    storage_.download_env(&Arrays::vehicles, env, episode_);
+    storage_.download_env(&Arrays::wheels, env, episode_);
     storage_.download_env(&Arrays::joint_loads, env, episode_);
     storage_.download_env(&Arrays::bonds, env, episode_);
     storage_.download_env(&Arrays::chunks, env, episode_);

@@ -1,5 +1,7 @@
 // The order of a step.
+#include "simulate/character/stages.h"
 #include "simulate/stages.h"
+#include "simulate/vehicle/stages.h"
 #include "simulate/world/stage_list.h"
 
 namespace kiln {
@@ -29,6 +31,7 @@ void begin_step(Executor& run, bool sort_tree) {
   expire_debris(run);
   move_kinematic_bodies(run);
   apply_events(run);
+  push_from_characters(run);
   list_colliders(run);
   place_colliders(run);
   update_tree(run, sort_tree);
@@ -38,6 +41,8 @@ void begin_step(Executor& run, bool sort_tree) {
 void finish_step(Executor& run, std::span<const Range> joint_colours) {
   add_contacts(run);
   update_contacts(run);
+  hold_characters(run);
+  prepare_vehicles(run);
   update_sleep(run);
   colour_contacts(run);
 
@@ -48,12 +53,15 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
   solve(run, joint_colours);
 
   finish_joints(run);
+  finish_wheels(run);
   list_woken_colliders(run);
   stop_tunnelling(run);
   load_chunks(run);
   damage_destructibles(run);
   finish_bodies(run);
   split_islands(run);
+  place_wheels(run);
+  move_characters(run);
   sense_triggers(run);
   sample_sensors(run);
   run.for_each<count_step>(Items::fixed(run.data().sizes.envs), Cost::tiny);

@@ -31,8 +31,12 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
   }
   n.chunks = model.chunk_count;
   n.damages = model.damage_count;
-  const std::int64_t largest =
-      std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events, n.bonds / 8, 1});
+  n.characters = static_cast<std::int32_t>(model.character_names.size());
+  n.waypoints = model.waypoint_count;
+  n.vehicles = static_cast<std::int32_t>(model.vehicle_names.size());
+  n.wheels = static_cast<std::int32_t>(model.wheel_names.size());
+  const std::int64_t largest = std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events,
+                                         n.wheels, n.waypoints / 8, n.bonds / 8, 1});
   if (largest * envs >= most_slots) {
     throw InputError({},
                      std::to_string(envs) + " envs of " + std::to_string(largest) +
@@ -80,7 +84,8 @@ Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bo
     const bool for_each_env = role == Role::drawn || role == Role::carried;
     if constexpr (std::is_same_v<T, Body>) {
       arrays_.*member = allocate<T>(steps ? n.body_slots() : n.bodies);
-    } else if (steps || for_each_env) {
+    } else if (steps || for_each_env || std::is_same_v<T, WheelRows> ||
+               std::is_same_v<T, DriveRows>) {
       arrays_.*member = allocate<T>(for_each_env ? std::int64_t{count} * n.envs : count);
     }
   });
