@@ -14,7 +14,7 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0x08781af9a3f88542},  // meshes
     std::uint64_t{0x58d51a8447b978f8},  // shatter
     std::uint64_t{0x7d6d73b719018844},  // collapse
-    std::uint64_t{0x47c0fb3f77bb5d29},  // travellers
+    std::uint64_t{0xee3a412228a69310},  // travellers
 };
 
 }  // namespace kiln

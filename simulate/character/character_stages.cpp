@@ -114,6 +114,18 @@ KILN_INLINE void move_vertically(const Character& c, Mover& mover, double climb)
   if (mover.position.z - from < 0.5 * rise) speed = min(speed, 0.0F);
 }
 
+/// A body that it has brought up to speed no longer blocks it, but must still be pushed.
+KILN_INLINE void feel_for_pushed_body(const Character& c, Mover& mover) {
+  const CharacterPush& push = c.state.push;
+  if (push.column < 0 || mover.pushed.collider >= 0) return;
+  Touch touch;
+  if (cast_probe(c.w, mover.probe, mover.position,
+                 to_double(push.direction * c.params.contact_offset), touch) &&
+      c.w.colliders[touch.collider].column == push.column && !mover.is_walkable(touch.normal)) {
+    mover.pushed = touch;
+  }
+}
+
 /// Pushes as near the body's centre of mass as the character reaches, so as not to tip it over.
 KILN_INLINE void plan_push(const Character& c, const Mover& mover, const Vec3d& velocity) {
   CharacterPush& push = c.state.push;
@@ -172,6 +184,7 @@ KILN_HOST_DEVICE void move_character(const Arrays& w, std::int32_t index) {
   }
   if (mover.footing != Footing::ground) move_vertically(c, mover, velocity.z);
   keep_footing(c, mover);
+  if (dot(velocity, to_double(state.push.direction)) > 0) feel_for_pushed_body(c, mover);
   plan_push(c, mover, velocity);
 }
 
