@@ -21,6 +21,7 @@ class FileAssets final : public AssetSource {
   explicit FileAssets(const std::string& scene_file);
   std::vector<std::shared_ptr<const Asset>> load(const Drawn& entry,
                                                  std::vector<std::string>& warnings) override;
+  RobotDescription load_robot(Entry& entry, Scene& scene) override;
 
  private:
   std::string folder_;  ///< Empty, or ends in a slash.
@@ -32,6 +33,7 @@ class StoredAssets final : public AssetSource {
   explicit StoredAssets(const std::vector<SceneAsset>& assets) : assets_(assets) {}
   std::vector<std::shared_ptr<const Asset>> load(const Drawn& entry,
                                                  std::vector<std::string>& warnings) override;
+  RobotDescription load_robot(Entry& entry, Scene& scene) override;
 
  private:
   const std::vector<SceneAsset>& assets_;

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "simulate/articulation/state.h"
 #include "simulate/backend/atomics.h"
 #include "simulate/character/params.h"
 #include "simulate/collide/geometry.h"
@@ -57,6 +58,7 @@ struct Sizes {
   std::int32_t bodies, colliders, keyframes, joints, events, queries, destructibles, bonds;
   std::int32_t inputs;
   SensorSizes sensors;
+  RobotSizes robots;
   std::int32_t tree_levels, tree_nodes;
   std::int32_t chunks, damages;
   Range tree_level[max_tree_levels];  ///< Leaves first.
@@ -121,6 +123,8 @@ struct Counter {
     crowded_bodies,
     crowd_entries,
     bouncy,
+    saturated,
+    link_rows,  ///< They come before those of any colour.
     split,
     still_sparing,
     breaks,
@@ -154,6 +158,7 @@ struct Arrays {
   Sizes sizes;
   StepSettings settings;
   GeometryView geometry;
+  RobotView robots;
   Span<std::int32_t> counters;
 
   // What the episode drew.
@@ -163,6 +168,7 @@ struct Arrays {
   Span<Keyframe> keyframes;
   Span<JointParams> joint_params;
   Span<JointedPair> jointed_pairs;
+  Span<RobotAxisParams> robot_axis_params;
   Span<CharacterParams> character_params;
   Span<Vec3d> waypoints;
   Span<VehicleParams> vehicle_params;
@@ -190,6 +196,7 @@ struct Arrays {
   Span<JointState> joints;
   Span<JointLoad> joint_loads;
   Span<JointImpulses<float>> joint_impulses;
+  Span<RobotAxisState> robot_axes;
   Span<ChunkState> chunks;
   Span<BondState> bonds;
   Span<IslandState> chunk_islands;
@@ -234,6 +241,13 @@ struct Arrays {
   Span<JointWork> joint_work;
   Span<JointTally> joint_tallies;
   Span<JointAxes<float>> joint_axes;
+  Span<RobotLinkWork> robot_link_work;
+  Span<RobotAxisWork> robot_axis_work;
+  Span<RobotDofWork> robot_dof_work;
+  Span<FactorEntry> robot_factors;
+  Span<LinkBasis<Block>> link_bases;
+  Span<Range> link_contacts;  ///< For each env, rows that lie `block_lanes` apart.
+  Span<Saturation> saturations;
   Span<ChunkLoad> chunk_loads;
   Span<ChunkWork> chunk_work;
   Span<IslandWork> island_work;
@@ -269,6 +283,7 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::keyframes, Role::drawn, n.keyframes);
   visit(&Arrays::joint_params, Role::drawn, n.joints);
   visit(&Arrays::jointed_pairs, Role::drawn, n.joints);
+  visit(&Arrays::robot_axis_params, Role::drawn, n.robots.axes);
   visit(&Arrays::character_params, Role::drawn, n.characters);
   visit(&Arrays::waypoints, Role::drawn, n.waypoints);
   visit(&Arrays::vehicle_params, Role::drawn, n.vehicles);
@@ -295,6 +310,7 @@ void visit_arrays(const Sizes& n, Visit visit) {
   visit(&Arrays::joints, Role::carried, n.joints);
   visit(&Arrays::joint_loads, Role::carried, n.joints);
   visit(&Arrays::joint_impulses, Role::carried, n.joints);
+  visit(&Arrays::robot_axes, Role::carried, n.robots.axes);
   visit(&Arrays::chunks, Role::carried, n.chunks);
   visit(&Arrays::chunk_islands, Role::carried, if_fractured(n.bodies));
   visit(&Arrays::bonds, Role::carried, n.bonds);
@@ -308,7 +324,10 @@ void visit_arrays(const Sizes& n, Visit visit) {
   };
   const std::int32_t bodies = n.body_slots();
   const std::int32_t colliders = n.envs * n.colliders;
-  const std::int32_t rows = Sizes::padded(n.contacts) + (colour_count + 1) * block_lanes;
+  // A contact of a link may have a block of rows to itself.
+  const std::int32_t rows = Sizes::padded(n.contacts) * (n.robots.dofs > 0 ? block_lanes : 1) +
+                            (colour_count + 1) * block_lanes;
+  const std::int32_t env_blocks = n.robots.dofs > 0 ? Sizes::padded(n.envs) / block_lanes : 0;
   scratch(&Arrays::counters, Counter::count);
   scratch(&Arrays::contact_tallies, n.envs * n.sensors.count);
   scratch(&Arrays::placed, colliders);
@@ -345,6 +364,13 @@ void visit_arrays(const Sizes& n, Visit visit) {
   scratch(&Arrays::joint_work, n.envs * n.joints);
   scratch(&Arrays::joint_tallies, n.envs * n.joints);
   scratch(&Arrays::joint_axes, n.envs * n.joints);
+  scratch(&Arrays::robot_link_work, env_blocks * n.robots.links);
+  scratch(&Arrays::robot_axis_work, env_blocks * n.robots.axes);
+  scratch(&Arrays::robot_dof_work, env_blocks * n.robots.dofs);
+  scratch(&Arrays::robot_factors, env_blocks * n.robots.entries);
+  scratch(&Arrays::link_bases, env_blocks * n.robots.bases);
+  scratch(&Arrays::link_contacts, env_blocks * block_lanes);
+  scratch(&Arrays::saturations, env_blocks * block_lanes);
   scratch(&Arrays::chunk_loads, if_fractured(bodies));
   scratch(&Arrays::chunk_work, n.envs * n.chunks);
   scratch(&Arrays::island_work, if_fractured(bodies));

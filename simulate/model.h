@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "simulate/articulation/model.h"
 #include "simulate/character/params.h"
 #include "simulate/collide/geometry_store.h"
 #include "simulate/collide/query_params.h"
@@ -56,6 +57,7 @@ struct Model {
   std::vector<std::string> body_names;
   std::vector<std::string> character_names, vehicle_names, wheel_names;
   std::vector<std::string> joint_names;
+  RobotModel robots;
   std::vector<std::string> query_names;
   std::vector<DestructibleLayout> destructibles;
   std::int32_t max_colliders = 0;
@@ -82,6 +84,7 @@ struct Params {
   std::vector<VehicleParams> vehicles;
   std::vector<WheelParams> wheels;
   std::vector<JointParams> joints;
+  std::vector<RobotAxisParams> robot_axes;
   std::vector<EventParams> events;
   std::vector<QueryParams> queries;
   std::vector<DestructibleParams> destructibles;

@@ -56,6 +56,19 @@ void solve(Executor& run, std::span<const Range> joint_colours);
 void finish_joints(Executor& run);
 void finish_bodies(Executor& run);
 
+inline bool has_robots(const Executor& run) { return run.data().sizes.robots.dofs > 0; }
+inline Items env_blocks(const Executor& run) {
+  return Items::fixed(Sizes::padded(run.data().sizes.envs));
+}
+
+enum class Pass : std::uint8_t;
+void begin_robots(Executor& run);
+void list_link_contacts(Executor& run);
+void accelerate_robots(Executor& run, bool begins_step);
+void solve_robots(Executor& run, Pass pass, bool ends_substep);
+void advance_robots(Executor& run);
+void finish_robots(Executor& run);
+
 void list_live_bodies(Executor& run);
 void list_colliders(Executor& run);
 void list_woken_colliders(Executor& run);

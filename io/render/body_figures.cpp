@@ -131,6 +131,36 @@ BodyLook wheel_look(const EpisodeDraft& draft, std::size_t index, FigureCache& c
           .is_wheel = true};
 }
 
+/// A link is drawn by what it collides with, but a mesh whole and not by its hulls.
+Stage link_parts(const EpisodeDraft& draft, const DescribedLink& link, FigureCache& cache) {
+  Stage parts;
+  for (const DescribedShape& part : link.shapes) {
+    parts.figures.push_back(
+        {part.asset < 0
+             ? cache.of_shape(draft.model.geometry.view(), part.shape)
+             : cache.of_asset(stored_asset(draft.scene, part.asset), -1, part.shape.size),
+         part.pose});
+  }
+  return parts;
+}
+
+void add_link_looks(const EpisodeDraft& draft, FigureCache& cache, std::size_t& colors_used,
+                    std::vector<BodyLook>& looks) {
+  std::int32_t column = draft.model.robots.sizes.first_link;
+  for (const RobotPlan& robot : draft.plan.robots) {
+    for (const DescribedLink& link : robot.description->links) {
+      const BodyParams& body = draft.episode.params.bodies[column];
+      BodyLook look{.name = draft.model.body_names[column++],
+                    .start = {body.position, to_double(body.orientation)},
+                    .parts = link_parts(draft, link, cache)};
+      if (link.shapes.empty()) continue;
+      const Color color = distinct_color(colors_used++);
+      for (PlacedFigure& placed : look.parts.figures) placed.color = color;
+      looks.push_back(std::move(look));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
@@ -162,6 +192,7 @@ std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
       }
     }
   }
+  add_link_looks(draft, cache, colors_used, looks);
   for (const CharacterPlan& plan : draft.plan.characters) {
     looks.push_back(
         character_look(draft, plan.columns.first, distinct_color(colors_used++), cache));

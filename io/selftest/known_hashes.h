@@ -15,6 +15,7 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0x58d51a8447b978f8},  // shatter
     std::uint64_t{0x7d6d73b719018844},  // collapse
     std::uint64_t{0xee3a412228a69310},  // travellers
+    std::uint64_t{0xab0bb8735be4e797},  // robots
 };
 
 }  // namespace kiln

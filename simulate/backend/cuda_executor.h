@@ -59,8 +59,12 @@ class CudaExecutor {
     for_each<Kernel>(Items::fixed(1), Cost::huge, arguments...);
   }
   template <class Kernel>
-  void for_each_wide(Items items, const Kernel& kernel) {
-    launch(items, Cost::light, kernel);
+  void for_each_wide(Items items, const Kernel& kernel, Cost cost = Cost::light) {
+    launch(items, cost, kernel);
+  }
+  template <class Kernel>
+  void for_each_narrow(Items items, const Kernel& kernel) {
+    launch(items, Cost::heavy, kernel);
   }
 
   void sort(Span<std::uint64_t> Data::* keys) { device_.sort(data_.*keys); }

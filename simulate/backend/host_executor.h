@@ -49,14 +49,21 @@ class HostExecutor {
   }
 
   /// Calls `kernel.run<F>(data, item)`, which does as many items as F has lanes.
-  /// The items start and end on multiples of `block_lanes`.
+  /// The items start and end on multiples of `block_lanes`, and so must the cost.
   template <class Kernel>
-  void for_each_wide(Items items, const Kernel& kernel) {
+  void for_each_wide(Items items, const Kernel& kernel, Cost cost = Cost::light) {
     auto call = options_.lanes == 1 ? run_lanes<1, Kernel, Data> : run_lanes<4, Kernel, Data>;
 #ifdef __x86_64__
     if (options_.lanes == 8) call = run_lanes<8, Kernel, Data>;
 #endif
-    launch({call, &kernel, &data_}, items, Cost::light);
+    launch({call, &kernel, &data_}, items, cost);
+    if (options_.after_stage) options_.after_stage(kernel_name<Kernel>());
+  }
+
+  /// The same kernel on one lane, for the few items that need it.
+  template <class Kernel>
+  void for_each_narrow(Items items, const Kernel& kernel) {
+    launch({run_lanes<1, Kernel, Data>, &kernel, &data_}, items, Cost::heavy);
     if (options_.after_stage) options_.after_stage(kernel_name<Kernel>());
   }
 

@@ -18,4 +18,8 @@ __attribute__((flatten)) void run_lanes(const void* kernel, const void* data, st
   }
 }
 
+#define KILN_WIDE_KERNEL(Kernel)                                                              \
+  template void run_lanes<KILN_LANES, Kernel, Arrays>(const void*, const void*, std::int32_t, \
+                                                      std::int32_t)
+
 }  // namespace kiln

@@ -118,13 +118,16 @@ class EnvGroup {
 }  // namespace
 
 std::vector<WorldOptions> plan_worlds(std::int64_t bodies, std::int64_t episodes,
-                                      const RunOptions& options) {
+                                      const RunOptions& options, std::int64_t side_by_side) {
   const std::int64_t threads = options.threads;
   const bool few_and_large =
       bodies >= bodies_in_a_large_scene && episodes < episodes_to_fill_a_thread * threads;
   const std::int64_t most_worlds = few_and_large || options.backend != Backend::cpu ? 1 : threads;
   const std::int64_t room = options.backend == Backend::cuda ? bodies_on_a_gpu : bodies_in_a_group;
-  const std::int64_t group = std::max<std::int64_t>(1, room / std::max<std::int64_t>(1, bodies));
+  const std::int64_t fitting = room / std::max<std::int64_t>(1, bodies);
+  const std::int64_t group = bodies >= bodies_in_a_large_scene
+                                 ? std::max<std::int64_t>(1, fitting)
+                                 : std::max<std::int64_t>(1, fitting / side_by_side) * side_by_side;
   const std::int64_t wanted = options.envs > 0 ? options.envs : group * most_worlds;
   const std::int64_t envs = std::max<std::int64_t>(1, std::min(wanted, episodes));
   const std::int64_t count = std::min(most_worlds, envs);
@@ -141,8 +144,8 @@ std::vector<WorldOptions> plan_worlds(std::int64_t bodies, std::int64_t episodes
 Runner::Runner(const RunPlan& plan, std::int64_t episodes, const RunOptions& options)
     : plan_(plan), options_(options) {
   const NameList* bodies = find_names(plan.physics.layout, body_name_list);
-  world_options_ =
-      plan_worlds(bodies != nullptr ? std::ssize(bodies->names) : 0, episodes, options);
+  world_options_ = plan_worlds(bodies != nullptr ? std::ssize(bodies->names) : 0, episodes, options,
+                               plan.physics.side_by_side);
   for (const WorldOptions& world : world_options_) {
     worlds_.push_back(plan.physics.make_world(world));
     envs_ += world.envs;

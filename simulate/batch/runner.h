@@ -42,9 +42,10 @@ struct RunSeconds {
 };
 
 /// Divides envs among worlds. Small scenes get a world for each thread, so that threads never wait
-/// for each other; a lone episode or a few large ones get one world on all threads.
+/// for each other; a lone episode or a few large ones get one world on all threads. A world
+/// takes a multiple of `side_by_side` envs where it can.
 std::vector<WorldOptions> plan_worlds(std::int64_t bodies, std::int64_t episodes,
-                                      const RunOptions& options);
+                                      const RunOptions& options, std::int64_t side_by_side = 1);
 
 class Runner {
  public:

@@ -132,6 +132,8 @@ static_assert(sizeof(Contact) == 240, "checkpoints copy a Contact, so it must ha
 /// Constraints of one colour share no dynamic body. Those that find none free are crowded.
 inline constexpr std::int32_t colour_count = 24;
 inline constexpr std::int16_t crowded_colour = colour_count;
+/// A contact of a link needs none: its robot solves it.
+inline constexpr std::int16_t robot_colour = crowded_colour + 1;
 inline constexpr std::int16_t no_colour = -1;
 
 /// A contact as an edge of the constraint graph.

@@ -93,7 +93,9 @@ struct FindNewPairs {
     }
     if (other <= self && (w.placed[other].flags & Placed::refitted) != 0) return false;
     return may_meet(w.colliders[self], w.placed[self].body, w.colliders[other],
-                    w.placed[other].body);
+                    w.placed[other].body) &&
+           !w.robots.ignores(w.colliders[self].column - w.sizes.robots.first_link,
+                             w.colliders[other].column - w.sizes.robots.first_link);
   }
 
   KILN_INLINE static void consider(const Arrays& w, std::int32_t self, std::int32_t other) {

@@ -144,6 +144,11 @@ KILN_HOST_DEVICE inline void derive_response(Body& body, const BodyParams& param
   body.flight.inertia_shape = {};
   if (body.type != BodyType::dynamic) return;
 
+  if (params.articulated) {
+    body.response = {.gravity_share = Vec3f{1, 1, 1} * body.gravity_scale, .dynamic = 1};
+    return;
+  }
+
   const Mat3d inertia = to_double(to_matrix(body.inertia));
   const Vec3f free = free_axes(params.locked_axes);
   body.response = {.inverse_mass = free / body.mass,

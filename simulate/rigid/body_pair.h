@@ -63,6 +63,14 @@ struct BodyPair {
     return {scaled(a.inverse_mass + b.inverse_mass, row.linear), a.inverse_inertia * row.angular_a,
             b.inverse_inertia * row.angular_b};
   }
+
+  /// What a unit angular impulse does to B's spin against A's.
+  KILN_INLINE Symmetric3<F> spin_compliance() const {
+    return a.inverse_inertia + b.inverse_inertia;
+  }
+
+  /// The Softness::mass_scale that contacts of such a pair take.
+  KILN_INLINE static F contact_mass_scale(F scale) { return scale; }
 };
 
 template <class F>

@@ -15,6 +15,9 @@ void build_joint(EpisodeDraft& draft, const JointPlan& plan);
 void plan_event(Planner& planner, const Entry& entry);
 void build_event(EpisodeDraft& draft, const EventPlan& plan);
 
+/// Stores the hulls of a whole asset, or of its leaf chunks.
+void store_pieces(const Asset& asset, AssetGeometry& geometry, GeometryStore& store);
+
 Posed read_body_pose(const Drawn& body, const BodyPlan& plan);
 /// The material that `key` names or holds.
 Drawn material_of(const EpisodeDraft& draft, const Drawn& owner, SectionKey key);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "simulate/articulation/build.h"
 #include "simulate/destruction/build_damage.h"
 #include "simulate/rigid/build.h"
 #include "simulate/rigid/event_keys.h"
@@ -91,15 +92,21 @@ void plan_event(Planner& planner, const Entry& entry) {
   }
   EventPlan plan{planner.add_instance(entry, "events." + entry.name)};
   if (event.has(keys.joint)) {
-    plan.targets = planner.find_joints(event[keys.joint], event.where(keys.joint));
+    if (event.option<EventWord>(keys.type) == EventWord::drive) {
+      plan.drives = find_robot_drives(planner, event[keys.joint], event.where(keys.joint));
+    }
+    if (plan.drives.empty()) {
+      plan.targets = planner.find_joints(event[keys.joint], event.where(keys.joint));
+    }
   } else if (event.has(keys.body)) {
     plan.targets = planner.find_bodies(event[keys.body], event.where(keys.body));
   } else if (actions > 0) {
     throw InputError(event.where(), fmt::format("event '{}' needs 'body'", entry.name),
                      "name the body that it acts on");
   }
-  const std::int64_t count =
-      planner.model.event_count + actions * plan.targets.count + (event.has(keys.gravity) ? 1 : 0);
+  const std::int64_t count = planner.model.event_count +
+                             actions * (plan.targets.count + std::ssize(plan.drives)) +
+                             (event.has(keys.gravity) ? 1 : 0);
   Planner::check_count(count, entry, "events");
   planner.model.event_count = static_cast<std::int32_t>(count);
   planner.plan.events.push_back(plan);
@@ -118,6 +125,13 @@ void build_event(EpisodeDraft& draft, const EventPlan& plan) {
   }
   const bool drives = event.option<EventWord>(keys.type) == EventWord::drive;
   for (const EventAction& action : actions_on_targets(*plan.entry)) {
+    for (const std::int32_t inputs : plan.drives) {
+      EventParams& added = params.events.emplace_back(timing);
+      added.type = EventType::set_input;
+      added.target = inputs + (action.type == EventType::set_drive_target ? target_input
+                                                                          : target_velocity_input);
+      added.value = static_cast<float>(event.component(*action.value, 0));
+    }
     for (std::int32_t target = plan.targets.first; target < plan.targets.end(); ++target) {
       EventParams& added = params.events.emplace_back(timing);
       added.type = action.type;

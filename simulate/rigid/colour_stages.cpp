@@ -16,6 +16,10 @@ KILN_INLINE std::uint32_t free_colours(const Arrays& w, const Link& link) {
   return ~used & ((1U << colour_count) - 1);
 }
 
+KILN_INLINE bool is_link(const Arrays& w, BodyEnd end) {
+  return is_writable(end) && w.columns[end].articulated;
+}
+
 KILN_HOST_DEVICE void withdraw_claims(const Arrays& w, std::int32_t item) {
   const Link link = w.links[w.uncoloured[item]];
   if (item == 0) w.counters[Counter::still_uncoloured] = 0;
@@ -28,6 +32,10 @@ KILN_HOST_DEVICE void claim_bodies(const Arrays& w, std::int32_t item) {
   const std::int32_t slot = w.uncoloured[item];
   Link& link = w.links[slot];
   if (link.colour != no_colour) return;
+  if (w.sizes.robots.dofs > 0 && (is_link(w, link.body_a) || is_link(w, link.body_b))) {
+    link.colour = robot_colour;
+    return;
+  }
   if (free_colours(w, link) == 0) {
     link.colour = crowded_colour;
     return;
@@ -64,7 +72,7 @@ KILN_INLINE std::int32_t buckets_per_colour(const Sizes& n) {
 KILN_INLINE bool goes_to_solver(const Arrays& w, const Link& link) {
   const int awake = (int{is_writable(link.body_a)} & w.awake[slot_of(link.body_a)]) |
                     (int{is_writable(link.body_b)} & w.awake[slot_of(link.body_b)]);
-  return (awake & int{link.points > 0}) != 0;
+  return (awake & int{link.points > 0} & int{link.colour != robot_colour}) != 0;
 }
 
 KILN_INLINE Range slots_of_batch(const Arrays& w, std::int32_t batch) {
@@ -113,7 +121,7 @@ KILN_HOST_DEVICE void total_bucket(const Arrays& w, std::int32_t bucket) {
 
 KILN_HOST_DEVICE void lay_out_colours(const Arrays& w, std::int32_t /*item*/) {
   const std::int32_t stride = buckets_per_colour(w.sizes);
-  std::int32_t row = 0;
+  std::int32_t row = w.counters[Counter::link_rows];
   for (std::int32_t colour = 0; colour <= colour_count; ++colour) {
     row = Sizes::padded(row);
     w.counters[Counter::colour_rows + colour] = row;

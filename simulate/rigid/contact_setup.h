@@ -117,7 +117,8 @@ struct PrepareContacts {
     at.store(rows.arm_a, frame.arm_a);
     at.store(rows.arm_b, frame.arm_b);
 
-    const Symmetric3<F> compliance = normal_compliance(frame, bodies);
+    const Symmetric3<F> spin = bodies.spin_compliance();
+    const Symmetric3<F> compliance = normal_compliance(frame, bodies, spin);
     const Vec3<F> zero{0.0F, 0.0F, 0.0F};
     at.store(rows.compliance, compliance);
     at.store(rows.travel, zero);
@@ -150,7 +151,7 @@ struct PrepareContacts {
     at.store(rows.grip, Vec3<F>{dot(warm.friction, frame.tangent_1),
                                 dot(warm.friction, frame.tangent_2), warm.twist});
     at.store(rows.total_grip, zero);
-    store_friction_masses(frame, bodies, rows, at);
+    store_friction_masses(frame, bodies, spin, rows, at);
 
     const F rolling = max(a.rolling_friction, b.rolling_friction);
     const F restitution = max(a.restitution, b.restitution);
@@ -216,14 +217,16 @@ struct PrepareContacts {
     return center;
   }
 
-  template <class F>
+  friend struct MeasureLinkContacts;
+
+  template <class F, class Pair>
   KILN_INLINE static Symmetric3<F> normal_compliance(const ContactFrame<F>& frame,
-                                                     const BodyPair<F>& bodies) {
+                                                     const Pair& bodies,
+                                                     const Symmetric3<F>& both) {
     const Jacobian<F> gap{frame.normal, cross(frame.arm_a, frame.normal),
                           cross(frame.arm_b, frame.normal)};
     const Jacobian<F> pushed = bodies.response(gap);
     const Vec3<F> spun = pushed.angular_a + pushed.angular_b;
-    const Symmetric3<F> both = bodies.a.inverse_inertia + bodies.b.inverse_inertia;
     const Vec3<F> tilted = both * frame.tangent_1;
     return {.xx = dot(gap, pushed),
             .yy = dot(frame.tangent_1, tilted),
@@ -233,9 +236,9 @@ struct PrepareContacts {
             .yz = dot(frame.tangent_2, tilted)};
   }
 
-  template <class F>
-  KILN_INLINE static void store_friction_masses(const ContactFrame<F>& frame,
-                                                const BodyPair<F>& bodies, ContactRows& rows,
+  template <class F, class Pair>
+  KILN_INLINE static void store_friction_masses(const ContactFrame<F>& frame, const Pair& bodies,
+                                                const Symmetric3<F>& both, ContactRows& rows,
                                                 BlockAccess<F> at) {
     const auto slide = [&](const Vec3<F>& t) {
       return Jacobian<F>{t, cross(frame.arm_a, t), cross(frame.arm_b, t)};
@@ -259,7 +262,6 @@ struct PrepareContacts {
     at.store(rows.slipping_mass, scale / (0.5F + sqrt(half_gap * half_gap + k_12 * k_12)));
     at.store(rows.twist_from_1, dot(frame.normal, moved_1.angular_a + moved_1.angular_b));
     at.store(rows.twist_from_2, dot(frame.normal, moved_2.angular_a + moved_2.angular_b));
-    const Symmetric3<F> both = bodies.a.inverse_inertia + bodies.b.inverse_inertia;
     at.store(rows.twist_mass, reciprocal_above(dot(frame.normal, both * frame.normal), 1e-30F));
   }
 

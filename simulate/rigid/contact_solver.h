@@ -12,7 +12,8 @@ namespace kiln {
 /// Overlap is pushed out no faster than this [m/s].
 inline constexpr float max_push_out_speed = 3;
 
-template <Pass Kind>
+/// `Pair` is BodyPair, or what stands in for it on a robot.
+template <Pass Kind, template <class> class Pair = BodyPair>
 struct SolveContacts {
   bool ends_substep;  ///< Then the pass adds the sub-step's impulses to the step's.
 
@@ -22,18 +23,7 @@ struct SolveContacts {
     if (Kind == Pass::bounce && ends[0].has_extras == 0) return;
     prefetch_rows<F>(w, row, Kind == Pass::relax);
     const auto end = [&](int lane) -> auto& { return ends[lane]; };
-    ContactRows& rows = w.contact_rows[row / block_lanes];
-    const BlockAccess<F> at{row % block_lanes};
-    ExtraRows* extra = ends[0].has_extras != 0 ? &w.extra_rows[row / block_lanes] : nullptr;
-    Lanes<F> lanes{w.settings,
-                   ends_substep,
-                   rows,
-                   extra,
-                   at,
-                   most_points<F>(ends),
-                   ContactFrame<F>::load(rows, at),
-                   BodyPair<F>::load(w, end)};
-
+    Lanes<F> lanes = load<F>(w, row);
     if constexpr (Kind == Pass::warm_start) {
       lanes.warm_start();
     } else if constexpr (Kind == Pass::bounce) {
@@ -44,14 +34,13 @@ struct SolveContacts {
             [&](int lane) -> auto& { return w.travels[slot_of(ends[lane].body_a)]; });
         const auto b = gather<F, Twist>(
             [&](int lane) -> auto& { return w.travels[slot_of(ends[lane].body_b)]; });
-        at.store(rows.travel, lanes.frame.opening(a, b));
+        lanes.at.store(lanes.rows.travel, lanes.frame.opening(a, b));
       }
       lanes.grip(lanes.push());
     }
     lanes.bodies.store(w, end);
   }
 
- private:
   template <class F>
   struct Lanes {
     const StepSettings& settings;
@@ -61,7 +50,7 @@ struct SolveContacts {
     BlockAccess<F> at;
     int points;
     ContactFrame<F> frame;
-    BodyPair<F> bodies;
+    Pair<F> bodies;
 
     KILN_INLINE Vec3<F> lever(int i) const {
       return {1.0F, at(rows.points[i].lever_1), at(rows.points[i].lever_2)};
@@ -83,8 +72,8 @@ struct SolveContacts {
       const F inverse_h = 1 / settings.h;
       const auto loose = bodies.a.dynamic * bodies.b.dynamic > 0.0F;
       const F rate = select(loose, F(settings.contact.rate), F(settings.fixed_contact.rate));
-      const F scale =
-          select(loose, F(settings.contact.mass_scale), F(settings.fixed_contact.mass_scale));
+      const F scale = Pair<F>::contact_mass_scale(
+          select(loose, F(settings.contact.mass_scale), F(settings.fixed_contact.mass_scale)));
 
       // Each visit to a point sets its impulse to max(keep impulse - gain . opening - bias, 0).
       struct Point {
@@ -217,6 +206,21 @@ struct SolveContacts {
       bodies.apply(frame.pushing(pushed));
     }
   };
+
+  template <class F>
+  KILN_INLINE Lanes<F> load(const Arrays& w, std::int32_t row) const {
+    const RowEnds* ends = &w.row_ends[row];
+    ContactRows& rows = w.contact_rows[row / block_lanes];
+    const BlockAccess<F> at{row % block_lanes};
+    return {w.settings,
+            ends_substep,
+            rows,
+            ends[0].has_extras != 0 ? &w.extra_rows[row / block_lanes] : nullptr,
+            at,
+            most_points<F>(ends),
+            ContactFrame<F>::load(rows, at),
+            Pair<F>::load(w, [&](int lane) -> auto& { return ends[lane]; })};
+  }
 };
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 // A body with n such contacts is split into n copies of 1/n of its mass, whose velocities are
 // averaged after each pass, in the order of the contacts' keys. Tonge, Benevolenski and Voroshilov
 // 2012, "Mass Splitting for Jitter-Free Parallel Rigid Body Simulation".
+#include "core/sort.h"
 #include "simulate/destruction/live.h"
 #include "simulate/stages.h"
 
@@ -37,24 +38,12 @@ KILN_HOST_DEVICE void fill_crowd(const Arrays& w, std::int32_t row) {
   }
 }
 
-/// Shell sort, with Knuth's gaps.
-KILN_INLINE void sort_crowd(CrowdEntry* entries, std::int32_t count) {
-  std::int32_t gap = 1;
-  while (gap < count / 3) gap = 3 * gap + 1;
-  for (; gap > 0; gap /= 3) {
-    for (std::int32_t i = gap; i < count; ++i) {
-      const CrowdEntry entry = entries[i];
-      std::int32_t j = i;
-      for (; j >= gap && entries[j - gap].key > entry.key; j -= gap) entries[j] = entries[j - gap];
-      entries[j] = entry;
-    }
-  }
-}
-
 KILN_HOST_DEVICE void split_crowded_body(const Arrays& w, std::int32_t item) {
   const std::int32_t body = w.crowded_bodies[item];
   const Range crowd = w.crowds[body];
-  sort_crowd(&w.crowd_entries[crowd.first], crowd.count);
+  sort_by_key(
+      crowd.count, [&](std::int32_t i) -> auto& { return w.crowd_entries[crowd.first + i]; },
+      [](const CrowdEntry& entry) { return entry.key; });
   SolverBody<float> share = w.solver_bodies[body];
   share.inverse_mass = share.inverse_mass * static_cast<float>(crowd.count);
   share.inverse_inertia = share.inverse_inertia * static_cast<float>(crowd.count);

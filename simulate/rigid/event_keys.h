@@ -38,7 +38,8 @@ struct EventKeys : Section {
   TextKey joint = add({.name = "joint",
                        .only = "drive break",
                        .required = true,
-                       .doc = "The name of a repeated joint stands for each copy."});
+                       .doc = "The name of a repeated joint stands for each copy. A robot's is "
+                              "ROBOT/JOINT, in which `*` is a wildcard."});
   VectorKey force =
       add({.name = "force", .only = "force", .unit = "N", .doc = "In the world frame."});
   VectorKey torque =

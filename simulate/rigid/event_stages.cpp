@@ -17,7 +17,10 @@ KILN_HOST_DEVICE void push_body(const Arrays& w, std::int32_t env, const EventPa
   const float time = sudden ? 1 : static_cast<float>(w.settings.dt);
   add_chunk_load(w, env, event.target, arm, event.vector * time, event.angular * time, sudden);
   if (body.type != BodyType::dynamic) return;
-  if (sudden) {
+  if (sudden && w.columns[env * w.sizes.bodies + event.target].articulated) {
+    motion.force += event.vector / static_cast<float>(w.settings.dt);
+    motion.torque += moment / static_cast<float>(w.settings.dt);
+  } else if (sudden) {
     motion.velocity += scaled(body.response.inverse_mass, event.vector);
     motion.angular_velocity += world_inverse_inertia(body.response, motion.orientation) * moment;
   } else {
@@ -90,7 +93,9 @@ KILN_HOST_DEVICE void apply_env_events(const Arrays& w, std::int32_t index) {
     if (env.step < planned.first_step || env.step >= planned.end_step) continue;
     EventParams event = planned;
     if (event.input.slot >= 0 && !follow_input(w, index, event)) continue;
-    if (event.type == EventType::set_gravity) {
+    if (event.type == EventType::set_input) {
+      input_of(w, index, event.target) = event.value;
+    } else if (event.type == EventType::set_gravity) {
       env.gravity = event.vector;
       for (std::int32_t body = 0; body < w.sizes.bodies; ++body) {
         w.nudged[carrier_slot(w, index, body)] = 1;

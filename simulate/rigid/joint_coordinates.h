@@ -117,8 +117,9 @@ struct LockBlock {
   }
 
   /// `locked` is 1 or 0 for each lockable coordinate.
+  template <class Pair>
   KILN_INLINE void factor(std::uint32_t locks, const F* locked,
-                          const JointCoordinates<F>& coordinates, const BodyPair<F>& bodies) {
+                          const JointCoordinates<F>& coordinates, const Pair& bodies) {
     for_locks(locks, [&](int i) {
       const Jacobian<F> response = bodies.response(coordinates.row[i]);
       const F diagonal = dot(coordinates.row[i], response);

@@ -52,7 +52,6 @@ struct SolveJoints {
     }
   }
 
- private:
   struct LaneEnds {
     BodyEnd body_a, body_b;
     std::int32_t joint;
@@ -66,12 +65,13 @@ struct SolveJoints {
     static constexpr std::uint32_t drives = 0;
   };
 
-  template <class F, class Rows>
+  /// `Pair` is BodyPair, or what stands in for it on a robot.
+  template <class F, class Rows, template <class> class Pair = BodyPair>
   struct Lanes {
     const Arrays& w;
     const LaneEnds* ends;
     Rows rows;  ///< Those of any lane.
-    BodyPair<F> bodies;
+    Pair<F> bodies;
     JointImpulses<F> impulses;
     JointCoordinates<F> coordinates;
     LockBlock<F> block;
@@ -86,7 +86,7 @@ struct SolveJoints {
 
     KILN_INLINE void solve(bool is_last) {
       const auto end = [&](int lane) -> auto& { return ends[lane]; };
-      bodies = BodyPair<F>::load(w, end);
+      bodies = Pair<F>::load(w, end);
       impulses = gather<F, JointImpulses>(
           [&](int lane) -> auto& { return w.joint_impulses[ends[lane].joint]; });
       if constexpr (Kind == Pass::warm_start) {

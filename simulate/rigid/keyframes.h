@@ -12,6 +12,13 @@ KILN_HOST_DEVICE inline Vec3d rotation_vector(const Quatd& q) {
   return q.vector() * ((q.w < 0 ? -2 : 2) * kiln::atan2(sine, abs(q.w)) / sine);
 }
 
+KILN_HOST_DEVICE inline Quatd from_rotation_vector(const Vec3d& turn) {
+  const double angle = length(turn);
+  if (angle == 0) return Quatd::identity();
+  const Vec3d v = turn * (kiln::sin(angle / 2) / angle);
+  return {v.x, v.y, v.z, kiln::cos(angle / 2)};
+}
+
 /// The pose at `time`, moving at a steady velocity and spin between one keyframe and the next.
 KILN_HOST_DEVICE inline Posed keyframed_pose(Span<const Keyframe> keyframes, double time) {
   std::int32_t next = 0;
@@ -31,10 +38,7 @@ KILN_HOST_DEVICE inline Posed keyframed_pose(Span<const Keyframe> keyframes, dou
   const double share = (time - from.time) / (to.time - from.time);
   const Vec3d position = from.position + (to.position - from.position) * share;
   const Vec3d turn = rotation_vector(to_double(to.orientation) * conjugate(start)) * share;
-  const double angle = length(turn);
-  if (angle == 0) return {position, start};
-  const Vec3d v = turn * (kiln::sin(angle / 2) / angle);
-  return {position, Quatd{v.x, v.y, v.z, kiln::cos(angle / 2)} * start};
+  return {position, from_rotation_vector(turn) * start};
 }
 
 }  // namespace kiln

@@ -32,8 +32,9 @@ struct BodyParams {
   std::uint32_t locked_axes = 0;  ///< Bits 0-2: translation along world x, y, z. 3-5: rotation.
   bool gyroscopic = true;
   bool bullet = false;
-  Range keyframes;  ///< In Params::keyframes, by rising time.
-  Range colliders;  ///< In Params::colliders.
+  bool articulated = false;  ///< A link that its robot moves.
+  Range keyframes;           ///< In Params::keyframes, by rising time.
+  Range colliders;           ///< In Params::colliders.
 };
 
 /// A pose that a kinematic body passes through. It rests before the first and after the last.
@@ -111,6 +112,7 @@ enum class EventType : std::int32_t {
   impulse,               ///< Body: `vector` [N s] at `point`, and `angular` [N m s].
   set_velocity,          ///< Body: `vector`.
   set_angular_velocity,  ///< Body: `angular`.
+  set_input,             ///< Input: `value`.
   set_gravity,           ///< `vector`.
   set_linear_damping,    ///< Body: `value`.
   set_angular_damping,   ///< Body: `value`.

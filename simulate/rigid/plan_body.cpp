@@ -74,22 +74,6 @@ ShapeMass solid_mass(const Mesh& mesh) {
   return solid.volume > 0 ? ShapeMass{solid.volume, solid.center, solid.inertia} : ShapeMass{};
 }
 
-void store_pieces(const Asset& asset, AssetGeometry& geometry, GeometryStore& store) {
-  if (asset.chunks.empty()) {
-    geometry.pieces.push_back(store_piece(asset.hulls, store));
-    geometry.pieces.back().mass = solid_mass(asset.mesh);
-    return;
-  }
-  geometry.piece_of_chunk.assign(asset.chunks.size(), -1);
-  for (const std::int32_t leaf : leaf_chunk_numbers(asset)) {
-    const Chunk& chunk = asset.chunks[leaf];
-    geometry.piece_of_chunk[leaf] = static_cast<std::int32_t>(geometry.pieces.size());
-    geometry.pieces.push_back(store_piece(chunk.hulls, store));
-    geometry.pieces.back().chunk = leaf;
-    geometry.pieces.back().mass = {chunk.volume, chunk.centroid, chunk.inertia};
-  }
-}
-
 void plan_asset(Planner& planner, std::int32_t index, const Drawn& body, bool dynamic) {
   const auto& keys = keys_of<BodyKeys>();
   const SceneAsset& source = planner.scene.assets[index];
@@ -230,6 +214,22 @@ void plan_chunks(Planner& planner, BodyPlan& plan, const std::string& name,
 }
 
 }  // namespace
+
+void store_pieces(const Asset& asset, AssetGeometry& geometry, GeometryStore& store) {
+  if (asset.chunks.empty()) {
+    geometry.pieces.push_back(store_piece(asset.hulls, store));
+    geometry.pieces.back().mass = solid_mass(asset.mesh);
+    return;
+  }
+  geometry.piece_of_chunk.assign(asset.chunks.size(), -1);
+  for (const std::int32_t leaf : leaf_chunk_numbers(asset)) {
+    const Chunk& chunk = asset.chunks[leaf];
+    geometry.piece_of_chunk[leaf] = static_cast<std::int32_t>(geometry.pieces.size());
+    geometry.pieces.push_back(store_piece(chunk.hulls, store));
+    geometry.pieces.back().chunk = leaf;
+    geometry.pieces.back().mass = {chunk.volume, chunk.centroid, chunk.inertia};
+  }
+}
 
 void plan_body(Planner& planner, const Entry& entry) {
   const auto& keys = keys_of<BodyKeys>();

@@ -18,6 +18,7 @@ void pass_over_constraints(Executor& run, std::span<const Range> joint_colours,
       run.for_each_wide(Items::fixed(colour), SolveJoints<Kind>{ends_substep});
     }
   }
+  solve_robots(run, Kind, ends_substep);
   run.when(Counter::crowded, [&] {
     share_out_crowded_bodies(run);
     run.for_each_wide(Items::between(Counter::crowded_rows, Counter::all_rows),
@@ -38,11 +39,13 @@ void solve(Executor& run, std::span<const Range> joint_colours) {
   run.for_each_wide(all_rows(), PrepareContacts{});
   for (std::int32_t substep = 0; substep < settings.substeps; ++substep) {
     run.for_each_wide(bodies, IntegrateVelocities{});
+    accelerate_robots(run, substep == 0);
     if (substep == 0) pass_over_constraints<Pass::warm_start>(run, joint_colours);
     for (std::int32_t pass = 0; pass < settings.solve_passes; ++pass) {
       pass_over_constraints<Pass::solve>(run, joint_colours);
     }
     run.for_each_wide(bodies, IntegratePositions{});
+    advance_robots(run);
     for (std::int32_t pass = 1; pass <= settings.relax_passes; ++pass) {
       pass_over_constraints<Pass::relax>(run, joint_colours, pass == settings.relax_passes);
     }

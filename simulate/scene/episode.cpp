@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "simulate/articulation/build.h"
 #include "simulate/character/build.h"
 #include "simulate/control/build.h"
 #include "simulate/destruction/build_destructible.h"
@@ -47,9 +48,11 @@ SceneModel build_model(const Scene& scene) {
     planner.plan.materials.push_back(planner.add_instance(material, "materials." + material.name));
   }
   for (const Entry& body : root[keys.bodies]) plan_body(planner, body);
+  plan_robots(planner, root[keys.robots]);
   for (const Entry& character : root[keys.characters]) plan_character(planner, character);
   for (const Entry& vehicle : root[keys.vehicles]) plan_vehicle(planner, vehicle);
   for (const Entry& joint : root[keys.joints]) plan_joint(planner, joint);
+  plan_link_joints(planner);
   for (const Entry& event : root[keys.events]) plan_event(planner, event);
   for (const Entry& sensor : root[keys.sensors]) plan_sensor(planner, sensor);
   Controls controls = plan_actions(planner, root);
@@ -75,6 +78,7 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   draw_samples(draft);
   params.gravity = to_float(draft.drawn(plan.root)[keys_of<SceneKeys>().gravity]);
   for (const BodyPlan& body : plan.bodies) build_body(draft, body);
+  for (const RobotPlan& robot : plan.robots) build_robot(draft, robot);
   for (const CharacterPlan& character : plan.characters) build_character(draft, character);
   for (const VehiclePlan& vehicle : plan.vehicles) build_vehicle(draft, vehicle);
   scatter_bodies(draft);

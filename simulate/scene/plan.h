@@ -34,6 +34,16 @@ struct BodyPlan : Instance {
   std::vector<std::int32_t> file_samples;
 };
 
+/// A link's or a coordinate's entries: those whose names match it, with the last to have its way.
+using Matches = std::vector<Instance>;
+
+struct RobotPlan : Instance {
+  const RobotDescription* description = nullptr;
+  std::int32_t layout = 0;     ///< In RobotModel::layouts.
+  std::vector<Matches> links;  ///< One for each of the layout's.
+  std::vector<Matches> axes;
+};
+
 struct CharacterPlan : BodyPlan {
   std::int32_t velocity_input = 0, jump_input = 0;
 };
@@ -49,7 +59,8 @@ struct JointPlan : Instance {
 };
 
 struct EventPlan : Instance {
-  Range targets;  ///< Body columns or joints.
+  Range targets;                     ///< Body columns or joints.
+  std::vector<std::int32_t> drives;  ///< In place of them, the inputs of robots' joints.
 };
 
 struct SensorPlan : Instance {
@@ -110,6 +121,7 @@ struct ScenePlan {
   std::vector<RigidInputPlan> rigid_inputs;
   std::vector<Instance> materials;
   std::vector<BodyPlan> bodies;
+  std::vector<RobotPlan> robots;
   std::vector<CharacterPlan> characters;
   std::vector<VehiclePlan> vehicles;
   std::vector<JointPlan> joints;

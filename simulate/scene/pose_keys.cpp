@@ -3,15 +3,12 @@
 #include "core/elementary.h"
 
 namespace kiln {
-namespace {
 
 Quatd from_euler_angles(const Vec3d& angles) {
   const Vec3d half = angles * 0.5;
   return Quatd{0, 0, sin(half.z), cos(half.z)} * Quatd{0, sin(half.y), 0, cos(half.y)} *
          Quatd{sin(half.x), 0, 0, cos(half.x)};
 }
-
-}  // namespace
 
 PoseKeys::PoseKeys(Section& section, std::string_view position_doc, bool has_defaults)
     : position(section.add({.name = "position",

@@ -4,6 +4,9 @@
 
 namespace kiln {
 
+/// Turns about the fixed x, y and z axes, in that order.
+Quatd from_euler_angles(const Vec3d& angles);
+
 /// The keys that place something, for a section to include.
 struct PoseKeys {
   /// Without `has_defaults`, what is not given comes from the pose that read() is handed.

@@ -27,10 +27,10 @@ struct Obstacle {
   }
 };
 
-std::vector<Obstacle> obstacles_of(const EpisodeDraft& draft, const BodyPlan& plan) {
+std::vector<Obstacle> obstacles_of(const EpisodeDraft& draft, Range columns) {
   const Params& params = draft.episode.params;
   std::vector<Obstacle> obstacles;
-  for (std::int32_t column = plan.columns.first; column < plan.columns.end(); ++column) {
+  for (std::int32_t column = columns.first; column < columns.end(); ++column) {
     const BodyParams& body = params.bodies[column];
     for (std::int32_t i = body.colliders.first; i < body.colliders.end(); ++i) {
       const ColliderParams& collider = params.colliders[i];
@@ -107,7 +107,7 @@ Vec3d find_free_place(const EpisodeDraft& draft, const BodyPlan& plan, const Obs
   const Drawn scatter = scatter_of(plan);
   const Boundsd region{scatter[keys.min], scatter[keys.max]};
   const double gap = scatter[keys.gap];
-  const std::vector<Obstacle> pieces = obstacles_of(draft, plan);
+  const std::vector<Obstacle> pieces = obstacles_of(draft, plan.columns);
   RandomStream random(draft.scene.seed, draft.number,
                       hash_text(draft.sample_keys[plan.position_sample].path));
   for (int attempt = 0; attempt < scatter_attempts; ++attempt) {
@@ -145,17 +145,22 @@ void scatter_bodies(EpisodeDraft& draft) {
   for (const BodyPlan& plan : draft.plan.bodies) {
     if (plan.position_sample < 0) continue;
     const double gap = scatter_of(plan)[keys_of<ScatterKeys>().gap];
-    for (const Obstacle& piece : obstacles_of(draft, plan)) {
+    for (const Obstacle& piece : obstacles_of(draft, plan.columns)) {
       cell_size = max(cell_size, max_component(piece.bounds.size()) + 2 * gap + 1e-9);
     }
   }
   if (cell_size == 0) return;
 
   ObstacleGrid grid(draft.model.geometry.view(), cell_size);
-  for (const CharacterPlan& plan : draft.plan.characters) grid.add(obstacles_of(draft, plan)[0]);
+  const RobotSizes& robots = draft.model.robots.sizes;
+  for (const Obstacle& piece : obstacles_of(draft, {robots.first_link, robots.links})) {
+    grid.add(piece);
+  }
+  for (const CharacterPlan& plan : draft.plan.characters)
+    grid.add(obstacles_of(draft, plan.columns)[0]);
   const auto add_to_grid = [&](const BodyPlan& plan) {
     if (Drawn(*plan.entry)[keys_of<BodyKeys>().trigger]) return;
-    for (const Obstacle& piece : obstacles_of(draft, plan)) grid.add(piece);
+    for (const Obstacle& piece : obstacles_of(draft, plan.columns)) grid.add(piece);
   };
   for (const BodyPlan& plan : draft.plan.bodies) {
     if (plan.position_sample < 0) add_to_grid(plan);

@@ -1,6 +1,7 @@
 // The top level of a scene.
 #pragma once
 
+#include "simulate/articulation/keys.h"
 #include "simulate/character/keys.h"
 #include "simulate/control/action_keys.h"
 #include "simulate/control/sensor_keys.h"
@@ -117,6 +118,9 @@ struct SceneKeys : Section {
                             .doc = "Each is drawn once an episode, for all bodies that name it."});
   NamedKey bodies = add(
       {.name = "bodies", .section = section_of<BodyKeys>, .doc = "Recorded in the order written."});
+  NamedKey robots = add({.name = "robots",
+                         .section = section_of<RobotKeys>,
+                         .doc = "Their links are bodies, named ROBOT/LINK."});
   NamedKey joints = add({.name = "joints",
                          .section = section_of<JointKeys>,
                          .doc = "Between two bodies, or a body and the world."});

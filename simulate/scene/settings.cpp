@@ -201,9 +201,12 @@ Scene read_scene(const Value& tree, const std::string& file, AssetSource& source
   Scene scene{.file = file, .settings = settings};
   read_run_settings(Drawn(settings->root), scene);
   for (Setting& setting : settings->root.settings) {
-    if (setting.key != keys.assets.key) continue;
     for (Entry& entry : setting.entries) {
-      settings->asset_groups.push_back(load_asset_group(entry, source, scene));
+      if (setting.key == keys.assets.key) {
+        settings->asset_groups.push_back(load_asset_group(entry, source, scene));
+      } else if (setting.key == keys.robots.key) {
+        settings->robots.push_back(source.load_robot(entry, scene));
+      }
     }
   }
   return scene;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/span.h"
+#include "simulate/articulation/description.h"
 #include "simulate/scene/entry.h"
 #include "simulate/scene/scene.h"
 
@@ -24,6 +25,7 @@ struct AssetGroup {
 struct SceneSettings {
   Entry root;
   std::vector<AssetGroup> asset_groups;
+  std::vector<RobotDescription> robots;  ///< One for each entry of `robots:`.
 };
 
 /// Gives the assets of one entry, in order.
@@ -32,6 +34,8 @@ class AssetSource {
   virtual ~AssetSource() = default;
   virtual std::vector<std::shared_ptr<const Asset>> load(const Drawn& entry,
                                                          std::vector<std::string>& warnings) = 0;
+  /// Adds the robot's meshes to the scene's assets, and leaves its URDF in the entry.
+  virtual RobotDescription load_robot(Entry& entry, Scene& scene) = 0;
 };
 
 /// Checks every key, and only then loads the assets.

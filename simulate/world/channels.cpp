@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "simulate/articulation/channels.h"
 #include "simulate/collide/scene_query.h"
 #include "simulate/control/readings.h"
 #include "simulate/world.h"
@@ -60,6 +61,7 @@ struct ChannelGroup {
   Cadence cadence;
   std::int64_t items;  ///< In a row; for events, the rows.
   std::string_view names = {};
+  std::span<const std::int64_t> inner = {};  ///< Further axes, which items count along fastest.
 };
 
 class LayoutLister {
@@ -75,6 +77,10 @@ class LayoutLister {
     channel.cadence = group.cadence;
     channel.type = stored_type<typename Stored<Value>::Element>();
     if (group.cadence != Cadence::event) channel.shape.push_back(group.items);
+    for (const std::int64_t extent : group.inner) {
+      channel.shape.front() /= extent;
+      channel.shape.push_back(extent);
+    }
     for (const std::int64_t extent : Stored<Value>::shape) channel.shape.push_back(extent);
     channel.units = units;
     if (std::is_same_v<Value, Quatf>) channel.meaning = Meaning::orientation;
@@ -271,6 +277,37 @@ void declare_break_channels(auto& channels, const ChannelSource& source) {
   channels.add(group, "cause", "", [&](int i) { return static_cast<std::uint8_t>(rows[i].cause); });
 }
 
+void declare_robot_channels(auto& channels, const RobotLayout& robot, const Arrays& w) {
+  const RobotNames names(robot);
+  const ChannelGroup joints{"robots", robot.name, Cadence::frame, robot.axes.count, names.joints};
+  const auto axis = [&](int i) -> auto& { return w.robot_axes[robot.axes.first + i]; };
+  if (robot.axes.count > 0) {
+    channels.add(joints, "position", "rad or m", [&](int i) { return axis(i).position; });
+    channels.add(joints, "velocity", "rad/s or m/s",
+                 [&](int i) { return axis(i).memory.velocity; });
+    channels.add(joints, "effort", "N m or N", [&](int i) { return axis(i).effort; });
+  }
+  RobotMatrices matrices(robot, w);
+  const std::int64_t count = matrices.coordinates();
+  const std::array<std::int64_t, 2> inner{6, count};
+  ChannelGroup group{"robots", robot.name, Cadence::frame, count, names.coordinates};
+  if (robot.records_gravity_torque) {
+    channels.add(group, "gravity_torque", "N m or N",
+                 [&](int i) { return matrices.gravity_torque(i); });
+  }
+  if (robot.records_mass_matrix) {
+    group.items = count * count;
+    group.inner = std::span(inner).last(1);
+    channels.add(group, "mass_matrix", "kg m^2, kg m or kg",
+                 [&](int i) { return matrices.mass_matrix(i); });
+  }
+  if (robot.records_jacobian) {
+    group = {"robots",    robot.name, Cadence::frame, count * 6 * robot.links.count,
+             names.links, inner};
+    channels.add(group, "jacobian", "m or 1", [&](int i) { return matrices.jacobian(i); });
+  }
+}
+
 void declare_channels(auto& channels, const Model& model, const ChannelSource& source,
                       std::span<const QueryResult> answers) {
   declare_body_channels(channels, model, source.episode);
@@ -280,6 +317,9 @@ void declare_channels(auto& channels, const Model& model, const ChannelSource& s
   if (model.has_triggers) declare_trigger_channels(channels, source);
   if (!model.joint_names.empty()) declare_joint_channels(channels, model, source.episode);
   declare_sensor_channels(channels, model, source.episode);
+  for (const RobotLayout& robot : model.robots.layouts) {
+    declare_robot_channels(channels, robot, source.episode);
+  }
   if (!model.query_names.empty()) declare_query_channels(channels, model, answers);
   for (const DestructibleLayout& layout : model.destructibles) {
     declare_destructible_channels(channels, layout, source.episode);
@@ -301,6 +341,7 @@ Layout world_layout(const Model& model) {
                                {"wheels/name", model.wheel_names}}) {
     if (!list.names.empty()) lister.layout.name_lists.push_back(list);
   }
+  for (const RobotLayout& robot : model.robots.layouts) list_robot_names(robot, lister.layout);
   return lister.layout;
 }
 

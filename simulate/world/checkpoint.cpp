@@ -87,7 +87,12 @@ void check_saved_contact(const Arrays& episode, const SavedContact& saved, const
   require_state(is_carrier(episode, slot_of(link.body_a)) &&
                 is_carrier(episode, slot_of(link.body_b)) &&
                 is_index(link.points, max_manifold_points + 1) &&
-                link.colour >= (link.points > 0 ? 0 : no_colour) && link.colour <= crowded_colour);
+                link.colour >= (link.points > 0 ? 0 : no_colour) && link.colour <= robot_colour);
+  // Robots take the link's env from whichever end can move.
+  require_state(link.colour != robot_colour || is_writable(max(link.body_a, link.body_b)));
+  for (const BodyEnd end : {link.body_a, link.body_b}) {
+    require_state(!is_writable(end) || episode.columns[end].type == BodyType::dynamic);
+  }
 }
 
 }  // namespace

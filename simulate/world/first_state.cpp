@@ -83,6 +83,13 @@ void build_first_joints(const Arrays& episode) {
   });
 }
 
+void build_first_robots(const Arrays& episode) {
+  for (std::int32_t axis = 0; axis < episode.sizes.robots.axes; ++axis) {
+    const RobotAxisParams& params = episode.robot_axis_params[axis];
+    episode.robot_axes[axis] = {params.position, {params.velocity}};
+  }
+}
+
 /// Sets what the broad phase and the checks for tunnelling need to know of the whole episode.
 void survey_colliders(const Arrays& episode) {
   Env& env = episode.envs[0];
@@ -101,6 +108,14 @@ void survey_colliders(const Arrays& episode) {
     ++moving;
   }
   if (moving > 0) env.cell = static_cast<float>(sizes / moving);
+}
+
+/// Such a joint is solved with its robot, and has no colour.
+bool holds_link(const Params& params, const JointParams& joint) {
+  const auto is_link = [&](std::int32_t column) {
+    return column != world_body && params.bodies[column].articulated;
+  };
+  return is_link(joint.body_a) || is_link(joint.body_b);
 }
 
 }  // namespace
@@ -130,6 +145,7 @@ void build_first_state(const Arrays& episode, const Params& params) {
   copy_draws(params.vehicles, episode.vehicle_params);
   copy_draws(params.wheels, episode.wheel_params);
   copy_draws(params.joints, episode.joint_params);
+  copy_draws(params.robot_axes, episode.robot_axis_params);
   copy_draws(params.events, episode.events);
   copy_draws(params.queries, episode.queries);
   copy_draws(params.destructibles, episode.destructibles);
@@ -146,6 +162,7 @@ void build_first_state(const Arrays& episode, const Params& params) {
     enclose_colliders(episode, 0, column);
   }
   build_first_joints(episode);
+  build_first_robots(episode);
   build_first_islands(episode, params);
   survey_colliders(episode);
   build_first_samples(episode);
@@ -168,6 +185,7 @@ JointColours colour_joints(const Params& params, std::int32_t envs) {
   std::vector<std::vector<bool>> taken(group.size());
   std::vector<std::vector<std::int32_t>> members;
   for (std::int32_t joint = 0; joint < std::ssize(params.joints); ++joint) {
+    if (holds_link(params, params.joints[joint])) continue;
     std::vector<std::vector<bool>*> ends;
     for (const std::int32_t column : {params.joints[joint].body_a, params.joints[joint].body_b}) {
       if (column != world_body && group[column] != world_body)

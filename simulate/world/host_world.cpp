@@ -112,6 +112,11 @@ class HostWorld final : public World {
     storage_.download_env(&Arrays::vehicles, env, episode_);
     storage_.download_env(&Arrays::wheels, env, episode_);
     storage_.download_env(&Arrays::joint_loads, env, episode_);
+    storage_.download_env(&Arrays::robot_axes, env, episode_);
+    if (w_.sizes.robots.axes > 0) {
+      storage_.download_env(&Arrays::robot_axis_params, env, episode_);
+      storage_.download_env(&Arrays::envs, env, episode_);
+    }
     storage_.download_env(&Arrays::bonds, env, episode_);
     storage_.download_env(&Arrays::chunks, env, episode_);
     if (w_.sizes.destructibles > 0) storage_.download_env(&Arrays::columns, env, episode_);

@@ -48,6 +48,7 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
 
   begin_bodies(run);
   begin_joints(run);
+  begin_robots(run);
   place_rows(run);
   list_crowds(run);
   solve(run, joint_colours);
@@ -58,6 +59,7 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
   stop_tunnelling(run);
   load_chunks(run);
   damage_destructibles(run);
+  finish_robots(run);
   finish_bodies(run);
   split_islands(run);
   place_wheels(run);

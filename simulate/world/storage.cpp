@@ -23,6 +23,7 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
           .queries = static_cast<std::int32_t>(model.query_names.size()),
           .destructibles = static_cast<std::int32_t>(model.destructibles.size()),
           .bonds = model.bond_count};
+  n.robots = model.robots.sizes;
   n.inputs = static_cast<std::int32_t>(model.inputs.size());
   n.sensors = model.sensor_sizes;
   if (std::int64_t{n.sensors.values + n.inputs} * envs > INT32_MAX / 2) {
@@ -91,13 +92,16 @@ Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bo
   });
   if (!steps) {
     arrays_.geometry = model.geometry.view();
+    arrays_.robots = model.robots.view_through([](const auto& items) { return span_of(items); });
     return;
   }
-  arrays_.geometry = model.geometry.view_through([&]<class T>(const std::vector<T>& items) {
+  const auto copy_to_device = [&]<class T>(const std::vector<T>& items) {
     const Span<T> copy = allocate<T>(std::ssize(items));
     upload(copy, 0, items);
     return Span<const T>(copy);
-  });
+  };
+  arrays_.geometry = model.geometry.view_through(copy_to_device);
+  arrays_.robots = model.robots.view_through(copy_to_device);
   fill(arrays_.counters, 0);
   fill(arrays_.nudged, 0);
   for (std::int32_t slot = n.world_slot(); slot < n.body_slots(); ++slot) {
@@ -111,9 +115,9 @@ Storage::~Storage() {
 
 void Storage::reserve_contacts(std::int32_t contacts) {
   if (contacts <= arrays_.sizes.contacts) return;
-  if (contacts > most_contacts) {
-    throw MachineError({},
-                       "more than " + std::to_string(most_contacts) + " pairs of shapes overlap",
+  const std::int32_t most = most_contacts / (arrays_.sizes.robots.dofs > 0 ? block_lanes : 1);
+  if (contacts > most) {
+    throw MachineError({}, "more than " + std::to_string(most) + " pairs of shapes overlap",
                        "lower --envs, or start the bodies apart");
   }
   const std::int32_t kept = get(arrays_.counters, Counter::contact_slots);

@@ -9,10 +9,6 @@
 
 namespace kiln {
 
-#define KILN_WIDE_KERNEL(Kernel)                                                              \
-  template void run_lanes<KILN_LANES, Kernel, Arrays>(const void*, const void*, std::int32_t, \
-                                                      std::int32_t)
-
 KILN_WIDE_KERNEL(FindNewPairs);
 KILN_WIDE_KERNEL(BeginBodies);
 KILN_WIDE_KERNEL(IntegrateVelocities);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "simulate/articulation/state.h"
+
+namespace kiln {
+
+/// One robot's share of the forest, and what is recorded of it.
+struct RobotLayout {
+  std::string name;
+  Range links;
+  Range axes;  ///< Of its joints. The six of a floating base lie just before them.
+  std::vector<std::string> joint_names, link_names;
+  bool floats = false;
+  bool records_mass_matrix = false, records_jacobian = false, records_gravity_torque = false;
+};
+
+struct RobotModel {
+  /// `copy` takes a `const std::vector<T>&` and returns a `Span<const T>`.
+  template <class Copy>
+  RobotView view_through(Copy&& copy) const {
+    return {copy(links), copy(axes), copy(dofs), copy(columns), copy(joints), copy(ignored)};
+  }
+
+  RobotSizes sizes{};
+  std::vector<RobotLayout> layouts;
+  std::vector<RobotLink> links;
+  std::vector<RobotAxis> axes;
+  std::vector<RobotDof> dofs;
+  std::vector<std::int32_t> columns;
+  std::vector<std::int32_t> joints;
+  std::vector<std::uint8_t> ignored;
+};
+
+}  // namespace kiln

@@ -1,0 +1,162 @@
+// Robots at the two ends of a step.
+//
+// Links stay bodies for collision and recording, but the rigid solver never moves them. A floating
+// base keeps its state in its root's Body, and the joints keep theirs in Arrays::robot_axes.
+#include "simulate/articulation/kinematics.h"
+#include "simulate/rigid/keyframes.h"
+#include "simulate/stages.h"
+
+namespace kiln {
+namespace {
+
+using OneEnv = RobotLanes<float>;
+
+KILN_INLINE RobotAxisState& axis_state(const OneEnv& r, std::int32_t axis) {
+  return r.w.robot_axes[r.env * r.w.sizes.robots.axes + axis];
+}
+
+KILN_INLINE float axis_input(const OneEnv& r, std::int32_t axis, AxisInput input) {
+  const std::int32_t first = r.w.robots.axes[axis].inputs;
+  return first < 0 ? 0 : input_of(r.w, r.env, first + input);
+}
+
+KILN_INLINE void begin_axis(const OneEnv& r, std::int32_t index) {
+  const RobotAxisParams& params = r.w.robot_axis_params[r.env * r.w.sizes.robots.axes + index];
+  const RobotAxisState& state = axis_state(r, index);
+  const double x = state.position;
+  const double whole_turns =
+      r.w.robots.axes[index].slides ? 0 : elementary::nearest_integer(x * (1 / (2 * pi)));
+  const auto from_start = [&](float position) { return static_cast<float>(position - x); };
+  r.put(r.axes[index].constants, {.start = static_cast<float>(x - whole_turns * (2 * pi)),
+                                  .low = from_start(params.low),
+                                  .high = from_start(params.high),
+                                  .target = from_start(axis_input(r, index, target_input)),
+                                  .target_velocity = axis_input(r, index, target_velocity_input),
+                                  .effort = axis_input(r, index, effort_input),
+                                  .damping = params.damping,
+                                  .friction = params.friction,
+                                  .armature = params.armature,
+                                  .stiffness = params.stiffness,
+                                  .drive_damping = params.drive_damping,
+                                  .max_force = params.max_force});
+  r.put(r.axes[index].memory, state.memory);
+}
+
+/// A ball's drives pull it the shortest way to the rotation that their three targets give.
+KILN_OUTLINED void begin_ball(const OneEnv& r, std::int32_t link) {
+  const std::int32_t first = r.w.robots.links[link].turns.first;
+  Vec3d position{};
+  Vec3d target{};
+  for (int k = 0; k < 3; ++k) {
+    position[k] = axis_state(r, first + k).position;
+    target[k] = axis_input(r, first + k, target_input);
+  }
+  const Quatd turn = from_rotation_vector(position);
+  const Vec3f error = to_float(rotation_vector(from_rotation_vector(target) * conjugate(turn)));
+  r.put(r.links[link].turn, to_float(turn));
+  for (int k = 0; k < 3; ++k) r.put(r.axes[first + k].constants.target, error[k]);
+}
+
+KILN_INLINE void begin_link(const OneEnv& r, std::int32_t index) {
+  const RobotLink& link = r.w.robots.links[index];
+  const Body& body = r.w.bodies[slot_of_link(r.w, r.env, index)];
+  const Motion<float>& motion = body.motion;
+  RobotLinkWork& work = r.links[index];
+  r.put(work.constants,
+        {body.mass, body.local_center, body.inertia,
+         motion.force + r.w.envs[r.env].gravity * (body.mass * body.gravity_scale), motion.torque,
+         to_float(body.center - r.w.bodies[slot_of_link(r.w, r.env, link.root)].center),
+         motion.orientation});
+  r.put(work.touched, link.jointed ? 1 : 0);
+  // Until the robot is done, so that the free flight of rigid bodies passes it by. A wheel may
+  // stand on any link, though, and needs it to move alike at every lane width.
+  if (r.w.sizes.vehicles == 0) r.w.awake[slot_of_link(r.w, r.env, index)] = 0;
+  if (link.parent >= 0) {
+    if (link.turns.count == 3) begin_ball(r, index);
+    return;
+  }
+  r.put(work.turn, motion.orientation);
+  for (int k = 0; k < link.turns.count; ++k) {
+    r.put(r.axes[link.slides.first + k].memory.velocity, motion.velocity[k]);
+    r.put(r.axes[link.turns.first + k].memory.velocity, motion.angular_velocity[k]);
+  }
+}
+
+/// A lane with no episode computes along with the others, on zeros.
+KILN_HOST_DEVICE void begin_env_robots(const Arrays& w, std::int32_t env) {
+  const OneEnv r(w, env);
+  const bool running = r.any_running();
+  w.link_contacts[env] = {};
+  w.saturations[env] = {};
+  for (std::int32_t axis = 0; axis < w.robots.axes.size; ++axis) {
+    r.put(r.axes[axis].travel, 0);
+    r.put(r.axes[axis].total, 0);
+    if (running) {
+      begin_axis(r, axis);
+    } else {
+      r.put(r.axes[axis].constants, {});
+      r.put(r.axes[axis].memory, {});
+    }
+  }
+  for (std::int32_t link = 0; link < w.robots.links.size; ++link) {
+    if (running) {
+      begin_link(r, link);
+    } else {
+      r.put(r.links[link].constants, {});
+      r.put(r.links[link].turn, Quatf::identity());
+      r.put(r.links[link].touched, 0);
+    }
+  }
+}
+
+KILN_INLINE void finish_axis(const OneEnv& r, std::int32_t index) {
+  const RobotAxis& axis = r.w.robots.axes[index];
+  const RobotAxisWork& work = r.axes[index];
+  const AxisMemory<float> last = r.get(work.memory);
+  RobotAxisState& state = axis_state(r, index);
+  if (r.w.robots.links[axis.link].parent >= 0) state.position += r.get(work.travel) + 0.0F;
+  state.memory = {last.velocity + 0.0F, last.change + 0.0F, last.drive + 0.0F,
+                  last.friction + 0.0F, last.low + 0.0F,    last.high + 0.0F};
+  state.effort = r.get(work.total) / static_cast<float>(r.w.settings.dt) + 0.0F;
+}
+
+KILN_HOST_DEVICE void finish_env_robots(const Arrays& w, std::int32_t env) {
+  const OneEnv r(w, env);
+  if (!r.any_running()) return;
+  for (const RobotDof& dof : w.robots.dofs) {
+    for (std::int32_t axis = dof.axis; axis >= 0; axis = w.robots.axes[axis].next_mimic) {
+      finish_axis(r, axis);
+      const RobotAxis& own = w.robots.axes[axis];
+      axis_state(r, axis).position = axis_state(r, dof.axis).position * own.ratio + own.offset;
+    }
+  }
+  for (std::int32_t index = 0; index < w.robots.links.size; ++index) {
+    const RobotLink& link = w.robots.links[index];
+    if (link.last_dof < 0) continue;
+    // No link may stop short of where its joints put it, and robots never sleep.
+    const std::int32_t slot = slot_of_link(w, env, index);
+    w.free_travel[slot].reset();
+    w.kept_impulse[slot].reset();
+    w.nudged[slot] = 1;
+    w.awake[slot] = 1;
+    if (link.parent < 0 || link.turns.count != 3) continue;
+    const Vec3d turn = unsigned_zeros(rotation_vector(to_double(r.get(r.links[index].turn))));
+    for (int k = 0; k < 3; ++k) axis_state(r, link.turns.first + k).position = turn[k];
+  }
+}
+
+}  // namespace
+
+void begin_robots(Executor& run) {
+  if (!has_robots(run)) return;
+  run.for_each<begin_env_robots>(env_blocks(run), Cost::heavy);
+  list_link_contacts(run);
+}
+
+void finish_robots(Executor& run) {
+  if (!has_robots(run)) return;
+  run.for_each_wide(env_blocks(run), PublishLinks{}, Cost::heavy);
+  run.for_each<finish_env_robots>(Items::fixed(run.data().sizes.envs), Cost::heavy);
+}
+
+}  // namespace kiln
