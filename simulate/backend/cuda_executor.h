@@ -66,6 +66,11 @@ class CudaExecutor {
   void for_each_narrow(Items items, const Kernel& kernel) {
     launch(items, Cost::heavy, kernel);
   }
+  template <class Kernel>
+  void for_each_wide_in_parts(std::int32_t first_counter, std::int32_t parts,
+                              const Kernel& kernel) {
+    for_each_wide(Items::between(first_counter, first_counter + parts), kernel);
+  }
 
   void sort(Span<std::uint64_t> Data::* keys) { device_.sort(data_.*keys); }
 

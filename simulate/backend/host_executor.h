@@ -52,11 +52,18 @@ class HostExecutor {
   /// The items start and end on multiples of `block_lanes`, and so must the cost.
   template <class Kernel>
   void for_each_wide(Items items, const Kernel& kernel, Cost cost = Cost::light) {
-    auto call = options_.lanes == 1 ? run_lanes<1, Kernel, Data> : run_lanes<4, Kernel, Data>;
-#ifdef __x86_64__
-    if (options_.lanes == 8) call = run_lanes<8, Kernel, Data>;
-#endif
-    launch({call, &kernel, &data_}, items, cost);
+    launch_wide(items, kernel, cost);
+    if (options_.after_stage) options_.after_stage(kernel_name<Kernel>());
+  }
+
+  /// The same, for the items that `parts` + 1 consecutive counters divide. Threads share each
+  /// part as they do when it is a stage of its own, so its data stays in their caches.
+  template <class Kernel>
+  void for_each_wide_in_parts(std::int32_t first_counter, std::int32_t parts,
+                              const Kernel& kernel) {
+    for (std::int32_t part = first_counter; part < first_counter + parts; ++part) {
+      launch_wide(Items::between(part, part + 1), kernel, Cost::light);
+    }
     if (options_.after_stage) options_.after_stage(kernel_name<Kernel>());
   }
 
@@ -85,6 +92,15 @@ class HostExecutor {
   }
 
  private:
+  template <class Kernel>
+  void launch_wide(Items items, const Kernel& kernel, Cost cost) {
+    auto call = options_.lanes == 1 ? run_lanes<1, Kernel, Data> : run_lanes<4, Kernel, Data>;
+#ifdef __x86_64__
+    if (options_.lanes == 8) call = run_lanes<8, Kernel, Data>;
+#endif
+    launch({call, &kernel, &data_}, items, cost);
+  }
+
   void launch(const StageFunction& stage, Items items, Cost cost) {
     const std::int32_t first = items.first(data_.counters.data);
     const std::int32_t end = items.end(data_.counters.data);

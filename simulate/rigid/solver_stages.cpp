@@ -36,7 +36,7 @@ void pass_over_constraints(Executor& run, std::span<const Range> joint_colours,
 void solve(Executor& run, std::span<const Range> joint_colours) {
   const StepSettings& settings = run.data().settings;
   const Items bodies = live_slots(run);
-  run.for_each_wide(all_rows(), PrepareContacts{});
+  run.for_each_wide_in_parts(Counter::colour_rows, colour_count + 1, PrepareContacts{});
   for (std::int32_t substep = 0; substep < settings.substeps; ++substep) {
     run.for_each_wide(bodies, IntegrateVelocities{});
     accelerate_robots(run, substep == 0);
@@ -51,7 +51,7 @@ void solve(Executor& run, std::span<const Range> joint_colours) {
     }
   }
   run.when(Counter::bouncy, [&] { pass_over_constraints<Pass::bounce>(run, joint_colours); });
-  run.for_each_wide(all_rows(), KeepContactImpulses{});
+  run.for_each_wide_in_parts(Counter::colour_rows, colour_count + 1, KeepContactImpulses{});
 }
 
 }  // namespace kiln
