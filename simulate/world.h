@@ -52,6 +52,12 @@ class World {
   virtual void write_inputs(int env, std::int32_t first, std::span<const float> values) = 0;
   /// Advances every running env by the model's dt.
   virtual void step() = 0;
+  /// The same as `read` and then step(), but a GPU does both at once. `read` may call only
+  /// fault(), read_frame() and read_events().
+  virtual void read_and_step(const std::function<void()>& read) {
+    read();
+    step();
+  }
 
   /// Why the episode is invalid, naming the body and step. Such an env steps no further, and
   /// its frame holds no NaN.

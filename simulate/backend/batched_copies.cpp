@@ -19,6 +19,7 @@ void BatchedCopies::release(void* allocation) {
 
 void BatchedCopies::upload(void* device, const void* host, std::size_t bytes) {
   if (bytes == 0) return;
+  if (mode_ == Mode::snapshots) throw std::logic_error("a snapshot cannot be written to");
   Buffer& buffer = buffer_of(device, bytes);
   const auto first = static_cast<std::size_t>(static_cast<std::byte*>(device) - buffer.start);
   Window& read = buffer.read;
@@ -40,6 +41,14 @@ void BatchedCopies::download(void* host, const void* device, std::size_t bytes) 
   if (bytes == 0) return;
   Buffer& buffer = buffer_of(device, bytes);
   const auto first = static_cast<std::size_t>(static_cast<const std::byte*>(device) - buffer.start);
+  if (mode_ == Mode::snapshots) {
+    if (!buffer.snapshot) throw std::logic_error("a frame reads memory that has no snapshot");
+    std::memcpy(host, buffer.snapshot->bytes() + first, bytes);
+    return;
+  }
+  if (mode_ == Mode::watching && !buffer.snapshot) {
+    buffer.snapshot = memory_.make_snapshot(buffer.start, buffer.size);
+  }
   Window& read = buffer.read;
   if (first < read.first || first + bytes > read.end()) {
     send(buffer);
@@ -60,6 +69,28 @@ void BatchedCopies::flush() {
     send(buffer);
     buffer.read.bytes.clear();
   }
+}
+
+void BatchedCopies::watch(const std::function<void()>& reads) { call_in(Mode::watching, reads); }
+
+void BatchedCopies::take_snapshots() {
+  flush();
+  for (auto& [start, buffer] : buffers_) {
+    if (buffer.snapshot) buffer.snapshot->take();
+  }
+}
+
+void BatchedCopies::read_snapshots(const std::function<void()>& reads) {
+  call_in(Mode::snapshots, reads);
+}
+
+void BatchedCopies::call_in(Mode mode, const std::function<void()>& reads) {
+  struct Restore {
+    Mode& mode;
+    ~Restore() { mode = Mode::plain; }
+  } const restore{mode_};
+  mode_ = mode;
+  reads();
 }
 
 BatchedCopies::Buffer& BatchedCopies::buffer_of(const void* address, std::size_t bytes) {

@@ -24,6 +24,12 @@ class BatchedCopies final : public DeviceMemory {
   /// Sends what was held back and forgets what was read. Call it before kernels run.
   void flush();
 
+  /// From now on, take_snapshots() covers each allocation that `reads` downloads from.
+  void watch(const std::function<void()>& reads);
+  void take_snapshots();
+  /// Calls `reads`, whose downloads come from the snapshots and so wait for no later kernel.
+  void read_snapshots(const std::function<void()>& reads);
+
  private:
   /// Some of an allocation's bytes, on the host.
   struct Window {
@@ -37,13 +43,17 @@ class BatchedCopies final : public DeviceMemory {
     std::size_t size;
     Window read;  ///< It shows the writes that are held back, too.
     Window written;
+    std::unique_ptr<Snapshot> snapshot;
   };
+  enum class Mode : std::uint8_t { plain, watching, snapshots };
 
   Buffer& buffer_of(const void* address, std::size_t bytes);
   void send(Buffer& buffer);
+  void call_in(Mode mode, const std::function<void()>& reads);
 
   DeviceMemory& memory_;
   std::map<const void*, Buffer> buffers_;
+  Mode mode_ = Mode::plain;
 };
 
 }  // namespace kiln

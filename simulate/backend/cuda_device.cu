@@ -40,6 +40,57 @@ using Stream = std::unique_ptr<CUstream_st, Destroyer<cudaStreamDestroy>>;
 using Graph = std::unique_ptr<CUgraph_st, Destroyer<cudaGraphDestroy>>;
 using ReadyGraph = std::unique_ptr<CUgraphExec_st, Destroyer<cudaGraphExecDestroy>>;
 using Allocation = std::unique_ptr<void, Destroyer<cudaFree>>;
+using PinnedMemory = std::unique_ptr<void, Destroyer<cudaFreeHost>>;
+using Event = std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>;
+
+Stream make_stream() {
+  cudaStream_t made = nullptr;
+  check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "make a stream");
+  return Stream(made);
+}
+
+/// A quick copy within the device holds up the stages. The slow one to the host runs beside them.
+class PinnedSnapshot final : public Snapshot {
+ public:
+  PinnedSnapshot(cudaStream_t stages, const void* source, Allocation staged, std::size_t size)
+      : stages_(stages), source_(source), size_(size), staged_(std::move(staged)) {
+    void* pinned = nullptr;
+    check(cudaMallocHost(&pinned, size), "allocate pinned memory");
+    pinned_.reset(pinned);
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
+    is_staged_.reset(event);
+  }
+  ~PinnedSnapshot() override { in_clean_up(cudaStreamSynchronize(to_host_.get())); }
+
+  void take() override {
+    bytes();  // The copy before this one may still be reading what is staged.
+    check(cudaMemcpyAsync(staged_.get(), source_, size_, cudaMemcpyDeviceToDevice, stages_),
+          "stage a frame");
+    check(cudaEventRecord(is_staged_.get(), stages_), "mark a frame");
+    check(cudaStreamWaitEvent(to_host_.get(), is_staged_.get()), "queue a frame");
+    check(cudaMemcpyAsync(pinned_.get(), staged_.get(), size_, cudaMemcpyDeviceToHost,
+                          to_host_.get()),
+          "send a frame");
+    is_on_host_ = false;
+  }
+
+  const std::byte* bytes() override {
+    if (!is_on_host_) check(cudaStreamSynchronize(to_host_.get()), "deliver a frame");
+    is_on_host_ = true;
+    return static_cast<const std::byte*>(pinned_.get());
+  }
+
+ private:
+  cudaStream_t stages_;
+  Stream to_host_ = make_stream();
+  const void* source_;
+  std::size_t size_;
+  Allocation staged_;
+  PinnedMemory pinned_;
+  Event is_staged_;
+  bool is_on_host_ = true;
+};
 
 /// Lets the first sort allocate its scratch memory while it is being captured.
 constexpr cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeRelaxed;
@@ -72,6 +123,10 @@ class Gpu final : public CudaDevice {
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
     transfer(to, from, bytes, cudaMemcpyDeviceToDevice);
+  }
+  std::unique_ptr<Snapshot> make_snapshot(const void* device, std::size_t bytes) override {
+    Allocation staged(allocate(bytes));
+    return std::make_unique<PinnedSnapshot>(stream(), device, std::move(staged), bytes);
   }
 
   void run(const std::function<void()>& stages) override {
@@ -146,11 +201,7 @@ class Gpu final : public CudaDevice {
 
   /// All work runs on the first stream. The others only capture the bodies of branches.
   cudaStream_t stream() {
-    if (depth_ == streams_.size()) {
-      cudaStream_t made = nullptr;
-      check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "make a stream");
-      streams_.emplace_back(made);
-    }
+    if (depth_ == streams_.size()) streams_.push_back(make_stream());
     return streams_[depth_].get();
   }
 

@@ -7,6 +7,17 @@
 
 namespace kiln {
 
+/// The host's copy of some device memory, which may arrive while later stages run.
+class Snapshot {
+ public:
+  virtual ~Snapshot() = default;
+
+  /// Copies the memory as the stages that are queued so far leave it.
+  virtual void take() = 0;
+  /// Waits for that copy.
+  virtual const std::byte* bytes() = 0;
+};
+
 /// Memory that kernels use. Host code reaches it only by copying.
 class DeviceMemory {
  public:
@@ -18,6 +29,8 @@ class DeviceMemory {
   virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// It must not outlive the allocation.
+  virtual std::unique_ptr<Snapshot> make_snapshot(const void* device, std::size_t bytes);
 };
 
 class Device : public DeviceMemory {

@@ -46,6 +46,18 @@ void EnvDriver::begin(const Job& job) {
   }
 }
 
+EnvDriver::Due EnvDriver::due() const {
+  if (!running_) return Due::nothing;
+  if (context_.world.fault(index_)) return Due::more;
+  const RunPlan& plan = context_.plan;
+  const std::int64_t step = step_ + 1;
+  if (step != next_stop_) return Due::nothing;
+  const bool is_more = plan.checks_every_step || step == plan.steps ||
+                       actions_.steps_to_next(step_) == 1 ||
+                       is_on_stride(step, plan.checkpoint_every);
+  return is_more ? Due::more : Due::frame;
+}
+
 void EnvDriver::after_step() {
   ++step_;
   if (context_.plan.records_events) gather_events();

@@ -50,6 +50,9 @@ class EnvDriver {
 
   /// The episode may end at once, if it is invalid or has no steps.
   void begin(const Job& job);
+  /// What after_step() will have to do. `more` may change the world, or need its live state.
+  enum class Due : std::uint8_t { nothing, frame, more };
+  Due due() const;
   /// Call it after each step of the world.
   void after_step();
   /// After either of those, the episode may wait for a decision. Null if it does not.

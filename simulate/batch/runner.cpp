@@ -40,7 +40,8 @@ class EnvGroup {
     for (EnvDriver& env : envs_) refill(env);
     answer_questions();
     while (running_ > 0 && !control_.stop.load(std::memory_order_relaxed)) {
-      step();
+      step_ahead(save_interval);
+      follow_step();
       answer_questions();
       if (save_interval > RunClock::duration::zero())
         save_older_than(RunClock::now() - save_interval);
@@ -49,8 +50,24 @@ class EnvGroup {
   }
 
  private:
-  void step() {
+  /// Takes a step, and more for as long as recording the one before is all that there is to do.
+  void step_ahead(RunClock::duration save_interval) {
+    const RunClock::time_point pause = save_interval > RunClock::duration::zero()
+                                           ? RunClock::now() + save_interval / 16
+                                           : RunClock::time_point::max();
     context_.world.step();
+    while (only_frames_are_due() && !control_.stop && RunClock::now() < pause) {
+      context_.world.read_and_step([this] { follow_step(); });
+    }
+  }
+
+  bool only_frames_are_due() const {
+    EnvDriver::Due most = EnvDriver::Due::nothing;
+    for (const EnvDriver& env : envs_) most = std::max(most, env.due());
+    return most == EnvDriver::Due::frame;
+  }
+
+  void follow_step() {
     control_.steps_taken.fetch_add(running_, std::memory_order_relaxed);
     for (EnvDriver& env : envs_) {
       if (!env.is_running()) continue;

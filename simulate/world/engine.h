@@ -17,6 +17,8 @@ class Engine {
   explicit Engine(const WorldOptions& options);
 
   DeviceMemory& memory();
+  /// The same memory; null where the host's copies are plain ones.
+  BatchedCopies* batched_memory() { return batched_ ? &*batched_ : nullptr; }
 
   /// Calls `stages`, with the CPU's threads standing by. Only within it may run() be called.
   void hold_threads(const std::function<void()>& stages) { device().run(stages); }

@@ -1,6 +1,8 @@
 // The World of every backend: the host's side of it, which reaches the arrays only by copying.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "simulate/control/readings.h"
 #include "simulate/world.h"
 #include "simulate/world/checkpoint.h"
@@ -60,21 +62,28 @@ class HostWorld final : public World {
   }
 
   void step() override {
-    drop_replaced_contacts();
-    engine_.hold_threads([this] {
-      const bool sort = steps_since_sort_++ % steps_between_sorts == 0 && is_sort_worth_it();
-      run(sort ? StageList::begin_step_and_sort : StageList::begin_step);
-      // No env can be over its capacity unless all together are.
-      if (counter(Counter::needed_slots) > w_.sizes.pair_capacity())
-        run(StageList::enforce_pair_capacity);
-      if (const std::int32_t needed = counter(Counter::needed_slots); needed > w_.sizes.contacts) {
-        storage_.reserve_contacts(needed);
-        run(StageList::find_new_pairs);
-      }
-      run(StageList::finish_step);
-    });
-    ++steps_;
-    if (counter(Counter::faulted) != 0) note_faults();
+    queue_step();
+    await_step();
+  }
+
+  void read_and_step(const std::function<void()>& read) override {
+    BatchedCopies* memory = engine_.batched_memory();
+    if (memory == nullptr) {
+      World::read_and_step(read);
+      return;
+    }
+    fetch_events();
+    if (!std::exchange(watches_frames_, true)) {
+      memory->watch([this] {
+        ChannelData unused;
+        read_frame(0, unused);
+        storage_.get(w_.envs, 0);  // Events name their step.
+      });
+    }
+    memory->take_snapshots();
+    queue_step();
+    memory->read_snapshots(read);
+    await_step();
   }
 
   std::optional<std::string> fault(int env) override { return status_[env].fault; }
@@ -181,6 +190,28 @@ class HostWorld final : public World {
            counter(Counter::placings) / 4 >= w_.tree_order.size;
   }
 
+  /// A GPU is still at work when this returns.
+  void queue_step() {
+    drop_replaced_contacts();
+    engine_.hold_threads([this] {
+      const bool sort = steps_since_sort_++ % steps_between_sorts == 0 && is_sort_worth_it();
+      run(sort ? StageList::begin_step_and_sort : StageList::begin_step);
+      // No env can be over its capacity unless all together are.
+      if (counter(Counter::needed_slots) > w_.sizes.pair_capacity())
+        run(StageList::enforce_pair_capacity);
+      if (const std::int32_t needed = counter(Counter::needed_slots); needed > w_.sizes.contacts) {
+        storage_.reserve_contacts(needed);
+        run(StageList::find_new_pairs);
+      }
+      run(StageList::finish_step);
+    });
+  }
+
+  void await_step() {
+    ++steps_;
+    if (counter(Counter::faulted) != 0) note_faults();
+  }
+
   bool has_stepped(int env) const { return status_[env].changed_at != steps_; }
 
   /// Puts the episode that is staged on the host into an env.
@@ -208,11 +239,16 @@ class HostWorld final : public World {
     has_replaced_contacts_ = false;
   }
 
-  /// Other envs' events are read from the solver's rows, which would not survive the edit.
-  void settle_before_editing_contacts() {
+  /// The first env that has events to read fetches those of all.
+  void fetch_events() {
     ChannelData unused;
     for (int env = 0; env < w_.sizes.envs && reported_at_ != steps_; ++env)
       read_events(env, unused);
+  }
+
+  /// Other envs' events are read from the solver's rows, which would not survive the edit.
+  void settle_before_editing_contacts() {
+    fetch_events();
     drop_replaced_contacts();
   }
 
@@ -260,6 +296,7 @@ class HostWorld final : public World {
   std::int64_t measured_at_ = 0;
   std::int64_t reported_at_ = 0;
   bool has_replaced_contacts_ = false;
+  bool watches_frames_ = false;
   std::vector<ContactReport> unsorted_reports_;
   SortedReports contacts_;
   SortedReports overlaps_;

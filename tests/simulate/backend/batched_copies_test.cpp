@@ -82,5 +82,23 @@ TEST_F(Batches, AWalkOverThousandsOfEnvsTakesAFewCopies) {
   EXPECT_EQ(device.count, 6);
 }
 
+TEST_F(Batches, SnapshotsOutlastLaterWork) {
+  char seen = 0;
+  const auto read = [&] { batched.download(&seen, buffer + size - 1, 1); };
+  batched.upload(buffer + size - 1, "a", 1);
+  EXPECT_THROW(batched.read_snapshots(read), std::logic_error);
+  batched.watch(read);
+  batched.upload(buffer + size - 1, "b", 1);
+  batched.take_snapshots();
+  device.upload(buffer + size - 1, "c", 1);
+
+  const int copies = device.count;
+  batched.read_snapshots(read);
+  EXPECT_EQ(seen, 'b');
+  EXPECT_EQ(device.count, copies);
+  read();
+  EXPECT_EQ(seen, 'c');
+}
+
 }  // namespace
 }  // namespace kiln
