@@ -13,6 +13,7 @@
 #include "cli/shard_option.h"
 #include "cli/stop_signals.h"
 #include "core/threads.h"
+#include "io/mesh_file.h"
 #include "io/run_output.h"
 #include "io/scene_file.h"
 
@@ -114,6 +115,7 @@ class SimulateCommand final : public Command {
     if (shard_is_automatic_ && shard_.count > 1 && path == output_path_) {
       report.warn("-o has no {shard} in it; shards that share a name replace each other");
     }
+    refuse_mesh_extension(path);
     output_path_ = path;
     const auto is_output = [&](const std::string& asset) {
       return is_same_file(asset.substr(asset.find('=') + 1), path);
