@@ -44,7 +44,7 @@ TEST(Assets, AFracturedBodyHasAColumnForEachChunk) {
     for (const Vec3f& corner : bond.outline) EXPECT_TRUE(is_near(abs(corner), {0, 0.2, 0.2}));
   }
   const BondParams& pin = s.params.bonds.back();
-  EXPECT_EQ(pin.body_b, world_body);
+  EXPECT_EQ(pin.chunk_b, no_chunk);
   EXPECT_TRUE(is_near(pin.normal, {-1, 0, 0}));
   EXPECT_TRUE(is_near(pin.centroid, {-1, 0, 0}));
 }
