@@ -31,12 +31,21 @@ void pass_over_constraints(Executor& run, std::span<const Range> joint_colours,
   }
 }
 
+/// The rows of robots' links come before those of the first colour.
+template <class Kernel>
+void for_each_row(Executor& run, const Kernel& kernel) {
+  if (run.data().sizes.robots.links > 0) {
+    run.for_each_wide(Items::counted(Counter::colour_rows), kernel);
+  }
+  run.for_each_wide_in_parts(Counter::colour_rows, colour_count + 1, kernel);
+}
+
 }  // namespace
 
 void solve(Executor& run, std::span<const Range> joint_colours) {
   const StepSettings& settings = run.data().settings;
   const Items bodies = live_slots(run);
-  run.for_each_wide_in_parts(Counter::colour_rows, colour_count + 1, PrepareContacts{});
+  for_each_row(run, PrepareContacts{});
   for (std::int32_t substep = 0; substep < settings.substeps; ++substep) {
     run.for_each_wide(bodies, IntegrateVelocities{});
     accelerate_robots(run, substep == 0);
@@ -51,7 +60,7 @@ void solve(Executor& run, std::span<const Range> joint_colours) {
     }
   }
   run.when(Counter::bouncy, [&] { pass_over_constraints<Pass::bounce>(run, joint_colours); });
-  run.for_each_wide_in_parts(Counter::colour_rows, colour_count + 1, KeepContactImpulses{});
+  for_each_row(run, KeepContactImpulses{});
 }
 
 }  // namespace kiln
