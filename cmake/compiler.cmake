@@ -12,6 +12,10 @@ set(kiln_cxx_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND kiln_cxx_flags -mno-fma -mno-avx512f)
 endif()
+# That vectorizer also drops the rounding in double(float(x)). Kernels have lanes of their own.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  list(APPEND kiln_cxx_flags -fno-tree-vectorize)
+endif()
 if(KILN_WERROR)
   list(APPEND kiln_cxx_flags -Werror)
 endif()
