@@ -34,9 +34,7 @@ void pass_over_constraints(Executor& run, std::span<const Range> joint_colours,
 /// The rows of robots' links come before those of the first colour.
 template <class Kernel>
 void for_each_row(Executor& run, const Kernel& kernel) {
-  if (run.data().sizes.robots.links > 0) {
-    run.for_each_wide(Items::counted(Counter::colour_rows), kernel);
-  }
+  if (has_robots(run)) run.for_each_wide(Items::counted(Counter::colour_rows), kernel);
   run.for_each_wide_in_parts(Counter::colour_rows, colour_count + 1, kernel);
 }
 
