@@ -66,6 +66,14 @@ class ReplayCommand final : public Command {
   }
 
   void require_replayable(Recording& recording) const {
+    if (!recording.complete() && !recording.episodes().empty()) {
+      Frame first;
+      recording.read_frame_stamp(episode_ ? recording.require_row(*episode_) : 0, 0, first);
+      if (first.step > 0) {
+        throw InputError({recording.name()}, fmt::format("it starts at step {}", first.step),
+                         "replay the recording that it was made from");
+      }
+    }
     const bool whole = episode_ ? recording.end(recording.require_row(*episode_)).status !=
                                       EpisodeStatus::unfinished
                                 : recording.complete();

@@ -96,6 +96,13 @@ void read_urdf_inertial(const XmlElement& inertial, bool repairs, DescribedLink&
   const Mat3d inertia{{at("ixx"), at("ixy"), at("ixz")},
                       {at("ixy"), at("iyy"), at("iyz")},
                       {at("ixz"), at("iyz"), at("izz")}};
+  if (inertia.x == Vec3d{} && inertia.y == Vec3d{} && inertia.z == Vec3d{}) {
+    if (repairs) return;
+    warnings.push_back(located_warning(
+        tensor, fmt::format("link '{}' is a point mass, so a joint that turns nothing else about "
+                            "it cannot move; 'repair_inertia: true' uses its shapes' inertia",
+                            link.name)));
+  }
   if (is_possible_inertia(inertia) && inertia.z.z >= 0) {
     const Mat3d turn = to_matrix(frame.orientation);
     link.inertia = turn * inertia * transposed(turn);

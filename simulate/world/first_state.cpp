@@ -165,9 +165,9 @@ void build_first_state(const Arrays& episode, const Params& params) {
   build_first_robots(episode);
   build_first_islands(episode, params);
   survey_colliders(episode);
-  build_first_samples(episode);
   start_characters(episode);
   start_vehicles(episode);
+  build_first_samples(episode);
 }
 
 JointColours colour_joints(const Params& params, std::int32_t envs) {

@@ -78,6 +78,12 @@ class GateTest(KilnTest):
             self.first("diff", "a.h5", "b.h5", "--tolerance", 0.0005)[2], "contacts/impulse"
         )
 
+    def test_a_recording_that_starts_at_a_checkpoint_does_not_replay(self):
+        self.changed("--set", "record.checkpoint_every=10")
+        self.kiln("replay", "new.h5", "--from", 10, "-o", "tail.h5")
+        self.refused("replay", "tail.h5", saying="starts at step 11")
+        self.refused("replay", "tail.h5", "--episode", 0, saying="starts at step 11")
+
     def test_it_says_how_a_difference_grows_and_where_it_came_from(self):
         self.changed("--set", "gravity=[0, 0, -9.8]")
         report = self.report("diff", "run.h5", "new.h5", code=1)
