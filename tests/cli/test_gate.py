@@ -4,6 +4,7 @@ import os
 import random
 import re
 import subprocess
+import unittest
 from xml.etree import ElementTree
 
 import h5py
@@ -238,6 +239,7 @@ class GateTest(KilnTest):
             for command in (["inspect"], ["replay"], ["diff", "run.h5"], ["merge", "-o", "out.h5"]):
                 self.assertIn(name, self.refused(*command, name, saying=saying).stderr)
 
+    @unittest.skipIf("ASAN_OPTIONS" in os.environ, "AddressSanitizer holds on to freed memory")
     def test_memory_does_not_grow_with_the_length_of_an_episode(self):
         self.write("long.yaml", """
             steps: 1

@@ -115,7 +115,8 @@ TEST_F(MeshContact, MirroredGridIsAPlaneFromBehind) {
 }
 
 TEST_F(MeshContact, GridFarFromItsOriginIsAPlane) {
-  Mesh floor = shape_mesh(store.view(), flat_grid(32));
+  const Shape grid = flat_grid(32);
+  Mesh floor = shape_mesh(store.view(), grid);
   for (Vec3f& vertex : floor.vertices) vertex += Vec3f{5000, -5000, 0};
   expect_like_a_plane(mesh_shape(floor), false, Quatd::identity(), {5000, -5000, 0});
 }
