@@ -51,7 +51,8 @@ Backend automatic_backend(const PreparedRun& run, std::int64_t episodes, int dev
                           Report& report) {
   // A step is a few hundred launches, however few the bodies.
   constexpr double bodies_worth_a_gpu = 16384;
-  const auto bodies = static_cast<double>(run.model.model.body_names.size());
+  const auto bodies =
+      static_cast<double>(std::ssize(run.model.model.body_names) + run.plan.physics.nodes);
   if (bodies * static_cast<double>(episodes) < bodies_worth_a_gpu || why_no_gpu(device))
     return Backend::cpu;
   const auto reason = why_not_to_trust({.backend = Backend::cuda, .device = device});

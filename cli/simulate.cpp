@@ -83,6 +83,7 @@ class SimulateCommand final : public Command {
     resolve_output_path(report);
     PreparedRun run(load_scene(scene_path_, overrides_));
     for (const std::string& warning : run.scene.warnings) report.warn(warning);
+    for (const auto& [where, cause, remedy] : run.model.warnings) report.warn(where, cause, remedy);
     run.header.first_episode = shard_.first(run.scene.episodes);
     run.header.episode_count = shard_.size(run.scene.episodes);
     run_options_.backend =

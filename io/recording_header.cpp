@@ -32,6 +32,13 @@ void write_stored_layout(const Hdf5Group& root, const Layout& layout) {
   group.write_texts("names", texts_of(layout.channels, &Channel::names));
   root.write_texts("scene/name_lists", texts_of(layout.name_lists, &NameList::path));
   for (const NameList& list : layout.name_lists) root.write_texts(list.path, list.names);
+  if (layout.tables.empty()) return;
+  root.write_texts("scene/tables", texts_of(layout.tables, &IndexTable::path));
+  for (const IndexTable& table : layout.tables) {
+    root.write_bytes(table.path, Hdf5Type::of<std::int32_t>(),
+                     {std::ssize(table.indices) / table.columns, table.columns},
+                     std::as_bytes(std::span(table.indices)));
+  }
 }
 
 template <class Enum>
@@ -64,10 +71,23 @@ void read_channel_shape(const Hdf5Group& root, const Layout& layout, Channel& ch
     dataset.refuse("", "has the wrong shape or type");
 }
 
+IndexTable read_index_table(const Hdf5Group& root, const std::string& path) {
+  const Hdf5Dataset dataset = root.dataset(path, {any_extent, any_extent});
+  IndexTable table{path, dataset.extents()[1]};
+  if (table.columns < 1 || table.columns > 4) dataset.refuse("", "has the wrong shape");
+  table.indices.resize(static_cast<std::size_t>(dataset.rows() * table.columns));
+  dataset.read_rows(0, dataset.rows(), Hdf5Type::of<std::int32_t>(), table.indices.data());
+  return table;
+}
+
 Layout read_stored_layout(const Hdf5Group& root) {
   Layout layout;
   for (const std::string& path : root.read_texts("scene/name_lists")) {
     layout.name_lists.push_back({path, root.read_texts(path)});
+  }
+  if (root.has("scene/tables")) {
+    for (const std::string& path : root.read_texts("scene/tables"))
+      layout.tables.push_back(read_index_table(root, path));
   }
   const Hdf5Group group = root.group("scene/channels");
   const std::vector<std::string> paths = group.read_texts("path");

@@ -2,6 +2,7 @@
 //
 // Env e owns items [e n, (e + 1) n) of an array with n items for each env. Indices that are stored
 // in the episode's and the state's arrays are local to the episode, so that an env can be copied.
+// world/array_list.h gives each array its size and its role.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include "simulate/collide/geometry.h"
 #include "simulate/collide/query_params.h"
 #include "simulate/control/sensor.h"
+#include "simulate/deformable/state.h"
 #include "simulate/destruction/state.h"
 #include "simulate/rigid/contact_rows.h"
 #include "simulate/rigid/joint.h"
@@ -21,6 +23,8 @@ namespace kiln {
 
 inline constexpr std::int32_t no_fault = INT32_MAX;
 inline constexpr std::int32_t too_many_pairs = -1;
+inline constexpr std::int32_t too_many_surface_pairs = -2;
+inline constexpr std::int32_t too_many_neighbours = -3;
 
 /// What the host did to an env since the last step.
 enum class Change : std::int32_t { none, restored, replaced };
@@ -29,7 +33,9 @@ struct Env {
   std::int64_t step;
   Vec3f gravity;
   std::int32_t running;
-  std::int32_t fault;  ///< The lowest body whose state is not finite, or `too_many_pairs`.
+  /// The lowest body whose state is not finite, with deformables counted after the bodies, or one
+  /// of the `too_many` codes.
+  std::int32_t fault;
   Change change;
   float cell;                  ///< The size of a typical moving collider [m].
   std::int32_t has_obstacles;  ///< There is something that a fast body could tunnel through.
@@ -64,6 +70,7 @@ struct Sizes {
   Range tree_level[max_tree_levels];  ///< Leaves first.
   std::int32_t contacts;              ///< The capacity of the whole world.
   std::int32_t characters, waypoints, vehicles, wheels;
+  DeformableSizes deformables;
 
   /// The env of an item in an array with `each` for each env. One large world needs no division.
   KILN_INLINE std::int32_t env_of(std::int32_t item, std::int32_t each) const {
@@ -131,6 +138,13 @@ struct Counter {
     expired,
     relist,
     reports,
+    substep,  ///< Counted only in a world with deformables.
+    more_substeps,
+    touching,
+    holding,
+    searching,
+    stale_pairs,
+    stale_neighbours,
     /// For each colour and the crowd, its first row; then the end of all rows.
     colour_rows,
     crowded_rows = colour_rows + colour_count,
@@ -159,6 +173,7 @@ struct Arrays {
   StepSettings settings;
   GeometryView geometry;
   RobotView robots;
+  DeformableView deformables;
   Span<std::int32_t> counters;
 
   // What the episode drew.
@@ -180,6 +195,10 @@ struct Arrays {
   Span<ChunkParams> chunk_params;
   Span<std::int32_t> chunk_owners;  ///< For each column, its fractured body from 1, or 0.
   Span<DamageParams> damages;
+  Span<DeformableSpace> deformable_spaces;
+  Span<DeformableParams> deformable_params;
+  Span<NodeParams> node_params;
+  Span<Attachment> attachments;
 
   // What a step carries over, with `contacts` and `links`.
   Span<Env> envs;
@@ -200,6 +219,11 @@ struct Arrays {
   Span<ChunkState> chunks;
   Span<BondState> bonds;
   Span<IslandState> chunk_islands;
+  Span<NodeState> nodes;
+  Span<Quat<Block>> cell_turns;
+  Span<Symmetric3<Block>> cell_stresses;    ///< Cauchy's, in the world frame [Pa].
+  Span<GrainStress<float>> grain_stresses;  ///< For each node.
+  Span<Vec3f> deformable_forces;            ///< On each body, averaged over the last step [N].
 
   Span<Contact> contacts;
   Span<Link> links;
@@ -264,128 +288,38 @@ struct Arrays {
   Span<ContactReport> reports;
   Span<std::int32_t> penetrations;
   Span<std::uint64_t> pair_counts;
+
+  // The scratch of deformables. A node's vectors have its inverse mass with them, but for velocity.
+  Span<NodeVector<float>> node_origins;      ///< From the env's centre, at the start of the step.
+  Span<NodeVector<float>> node_travels;      ///< Since then.
+  Span<NodeVector<float>> node_starts;       ///< The travel at the start of the sub-step.
+  Span<NodeVector<float>> node_predictions;  ///< The travel before constraints.
+  Span<NodeVector<float>> node_probes;       ///< The travel at which forces are taken.
+  Span<NodeVector<float>> node_velocities;
+  Span<NodeVector<float>> flows;  ///< A particle's velocity and pressure.
+  Span<NodePush> node_pushes;
+  Span<Vec3<Block>> spans;  ///< The sides of elements at the start of the step.
+  Span<NodeVector<float>> corner_pushes;
+  Span<Block> edge_multipliers;
+  Span<Block> cell_swellings;
+  Span<std::uint64_t> volumes;
+  Span<NodeVector<float>> point_starts, point_ends;  ///< Of the sub-step, from the env's centre.
+  Span<Course> courses;
+  Span<TreeNode> primitive_tree;
+  Span<SurfacePair> surface_pairs;
+  Span<Searches> searches;
+  Span<Feeler> feelers;
+  Span<Wall> walls;
+  Span<Obstacle> obstacles;
+  Span<Reaction> reactions;
+  Span<std::int32_t> cell_ends, cell_runs;  ///< Of the particles' grid.
+  Span<std::int32_t> sorted_particles;
+  Span<float> sorted_places;
+  Span<Vec3f> listed_places;
+  Span<std::int32_t> neighbour_counts;
+  Span<std::int32_t> neighbour_rows;  ///< For each block of particles, its longest list.
+  Span<NeighbourRow> neighbours;
 };
-
-enum class Role : std::uint8_t {
-  drawn,     ///< Its count is for each env.
-  carried,   ///< Likewise, and it is part of a checkpoint.
-  contacts,  ///< It keeps its items when it grows.
-  scratch,
-};
-
-/// Calls `visit(member, role, count)` for each array but `reports`.
-template <class Visit>
-void visit_arrays(const Sizes& n, Visit visit) {
-  const auto if_fractured = [&](std::int32_t count) { return n.destructibles > 0 ? count : 0; };
-  visit(&Arrays::columns, Role::drawn, n.bodies);
-  visit(&Arrays::sensors, Role::drawn, n.sensors.count);
-  visit(&Arrays::colliders, Role::drawn, n.colliders);
-  visit(&Arrays::keyframes, Role::drawn, n.keyframes);
-  visit(&Arrays::joint_params, Role::drawn, n.joints);
-  visit(&Arrays::jointed_pairs, Role::drawn, n.joints);
-  visit(&Arrays::robot_axis_params, Role::drawn, n.robots.axes);
-  visit(&Arrays::character_params, Role::drawn, n.characters);
-  visit(&Arrays::waypoints, Role::drawn, n.waypoints);
-  visit(&Arrays::vehicle_params, Role::drawn, n.vehicles);
-  visit(&Arrays::wheel_params, Role::drawn, n.wheels);
-  visit(&Arrays::events, Role::drawn, n.events);
-  visit(&Arrays::queries, Role::drawn, n.queries);
-  visit(&Arrays::destructibles, Role::drawn, n.destructibles);
-  visit(&Arrays::bond_params, Role::drawn, n.bonds);
-  visit(&Arrays::chunk_params, Role::drawn, n.chunks);
-  visit(&Arrays::chunk_owners, Role::drawn, if_fractured(n.bodies));
-  visit(&Arrays::damages, Role::drawn, n.damages);
-
-  visit(&Arrays::envs, Role::carried, 1);
-  visit(&Arrays::inputs, Role::carried, n.inputs);
-  visit(&Arrays::former_inputs, Role::carried, n.inputs);
-  visit(&Arrays::sensor_values, Role::carried, n.sensors.values);
-  visit(&Arrays::bodies, Role::carried, n.bodies);
-  visit(&Arrays::carriers, Role::carried, n.bodies);
-  visit(&Arrays::body_colours, Role::carried, n.bodies);
-  visit(&Arrays::collider_states, Role::carried, n.colliders);
-  visit(&Arrays::characters, Role::carried, n.characters);
-  visit(&Arrays::vehicles, Role::carried, n.vehicles);
-  visit(&Arrays::wheels, Role::carried, n.wheels);
-  visit(&Arrays::joints, Role::carried, n.joints);
-  visit(&Arrays::joint_loads, Role::carried, n.joints);
-  visit(&Arrays::joint_impulses, Role::carried, n.joints);
-  visit(&Arrays::robot_axes, Role::carried, n.robots.axes);
-  visit(&Arrays::chunks, Role::carried, n.chunks);
-  visit(&Arrays::chunk_islands, Role::carried, if_fractured(n.bodies));
-  visit(&Arrays::bonds, Role::carried, n.bonds);
-
-  visit(&Arrays::contacts, Role::contacts, n.contacts);
-  visit(&Arrays::links, Role::contacts, n.contacts);
-  visit(&Arrays::free_contacts, Role::contacts, n.contacts);
-
-  const auto scratch = [&](auto member, std::int32_t count) {
-    visit(member, Role::scratch, count);
-  };
-  const std::int32_t bodies = n.body_slots();
-  const std::int32_t colliders = n.envs * n.colliders;
-  // A contact of a link may have a block of rows to itself.
-  const std::int32_t rows = Sizes::padded(n.contacts) * (n.robots.dofs > 0 ? block_lanes : 1) +
-                            (colour_count + 1) * block_lanes;
-  const std::int32_t env_blocks = n.robots.dofs > 0 ? Sizes::padded(n.envs) / block_lanes : 0;
-  scratch(&Arrays::counters, Counter::count);
-  scratch(&Arrays::contact_tallies, n.envs * n.sensors.count);
-  scratch(&Arrays::placed, colliders);
-  scratch(&Arrays::collider_frames, colliders);
-  scratch(&Arrays::former_proxies, colliders);
-  scratch(&Arrays::tree_order, colliders);
-  scratch(&Arrays::tree, n.envs * n.tree_nodes);
-  scratch(&Arrays::new_contacts, n.contacts);
-  scratch(&Arrays::uncoloured, n.contacts);
-  scratch(&Arrays::colour_ranks, n.contacts);
-  scratch(&Arrays::colour_claims, bodies);
-  scratch(&Arrays::awake, bodies);
-  scratch(&Arrays::nudged, bodies);
-  scratch(&Arrays::islands, bodies);
-  scratch(&Arrays::restless, bodies);
-  scratch(&Arrays::solver_bodies, bodies + 2 * n.contacts);
-  scratch(&Arrays::travels, bodies + 2 * n.contacts);
-  scratch(&Arrays::kicks, bodies);
-  scratch(&Arrays::flights, bodies);
-  scratch(&Arrays::unconstrained, bodies);
-  scratch(&Arrays::orientations, bodies);
-  scratch(&Arrays::free_travel, bodies);
-  scratch(&Arrays::kept_impulse, bodies);
-  scratch(&Arrays::crowds, bodies);
-  scratch(&Arrays::crowded_bodies, bodies);
-  scratch(&Arrays::crowd_entries, 2 * n.contacts);
-  scratch(&Arrays::batch_rows, n.contacts / slots_per_batch + 1);
-  scratch(&Arrays::row_ends, rows);
-  scratch(&Arrays::contact_rows, rows / block_lanes);
-  scratch(&Arrays::extra_rows, rows / block_lanes);
-  scratch(&Arrays::drive_rows, n.envs * n.vehicles);
-  scratch(&Arrays::wheel_rows, n.envs * n.wheels);
-  scratch(&Arrays::joint_order, (n.envs + block_lanes) * n.joints);
-  scratch(&Arrays::joint_work, n.envs * n.joints);
-  scratch(&Arrays::joint_tallies, n.envs * n.joints);
-  scratch(&Arrays::joint_axes, n.envs * n.joints);
-  scratch(&Arrays::robot_link_work, env_blocks * n.robots.links);
-  scratch(&Arrays::robot_axis_work, env_blocks * n.robots.axes);
-  scratch(&Arrays::robot_dof_work, env_blocks * n.robots.dofs);
-  scratch(&Arrays::robot_factors, env_blocks * n.robots.entries);
-  scratch(&Arrays::link_bases, env_blocks * n.robots.bases);
-  scratch(&Arrays::link_contacts, env_blocks * block_lanes);
-  scratch(&Arrays::saturations, env_blocks * block_lanes);
-  scratch(&Arrays::chunk_loads, if_fractured(bodies));
-  scratch(&Arrays::chunk_work, n.envs * n.chunks);
-  scratch(&Arrays::island_work, if_fractured(bodies));
-  scratch(&Arrays::destructible_work, n.envs * n.destructibles);
-  scratch(&Arrays::stress_nodes, 2 * n.envs * n.chunks);
-  scratch(&Arrays::springs, n.envs * n.bonds);
-  scratch(&Arrays::breaks, n.envs * (n.bonds + n.chunks));
-  scratch(&Arrays::live_blocks, if_fractured(bodies / block_lanes));
-  scratch(&Arrays::idle_blocks, if_fractured(bodies / block_lanes));
-  scratch(&Arrays::listed_colliders, if_fractured(colliders));
-  scratch(&Arrays::tree_places, if_fractured(colliders));
-  scratch(&Arrays::stale_nodes, if_fractured(n.envs * n.tree_nodes));
-  scratch(&Arrays::penetrations, n.envs);
-  scratch(&Arrays::pair_counts, n.envs);
-}
 
 KILN_INLINE float& input_of(const Arrays& w, std::int32_t env, std::int32_t input) {
   return w.inputs[env * w.sizes.inputs + input];

@@ -43,9 +43,17 @@ struct NameList {
   std::vector<std::string> names;
 };
 
+/// Rows of indices that hold for the whole run, such as a cloth's triangles.
+struct IndexTable {
+  std::string path;
+  std::int64_t columns = 0;
+  std::vector<std::int32_t> indices;
+};
+
 struct Layout {
   std::vector<Channel> channels;
   std::vector<NameList> name_lists;
+  std::vector<IndexTable> tables;
 };
 
 /// The packed rows of each channel, in the layout's order. Reusing one avoids allocation.

@@ -10,6 +10,7 @@
 #include "simulate/collide/geometry_store.h"
 #include "simulate/collide/query_params.h"
 #include "simulate/control/sensor.h"
+#include "simulate/deformable/model.h"
 #include "simulate/destruction/params.h"
 #include "simulate/rigid/params.h"
 #include "simulate/vehicle/params.h"
@@ -58,6 +59,7 @@ struct Model {
   std::vector<std::string> character_names, vehicle_names, wheel_names;
   std::vector<std::string> joint_names;
   RobotModel robots;
+  DeformableModel deformables;
   std::vector<std::string> query_names;
   std::vector<DestructibleLayout> destructibles;
   std::int32_t max_colliders = 0;
@@ -91,6 +93,7 @@ struct Params {
   std::vector<BondParams> bonds;
   std::vector<ChunkParams> chunks;
   std::vector<DamageParams> damages;
+  DeformableDraws deformables;
 };
 
 }  // namespace kiln

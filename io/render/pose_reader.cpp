@@ -13,7 +13,7 @@ PoseReader::Group::Group(const Layout& layout, const std::string& name)
 
 PoseReader::PoseReader(Recording& recording, std::int64_t row, std::span<const BodyLook> looks)
     : recording_(recording), layout_(recording.header().layout), row_(row), looks_(looks) {
-  if (find_names(layout_, body_name_list) == nullptr || !bodies_.position) {
+  if (!looks.empty() && (find_names(layout_, body_name_list) == nullptr || !bodies_.position)) {
     throw InputError({recording.name()}, "the bodies' positions were not recorded",
                      "add bodies/position to the scene's record.channels, and run it again");
   }

@@ -27,6 +27,8 @@ class PoseReader {
   PoseReader(Recording& recording, std::int64_t row, std::span<const BodyLook> looks);
 
   PosedFrame read(std::int64_t index);
+  /// The one that was read last.
+  const Frame& frame() const { return frame_; }
   /// In bodies/name, or -1.
   std::int32_t column_of(const BodyLook& look) const;
   /// A body's vector, such as "bodies/velocity", in the frame that was read last, if it is there.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cook/mass.h"
+#include "io/render/deformable_figures.h"
 #include "io/render/draw.h"
 #include "io/render/pose_reader.h"
 
@@ -29,9 +30,33 @@ std::vector<Vec3d> outline_points(const BodyLook& look) {
 
 using BodyOutlines = std::vector<std::vector<Vec3d>>;
 
-/// How far all bodies together are from where they are in another frame.
-double motion_between(const PosedFrame& a, const PosedFrame& b, const BodyOutlines& outlines) {
+struct SceneFrame : PosedFrame {
+  std::vector<DeformableShape> shapes;
+};
+
+struct SceneReader {
+  const Scene& scene;
+  const Layout& layout;
+  PoseReader poses;
+
+  SceneFrame read(std::int64_t index) {
+    return {poses.read(index), deformable_shapes(scene, layout, poses.frame())};
+  }
+};
+
+/// The mean distance, among as many vertices as both have.
+double motion_between(const Mesh& a, const Mesh& b) {
+  const std::size_t count = std::min(a.vertices.size(), b.vertices.size());
   double sum = 0;
+  for (std::size_t i = 0; i < count; ++i) sum += length(a.vertices[i] - b.vertices[i]);
+  return count > 0 ? sum / static_cast<double>(count) : 0;
+}
+
+/// How far all bodies together are from where they are in another frame.
+double motion_between(const SceneFrame& a, const SceneFrame& b, const BodyOutlines& outlines) {
+  double sum = 0;
+  for (std::size_t i = 0; i < a.shapes.size(); ++i)
+    sum += motion_between(a.shapes[i].mesh, b.shapes[i].mesh);
   for (std::size_t body = 0; body < outlines.size(); ++body) {
     if (!a.poses[body] || !b.poses[body]) continue;
     double farthest = 0;
@@ -45,13 +70,13 @@ double motion_between(const PosedFrame& a, const PosedFrame& b, const BodyOutlin
 }
 
 /// The frame by which all but a little of the motion is over. If nothing moves it is the last.
-std::int64_t end_of_motion(PoseReader& reader, std::int64_t last, const BodyOutlines& outlines) {
+std::int64_t end_of_motion(SceneReader& reader, std::int64_t last, const BodyOutlines& outlines) {
   constexpr double ignored_share = 0.01;
   const std::int64_t probes = std::min<std::int64_t>(last, 100);
   std::vector<double> travelled{0};
-  PosedFrame previous = reader.read(0);
+  SceneFrame previous = reader.read(0);
   for (std::int64_t probe = 1; probe <= probes; ++probe) {
-    PosedFrame frame = reader.read(last * probe / probes);
+    SceneFrame frame = reader.read(last * probe / probes);
     travelled.push_back(travelled.back() + motion_between(previous, frame, outlines));
     previous = std::move(frame);
   }
@@ -61,23 +86,29 @@ std::int64_t end_of_motion(PoseReader& reader, std::int64_t last, const BodyOutl
 }
 
 /// Spread evenly over the motion. The last of them is the episode's last, to show how it ended.
-std::vector<PosedFrame> choose_frames(PoseReader& reader, std::int64_t stored, int wanted,
+std::vector<SceneFrame> choose_frames(SceneReader& reader, std::int64_t stored, int wanted,
                                       const BodyOutlines& outlines) {
   const std::int64_t count = std::min<std::int64_t>(wanted, stored);
   const std::int64_t end = std::max(end_of_motion(reader, stored - 1, outlines), count - 1);
-  std::vector<PosedFrame> frames;
+  std::vector<SceneFrame> frames;
   for (std::int64_t k = 0; k + 1 < count; ++k) frames.push_back(reader.read(end * k / (count - 1)));
   frames.push_back(reader.read(stored - 1));
   return frames;
 }
 
 /// Adds the points of the bodies that can move, except a few that have flown far from the rest.
-void add_action_points(const PosedFrame& frame, std::span<const BodyLook> looks,
+void add_action_points(const SceneFrame& frame, std::span<const BodyLook> looks,
                        const BodyOutlines& outlines, std::vector<Vec3d>& points) {
   std::vector<Vec3d> own;
   for (std::size_t body = 0; body < looks.size(); ++body) {
     if (looks[body].is_static || !frame.poses[body]) continue;
     for (const Vec3d& point : outlines[body]) own.push_back(transform(*frame.poses[body], point));
+  }
+  for (const DeformableShape& shape : frame.shapes) {
+    // Some vertices stand for the rest, so that one deformable counts as a few bodies.
+    const std::vector<Vec3f>& vertices = shape.mesh.vertices;
+    for (std::size_t i = 0; i < vertices.size(); i += vertices.size() / 300 + 1)
+      own.push_back(to_double(vertices[i]));
   }
   if (own.empty()) return;
   Vec3d median{};
@@ -93,10 +124,10 @@ void add_action_points(const PosedFrame& frame, std::span<const BodyLook> looks,
 }
 
 /// What the camera must see: the action, and those static bodies that do not dwarf it.
-std::vector<Vec3d> points_to_frame(std::span<const PosedFrame> frames,
+std::vector<Vec3d> points_to_frame(std::span<const SceneFrame> frames,
                                    std::span<const BodyLook> looks, const BodyOutlines& outlines) {
   Meshd cloud;
-  for (const PosedFrame& frame : frames) add_action_points(frame, looks, outlines, cloud.vertices);
+  for (const SceneFrame& frame : frames) add_action_points(frame, looks, outlines, cloud.vertices);
   const bool has_action = !cloud.vertices.empty();
   const Boundsd action = bounds_of(cloud);
   const Boundsd surroundings = inflated(action, max_component(action.size()) / 2);
@@ -111,7 +142,7 @@ std::vector<Vec3d> points_to_frame(std::span<const PosedFrame> frames,
   return cloud.vertices;
 }
 
-Stage stage_of_frame(const PosedFrame& frame, std::span<const BodyLook> looks) {
+Stage stage_of_frame(const SceneFrame& frame, std::span<const BodyLook> looks) {
   Stage stage;
   for (std::size_t body = 0; body < looks.size(); ++body) {
     if (!frame.poses[body]) continue;
@@ -123,6 +154,9 @@ Stage stage_of_frame(const PosedFrame& frame, std::span<const BodyLook> looks) {
       stage.grounds.push_back(
           {transform(pose, ground.point), rotate(pose.orientation, ground.normal)});
     }
+  }
+  for (std::size_t i = 0; i < frame.shapes.size(); ++i) {
+    stage.figures.push_back(deformable_figure(frame.shapes[i], i));
   }
   return stage;
 }
@@ -147,11 +181,12 @@ FrameSheet draw_run(Recording& recording, std::int64_t row, int frames,
     throw InputError({}, fmt::format("the sheet would have more than {} pixels", max_pixels),
                      "use fewer --frames, or a smaller --size");
   }
-  std::vector<BodyLook> looks = body_looks(stored_scene(recording), recording.episodes()[row]);
+  const Scene scene = stored_scene(recording);
+  std::vector<BodyLook> looks = body_looks(scene, recording.episodes()[row]);
   BodyOutlines outlines;
   for (const BodyLook& look : looks) outlines.push_back(outline_points(look));
-  PoseReader reader(recording, row, looks);
-  const std::vector<PosedFrame> chosen =
+  SceneReader reader{scene, recording.header().layout, {recording, row, looks}};
+  const std::vector<SceneFrame> chosen =
       choose_frames(reader, recording.frame_count(row), frames, outlines);
   const Camera camera = frame_points(points_to_frame(chosen, looks, outlines), options);
 

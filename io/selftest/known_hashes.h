@@ -16,6 +16,8 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0xbd5cefe188831181},  // collapse
     std::uint64_t{0xee3a412228a69310},  // travellers
     std::uint64_t{0xab0bb8735be4e797},  // robots
+    std::uint64_t{0},  // cloths
+    std::uint64_t{0},  // matter
 };
 
 }  // namespace kiln

@@ -14,7 +14,7 @@ struct GoldenScene {
 /// How many of a scene's episodes a self-test runs side by side.
 inline constexpr int golden_envs = 3;
 
-inline constexpr std::array<GoldenScene, 8> golden_scenes{{
+inline constexpr std::array<GoldenScene, 10> golden_scenes{{
     {"shapes", R"(
 seed: 3
 episodes: 3
@@ -188,6 +188,55 @@ robots:
       </robot>
 joints:
   leash: {type: distance, bodies: [crab/0/tip, crate/2], max: 0.6}
+)"},
+    {"cloths", R"(
+seed: 11
+episodes: 3
+steps: 24
+solver: {max_substeps: 8}
+assets:
+  globe: {shape: {type: hull, points: [[0.1, 0, 0], [-0.1, 0, 0], [0, 0.1, 0], [0, -0.1, 0], [0, 0, 0.1], [0, 0, -0.1]]}}
+bodies:
+  hills: {type: static, shape: {type: heightfield, size: [3, 3], heights: [[0, 0, 0], [0, 0.1, 0], [0, 0, 0]]}}
+  post: {shape: {type: cylinder, radius: 0.05, length: 0.1}, position: [0.1, 0, 0.55], velocity: [0, 0, -2]}
+cloths:
+  a: {method: explicit, grid: &sheet {size: [0.5, 0.5], vertices: [4, 3]}, material: &soft {young: 2e4}, position: [0, 0, 0.15]}
+  b: {method: semi_implicit, grid: *sheet, material: *soft, position: [0, 0.05, 0.2], euler: [0, 0, {uniform: [0, 1]}]}
+  c: {method: implicit, grid: *sheet, material: {young: 1e5}, position: [0, 0, 0.25], pin: [0]}
+  d: {method: pbd, grid: *sheet, position: [0.05, 0, 0.3], wind: [3, 0, 0]}
+  e: {method: jacobi, iterations: 2, grid: *sheet, position: [0, 0, 0.35], internal_damping: 5}
+  f: {grid: *sheet, material: {young: 1e4}, iterations: 2, position: [0, 0, 0.4], velocity: [0, 0, -6], rest_offset: 0.003}
+  g: {method: fem, asset: globe, material: *soft, pressure: 5, position: [0.6, 0, 0.3]}
+attachments:
+  string: {deformable: g, vertices: [0], to: d}
+)"},
+    {"matter", R"(
+seed: 12
+episodes: 3
+steps: 24
+solver: {max_substeps: 8}
+assets:
+  can: {shape: {type: cylinder, radius: 0.1, length: 0.15}}
+bodies:
+  ground: {type: static, shape: plane}
+  crate: {shape: {type: box, size: 0.15}, mass: 1, position: [0.3, 0, 0.075]}
+soft_bodies:
+  cube: {shape: {type: box, size: 0.2}, resolution: 0.1, material: {young: {uniform: [5e3, 1e4]}}, position: [0, 0.3, 0.15], record: [stress]}
+  can: {asset: can, resolution: 0.2, model: neo_hookean, material: {young: 1e4, poisson: 0.4}, position: [0, 0.3, 0.4], self_collision: false, contact_offset: 0.005}
+particles:
+  water: {shape: {type: box, size: 0.3}, spacing: 0.08, position: [0, 0, 0.15], velocity: [1, 0.5, 0], surface_tension: 1, max_speed: 3}
+  sand: {type: granular, emitter: {radius: 0.08, speed: 2, start: 0.05, duration: 0.2}, spacing: 0.07, position: [0.1, 0.1, 0.6], euler: [180 deg, 0, 0]}
+robots:
+  lift:
+    position: [0, -0.3, 0.1]
+    joints: {rail: {drive: {stiffness: 100, damping: 5, target: 0.3, max_force: 8}}}
+    xml: >
+      <robot name="lift"><link name="world"/>
+      <link name="paddle"><collision><geometry><box size="0.2 0.05 0.15"/></geometry></collision></link>
+      <joint name="rail" type="prismatic"><parent link="world"/><child link="paddle"/><axis xyz="0 1 0"/></joint>
+      </robot>
+attachments:
+  tow: {deformable: cube, points: [[0.07, 0, 0]], to: crate}
 )"},
 }};
 

@@ -67,7 +67,8 @@ KILN_INLINE void begin_link(const OneEnv& r, std::int32_t index) {
          motion.force + r.w.envs[r.env].gravity * (body.mass * body.gravity_scale), motion.torque,
          to_float(body.center - r.w.bodies[slot_of_link(r.w, r.env, link.root)].center),
          motion.orientation});
-  r.put(work.touched, link.jointed ? 1 : 0);
+  r.put(work.touched,
+        link.jointed || (link.last_dof >= 0 && r.w.sizes.deformables.count > 0) ? 1 : 0);
   // Until the robot is done, so that the free flight of rigid bodies passes it by. A wheel may
   // stand on any link, though, and needs it to move alike at every lane width.
   if (r.w.sizes.vehicles == 0) r.w.awake[slot_of_link(r.w, r.env, index)] = 0;

@@ -1,6 +1,7 @@
 // The part of robots in each sub-step.
 #include "simulate/articulation/dynamics.h"
 #include "simulate/articulation/robot_solver.h"
+#include "simulate/deformable/stages.h"
 #include "simulate/rigid/joint_solver.h"
 #include "simulate/stages.h"
 
@@ -73,6 +74,7 @@ void pass_over_robots(Executor& run, bool ends_substep) {
       run.for_each_narrow(envs, AccelerateRobots{RobotPhase::repeats});
       run.for_each_narrow(envs, MeasureLinkContacts{RobotPhase::repeats});
       warm_start_joints_of_links(run, RobotPhase::repeats);
+      push_links_by_deformables(run, RobotPhase::repeats);
       run.for_each_narrow(envs, SolveRobots<Kind>{RobotPhase::repeats, ends_substep});
     });
     if (run.data().sizes.robots.joints == 0) return;

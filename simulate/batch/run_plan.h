@@ -18,7 +18,8 @@ struct Physics {
   std::function<std::unique_ptr<World>(const WorldOptions&)> make_world;
   std::function<Episode(std::int64_t)> draw;
   Controls controls;
-  int side_by_side = 1;  ///< So many envs take no longer than one.
+  int side_by_side = 1;    ///< So many envs take no longer than one.
+  std::int64_t nodes = 0;  ///< Of an episode's deformables.
 };
 
 /// The engine itself. The scene and the model must outlive the result.

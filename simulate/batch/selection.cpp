@@ -47,6 +47,7 @@ bool names_channel(std::string_view pattern, const Channel& channel) {
 
 Selection::Selection(Layout whole, const RecordSettings& settings) : whole_(std::move(whole)) {
   chosen_.name_lists = whole_.name_lists;
+  chosen_.tables = whole_.tables;
   if (!settings.bodies.empty()) choose_bodies(settings.bodies);
   choose_channels(settings);
 }

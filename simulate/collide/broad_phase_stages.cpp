@@ -141,15 +141,6 @@ KILN_HOST_DEVICE void make_tree_key(const Arrays& w, std::int32_t index, int cel
                         static_cast<std::uint64_t>(index);
 }
 
-KILN_INLINE Boundsf node_bounds(const TreeNode& node) {
-  Boundsf box = Boundsf::empty();
-  for (int child = 0; child < block_lanes; ++child) {
-    const BlockAccess<float> at{child};
-    box = merged(box, {at(node.low), at(node.high)});
-  }
-  return box;
-}
-
 /// With fractured bodies, most boxes stay as they are, so only the nodes over the rest are
 /// refitted.
 KILN_INLINE void mark_nodes_above(const Arrays& w, std::int32_t place) {

@@ -15,6 +15,22 @@ KILN_INLINE std::int32_t collider_at(const Arrays& w, std::int32_t place) {
   return static_cast<std::int32_t>(w.tree_order[place] & ((1U << tree_index_bits) - 1));
 }
 
+/// The widest lanes that a stage which is no wide kernel may test boxes on.
+#ifdef __CUDACC__
+using NarrowLanes = float;
+#else
+using NarrowLanes = Floats<4>;
+#endif
+
+KILN_INLINE Boundsf node_bounds(const TreeNode& node) {
+  Boundsf box = Boundsf::empty();
+  for (int child = 0; child < block_lanes; ++child) {
+    const BlockAccess<float> at{child};
+    box = merged(box, {at(node.low), at(node.high)});
+  }
+  return box;
+}
+
 /// Bit i is set if child i overlaps the box.
 template <class F>
 KILN_INLINE std::uint32_t overlapping_children(const TreeNode& node, const Bounds<F>& box) {

@@ -64,11 +64,12 @@ struct MaterialKeys : Section {
       add({.name = "young",
            .unit = "Pa",
            .limits = positive,
-           .doc = "Young's modulus. Rigid and fractured bodies do not depend on it."});
+           .doc = "Young's modulus of a soft body or a cloth. If not given it is 1e6, and the "
+                  "edges of an `xpbd` cloth are rigid."});
   NumberKey poisson = add({.name = "poisson",
                            .fallback = "0.2",
                            .limits = {.low = -1, .high = 0.5, .above_low = true},
-                           .doc = "Poisson's ratio, which sets how stiff a bond is in shear."});
+                           .doc = "Poisson's ratio of a soft body, an `fem` cloth or a bond."});
 };
 
 }  // namespace kiln

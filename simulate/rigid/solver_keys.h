@@ -16,6 +16,11 @@ struct SolverKeys : Section {
                              .fallback = "4",
                              .limits = {1, 1000},
                              .doc = "Of `tgs`. More make stacks and chains stiffer."});
+  IntegerKey max_substeps =
+      add({.name = "max_substeps",
+           .fallback = "1000",
+           .limits = {1, 1e6},
+           .doc = "Deformables raise `substeps` to what they need, up to this."});
   IntegerKey iterations =
       add({.name = "iterations", .fallback = "8", .limits = {1, 1000}, .doc = "Of `pgs`."});
   FlagKey sleep = add({.name = "sleep",

@@ -5,6 +5,7 @@
 #include "simulate/articulation/build.h"
 #include "simulate/character/build.h"
 #include "simulate/control/build.h"
+#include "simulate/deformable/plan.h"
 #include "simulate/destruction/build_destructible.h"
 #include "simulate/rigid/build.h"
 #include "simulate/scene/plan.h"
@@ -24,16 +25,16 @@ SolverSettings read_solver_settings(const Drawn& solver) {
           .restitution_threshold = solver.single(keys.restitution_threshold)};
 }
 
-void draw_samples(EpisodeDraft& draft) {
+}  // namespace
+
+void draw_samples(EpisodeDraft& draft, std::uint64_t seed) {
   std::vector<double>& samples = draft.episode.samples;
   samples.resize(draft.sample_keys.size());
   for (const PlannedDraw& draw : draft.plan.draws) {
-    draw_variable(*draw.variable, RandomStream(draft.scene.seed, draft.number, draw.stream),
+    draw_variable(*draw.variable, RandomStream(seed, draft.number, draw.stream),
                   std::span(samples).subspan(draw.sample));
   }
 }
-
-}  // namespace
 
 SceneModel build_model(const Scene& scene) {
   const auto& keys = keys_of<SceneKeys>();
@@ -55,10 +56,12 @@ SceneModel build_model(const Scene& scene) {
   plan_link_joints(planner);
   for (const Entry& event : root[keys.events]) plan_event(planner, event);
   for (const Entry& sensor : root[keys.sensors]) plan_sensor(planner, sensor);
+  plan_deformables(planner, root);
   Controls controls = plan_actions(planner, root);
 
   SceneModel built{std::move(planner.model), std::move(planner.sample_keys),
-                   std::make_shared<const ScenePlan>(std::move(planner.plan)), std::move(controls)};
+                   std::make_shared<const ScenePlan>(std::move(planner.plan)), std::move(controls),
+                   std::move(planner.warnings)};
   // Most contradictions show in any episode, so find them before the run starts.
   const auto is_loaded = [](const SceneAsset& asset) { return asset.asset != nullptr; };
   if (std::ranges::all_of(scene.assets, is_loaded)) draw_episode(scene, built, 0);
@@ -75,7 +78,7 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   params.chunks.resize(model.model.chunk_count);
   params.bonds.resize(model.model.bond_count);
 
-  draw_samples(draft);
+  draw_samples(draft, scene.seed);
   params.gravity = to_float(draft.drawn(plan.root)[keys_of<SceneKeys>().gravity]);
   for (const BodyPlan& body : plan.bodies) build_body(draft, body);
   for (const RobotPlan& robot : plan.robots) build_robot(draft, robot);
@@ -85,6 +88,7 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   for (const BodyPlan& body : plan.bodies) {
     if (body.destructible >= 0) build_destructible(draft, body);
   }
+  build_deformables(draft);
   for (const JointPlan& joint : plan.joints) build_joint(draft, joint);
   for (const EventPlan& event : plan.events) build_event(draft, event);
   for (const SensorPlan& sensor : plan.sensors) build_sensor(draft, sensor);

@@ -20,6 +20,11 @@ struct SampleKey {
   bool is_index = false;  ///< Of a choice, or of one of an asset's files.
 };
 
+struct SceneWarning {
+  Location where;
+  std::string cause, remedy;
+};
+
 struct ScenePlan;
 
 struct SceneModel {
@@ -27,6 +32,7 @@ struct SceneModel {
   std::vector<SampleKey> sample_keys;
   std::shared_ptr<const ScenePlan> plan;  ///< Where each thing of the scene lies in the model.
   Controls controls;
+  std::vector<SceneWarning> warnings;
 };
 
 struct Episode {

@@ -112,6 +112,8 @@ struct PlannedDraw {
 /// The geometry of each shape that has points, triangles or heights.
 using ShapeGeometry = std::unordered_map<const Entry*, std::int32_t>;
 
+struct DeformablePlans;
+
 struct ScenePlan {
   std::shared_ptr<const SceneSettings> settings;  ///< Keeps the entries alive.
   std::vector<PlannedDraw> draws;
@@ -125,6 +127,7 @@ struct ScenePlan {
   std::vector<CharacterPlan> characters;
   std::vector<VehiclePlan> vehicles;
   std::vector<JointPlan> joints;
+  std::shared_ptr<const DeformablePlans> deformables;  ///< Null if there are none.
   std::vector<EventPlan> events;
   ShapeGeometry shapes;
   std::vector<AssetGeometry> assets;  ///< One for each of Scene::assets.
@@ -154,6 +157,7 @@ class Planner {
   Model model;
   std::vector<SampleKey> sample_keys;
   ScenePlan plan;
+  std::vector<SceneWarning> warnings;
   std::map<std::vector<double>, std::int32_t> hulls_by_points;
 
  private:
@@ -187,5 +191,7 @@ struct EpisodeDraft {
   std::int64_t number = 0;
   Episode episode;
 };
+
+void draw_samples(EpisodeDraft& draft, std::uint64_t seed);
 
 }  // namespace kiln

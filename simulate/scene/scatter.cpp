@@ -15,21 +15,21 @@ namespace {
 constexpr int scatter_attempts = 1000;
 
 /// A collider in the world frame.
-struct Obstacle {
+struct PlacedSolid {
   Shape shape;
   Posed pose;
   Boundsd bounds;
 
-  Obstacle moved(const Vec3d& offset) const {
+  PlacedSolid moved(const Vec3d& offset) const {
     return {shape,
             {pose.position + offset, pose.orientation},
             {bounds.low + offset, bounds.high + offset}};
   }
 };
 
-std::vector<Obstacle> obstacles_of(const EpisodeDraft& draft, Range columns) {
+std::vector<PlacedSolid> obstacles_of(const EpisodeDraft& draft, Range columns) {
   const Params& params = draft.episode.params;
-  std::vector<Obstacle> obstacles;
+  std::vector<PlacedSolid> obstacles;
   for (std::int32_t column = columns.first; column < columns.end(); ++column) {
     const BodyParams& body = params.bodies[column];
     for (std::int32_t i = body.colliders.first; i < body.colliders.end(); ++i) {
@@ -52,15 +52,15 @@ class ObstacleGrid {
  public:
   ObstacleGrid(const GeometryView& view, double cell_size) : view_(view), cell_size_(cell_size) {}
 
-  void add(const Obstacle& obstacle) {
+  void add(const PlacedSolid& obstacle) {
     // One no larger than a cell is filed by its centre alone.
     const bool small = max_component(obstacle.bounds.size()) <= cell_size_;
     (small ? cells_[cell_key(obstacle.bounds.center(), 0)] : large_).push_back(obstacle);
   }
 
   /// `piece`, grown by `gap`, must be no larger than a cell.
-  bool blocks(const Obstacle& piece, double gap) const {
-    const auto is_near = [&](const Obstacle& other) { return within(piece, other, gap); };
+  bool blocks(const PlacedSolid& piece, double gap) const {
+    const auto is_near = [&](const PlacedSolid& other) { return within(piece, other, gap); };
     for (int neighbour = -13; neighbour <= 13; ++neighbour) {
       const auto cell = cells_.find(cell_key(piece.bounds.center(), neighbour));
       if (cell != cells_.end() && std::ranges::any_of(cell->second, is_near)) return true;
@@ -81,10 +81,10 @@ class ObstacleGrid {
   }
 
   /// Two meshes are kept apart by their boxes.
-  bool within(const Obstacle& a, const Obstacle& b, double gap) const {
+  bool within(const PlacedSolid& a, const PlacedSolid& b, double gap) const {
     if (!overlaps(inflated(a.bounds, gap), b.bounds)) return false;
-    const Obstacle& convex = is_convex(a.shape) ? a : b;
-    const Obstacle& target = is_convex(a.shape) ? b : a;
+    const PlacedSolid& convex = is_convex(a.shape) ? a : b;
+    const PlacedSolid& target = is_convex(a.shape) ? b : a;
     if (!is_convex(convex.shape)) return target.shape.type == convex.shape.type;
     const Posed pose = inverse(target.pose) * convex.pose;
     Distance found{};
@@ -96,8 +96,8 @@ class ObstacleGrid {
 
   GeometryView view_;
   double cell_size_;
-  std::unordered_map<std::uint64_t, std::vector<Obstacle>> cells_;
-  std::vector<Obstacle> large_;
+  std::unordered_map<std::uint64_t, std::vector<PlacedSolid>> cells_;
+  std::vector<PlacedSolid> large_;
 };
 
 Drawn scatter_of(const BodyPlan& plan) { return Drawn(*plan.entry)[keys_of<BodyKeys>().scatter]; }
@@ -107,14 +107,14 @@ Vec3d find_free_place(const EpisodeDraft& draft, const BodyPlan& plan, const Obs
   const Drawn scatter = scatter_of(plan);
   const Boundsd region{scatter[keys.min], scatter[keys.max]};
   const double gap = scatter[keys.gap];
-  const std::vector<Obstacle> pieces = obstacles_of(draft, plan.columns);
+  const std::vector<PlacedSolid> pieces = obstacles_of(draft, plan.columns);
   RandomStream random(draft.scene.seed, draft.number,
                       hash_text(draft.sample_keys[plan.position_sample].path));
   for (int attempt = 0; attempt < scatter_attempts; ++attempt) {
     Vec3d place{};
     for (int axis = 0; axis < 3; ++axis)
       place[axis] = random.uniform(region.low[axis], region.high[axis]);
-    const auto is_blocked = [&](const Obstacle& piece) {
+    const auto is_blocked = [&](const PlacedSolid& piece) {
       return grid.blocks(piece.moved(place), gap);
     };
     if (std::ranges::none_of(pieces, is_blocked)) return place;
@@ -145,7 +145,7 @@ void scatter_bodies(EpisodeDraft& draft) {
   for (const BodyPlan& plan : draft.plan.bodies) {
     if (plan.position_sample < 0) continue;
     const double gap = scatter_of(plan)[keys_of<ScatterKeys>().gap];
-    for (const Obstacle& piece : obstacles_of(draft, plan.columns)) {
+    for (const PlacedSolid& piece : obstacles_of(draft, plan.columns)) {
       cell_size = max(cell_size, max_component(piece.bounds.size()) + 2 * gap + 1e-9);
     }
   }
@@ -153,14 +153,14 @@ void scatter_bodies(EpisodeDraft& draft) {
 
   ObstacleGrid grid(draft.model.geometry.view(), cell_size);
   const RobotSizes& robots = draft.model.robots.sizes;
-  for (const Obstacle& piece : obstacles_of(draft, {robots.first_link, robots.links})) {
+  for (const PlacedSolid& piece : obstacles_of(draft, {robots.first_link, robots.links})) {
     grid.add(piece);
   }
   for (const CharacterPlan& plan : draft.plan.characters)
     grid.add(obstacles_of(draft, plan.columns)[0]);
   const auto add_to_grid = [&](const BodyPlan& plan) {
     if (Drawn(*plan.entry)[keys_of<BodyKeys>().trigger]) return;
-    for (const Obstacle& piece : obstacles_of(draft, plan.columns)) grid.add(piece);
+    for (const PlacedSolid& piece : obstacles_of(draft, plan.columns)) grid.add(piece);
   };
   for (const BodyPlan& plan : draft.plan.bodies) {
     if (plan.position_sample < 0) add_to_grid(plan);

@@ -5,6 +5,7 @@
 #include "simulate/character/keys.h"
 #include "simulate/control/action_keys.h"
 #include "simulate/control/sensor_keys.h"
+#include "simulate/particles/keys.h"
 #include "simulate/rigid/body_keys.h"
 #include "simulate/rigid/event_keys.h"
 #include "simulate/rigid/joint_keys.h"
@@ -130,6 +131,17 @@ struct SceneKeys : Section {
   NamedKey vehicles = add({.name = "vehicles",
                            .section = section_of<VehicleKeys>,
                            .doc = "Each puts wheels, an engine and brakes on a body."});
+  NamedKey cloths =
+      add({.name = "cloths", .section = section_of<ClothKeys>, .doc = "Sheets and shells."});
+  NamedKey soft_bodies =
+      add({.name = "soft_bodies", .section = section_of<SoftBodyKeys>, .doc = "Elastic solids."});
+  NamedKey particles =
+      add({.name = "particles", .section = section_of<ParticleKeys>, .doc = "Fluids and grains."});
+  NamedKey attachments =
+      add({.name = "attachments",
+           .fixed = true,
+           .section = section_of<AttachmentKeys>,
+           .doc = "They tie deformables to the world, to bodies and to each other."});
   NamedKey events = add({.name = "events",
                          .section = section_of<EventKeys>,
                          .doc = "Those of one step act in the order written."});

@@ -7,6 +7,7 @@
 #include "simulate/articulation/channels.h"
 #include "simulate/collide/scene_query.h"
 #include "simulate/control/readings.h"
+#include "simulate/deformable/env_nodes.h"
 #include "simulate/world.h"
 
 namespace kiln {
@@ -45,6 +46,14 @@ struct Stored<ColumnPair> {
   using Element = std::int32_t;
   static constexpr std::array<std::int64_t, 1> shape{2};
 };
+template <>
+struct Stored<Symmetric3<float>> {
+  using Element = float;
+  static constexpr std::array<std::int64_t, 1> shape{6};
+};
+
+template <class Value, class Element>
+constexpr std::size_t element_count = sizeof(std::array<Value, 1>) / sizeof(Element);
 
 template <class T>
 constexpr ElementType stored_type() {
@@ -109,7 +118,7 @@ class ChannelFiller {
     std::byte* out = bytes.data();
     for (std::int32_t index = 0; index < group.items; ++index, out += sizeof(Value)) {
       const Value value = item(index);
-      std::array<Element, sizeof(Value) / sizeof(Element)> elements;
+      std::array<Element, element_count<Value, Element>> elements;
       std::memcpy(elements.data(), &value, sizeof value);
       if constexpr (std::is_floating_point_v<Element>) {
         // The bits of -0 and of NaN could differ between backends.
@@ -150,6 +159,8 @@ void declare_body_channels(auto& channels, const Model& model, const Arrays& w) 
   channels.add(moving, "alive", "",
                [&](int i) { return stored_flag(body(i).type != BodyType::absent); });
   channels.add(moving, "asleep", "", [&](int i) { return stored_flag(body(i).asleep != 0); });
+  if (model.deformables.all.empty()) return;
+  channels.add(moving, "deformable_force", "N", [&](int i) { return w.deformable_forces[i]; });
 }
 
 void declare_character_channels(auto& channels, const Model& model, const Arrays& w) {
@@ -308,6 +319,43 @@ void declare_robot_channels(auto& channels, const RobotLayout& robot, const Arra
   }
 }
 
+void declare_deformable_channels(auto& channels, const DeformableLayout& layout,
+                                 const Deformable& own, const Arrays& w) {
+  const std::int32_t first = own.nodes.first;
+  ChannelGroup group{layout.group, layout.name, Cadence::episode, own.nodes.count};
+  channels.add(group, "mass", "kg", [&](int i) { return w.node_params[first + i].mass; });
+  group.cadence = Cadence::frame;
+  channels.add(group, "position", "m",
+               [&](int i) { return to_float(w.nodes[first + i].position); });
+  channels.add(group, "velocity", "m/s", [&](int i) {
+    return is_node_alive(w, first + i) ? w.nodes[first + i].velocity : Vec3f{};
+  });
+  if (is_particles(own.method)) {
+    channels.add(group, "pressure", "Pa", [&](int i) { return w.nodes[first + i].pressure; });
+    channels.add(group, "alive", "",
+                 [&](int i) { return stored_flag(is_node_alive(w, first + i)); });
+  }
+  if (own.points.first != first) {
+    group.items = own.points.count;
+    channels.add(group, "surface", "m",
+                 [&](int i) { return to_float(EnvNodes(w, 0, 1).origin(own.points.first + i)); });
+  }
+  if (!own.records_stress) return;
+  group.items = own.cells.count;
+  channels.add(group, "stress", "Pa", [&](int i) {
+    return BlockAccess<float>{i %
+                              block_lanes}(w.cell_stresses[(own.cells.first + i) / block_lanes]);
+  });
+}
+
+template <std::size_t Columns>
+void list_index_table(Layout& layout, std::string path,
+                      const std::vector<std::array<std::int32_t, Columns>>& rows) {
+  if (rows.empty()) return;
+  IndexTable& table = layout.tables.emplace_back(IndexTable{std::move(path), Columns});
+  for (const auto& row : rows) table.indices.insert(table.indices.end(), row.begin(), row.end());
+}
+
 void declare_channels(auto& channels, const Model& model, const ChannelSource& source,
                       std::span<const QueryResult> answers) {
   declare_body_channels(channels, model, source.episode);
@@ -325,6 +373,11 @@ void declare_channels(auto& channels, const Model& model, const ChannelSource& s
     declare_destructible_channels(channels, layout, source.episode);
   }
   if (!model.destructibles.empty()) declare_break_channels(channels, source);
+  const DeformableModel& deformables = model.deformables;
+  for (std::size_t i = 0; i < deformables.all.size(); ++i) {
+    declare_deformable_channels(channels, deformables.layouts[i], deformables.all[i],
+                                source.episode);
+  }
 }
 
 }  // namespace
@@ -342,6 +395,10 @@ Layout world_layout(const Model& model) {
     if (!list.names.empty()) lister.layout.name_lists.push_back(list);
   }
   for (const RobotLayout& robot : model.robots.layouts) list_robot_names(robot, lister.layout);
+  for (const DeformableLayout& own : model.deformables.layouts) {
+    list_index_table(lister.layout, own.group + "/" + own.name + "/triangles", own.triangles);
+    list_index_table(lister.layout, own.group + "/" + own.name + "/cells", own.cells);
+  }
   return lister.layout;
 }
 

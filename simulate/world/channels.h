@@ -27,6 +27,10 @@ struct ChannelSource {
   std::span<const BreakReport> breaks;
 };
 
+inline bool is_node_alive(const Arrays& episode, std::int32_t node) {
+  return episode.node_params[node].birth < episode.envs[0].step * episode.settings.substeps;
+}
+
 /// Replaces the channels of one cadence. Numbers that are not finite are written as 0.
 void fill_channels(const Model& model, const ChannelSource& source, Cadence cadence,
                    ChannelData& data);

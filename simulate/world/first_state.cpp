@@ -11,6 +11,7 @@
 #include "simulate/destruction/episode_state.h"
 #include "simulate/rigid/extent.h"
 #include "simulate/vehicle/vehicle.h"
+#include "simulate/world/array_list.h"
 
 namespace kiln {
 namespace {
@@ -90,6 +91,23 @@ void build_first_robots(const Arrays& episode) {
   }
 }
 
+void build_first_deformables(const Arrays& episode, const DeformableDraws& draws) {
+  if (episode.sizes.deformables.count == 0) return;
+  episode.deformable_spaces[0] = draws.space;
+  copy_draws(draws.all, episode.deformable_params);
+  copy_draws(draws.nodes, episode.node_params);
+  copy_draws(draws.first_states, episode.nodes);
+  copy_draws(draws.attachments, episode.attachments);
+  for (std::int32_t block = 0; block < episode.cell_turns.size; ++block) {
+    const Quatf& q = draws.all[episode.deformables.cells[block].ends.owner].orientation;
+    Quat<Block>& turns = episode.cell_turns[block];
+    std::ranges::fill(turns.x.lane, q.x);
+    std::ranges::fill(turns.y.lane, q.y);
+    std::ranges::fill(turns.z.lane, q.z);
+    std::ranges::fill(turns.w.lane, q.w);
+  }
+}
+
 /// Sets what the broad phase and the checks for tunnelling need to know of the whole episode.
 void survey_colliders(const Arrays& episode) {
   Env& env = episode.envs[0];
@@ -164,6 +182,7 @@ void build_first_state(const Arrays& episode, const Params& params) {
   build_first_joints(episode);
   build_first_robots(episode);
   build_first_islands(episode, params);
+  build_first_deformables(episode, params.deformables);
   survey_colliders(episode);
   start_characters(episode);
   start_vehicles(episode);

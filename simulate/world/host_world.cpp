@@ -103,6 +103,14 @@ class HostWorld final : public World {
       measures.potential_energy -=
           double{body.mass} * body.gravity_scale * dot(gravity, body.center);
     }
+    download_deformables(env);
+    for (std::int32_t node = 0; node < episode_.nodes.size; ++node) {
+      if (!is_node_alive(episode_, node)) continue;
+      const NodeState& state = episode_.nodes[node];
+      const double mass = episode_.node_params[node].mass;
+      measures.kinetic_energy += 0.5 * mass * length_squared(to_double(state.velocity));
+      measures.potential_energy -= mass * dot(gravity, state.position);
+    }
     if (has_stepped(env)) {
       measures.max_penetration = -storage_.get(w_.penetrations, env) * double{penetration_unit};
     }
@@ -111,6 +119,7 @@ class HostWorld final : public World {
 
   void read_episode(int env, ChannelData& data) override {
     storage_.download_env(&Arrays::columns, env, episode_);
+    download_deformables(env);
     fill_channels(model_, {episode_}, Cadence::episode, data);
   }
 
@@ -126,6 +135,7 @@ class HostWorld final : public World {
       storage_.download_env(&Arrays::robot_axis_params, env, episode_);
       storage_.download_env(&Arrays::envs, env, episode_);
     }
+    download_deformables(env);
     storage_.download_env(&Arrays::bonds, env, episode_);
     storage_.download_env(&Arrays::chunks, env, episode_);
     if (w_.sizes.destructibles > 0) storage_.download_env(&Arrays::columns, env, episode_);
@@ -224,6 +234,15 @@ class HostWorld final : public World {
     steps_since_sort_ = 0;
   }
 
+  void download_deformables(int env) {
+    if (w_.sizes.deformables.count == 0) return;
+    storage_.download_env(&Arrays::envs, env, episode_);
+    storage_.download_env(&Arrays::node_params, env, episode_);
+    storage_.download_env(&Arrays::nodes, env, episode_);
+    storage_.download_env(&Arrays::cell_stresses, env, episode_);
+    storage_.download_env(&Arrays::deformable_forces, env, episode_);
+  }
+
   void download_arrived_samples(int env) {
     storage_.download_env(&Arrays::envs, env, episode_);
     storage_.download_env(&Arrays::sensors, env, episode_);
@@ -276,6 +295,22 @@ class HostWorld final : public World {
     if (env.fault == too_many_pairs) {
       return fmt::format("more than {} pairs of shapes are near each other at step {}",
                          w_.sizes.pair_capacity(), env.step);
+    }
+    if (env.fault == too_many_surface_pairs) {
+      return fmt::format(
+          "more than {} parts of deformables are near each other at step {}; lower their "
+          "rest_offset",
+          w_.sizes.deformables.pairs, env.step);
+    }
+    if (env.fault == too_many_neighbours) {
+      return fmt::format(
+          "a particle has {} neighbours or more at step {}; raise max_speed, or give emitters room",
+          w_.sizes.deformables.neighbours, env.step);
+    }
+    if (env.fault >= w_.sizes.bodies) {
+      const DeformableLayout& layout = model_.deformables.layouts[env.fault - w_.sizes.bodies];
+      return fmt::format("the state of {}.{} is not finite at step {}", layout.group, layout.name,
+                         env.step);
     }
     return fmt::format("the state of body '{}' is not finite at step {}",
                        model_.body_names[env.fault], env.step);

@@ -23,7 +23,8 @@ Softness spring_softness(double hertz, double damping_ratio, double h) {
 StepSettings step_settings(const Model& model) {
   const SolverSettings& solver = model.solver;
   const bool small_steps = solver.type == SolverType::tgs;
-  const std::int32_t substeps = small_steps ? solver.substeps : 1;
+  const std::int32_t substeps =
+      small_steps || model.deformables.sizes.count > 0 ? solver.substeps : 1;
   const double h = model.dt / substeps;
   const std::int32_t solve_passes = small_steps ? 1 : solver.iterations;
   const std::int32_t relax_passes = (solve_passes + 1) / 2;

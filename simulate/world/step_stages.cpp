@@ -1,5 +1,6 @@
 // The order of a step.
 #include "simulate/character/stages.h"
+#include "simulate/deformable/stages.h"
 #include "simulate/stages.h"
 #include "simulate/vehicle/stages.h"
 #include "simulate/world/stage_list.h"
@@ -43,16 +44,19 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
   update_contacts(run);
   hold_characters(run);
   prepare_vehicles(run);
+  rouse_near_bodies(run);
   update_sleep(run);
   colour_contacts(run);
 
   begin_bodies(run);
   begin_joints(run);
   begin_robots(run);
+  begin_deformables(run);
   place_rows(run);
   list_crowds(run);
   solve(run, joint_colours);
 
+  finish_deformables(run);
   finish_joints(run);
   finish_wheels(run);
   list_woken_colliders(run);

@@ -36,6 +36,16 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
   n.waypoints = model.waypoint_count;
   n.vehicles = static_cast<std::int32_t>(model.vehicle_names.size());
   n.wheels = static_cast<std::int32_t>(model.wheel_names.size());
+  n.deformables = model.deformables.sizes;
+  if (const DeformableSizes& d = n.deformables;
+      std::int64_t{envs} *
+          std::max({d.pairs, d.pushes, d.spans * block_lanes, d.feelers() * max_walls,
+                    d.particles.count / block_lanes * d.neighbours}) >
+      INT32_MAX / 2) {
+    throw InputError(
+        {}, std::to_string(envs) + " envs have too many vertices or particles for one world",
+        "lower --envs");
+  }
   const std::int64_t largest = std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events,
                                          n.wheels, n.waypoints / 8, n.bonds / 8, 1});
   if (largest * envs >= most_slots) {
@@ -92,7 +102,9 @@ Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bo
   });
   if (!steps) {
     arrays_.geometry = model.geometry.view();
-    arrays_.robots = model.robots.view_through([](const auto& items) { return span_of(items); });
+    const auto in_place = [](const auto& items) { return span_of(items); };
+    arrays_.robots = model.robots.view_through(in_place);
+    arrays_.deformables = model.deformables.view_through(in_place);
     return;
   }
   const auto copy_to_device = [&]<class T>(const std::vector<T>& items) {
@@ -102,6 +114,7 @@ Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bo
   };
   arrays_.geometry = model.geometry.view_through(copy_to_device);
   arrays_.robots = model.robots.view_through(copy_to_device);
+  arrays_.deformables = model.deformables.view_through(copy_to_device);
   fill(arrays_.counters, 0);
   fill(arrays_.nudged, 0);
   for (std::int32_t slot = n.world_slot(); slot < n.body_slots(); ++slot) {

@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "simulate/arrays.h"
 #include "simulate/backend/device.h"
 #include "simulate/model.h"
+#include "simulate/world/array_list.h"
 
 namespace kiln {
 

@@ -1,0 +1,166 @@
+// One episode's nodes and attachments.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "simulate/deformable/properties.h"
+#include "simulate/particles/keys.h"
+#include "simulate/particles/make_room.h"
+#include "simulate/particles/properties.h"
+
+namespace kiln {
+namespace {
+
+void pin_nodes(const Drawn& own, const DeformablePlan& plan, std::span<const NodeState> states,
+               std::span<NodeParams> nodes) {
+  const Method method = plan.fabric->method;
+  const auto& keys = keys_of<ClothKeys>();
+  for (const int vertex : own.has(keys.pin) ? own[keys.pin] : std::vector<int>{}) {
+    if (vertex >= std::ssize(nodes)) {
+      throw InputError(own.where(keys.pin),
+                       fmt::format("cloth '{}' has no vertex {}", plan.name, vertex),
+                       fmt::format("its vertices count from 0 to {}", nodes.size() - 1));
+    }
+    nodes[vertex].inverse_mass = 0;
+  }
+  const SectionKey key = is_cloth(method) ? keys.pin_box : keys_of<SoftBodyKeys>().pin;
+  if (!own.has(key)) return;
+  const Boundsd box = inflated(read_region(own[key]), 1e-4 * plan.fabric->feature);
+  Boundsd all = Boundsd::empty();
+  bool found = false;
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    const Vec3d place = states[node].position - plan.shift;
+    all = merged(all, place);
+    if (!contains(box, {place, place})) continue;
+    nodes[node].inverse_mass = 0;
+    found = true;
+  }
+  if (found) return;
+  throw InputError(
+      own.where(key),
+      fmt::format("no vertex of {} starts in its pin", deformable_label(method, plan.name)),
+      fmt::format("the box is in the world frame, where it spans [{:.4g}, {:.4g}, {:.4g}] to "
+                  "[{:.4g}, {:.4g}, {:.4g}]",
+                  all.low.x, all.low.y, all.low.z, all.high.x, all.high.y, all.high.z));
+}
+
+/// A particle appears at the start of a sub-step, as far along as it would have come by then.
+void schedule_births(const Drawn& own, const Fabric& fabric, const Quatd& orientation, double h,
+                     std::span<NodeState> states, std::span<NodeParams> nodes) {
+  const double speed = own[keys_of<ParticleKeys>().emitter][keys_of<EmitterKeys>().speed];
+  const Vec3d jet = rotate(orientation, {0, 0, speed});
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    const double substep = min(std::ceil(fabric.births[node] / h), 1e18);
+    nodes[node].birth = static_cast<std::int64_t>(substep);
+    states[node].position += jet * max(substep * h - fabric.births[node], 0.0);
+    states[node].velocity += to_float(jet);
+  }
+}
+
+void build_deformable(EpisodeDraft& draft, std::int32_t owner, double h) {
+  const DeformablePlan& plan = draft.plan.deformables->all[owner];
+  const Fabric& fabric = *plan.fabric;
+  const MatterKeys& keys = matter_keys(fabric.method);
+  const Drawn own = draft.drawn(plan);
+  const Properties properties(draft, plan);
+  DeformableDraws& draws = draft.episode.params.deformables;
+  draws.all.push_back(properties.params(h, owner));
+  if (plan.asset >= 0) draft.episode.assets.push_back(plan.asset);
+
+  const Range range = draft.model.deformables.all[owner].nodes;
+  const auto states = std::span(draws.first_states).subspan(range.first, range.count);
+  const auto nodes = std::span(draws.nodes).subspan(range.first, range.count);
+  const Posed pose = keys.pose.read(own);
+  const Vec3d stretch = is_particles(fabric.method)
+                            ? Vec3d{1, 1, 1}
+                            : own[elastic_keys(fabric.method).prestretch] * draws.all.back().scale;
+  const Vec3d velocity = own[keys.velocity];
+  const Vec3d spin = own[keys.angular_velocity];
+  const double density = properties.node_density();
+  for (std::int32_t node = 0; node < range.count; ++node) {
+    const Vec3d arm = rotate(pose.orientation, scaled(fabric.at(node), stretch));
+    const double mass = density * fabric.measures[node];
+    if (!(mass > 1e-18 && mass < 1e18)) {
+      throw InputError(own.where(),
+                       fmt::format("{} has a node of {:g} kg, which cannot be simulated",
+                                   deformable_label(fabric.method, plan.name), mass),
+                       "check its size and density: lengths are in metres");
+    }
+    states[node] = {pose.position + plan.shift + arm, to_float(velocity + cross(spin, arm)), 0};
+    nodes[node] = {static_cast<float>(mass), static_cast<float>(1 / mass), -1};
+  }
+  if (!fabric.births.empty()) schedule_births(own, fabric, pose.orientation, h, states, nodes);
+  if (!is_particles(fabric.method)) pin_nodes(own, plan, states, nodes);
+  for (std::int32_t node = 0; node < range.count; ++node) {
+    if (nodes[node].inverse_mass == 0) states[node].velocity = {};
+  }
+}
+
+void add_attached_nodes(Attachment& attachment, const Embedding& place, std::int32_t first,
+                        float sign) {
+  for (int k = 0; k < 4; ++k) {
+    if (place.weights[k] == 0) continue;
+    attachment.nodes[attachment.count] = first + place.nodes[k];
+    attachment.weights[attachment.count++] = sign * place.weights[k];
+  }
+}
+
+void build_attachment(EpisodeDraft& draft, const AttachmentPlan& plan) {
+  Params& params = draft.episode.params;
+  const std::vector<NodeState>& states = params.deformables.first_states;
+  const std::vector<Deformable>& all = draft.model.deformables.all;
+  std::vector<Vec3d> others;
+  if (plan.column == Attachment::between_deformables) {
+    const Range nodes = all[plan.other].nodes;
+    for (std::int32_t node = nodes.first; node < nodes.end(); ++node)
+      others.push_back(states[node].position);
+  }
+  for (const Embedding& place : plan.places) {
+    Attachment attachment{.column = plan.column};
+    add_attached_nodes(attachment, place, all[plan.deformable].nodes.first, 1);
+    const Vec3d first = attachment.anchor = states[attachment.nodes[0]].position;
+    for (int k = 1; k < attachment.count; ++k) {
+      attachment.anchor += (states[attachment.nodes[k]].position - first) * attachment.weights[k];
+    }
+    if (plan.column >= 0) {
+      const BodyParams& body = params.bodies[plan.column];
+      attachment.anchor =
+          untransform(Posed{body.position, to_double(body.orientation)}, attachment.anchor);
+    } else if (!others.empty()) {
+      const Fabric& other = *draft.plan.deformables->all[plan.other].fabric;
+      add_attached_nodes(attachment, nearest_place(other, others, attachment.anchor),
+                         all[plan.other].nodes.first, -1);
+    }
+    params.deformables.attachments.push_back(attachment);
+  }
+}
+
+DeformableSpace deformable_space(const DeformableDraws& draws, const DeformablePlans& plans) {
+  Boundsd box = Boundsd::empty();
+  double lightest = 1e300;
+  for (std::size_t node = 0; node < draws.nodes.size(); ++node) {
+    if (draws.nodes[node].mass == 0) continue;
+    box = merged(box, draws.first_states[node].position);
+    lightest = min(lightest, double{draws.nodes[node].mass});
+  }
+  return {box.center(), 0x1p36 / lightest, static_cast<float>(particle_kernel_radius(plans))};
+}
+
+}  // namespace
+
+void build_deformables(EpisodeDraft& draft) {
+  if (!draft.plan.deformables) return;
+  const DeformablePlans& plans = *draft.plan.deformables;
+  const DeformableSizes& n = draft.model.deformables.sizes;
+  DeformableDraws& draws = draft.episode.params.deformables;
+  draws.nodes.assign(n.nodes, {0, 0, never_born});
+  draws.first_states.resize(n.nodes);
+  for (std::int32_t owner = 0; owner < n.count; ++owner) {
+    build_deformable(draft, owner, draft.model.dt / draft.model.solver.substeps);
+  }
+  draws.space = deformable_space(draws, plans);
+  if (n.particles.count > 0) leave_out_buried_particles(draft);
+  for (const AttachmentPlan& attachment : plans.attachments) build_attachment(draft, attachment);
+}
+
+}  // namespace kiln

@@ -1,0 +1,98 @@
+// How a contact or an attachment moves its nodes. All act at once, so each node's mass is split
+// among those that share it, by weight: Tonge et al. 2012, "Mass Splitting for Jitter-Free Parallel
+// Rigid Body Simulation". That keeps momentum, and a node with one contact is solved exactly.
+#pragma once
+
+#include "simulate/deformable/env_nodes.h"
+
+namespace kiln {
+
+inline constexpr float load_unit = 0x1p-12F;
+inline constexpr double shift_unit = 0x1p-44;  // m
+
+KILN_INLINE void add_fixed(std::uint64_t& sum, double units) {
+  atomic_add(sum,
+             static_cast<std::uint64_t>(static_cast<std::int64_t>(clamp(units, -0x1p56, 0x1p56))));
+}
+KILN_INLINE double fixed_value(std::uint64_t sum) {
+  return static_cast<double>(static_cast<std::int64_t>(sum));
+}
+
+/// A weighted sum of nodes. `Nodes` calls `visit(node, weight)` for each.
+template <class Nodes>
+struct Stencil {
+  const EnvNodes& e;
+  Nodes for_nodes;
+
+  KILN_INLINE void add_load() const {
+    for_nodes([&](std::int32_t node, float weight) {
+      atomic_add(e.node(e.w.node_pushes, node).load,
+                 static_cast<std::int32_t>(min(abs(weight), 16.0F) * (1 / load_unit)) + 1);
+    });
+    atomic_set(e.w.counters[Counter::touching], 1);
+  }
+
+  /// Its inverse mass once split [1/kg].
+  KILN_INLINE float mobility() const {
+    float sum = 0;
+    for_nodes([&](std::int32_t node, float weight) {
+      sum += abs(weight) * e.node(e.w.node_travels, node).extra *
+             (static_cast<float>(e.node(e.w.node_pushes, node).load) * load_unit);
+    });
+    return sum;
+  }
+
+  KILN_INLINE Vec3f sum(Span<NodeVector<float>> array) const {
+    Quad total = 0.0F;
+    for_nodes([&](std::int32_t node, float weight) {
+      total = total + quad_of(e.node(array, node)) * weight;
+    });
+    return collide::first_three(total);
+  }
+
+  /// In this sub-step.
+  KILN_INLINE Vec3f motion() const {
+    Quad total = 0.0F;
+    for_nodes([&](std::int32_t node, float weight) {
+      total = total +
+              (quad_of(e.node(e.w.node_travels, node)) - quad_of(e.node(e.w.node_starts, node))) *
+                  weight;
+    });
+    return collide::first_three(total);
+  }
+
+  /// An impulse times the sub-step [kg m].
+  KILN_INLINE void push(const Vec3f& impulse) const {
+    for_nodes([&](std::int32_t node, float weight) {
+      const double units = weight * e.node(e.w.node_travels, node).extra * (1 / shift_unit);
+      if (units == 0) return;
+      NodePush& sum = e.node(e.w.node_pushes, node);
+      add_fixed(sum.shift[0], impulse.x * units);
+      add_fixed(sum.shift[1], impulse.y * units);
+      add_fixed(sum.shift[2], impulse.z * units);
+    });
+  }
+};
+
+template <class Nodes>
+KILN_INLINE Stencil<Nodes> stencil(const EnvNodes& e, Nodes for_nodes) {
+  return {e, for_nodes};
+}
+
+/// How much of its overlap a contact removes in a sub-step. What it had at the start goes gently,
+/// so that a thing laid exactly on another does not jump, unless that is `deep` past the offsets.
+KILN_INLINE float depth_to_remove(float depth, float closing, float deep, float h) {
+  constexpr float gentle_speed = 0.2F;  // m/s
+  constexpr float highest_speed = 3;
+  const float had = depth - closing;
+  if (!(had > 0)) return depth;
+  return closing + min(had, min(gentle_speed * h + max(had - deep, 0.0F), highest_speed * h));
+}
+
+/// Coulomb's law on impulses: the share of `sticking` that acts.
+KILN_INLINE float grip_share(float sticking, float load, float static_friction,
+                             float dynamic_friction) {
+  return sticking <= static_friction * load ? 1 : dynamic_friction * load / sticking;
+}
+
+}  // namespace kiln

@@ -1,0 +1,2 @@
+#define KILN_LANES 1
+#include "simulate/deformable/wide_kernels.h"

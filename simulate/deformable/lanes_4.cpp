@@ -1,0 +1,2 @@
+#define KILN_LANES 4
+#include "simulate/deformable/wide_kernels.h"

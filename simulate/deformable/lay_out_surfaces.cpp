@@ -1,0 +1,107 @@
+#include "simulate/deformable/lay_out_surfaces.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+namespace kiln {
+namespace {
+
+/// Halves the primitives across their longest extent, again and again, at the places where the
+/// tree's nodes divide them. A surface keeps its neighbours as it moves, so the order stays good.
+void order_for_tree(const DeformableModel& model, std::span<Primitive> primitives,
+                    std::size_t first) {
+  if (primitives.size() <= 1 ||
+      first / block_lanes == (first + primitives.size() - 1) / block_lanes)
+    return;
+  const auto center = [&](const Primitive& primitive) {
+    const auto at = [&](int k) { return to_double(model.rest[primitive.points[k]].vector); };
+    return primitive.points[2] < 0 ? (at(0) + at(1)) / 2 : (at(0) + at(1) + at(2)) / 3;
+  };
+  Boundsd box = Boundsd::empty();
+  for (const Primitive& primitive : primitives) box = merged(box, center(primitive));
+  int axis = 0;
+  while (box.size()[axis] < max_component(box.size())) ++axis;
+  std::ranges::sort(primitives, {}, [&](const Primitive& p) {
+    return std::tuple(center(p)[axis], p.points[0], p.points[1], p.points[2]);
+  });
+  const std::size_t last = first + primitives.size() - 1;
+  const std::size_t middle = last & ~(std::bit_floor(first ^ last) - 1);
+  order_for_tree(model, primitives.first(middle - first), first);
+  order_for_tree(model, primitives.subspan(middle - first), middle);
+}
+
+std::vector<Primitive> surface_primitives(const Fabric& fabric, std::int32_t owner,
+                                          std::int32_t first, bool edges) {
+  std::vector<Triangle> corners;
+  for (const Triangle& triangle : fabric.surface) {
+    if (!edges) corners.push_back(triangle);
+    for (int k = 0; edges && k < 3; ++k) {
+      const auto [low, high] = std::minmax(triangle[k], triangle[(k + 1) % 3]);
+      corners.push_back({low, high, -1});
+    }
+  }
+  std::ranges::sort(corners);
+  corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
+  std::vector<Primitive> primitives;
+  primitives.reserve(corners.size());
+  for (const auto& [a, b, c] : corners) {
+    primitives.push_back({{first + a, first + b, c < 0 ? c : first + c}, owner});
+  }
+  return primitives;
+}
+
+PrimitiveTree add_primitives(std::span<const DeformablePlan> plans, DeformableModel& model,
+                             bool edges) {
+  PrimitiveTree tree{.primitives = {static_cast<std::int32_t>(model.primitives.size()), 0}};
+  for (std::int32_t owner = 0; owner < std::ssize(plans); ++owner) {
+    std::vector<Primitive> own =
+        surface_primitives(*plans[owner].fabric, owner, model.all[owner].points.first, edges);
+    order_for_tree(model, own, static_cast<std::size_t>(tree.primitives.count));
+    model.primitives.insert(model.primitives.end(), own.begin(), own.end());
+    tree.primitives.count += static_cast<std::int32_t>(own.size());
+  }
+  for (std::int32_t nodes = tree.primitives.count; nodes > 1 || (nodes == 1 && tree.levels == 0);) {
+    nodes = (nodes + block_lanes - 1) / block_lanes;
+    tree.level[tree.levels++] = {model.sizes.tree_nodes, nodes};
+    model.sizes.tree_nodes += nodes;
+  }
+  return tree;
+}
+
+}  // namespace
+
+void lay_out_surfaces(std::span<const DeformablePlan> plans, DeformableModel& model) {
+  constexpr std::int32_t pairs_for_a_primitive = 16;
+  constexpr std::int32_t pairs_for_a_particle = 4;
+  DeformableSizes& n = model.sizes;
+  for (std::size_t owner = 0; owner < plans.size(); ++owner) {
+    const Fabric& fabric = *plans[owner].fabric;
+    Deformable& own = model.all[owner];
+    if (!fabric.embedded.empty()) {
+      own.points = {static_cast<std::int32_t>(model.rest.size()),
+                    static_cast<std::int32_t>(fabric.embedded.size())};
+    }
+    for (const Vec3f& point : fabric.embedded) model.rest.push_back({point, 0});
+    for (Embedding embedding : fabric.embeddings) {
+      for (std::int32_t& node : embedding.nodes) node += own.nodes.first;
+      model.embeddings.push_back(embedding);
+    }
+    model.exposed.resize(model.rest.size());
+    if (is_particles(own.method))
+      std::fill_n(model.exposed.begin() + own.nodes.first, own.nodes.count, 1);
+    for (const Triangle& triangle : fabric.surface) {
+      for (const std::int32_t point : triangle) model.exposed[own.points.first + point] = 1;
+    }
+  }
+  n.points = static_cast<std::int32_t>(model.rest.size());
+  n.triangles = add_primitives(plans, model, false);
+  n.edges = add_primitives(plans, model, true);
+  if (model.primitives.empty() || (n.count == 1 && !model.all[0].self_collides)) return;
+  const std::int32_t primitives = static_cast<std::int32_t>(model.primitives.size()) + 64;
+  n.pairs = pairs_for_a_primitive * (primitives + n.points - n.particles.count) +
+            pairs_for_a_particle * n.particles.count;
+  n.pair_shares = primitives / 8;
+}
+
+}  // namespace kiln

@@ -1,0 +1,191 @@
+#include "simulate/deformable/properties.h"
+
+#include <cmath>
+
+#include "cook/mass.h"
+#include "core/elementary.h"
+#include "simulate/particles/properties.h"
+#include "simulate/rigid/build.h"
+
+namespace kiln {
+namespace {
+
+constexpr double default_young = 1e6;  // Pa
+/// The sub-step is chosen for this Poisson's ratio at most. A solid then changes its volume by a
+/// hundredth of its strain.
+constexpr double highest_planned_poisson = 0.495;
+/// An episode may be this much stiffer than those that the sub-step was chosen for.
+constexpr double stiffness_headroom = 1.25;
+
+}  // namespace
+
+Properties::Properties(const EpisodeDraft& draft, const DeformablePlan& plan)
+    : draft_(draft),
+      plan_(plan),
+      fabric_(*plan.fabric),
+      own_(draft.drawn(plan)),
+      material_(material_of(draft, own_, matter_keys(fabric_.method).material)),
+      density_(material_[keys_of<MaterialKeys>().density]) {
+  if (is_particles(fabric_.method)) return;
+  const ElasticKeys& keys = elastic_keys(fabric_.method);
+  scale_ = own_[keys.scale];
+  if (is_cloth(fabric_.method)) {
+    read_cloth();
+  } else {
+    read_solid();
+  }
+  if (own_.has(keys.mass)) density_ *= own_[keys.mass] / (node_density() * fabric_.measure());
+}
+
+void Properties::read_cloth() {
+  const auto& keys = keys_of<ClothKeys>();
+  const auto& material = keys_of<MaterialKeys>();
+  const double thickness = own_[keys.thickness];
+  const double poisson = material_[material.poisson];
+  const double modulus =
+      thickness * (material_.has(material.young) ? material_[material.young] : default_young);
+  density_ *= thickness;
+  bending_ = own_.has(keys.bending)
+                 ? own_[keys.bending]
+                 : modulus * thickness * thickness / (12 * (1 - poisson * poisson));
+  mu_ = modulus / (2 * (1 + poisson));
+  lambda_ = whole_lambda_ = modulus * poisson / (1 - poisson * poisson);
+  const bool is_elastic = fabric_.method <= Method::implicit ||
+                          (fabric_.method == Method::xpbd && material_.has(material.young));
+  if (!is_elastic) return;
+  // So that a strip with both diagonals stretches by its load over the modulus.
+  const double shear = fabric_.rates.edges[1] > 0 ? own_[keys.shear] : 0;
+  edge_stiffness_[0] = modulus * (1 + shear) / (1 + 2 * shear);
+  edge_stiffness_[1] = edge_stiffness_[0] * shear;
+  edge_stiffness_[2] = bending_ / (scale_ * scale_);
+}
+
+void Properties::read_solid() {
+  const auto& material = keys_of<MaterialKeys>();
+  const double young = material_.has(material.young) ? material_[material.young] : default_young;
+  const double poisson = material_[material.poisson];
+  mu_ = young / (2 * (1 + poisson));
+  const auto lambda_at = [&](double most) {
+    return 2 * mu_ * min(poisson, most) / (1 - 2 * min(poisson, most));
+  };
+  lambda_ = lambda_at(highest_planned_poisson);
+  whole_lambda_ = lambda_at(0.49999);
+}
+
+double Properties::node_density() const {
+  return density_ * scale_ * scale_ * (is_cloth(fabric_.method) ? 1 : scale_);
+}
+
+double Properties::edge_rate() const {
+  double sum = 0;
+  for (int kind = 0; kind < 3; ++kind) sum += edge_stiffness_[kind] * fabric_.rates.edges[kind];
+  return sum / (density_ * scale_ * scale_);
+}
+
+double Properties::explicit_rate(double lambda) const {
+  const FabricRates& rates = fabric_.rates;
+  const double elements = mu_ * rates.mu + max(lambda, 0.0) * rates.lambda +
+                          bending_ * rates.bending / (scale_ * scale_);
+  const bool springs_count = fabric_.method < Method::implicit;
+  return elements / (density_ * scale_ * scale_) + (springs_count ? edge_rate() : 0);
+}
+
+/// The most that frequency times sub-step may be. With its lookahead, semi-implicit Euler is stable
+/// up to 1.83 and forward Euler up to 1.41.
+double Properties::frequency_limit() const {
+  return fabric_.method == Method::forward_euler ? 1.1 : 1.45;
+}
+
+double Properties::longest_substep() const {
+  // XPBD is stable at any step, but softer than asked unless it follows the edges this closely.
+  constexpr double projected_limit = 0.7;
+  if (is_particles(fabric_.method)) return ParticleProperties(draft_, plan_).longest_substep();
+  const double longest = frequency_limit() / sqrt(explicit_rate(lambda_) + 1e-30);
+  if (fabric_.method != Method::xpbd) return longest;
+  return min(longest, projected_limit / sqrt(edge_rate() + 1e-30));
+}
+
+double Properties::contact_substep() const {
+  return is_cloth(fabric_.method) ? 1.0 / 1920 : 1.0 / 960;
+}
+
+std::int32_t Properties::implicit_iterations(double h) const {
+  return static_cast<std::int32_t>(min(std::ceil(5 * sqrt(1 + h * h * edge_rate())), 1000.0));
+}
+
+double Properties::softening(double h) const {
+  const double most = stiffness_headroom * frequency_limit() * frequency_limit() / (h * h);
+  return min(most / (explicit_rate(lambda_) + 1e-30), 1.0);
+}
+
+void Properties::set_elastic(DeformableParams& params, double h) const {
+  const double kept = softening(h);
+  // What the sub-step has to spare goes to the volume.
+  const double spare = frequency_limit() * frequency_limit() / (h * h) - explicit_rate(lambda_);
+  const double more = max(spare, 0.0) * density_ * scale_ * scale_ / (fabric_.rates.lambda + 1e-30);
+  params.mu = static_cast<float>(mu_ * kept);
+  params.lambda = static_cast<float>(min(whole_lambda_, lambda_ + more) * kept);
+  params.bending = static_cast<float>(bending_ * kept);
+  params.lookahead = static_cast<float>(h * (fabric_.method == Method::forward_euler ? 1.5 : 0.1));
+  params.inner_decay = static_cast<float>(
+      exp(-min(own_[elastic_keys(fabric_.method).internal_damping] * draft_.model.dt, 50.0)));
+}
+
+void Properties::set_cloth(DeformableParams& params, double h) const {
+  constexpr double plate_drag_coefficient = 1.2;
+  const auto& keys = keys_of<ClothKeys>();
+  const double kept = fabric_.method < Method::implicit ? softening(h) : 1;
+  for (int kind = 0; kind < 3; ++kind) {
+    params.edge_stiffness[kind] = static_cast<float>(min(edge_stiffness_[kind] * kept, 1e20));
+  }
+  params.edge_share[0] = own_.single(keys.stiffness);
+  params.edge_share[1] = params.edge_share[0] * own_.single(keys.shear);
+  const double root = 1 + sqrt(1 + h * h * edge_rate());
+  params.step_size = static_cast<float>(4 / (root * root));
+  params.momentum = static_cast<float>((root - 2) * (root - 2) / (root * root));
+  params.areal_density = static_cast<float>(density_);
+  if (own_.has(keys.wind)) {
+    params.wind = to_float(own_[keys.wind]);
+    params.air_drag = static_cast<float>(0.5 * plate_drag_coefficient * own_[keys.air_density]);
+  }
+  if (!own_.has(keys.pressure)) return;
+  params.pressure = own_.single(keys.pressure);
+  params.volume = static_cast<float>(mass_properties(Mesh{fabric_.nodes, fabric_.surface}).volume *
+                                     scale_ * scale_ * scale_);
+}
+
+DeformableParams Properties::params(double h, std::int32_t owner) const {
+  const MatterKeys& keys = matter_keys(fabric_.method);
+  const bool flows = is_particles(fabric_.method);
+  const double feature = fabric_.feature * scale_;
+  const double usual_offset = flows ? 0.5 : is_cloth(fabric_.method) ? 0.15 : 0.1;
+  const double offset =
+      own_.has(keys.rest_offset) ? own_[keys.rest_offset] : usual_offset * feature;
+  const double leash = own_.has(keys.contact_offset) ? own_[keys.contact_offset] - offset
+                                                     : (flows ? 0.3 : 0.18) * feature;
+  if (!(leash > 0)) {
+    throw InputError(own_.where(keys.contact_offset), "contact_offset is not above rest_offset",
+                     "raise it, or leave it out");
+  }
+  ColliderParams surface{.static_friction = 0, .dynamic_friction = 0};
+  if (fabric_.method != Method::fluid) apply_material(material_, surface);
+  DeformableParams params{.scale = static_cast<float>(scale_),
+                          .rest_offset = static_cast<float>(offset),
+                          .leash = static_cast<float>(leash),
+                          .static_friction = surface.static_friction,
+                          .dynamic_friction = surface.dynamic_friction,
+                          .group = static_cast<std::uint32_t>(own_[keys.group]),
+                          .mask = static_cast<std::uint32_t>(own_[keys.mask]),
+                          .decay = damping_decay(own_.single(keys.damping), static_cast<float>(h)),
+                          .inner_decay = 1,
+                          .orientation = to_float(keys.pose.read(own_).orientation)};
+  if (flows) {
+    params.particles = ParticleProperties(draft_, plan_).params(h, owner);
+  } else {
+    set_elastic(params, h);
+  }
+  if (is_cloth(fabric_.method)) set_cloth(params, h);
+  return params;
+}
+
+}  // namespace kiln

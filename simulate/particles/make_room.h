@@ -1,0 +1,10 @@
+#pragma once
+
+#include "simulate/deformable/plan.h"
+
+namespace kiln {
+
+/// Particles that would start in a body, a soft body or an earlier set of particles are never born.
+void leave_out_buried_particles(EpisodeDraft& draft);
+
+}  // namespace kiln

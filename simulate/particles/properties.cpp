@@ -1,0 +1,120 @@
+#include "simulate/particles/properties.h"
+
+#include "simulate/particles/kernel.h"
+#include "simulate/particles/keys.h"
+#include "simulate/rigid/build.h"
+#include "simulate/scene/scene_keys.h"
+
+namespace kiln {
+namespace {
+
+/// Sound over the fastest flow. A column of water at rest is then short by under 1%.
+constexpr double sound_over_flow = 10;
+/// The most of its velocity against its neighbours that a particle may lose in a sub-step.
+constexpr double most_smoothing = 0.4;
+
+double expected_speed(const EpisodeDraft& draft, const Fabric& fabric, const Drawn& own) {
+  constexpr double least_speed = 3;  // m/s
+  const auto& keys = keys_of<ParticleKeys>();
+  if (own.has(keys.max_speed)) return own[keys.max_speed];
+  const Vec3d gravity = unrotate(keys.matter.pose.read(own).orientation,
+                                 draft.drawn(draft.plan.root)[keys_of<SceneKeys>().gravity]);
+  Boundsd box = Boundsd::empty();
+  for (const Vec3f& node : fabric.nodes) box = merged(box, to_double(node));
+  double launch = length(own[keys.matter.velocity]) +
+                  length(own[keys.matter.angular_velocity]) * length(box.size()) / 2;
+  if (own.has(keys.emitter)) launch += own[keys.emitter][keys_of<EmitterKeys>().speed];
+  return max(sqrt(launch * launch + 2 * dot(abs(gravity), box.size())), least_speed);
+}
+
+}  // namespace
+
+double particle_kernel_radius(const DeformablePlans& plans) {
+  double coarsest = 0;
+  for (const DeformablePlan& plan : plans.all) {
+    if (is_particles(plan.fabric->method)) coarsest = max(coarsest, plan.fabric->feature);
+  }
+  return kernel_spacings * coarsest;
+}
+
+ParticleProperties::ParticleProperties(const EpisodeDraft& draft, const DeformablePlan& plan)
+    : fabric_(*plan.fabric),
+      own_(draft.drawn(plan)),
+      material_(material_of(draft, own_, keys_of<ParticleKeys>().matter.material)),
+      radius_(particle_kernel_radius(*draft.plan.deformables)),
+      density_(material_[keys_of<MaterialKeys>().density]),
+      speed_(expected_speed(draft, fabric_, own_)) {
+  constexpr int reach = 4;
+  const double spacing = fabric_.feature;
+  const auto unit = static_cast<float>(spacing / radius_);
+  for (int index = 0; index < 9 * 9 * 9; ++index) {
+    const Vec3<int> cell{index % 9 - reach, index / 9 % 9 - reach, index / 81 - reach};
+    const KernelSample<float> kernel(static_cast<float>(dot(cell, cell)), unit);
+    const double gradient = 20 * kernel.slope * kernel.q / radius_;
+    sums_.kernel += kernel.value();
+    if (cell.x > 0) sums_.behind_wall += kernel.value();
+    if (dot(cell, cell) > 0) sums_.slope += kernel.slope;
+    sums_.squared_gradient += gradient * gradient;
+    sums_.moment += kernel.slope * cell.x * cell.x * spacing * spacing;
+  }
+  // Fowler's tension for an attraction f between particles: pi / 8 n^2 times the integral of r^4 f.
+  constexpr int slices = 200;
+  for (int slice = 0; slice < slices; ++slice) {
+    const double r = (slice + 0.5) * radius_ / slices;
+    const KernelSample<float> kernel(static_cast<float>(r * r), static_cast<float>(1 / radius_));
+    sums_.surface += pi / 8 * (r * r * r * r * r) * kernel.attraction(unit) * (radius_ / slices);
+  }
+  sums_.surface /= spacing * spacing * spacing * spacing * spacing * spacing;
+}
+
+/// All particles are projected at once, so each takes a share. Grains leave room for their shear.
+double ParticleProperties::relaxation() const {
+  return fabric_.method == Method::granular ? 0.25 : 0.4;
+}
+
+double ParticleProperties::kinematic_viscosity() const {
+  return fabric_.method == Method::granular ? 0
+                                            : own_[keys_of<ParticleKeys>().viscosity] / density_;
+}
+
+double ParticleProperties::longest_substep() const {
+  const double sound = sound_over_flow * speed_;
+  const double pressed = sqrt(relaxation() / sums_.squared_gradient) * sums_.kernel / sound;
+  const double sheared =
+      most_smoothing * sums_.moment / (2 * sums_.slope * kinematic_viscosity() + 1e-30);
+  const double spacing = fabric_.feature;
+  const double tension = own_[keys_of<ParticleKeys>().surface_tension];
+  const double rippled = 0.1 * sqrt(density_ * spacing * spacing * spacing / (tension + 1e-30));
+  return min(min(pressed, sheared), rippled);
+}
+
+ParticleParams ParticleProperties::params(double h, std::int32_t owner) const {
+  const auto& keys = keys_of<ParticleKeys>();
+  const bool granular = fabric_.method == Method::granular;
+  const double spacing = fabric_.feature;
+  const double volume = spacing * spacing * spacing;
+  const double mass = density_ * volume;
+  // Less than this, and the noise of particles that change places would never die down.
+  const double least_viscosity = (granular ? 0.03 : 0.01) * speed_ * spacing;
+  const double smoothing = min(2 * max(kinematic_viscosity(), least_viscosity) * h / sums_.moment,
+                               1.25 * most_smoothing / sums_.slope);
+  const double pascals = sums_.kernel * radius_ * radius_ / (20 * volume * h * h);
+  const double tension = min(own_[keys.surface_tension] * h * h, 0.0125 * mass);
+  const bool has_core = granular || own_[keys.cohesion] > 0 || tension > 0;
+  const double friction = material_[keys_of<MaterialKeys>().friction];
+  const auto single = [](double x) { return static_cast<float>(x); };
+  return {.traits = {single(mass * smoothing * h), single(tension / sums_.surface),
+                     single(has_core ? 0.15 * mass : 0), single(owner)},
+          .spacing = single(spacing),
+          .share = single(1 / sums_.kernel),
+          .wall_share = single(sums_.behind_wall / sums_.kernel),
+          .slopes = single(sums_.squared_gradient / (sums_.kernel * sums_.kernel)),
+          .moment = single(sums_.moment),
+          .relaxation = single(relaxation()),
+          .cohesion = single(own_[keys.cohesion] / pascals),
+          .pascals = single(pascals),
+          .yield_slope = single(friction / sqrt(1 + friction * friction)),
+          .wall_drag = single(min(2 * kinematic_viscosity() * h / (spacing * spacing), 1.0))};
+}
+
+}  // namespace kiln

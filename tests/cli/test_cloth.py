@@ -1,0 +1,195 @@
+"""Cloth against statics, and its collisions against an independent test."""
+
+import numpy as np
+from deformable_runs import (
+    GROUND,
+    NO_GRAVITY,
+    DeformableTest,
+    G,
+    ball,
+    box,
+    centre,
+    count_crossings,
+    grid,
+    of_body,
+)
+
+METHODS = ["explicit", "semi_implicit", "implicit", "pbd", "jacobi", "xpbd", "fem"]
+UPRIGHT = ["90 deg", 0, 0]
+ENDS_ONLY = {"every": 0}
+
+
+class Statics(DeformableTest):
+    def settle(self, cloth, duration=2, **scene):
+        cloth = {"self_collision": False, **cloth}
+        run = self.run_scene(duration=duration, record=ENDS_ONLY, cloths={"c": cloth}, **scene)
+        return run["cloths/c/position"]
+
+    def test_a_symmetric_cloth_hangs_symmetrically_under_every_method(self):
+        for method in METHODS:
+            for side in [12, 13]:
+                with self.subTest(method=method, side=side):
+                    cloth = {"grid": grid(1, side), "method": method, "pin": [0, side - 1]}
+                    end = self.settle({**cloth, "damping": 4}, 4)[-1].reshape(side, side, 3)
+                    self.assertLess(end[-1, :, 2].max(), -0.95)
+                    self.assertLess(abs(end - end[:, ::-1] * [-1, 1, 1]).max(), 1e-3)
+                    self.assertLess(abs(end[..., 0].mean()), 1e-4)
+
+    def test_a_hanging_strip_stretches_by_its_weight_over_its_modulus_at_any_dt(self):
+        for method in ["explicit", "semi_implicit", "implicit", "xpbd", "fem"]:
+            for dt in [1 / 60, 1 / 120]:
+                with self.subTest(method=method, dt=dt):
+                    strip = {
+                        "grid": grid([0.1, 1], [3, 21]),
+                        "euler": UPRIGHT,
+                        "method": method,
+                        "material": {"young": 1e6, "poisson": 0},
+                        "pin": [60, 61, 62],
+                        "damping": 90,
+                    }
+                    start, end = self.settle(strip, 0.5, dt=dt)
+                    self.assert_close((start - end)[:3, 2].mean(), 1000 * G / 2e6, 0.04)
+
+    def test_case_18_an_overhang_bends_as_the_heavy_elastica(self):
+        for method in ["fem", "xpbd"]:
+            errors = []
+            for cells in [5, 20]:
+                step = 0.04 / cells
+                strip = {
+                    "grid": grid([2 * step, 0.04 + step], [3, cells + 2]),
+                    "position": [0, 0.02 - step / 2, 0],
+                    "method": method,
+                    "material": {"young": 1e5, "poisson": 0} if method == "fem" else {},
+                    "bending": 1.5696e-5,
+                    "pin": list(range(6)),
+                    "damping": 45,
+                }
+                tip = self.settle(strip, 0.7)[-1, -2]
+                chord = np.degrees(np.arctan2(-tip[2], tip[1]))
+                errors.append(abs(chord - 41.49))
+                print(f"{method}, {cells} cells: {chord:.2f} degrees")
+            self.assertLess(errors[1], min(errors[0], 1.5), method)
+
+    def test_a_level_sheet_falls_at_the_speed_where_drag_meets_its_weight(self):
+        sheet = {"grid": grid(1, 6), "wind": [0, 0, 0.5]}
+        run = self.run_scene(duration=1.5, record=ENDS_ONLY, cloths={"c": sheet})
+        terminal = np.sqrt(0.2 * G / (0.5 * 1.2 * 1.2))
+        self.assert_close(0.5 - run["cloths/c/velocity"][-1, :, 2].mean(), terminal, 0.01)
+
+    def test_a_balloon_swells_as_laplace_says(self):
+        balloon = {"asset": "ball", "method": "fem", "material": {"poisson": 0.3}, "pressure": 8}
+        start, end = self.settle(
+            {**balloon, "damping": 150}, 0.2, gravity=NO_GRAVITY, assets={"ball": {"shape": ball(0.5)}}
+        )
+        strain = np.linalg.norm(end, axis=1).mean() / np.linalg.norm(start, axis=1).mean() - 1
+        tension = 8 / (1 + strain) ** 3 * 0.5 * (1 + strain) ** 2 / 2
+        self.assert_close(strain, tension * (1 - 0.3) / 200, 0.05)
+
+
+class Contacts(DeformableTest):
+    def test_friction_holds_a_sheet_on_every_shape_up_to_its_angle(self):
+        square = [[-2, -2, 0], [2, -2, 0], [2, 2, 0], [-2, 2, 0]]
+        tops = {
+            "plane": ("plane", 0),
+            "box": (box(4, 4, 2), 1),
+            "cylinder": ({"type": "cylinder", "radius": 2, "length": 2}, 1),
+            "hull": ({"type": "hull", "points": [*square, [0, 0, -1]]}, 0),
+            "mesh": ({"type": "mesh", "vertices": square, "triangles": [[0, 1, 2], [0, 2, 3]]}, 0),
+            "heightfield": ({"type": "heightfield", "size": [4, 4], "heights": [[0] * 30] * 30}, 0),
+        }
+        for name, (shape, top) in tops.items():
+            for degrees in [25, 35]:
+                with self.subTest(shape=name, degrees=degrees):
+                    sine, cosine = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
+                    run = self.run_scene(
+                        duration=1,
+                        record=ENDS_ONLY,
+                        gravity=[G * sine, 0, -G * cosine],
+                        bodies={"b": {"type": "static", "shape": shape, "position": [0, 0, -top]}},
+                        cloths={"c": {"grid": grid(0.2, 5), "position": [0, 0, 0.0075]}},
+                    )
+                    slide = max(G * (sine - 0.6 * cosine) / 2, 0)
+                    end = centre(run, "cloths/c")[-1]
+                    self.assertAlmostEqual(end[0], slide, delta=0.01 * slide + 1e-4)
+                    self.assertAlmostEqual(end[2], 0.0075, delta=1e-4)
+
+    def test_a_ball_smaller_than_a_cell_does_not_fall_through(self):
+        border = [i for i in range(25) if i % 5 in (0, 4) or i // 5 in (0, 4)]
+        for shape in [ball(0.03), box(0.05, 0.05, 0.05)]:
+            run = self.run_scene(
+                duration=1,
+                bodies={"b": {"shape": shape, "position": [0.1, 0.06, 0.5]}},
+                cloths={"c": {"grid": grid(1, 5), "pin": border, "rest_offset": 0.005}},
+            )
+            self.assertGreater(of_body(run, "position", "b")[:, 2].min(), -0.1)
+
+    def test_a_sheet_dropped_edge_on_into_a_heap_never_crosses_itself(self):
+        sheet = {"grid": grid(1, 64), "position": [0, 0, 0.55], "euler": ["89 deg", "2 deg", 0]}
+        run = self.run_scene(duration=1.25, record={"every": 25}, bodies=GROUND, cloths={"c": sheet})
+        end = run["cloths/c/position"][-1]
+        self.assertLess(end[:, 2].max(), 0.2)
+        self.assertLess(np.ptp(end[:, 1]), 0.6)
+        for frame in [1, 2, 3]:
+            self.assertEqual(count_crossings(run, ["cloths/c"], frame), 0)
+
+    def test_a_sheet_on_a_spinning_ball_turns_with_it_and_never_crosses_itself(self):
+        spinner = {"type": "kinematic", "shape": ball(0.2), "position": [0, 0, 0.2]}
+        run = self.run_scene(
+            duration=2,
+            record={"every": 40},
+            bodies={**GROUND, "ball": {**spinner, "angular_velocity": [0, 0, 4]}},
+            cloths={"c": {"grid": grid(1, 64), "position": [0, 0, 0.42]}},
+        )
+        end, velocity = run["cloths/c/position"][-1], run["cloths/c/velocity"][-1]
+        self.assertGreater(np.linalg.norm(end - [0, 0, 0.2], axis=1).min(), 0.2)
+        self.assertGreater(np.cross(end, velocity)[:, 2].mean(), 0.02)
+        for frame in [1, 2, 3]:
+            self.assertEqual(count_crossings(run, ["cloths/c"], frame), 0)
+
+    def test_two_fast_ribbons_meet_edge_to_edge(self):
+        ribbon = {"grid": grid([1, 0.02], 2), "rest_offset": 0.002}
+        cloths = {
+            "a": {**ribbon, "pin": [0, 1, 2, 3]},
+            "b": {**ribbon, "position": [0, 0, 0.1], "euler": [0, 0, 1.5], "velocity": [0, 0, -30]},
+        }
+        run = self.run_scene(steps=3, gravity=NO_GRAVITY, cloths=cloths)
+        self.assertGreater(centre(run, "cloths/b")[-1, 2], 0)
+
+    def test_the_independent_test_sees_sheets_that_pass_through_each_other(self):
+        sheet = {"grid": grid(1, 4), "mask": 0}
+        cloths = {"a": sheet, "b": {**sheet, "euler": [1, 0.3, 0.2], "position": [0.01, 0.02, 0.03]}}
+        run = self.run_scene(steps=1, cloths=cloths)
+        self.assertGreater(count_crossings(run, ["cloths/a", "cloths/b"]), 0)
+
+
+class Limits(DeformableTest):
+    def test_a_step_past_the_stability_limit_is_sub_stepped_or_refused(self):
+        for method in ["explicit", "semi_implicit"]:
+            stiff = {"grid": grid(1, 6), "method": method, "material": {"young": 1e9}, "pin": [0, 5]}
+            run = self.run_scene(duration=0.5, cloths={"c": stiff})
+            self.assertLess(abs(run["cloths/c/velocity"]).max(), 10)
+            scene = self.scene(steps=1, solver={"max_substeps": 20}, cloths={"c": stiff})
+            done = self.refused("simulate", scene, "-o", "a.h5", saying="needs sub-steps of at most")
+            self.assertIn("solver.max_substeps", done.stderr)
+
+    def test_implicit_springs_are_stable_far_past_that_limit(self):
+        stiff = {"grid": grid(1, 6), "method": "implicit", "material": {"young": 1e9}, "pin": [0, 5]}
+        run = self.run_scene(duration=1, solver={"max_substeps": 4}, cloths={"c": stiff})
+        self.assertLess(abs(run["cloths/c/position"]).max(), 1.6)
+        self.assertEqual(run["report"]["warnings"], [])
+
+    def test_bad_input_names_its_cause(self):
+        sheet = {"grid": grid(1, 4)}
+        for cloth, saying in [
+            ({}, "it has no shape"),
+            ({**sheet, "pin": [16]}, "count from 0 to 15"),
+            ({**sheet, "pin_box": {"min": [5, 5, 5], "max": [6, 6, 6]}}, "no vertex of cloth 'c'"),
+            ({**sheet, "pressure": 10}, "its mesh is open"),
+            ({**sheet, "method": "xbpd"}, "xpbd"),
+            ({**sheet, "rest_offset": 0.1, "contact_offset": 0.05}, "not above rest_offset"),
+            ({"grid": grid(1, 50000)}, "more than 2000000 vertices"),
+        ]:
+            with self.subTest(saying):
+                scene = self.scene(steps=1, cloths={"c": cloth})
+                done = self.refused("simulate", scene, "-o", "a.h5", saying=saying)
+                self.assertIn("scene.yaml:1:", done.stderr)

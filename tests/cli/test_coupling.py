@@ -1,0 +1,156 @@
+"""What deformables, rigid bodies and robots do to each other."""
+
+import itertools
+
+import numpy as np
+from deformable_runs import (
+    GROUND,
+    NO_GRAVITY,
+    DeformableTest,
+    G,
+    ball,
+    box,
+    centre,
+    grid,
+    momentum,
+    of_body,
+)
+from harness import ROOT
+from robot_runs import slider
+
+CUBE = box(0.2, 0.2, 0.2)
+MATTER = {
+    "rigid": ("bodies", {"shape": ball(0.1), "mass": 3}),
+    "cloth": ("cloths", {"grid": grid(0.5, 12), "mass": 2, "euler": [0.1, "90 deg", 0]}),
+    "soft": ("soft_bodies", {"shape": CUBE, "resolution": 0.07, "material": {"young": 1e5}}),
+    "fluid": ("particles", {"shape": CUBE, "spacing": 0.04}),
+    "grains": ("particles", {"type": "granular", "shape": CUBE, "spacing": 0.04}),
+}
+
+
+class Momentum(DeformableTest):
+    def test_any_two_kinds_of_matter_keep_it_when_they_collide(self):
+        for pair in itertools.combinations_with_replacement(MATTER, 2):
+            for first, second in {pair, pair[::-1]} - {("rigid", "rigid")}:
+                with self.subTest(first=first, second=second):
+                    scene = {group: {} for group, _ in MATTER.values()}
+                    thrown = {"position": [-1.4, 0.02, 0.01], "velocity": [2, 0, 0]}
+                    scene[MATTER[first][0]]["a"] = {**MATTER[first][1], **thrown}
+                    scene[MATTER[second][0]]["b"] = MATTER[second][1]
+                    run = self.run_scene(duration=0.9, gravity=NO_GRAVITY, record={"every": 0}, **scene)
+                    a, b = (
+                        momentum(run, name if kind == "rigid" else f"{MATTER[kind][0]}/{name}")
+                        for kind, name in [(first, "a"), (second, "b")]
+                    )
+                    self.assertGreater(b[-1, 0], 0.05 * a[0, 0])
+                    self.assertLess(np.linalg.norm(a[-1] + b[-1] - a[0]), 0.001 * a[0, 0])
+
+
+class Attachments(DeformableTest):
+    def test_a_body_hangs_from_points_of_a_cloth_that_hangs_from_the_world(self):
+        sling = {"grid": grid(0.4, 5), "mass": 0.5, "euler": ["90 deg", 0, 0], "damping": 10}
+        run = self.run_scene(
+            duration=1.5,
+            cloths={"c": sling},
+            bodies={"w": {"shape": ball(0.05), "mass": 2, "position": [0, 0, -0.2], "linear_damping": 10}},
+            attachments={
+                "top": {"deformable": "c", "vertices": [20, 22, 24]},
+                "hook": {"deformable": "c", "points": [[0.03, -0.17, 0], [-0.03, -0.17, 0]], "to": "w"},
+            },
+        )
+        self.assertAlmostEqual(of_body(run, "position", "w")[-1, 2], -0.2, delta=0.01)
+        self.assert_close(of_body(run, "deformable_force", "w")[-1, 2], 2 * G, 0.01)
+        position = run["cloths/c/position"][:, [20, 22, 24]]
+        np.testing.assert_allclose(position[-1], position[0], atol=1e-5)
+
+    def test_a_cloth_tied_to_a_soft_body_falls_no_farther_than_it(self):
+        post = {"shape": CUBE, "resolution": 0.1, "pin": {"min": [-1, -1, 0.09], "max": [1, 1, 1]}}
+        run = self.run_scene(
+            duration=1,
+            soft_bodies={"s": post},
+            cloths={"c": {"grid": grid(0.15, 4), "position": [0, 0.105, -0.07]}},
+            attachments={"seam": {"deformable": "c", "vertices": [0, 1, 2, 3], "to": "s"}},
+        )
+        position = run["cloths/c/position"]
+        np.testing.assert_allclose(position[-1, :4], position[0, :4], atol=1e-3)
+        self.assertLess(position[:, -1, 2].min(), -0.2)
+
+    def test_bad_input_names_its_cause(self):
+        for attachment, saying in [
+            ({"deformable": "flg", "vertices": [0]}, "did you mean 'flag'"),
+            ({"deformable": "flag", "vertices": [9]}, "has no vertex 9"),
+            ({"deformable": "flag"}, "holds no place"),
+            ({"deformable": "flag", "vertices": [0], "to": "pole"}, "there is no body 'pole'"),
+        ]:
+            with self.subTest(saying):
+                flag = {"flag": {"grid": grid(1, 3)}}
+                scene = self.scene(steps=1, cloths=flag, attachments={"a": attachment})
+                self.refused("simulate", scene, "-o", "a.h5", saying=saying)
+
+
+class Bodies(DeformableTest):
+    JELLY = {"shape": CUBE, "resolution": 0.07, "material": {"young": 2e5}, "internal_damping": 30}
+
+    def test_a_light_plate_passes_a_soft_bodys_weight_to_the_ground(self):
+        plate = {"shape": box(0.4, 0.4, 0.02), "mass": 0.2, "position": [0, 0, 0.01]}
+        run = self.run_scene(
+            duration=1,
+            bodies={**GROUND, "plate": plate},
+            soft_bodies={"s": {**self.JELLY, "position": [0, 0, 0.125], "damping": 20}},
+        )
+        impulse = run["contacts/impulse"][run["contacts/step"] > 45].sum(0)
+        self.assert_close(abs(impulse[2]) / 0.25, 8.2 * G, 0.01)
+        self.assertAlmostEqual(centre(run, "soft_bodies/s")[-1, 2], 0.12, delta=0.008)
+
+    def test_a_soft_body_loads_a_robots_drive_with_its_weight(self):
+        lift = slider(1, "0 0 1", shape='box size="0.5 0.5 0.1"')
+        drive = {"stiffness": 4000, "damping": 400}
+        run = self.run_scene(
+            duration=1.5,
+            robots={"r": {"xml": lift, "joints": {"rail": {"drive": drive}}}},
+            soft_bodies={"s": {**self.JELLY, "position": [0, 0, 0.16]}},
+        )
+        self.assert_close(run["robots/r/effort"][-10:, 0].mean(), 9 * G, 0.01)
+        self.assert_close(-run["robots/r/position"][-1, 0], 9 * G / 4000, 0.01)
+
+    def test_a_gripper_lifts_a_soft_block(self):
+        block = {"shape": box(0.05, 0.05, 0.05), "resolution": 0.017, "material": {"young": 2e5}}
+        picker = {
+            "urdf": str(ROOT / "configs" / "robots" / "picker.urdf"),
+            "fixed": True,
+            "links": {"*_finger": {"material": {"friction": 1}}},
+            "joints": {
+                "swing": {"drive": {"stiffness": 30, "damping": 10}},
+                "lift": {"drive": {"stiffness": 1000, "damping": 200}},
+                "grip": {"position": 0.05, "drive": {"stiffness": 1000, "damping": 100}},
+            },
+        }
+        run = self.run_scene(
+            duration=2.5,
+            bodies=GROUND,
+            robots={"arm": picker},
+            soft_bodies={"s": {**block, "position": [0.4, 0, 0.027]}},
+            events={
+                "close": {"time": 0, "type": "drive", "joint": "arm/grip", "target": 0},
+                "raise": {"time": 0.5, "type": "drive", "joint": "arm/lift", "target": 0.25},
+            },
+        )
+        slip = (of_body(run, "position", "arm/left_finger") - centre(run, "soft_bodies/s"))[:, 2]
+        print(f"slips {1000 * (slip[-1] - slip[-61]):.3f} mm in the last second")
+        self.assertGreater(centre(run, "soft_bodies/s")[-1, 2], 0.24)
+        self.assertLess(abs(slip[-1] - slip[-61]), 0.003)
+
+    def test_a_soft_body_breaks_a_beam_that_cannot_bear_it(self):
+        slab = {"shape": box(1, 0.3, 0.05), "fracture": {"slices": [5, 1, 1]}}
+        pin = {"min": [-0.6, -1, -1], "max": [-0.499, 1, 1]}
+        # The beam alone has 0.6 MPa at its root, and the 8 kg add as much again.
+        for tension, breaks in [(0.9e6, True), (3e6, False)]:
+            beam = {"asset": "slab", "pin": pin, "material": {"strength": {"tension": tension}}}
+            run = self.run_scene(
+                duration=0.3,
+                assets={"slab": slab},
+                bodies={"beam": beam},
+                soft_bodies={"s": {**self.JELLY, "position": [0.4, 0, 0.132]}},
+            )
+            self.assertEqual(len(run["breaks/step"]) > 0, breaks)
+            self.assertTrue(run["destructibles/beam/bond_health"][1].all())
