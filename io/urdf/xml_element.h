@@ -27,7 +27,7 @@ class XmlElement {
   [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const;
 
   XmlElement child(const char* name) const;
-  XmlElement required_child(const char* name) const;
+  XmlElement required_child(const char* wanted) const;
   /// All of them without a name.
   std::vector<XmlElement> children(const char* name = nullptr) const;
 

@@ -56,9 +56,9 @@ class RobotBuilder {
   /// The last of the entries that gives the key, within `section` if there is one.
   std::optional<Drawn> giver(const Matches& matches, const Key& key,
                              const SectionKey* section = nullptr) const {
-    for (auto match = matches.rbegin(); match != matches.rend(); ++match) {
-      const Drawn entry =
-          section != nullptr ? draft_.drawn(*match)[*section] : draft_.drawn(*match);
+    for (std::size_t i = matches.size(); i-- > 0;) {
+      const Drawn match = draft_.drawn(matches[i]);
+      const Drawn entry = section != nullptr ? match[*section] : match;
       if (entry.has(key)) return entry;
     }
     return std::nullopt;

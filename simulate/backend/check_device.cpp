@@ -75,8 +75,9 @@ class CheckDevice final : public HostDevice {
         : protect_(!device.running_) {
       const auto* start = static_cast<const std::byte*>(address);
       auto found = device.allocations_.upper_bound(start);
-      if (found == device.allocations_.begin() ||
-          (--found, start + bytes > found->first + found->second)) {
+      const bool lies_before_all = found == device.allocations_.begin();
+      if (!lies_before_all) --found;
+      if (lies_before_all || start + bytes > found->first + found->second) {
         throw std::logic_error("a copy reaches outside device memory");
       }
       pages_ = found->first;

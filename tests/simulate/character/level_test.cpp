@@ -235,7 +235,10 @@ std::string rough_level(const char* shape) {
   std::vector<double> heights(static_cast<std::size_t>(tiles) * tiles);
   for (double& height : heights) height = random.below(7) == 0 ? 1.5 : 0.06 * random.below(5);
   const auto corner = [&](int i, int j) {
-    const auto place = [](int k) { return k / 2 * 1.2 + (k % 2 == 0 ? 0.03 * (k / 2 % 3) : 1.2); };
+    const auto place = [](int k) {
+      const int tile = k / 2;
+      return tile * 1.2 + (k % 2 == 0 ? 0.03 * (tile % 3) : 1.2);
+    };
     const bool rim = i < 2 || j < 2 || i >= 2 * tiles - 2 || j >= 2 * tiles - 2;
     return Vec3d{place(i), place(j), rim ? 4 : heights[i / 2 * tiles + j / 2]};
   };

@@ -16,7 +16,7 @@ class Walking : public testing::TestWithParam<const char*> {
  protected:
   static Simulation scene(const std::string& bodies, const std::string& keys = "", Sets sets = {}) {
     for (std::string& set : sets) {
-      if (!set.starts_with("dt") && !set.starts_with("bodies")) set = "characters.walker." + set;
+      if (!set.starts_with("dt") && !set.starts_with("bodies")) set.insert(0, "characters.walker.");
     }
     return Simulation(fmt::format("bodies:\n  floor: {{type: static, shape: plane}}\n  {}\n"
                                   "characters:\n  walker: {{shape: {}, position: [0, 0, 0.91], "

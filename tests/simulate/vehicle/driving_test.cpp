@@ -33,7 +33,7 @@ Simulation drive(Sets sets) {
   for (std::string& set : sets) {
     const auto has = [&](const char* prefix) { return set.starts_with(prefix); };
     if (!std::ranges::any_of(std::array{"bodies", "dt", "gravity", "solver", "joints"}, has)) {
-      set = "vehicles.car." + set;
+      set.insert(0, "vehicles.car.");
     }
   }
   return Simulation(test_car, sets);
@@ -114,7 +114,7 @@ TEST(Vehicle, AcceleratesByItsEngineAndGearsAndStopsAtTheLimit) {
   expect_within("acceleration", run.advance(3).velocity("car").x / 3,
                 0.5 * 200 * 8 / wheel_radius / moved_mass, 0.005);
   EXPECT_EQ(run.advance(10).channel("vehicles/gear")[0], 2);
-  expect_within("top speed", run.advance(40).velocity("car").x, 600 / 4 * wheel_radius, 1e-3);
+  expect_within("top speed", run.advance(40).velocity("car").x, 600.0 / 4 * wheel_radius, 1e-3);
   EXPECT_NEAR(run.channel("vehicles/engine_speed")[0], 600, 0.1);
 
   run.world().write_inputs(0, 0, std::array{0.0F, 1.0F});
@@ -141,14 +141,15 @@ TEST(Vehicle, ATyreMaterialCombinesWithTheRoads) {
 
 TEST(Vehicle, OnlyALockingDifferentialDrivesWithOneWheelOnIce) {
   const auto push = [](const std::string& differential) {
-    Simulation run = drive({"throttle=0.2", "differential=" + differential,
-                            "bodies.road={type: static, shape: {type: box, size: [40, 5, 1]}, "
-                            "position: [0, -2.5, -0.5], "
-                            "material: {friction: 0.8}}",
-                            "bodies.ice={type: static, shape: {type: box, size: [40, 5, 1]}, "
-                            "position: [0, 2.5, -0.5], "
-                            "material: {friction: 0}}",
-                            "wheels.rear_left.inertia=30", "wheels.rear_right.inertia=30"});
+    const auto lane = [](const char* name, double y, double friction) {
+      return fmt::format(
+          "bodies.{}={{type: static, shape: {{type: box, size: [40, 5, 1]}}, "
+          "position: [0, {}, -0.5], material: {{friction: {}}}}}",
+          name, y, friction);
+    };
+    Simulation run =
+        drive({"throttle=0.2", "differential=" + differential, lane("road", -2.5, 0.8),
+               lane("ice", 2.5, 0), "wheels.rear_left.inertia=30", "wheels.rear_right.inertia=30"});
     run.advance(1);
     return run.channel("wheels/spin");
   };
