@@ -100,18 +100,23 @@ class ChannelTable {
     return count;
   }
 
-  /// Such as "position_x", "inertia_xy" or "bond_health_17".
+  /// Such as "position_x", "inertia_xy", "bond_health_17" or "effort_elbow".
   std::string title_of(const Channel& channel, std::size_t element) const {
     const std::span<const std::int64_t> shape = item_shape(channel);
     const bool is_spatial = (names_ != nullptr || channel.cadence == Cadence::event) &&
                             std::ranges::all_of(shape, [&](std::int64_t extent) {
                               return extent == (channel.meaning == Meaning::orientation ? 4 : 3);
                             });
+    const NameList* labels = has_items_ ? nullptr : find_names(layout_, channel.names);
     std::string ending;
     for (std::size_t axis = shape.size(); axis-- > 0;) {
       const auto extent = static_cast<std::size_t>(shape[axis]);
       const std::size_t at = element % extent;
-      ending.insert(0, is_spatial ? std::string(1, "xyzw"[at]) : std::to_string(at));
+      if (axis == 0 && labels != nullptr && at < labels->names.size()) {
+        ending.insert(0, labels->names[at]);
+      } else {
+        ending.insert(0, is_spatial ? std::string(1, "xyzw"[at]) : std::to_string(at));
+      }
       if (!is_spatial || axis == 0) ending.insert(0, "_");
       element /= extent;
     }

@@ -74,8 +74,11 @@ std::vector<std::string> paths_like(std::string_view value, const Layout& layout
     std::string_view rest = value;
     for (auto dots = std::ranges::count(path, '.'); dots > 0; --dots) take_path_part(rest);
     if (const NameList* list = find_names(layout, channel.names)) {
+      // An action's path has "joints." before a robot's joint.
+      if (rest.starts_with("joints.") && path.starts_with("robots.")) take_path_part(rest);
       const std::string_view name = take_path_part(rest);
-      const bool known = std::ranges::find(list->names, name) != list->names.end();
+      const bool known = std::ranges::any_of(
+          list->names, [&](const std::string& other) { return matches_wildcard(name, other); });
       path += fmt::format("{}.", known ? name : std::string_view(list->names.front()));
     }
     take_path_part(rest);

@@ -5,6 +5,7 @@
 #include "core/hash.h"
 #include "simulate/control/build.h"
 #include "simulate/control/sensor_keys.h"
+#include "simulate/scene/scalar_text.h"
 
 namespace kiln {
 namespace {
@@ -18,10 +19,30 @@ Range require_one(Range found, const Drawn& sensor, TextKey key,
       fmt::format("name one, such as '{}'", names[found.first]));
 }
 
+/// The axis that ROBOT/JOINT names; -1 if the name is not of that form.
+std::int32_t find_sensed_axis(const Model& model, const Drawn& sensor) {
+  const TextKey key = keys_of<SensorKeys>().joint;
+  const std::string name = sensor[key];
+  std::vector<std::string> known;
+  for (const RobotLayout& robot : model.robots.layouts) {
+    if (!name.starts_with(robot.name + "/")) continue;
+    for (std::int32_t i = 0; i < robot.axes.count; ++i) {
+      known.push_back(fmt::format("{}/{}", robot.name, robot.joint_names[i]));
+      if (known.back() == name) return robot.axes.first + i;
+    }
+  }
+  if (known.empty() || std::ranges::count(model.joint_names, name) > 0) return -1;
+  throw InputError(sensor.where(key), fmt::format("there is no moving joint '{}'", name),
+                   suggest_name(name, {known.begin(), known.end()}));
+}
+
 void mount_sensor(Planner& planner, const Drawn& sensor, SensorParams& params) {
   const auto& keys = keys_of<SensorKeys>();
   const Model& model = planner.model;
-  if (params.type == SensorType::joint) {
+  if (params.type == SensorType::joint) params.joint = find_sensed_axis(model, sensor);
+  if (params.joint >= 0) {
+    params.type = SensorType::robot_joint;
+  } else if (params.type == SensorType::joint) {
     const Range joints = planner.find_joints(sensor[keys.joint], sensor.where(keys.joint));
     params.joint = require_one(joints, sensor, keys.joint, model.joint_names).first;
     params.bodies.first = planner.plan.joints[params.joint].bodies[1];
@@ -66,6 +87,7 @@ void plan_delay_line(Planner& planner, const Drawn& sensor, SensorParams& params
   DelayLine& line = params.line;
   line.first = sizes.values + (params.type == SensorType::imu ? imu_memory : 0);
   line.width = params.type == SensorType::contact ? 4 : 6;
+  if (params.type == SensorType::robot_joint) line.width = 3;
   if (params.type == SensorType::rays) line.width = 2 * params.scan.rays.count;
   line.every = static_cast<std::int32_t>(sensor[keys_of<SensorKeys>().every]);
   const std::int64_t latency =
@@ -145,6 +167,10 @@ void build_sensor(EpisodeDraft& draft, const SensorPlan& plan) {
     params.errors[1] = read_sensor_error(sensor, keys.gyro_noise, keys.gyro_bias);
   } else if (params.type == SensorType::joint) {
     params.errors[1] = read_sensor_error(sensor, keys.torque_noise, keys.torque_bias);
+  } else if (params.type == SensorType::robot_joint) {
+    params.errors[1] = {sensor.single(keys.velocity_noise),
+                        {sensor.single(keys.velocity_bias), 0, 0}};
+    params.errors[2] = read_sensor_error(sensor, keys.torque_noise, keys.torque_bias);
   } else if (params.type == SensorType::rays) {
     aim_rays(sensor, params.scan);
   }

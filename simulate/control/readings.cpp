@@ -29,11 +29,14 @@ SensorOutput sensor_output(SensorType type, std::int32_t width, int output) {
   const std::int32_t split = type == SensorType::rays ? width / 2 : 3;
   const Range first{0, split};
   const Range second{split, width - split};
-  const SensorOutput outputs[][2] = {
+  const SensorOutput outputs[][3] = {
       {{"acceleration", "m/s^2", first}, {"angular_velocity", "rad/s", second}},
       {{"force", "N", first}, {"normal_force", "N", second}},
       {{"force", "N", first}, {"torque", "N m", second}},
-      {{"distance", "m", first}, {"body", "", second}}};
+      {{"distance", "m", first}, {"body", "", second}},
+      {{"position", "rad or m", {0, 1}},
+       {"velocity", "rad/s or m/s", {1, 1}},
+       {"effort", "N m or N", {2, 1}}}};
   return outputs[static_cast<int>(type)][output];
 }
 
@@ -41,6 +44,7 @@ void build_first_samples(const Arrays& episode) {
   for (const SensorParams& sensor : episode.sensors) {
     const Sensing s{episode, 0, sensor, 0};
     if (sensor.type == SensorType::imu) sense_imu(s);
+    if (sensor.type == SensorType::robot_joint) sense_robot_joint(s);
     for (std::int32_t ray = 0; ray < sensor.scan.rays.count; ++ray) sense_ray(s, ray);
   }
 }

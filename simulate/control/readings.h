@@ -8,12 +8,13 @@
 
 namespace kiln {
 
-/// One of a sensor's two channels.
+/// One of a sensor's channels.
 struct SensorOutput {
   std::string_view name, units;
   Range values;  ///< Within a sample.
 };
 
+inline int count_sensor_outputs(SensorType type) { return type == SensorType::robot_joint ? 3 : 2; }
 SensorOutput sensor_output(SensorType type, std::int32_t width, int output);
 
 /// Takes the samples of step 0.

@@ -66,6 +66,11 @@ KILN_HOST_DEVICE inline void sense_joint(const Sensing& s) {
   store_sensed(s.sample() + 3, in_reading_frame(s, load.torque));
 }
 
+KILN_HOST_DEVICE inline void sense_robot_joint(const Sensing& s) {
+  const RobotAxisState& axis = s.w.robot_axes[s.env * s.w.sizes.robots.axes + s.sensor.joint];
+  store_sensed(s.sample(), {static_cast<float>(axis.position), axis.memory.velocity, axis.effort});
+}
+
 /// Shortens `reach` to where the ray meets the collider, if it does.
 KILN_HOST_DEVICE inline bool stop_ray_at(const Arrays& w, const Body& body,
                                          const Collider& collider, const Vec3d& origin,

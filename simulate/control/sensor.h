@@ -7,7 +7,8 @@
 
 namespace kiln {
 
-enum class SensorType : std::int32_t { imu, contact, joint, rays };
+/// A scene writes `joint` for a `robot_joint` too.
+enum class SensorType : std::int32_t { imu, contact, joint, rays, robot_joint };
 
 /// For each env.
 struct SensorSizes {
@@ -15,7 +16,7 @@ struct SensorSizes {
 };
 
 /// A ring of the latest true samples, in an env's Arrays::sensor_values. A sample is the sensor's
-/// two outputs, end to end.
+/// outputs, end to end.
 struct DelayLine {
   std::int32_t first = 0;
   std::int32_t width = 0;  ///< Of a sample.
@@ -59,11 +60,11 @@ struct SensorParams {
   /// The columns that it feels. The first carries it, and may be world_body.
   Range bodies{world_body, 1};
   Range against;
-  std::int32_t joint = -1;
+  std::int32_t joint = -1;         ///< Or a robot's axis.
   Posed pose = Posed::identity();  ///< In the frame of its body.
   bool world_frame = false;        ///< Otherwise its vectors are in its own.
   RayScan scan;
-  SensorError errors[2];                            ///< Of each output.
+  SensorError errors[3];                            ///< Of each output.
   std::uint64_t seed = 0, episode = 0, stream = 0;  ///< The address of its noise.
 };
 

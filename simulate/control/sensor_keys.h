@@ -18,7 +18,10 @@ struct SensorKeys : Section {
   TextKey against =
       add({.name = "against", .only = "contact", .doc = "Feel only this body, or its parts."});
   TextKey joint =
-      add({.name = "joint", .only = "joint", .required = true, .doc = "Whose load it reads."});
+      add({.name = "joint",
+           .only = "joint",
+           .required = true,
+           .doc = "Whose load it reads; or ROBOT/JOINT, for its position, velocity and effort."});
   PoseKeys pose{*this, "In the body's frame, as is the orientation."};
   OptionKey frame = add({.name = "frame",
                          .only = "contact joint",
@@ -67,7 +70,7 @@ struct SensorKeys : Section {
                         .unit = "m/s^2, N or m",
                         .fallback = "0",
                         .one_for_all = true,
-                        .doc = "Added to each sample. Rays and `normal_force` take its x."});
+                        .doc = "Added to each sample. A lone number takes its x."});
   NumberKey gyro_noise = add({.name = "gyro_noise",
                               .only = "imu",
                               .unit = "rad/s",
@@ -85,13 +88,24 @@ struct SensorKeys : Section {
                                 .unit = "N m",
                                 .fallback = "0",
                                 .limits = non_negative,
-                                .doc = "On the torque."});
+                                .doc = "On the torque, or a robot's effort."});
   VectorKey torque_bias = add({.name = "torque_bias",
                                .only = "joint",
                                .unit = "N m",
                                .fallback = "0",
                                .one_for_all = true,
                                .doc = "Likewise."});
+  NumberKey velocity_noise = add({.name = "velocity_noise",
+                                  .only = "joint",
+                                  .unit = "rad/s or m/s",
+                                  .fallback = "0",
+                                  .limits = non_negative,
+                                  .doc = "On the velocity of a robot's joint."});
+  NumberKey velocity_bias = add({.name = "velocity_bias",
+                                 .only = "joint",
+                                 .unit = "rad/s or m/s",
+                                 .fallback = "0",
+                                 .doc = "Likewise."});
   NumberKey latency = add({.name = "latency",
                            .unit = "s",
                            .fallback = "0",

@@ -86,6 +86,7 @@ KILN_HOST_DEVICE void sample_sensor(const Arrays& w, std::int32_t index) {
   if (s.sensor.type == SensorType::imu) sense_imu(s);
   if (!s.takes_sample()) return;
   if (s.sensor.type == SensorType::joint) sense_joint(s);
+  if (s.sensor.type == SensorType::robot_joint) sense_robot_joint(s);
   if (s.sensor.type == SensorType::contact) sense_contacts(s, w.contact_tallies[index]);
 }
 

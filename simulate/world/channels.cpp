@@ -223,7 +223,7 @@ void declare_joint_channels(auto& channels, const Model& model, const Arrays& w)
 void declare_sensor_channels(auto& channels, const Model& model, const Arrays& w) {
   for (std::int32_t sensor = 0; sensor < std::ssize(model.sensors); ++sensor) {
     const SensorLayout& layout = model.sensors[sensor];
-    for (const int output : {0, 1}) {
+    for (int output = 0; output < count_sensor_outputs(layout.type); ++output) {
       const auto [name, units, values] = sensor_output(layout.type, layout.width, output);
       const ChannelGroup group{"sensors", layout.name, Cadence::frame, values.count};
       if (layout.type == SensorType::rays && output == 1) {

@@ -27,6 +27,19 @@ def totals(run):
     return energy, momentum.sum(1), (own + np.cross(center, momentum)).sum(1)
 
 
+class JointNames(RobotTest):
+    def test_a_table_names_the_joints_in_its_lines_or_in_its_titles(self):
+        for record, wanted in [([], ",j1,"), (["mass_matrix"], ",position_j0,position_j1,")]:
+            self.run_robot({"xml": chain(2), "record": record}, steps=1)
+            table = self.kiln("export", "run.h5", "--part", "robots/r").stdout
+            self.assertIn(wanted, table.decode())
+
+    def test_a_condition_written_like_an_action_is_told_its_own_path(self):
+        expect = {"bent": {"value": "robots.r.joints.j1.position", "above": 0}}
+        scene = self.scene({"xml": chain(2)}, steps=1, expect=expect)
+        self.refused("simulate", scene, "-o", "a.h5", saying="did you mean 'robots.r.j1.position'")
+
+
 class FreeMotion(RobotTest):
     def test_a_rod_swings_with_the_period_of_its_inertia_and_armature(self):
         start = {"position": math.pi / 2 + 0.02, "armature": 0.1}

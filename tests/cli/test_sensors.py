@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 from harness import ROOT, KilnTest
 from numpy.testing import assert_allclose, assert_array_equal
+from robot_runs import slider
 
 G = 9.81
 BALL = "shape: {type: sphere, radius: 0.1}"
@@ -76,6 +77,26 @@ sensors:
   skin: {{type: contact, body: ball}}
 """)
         assert_allclose(run["sensors/skin/force"][:, 2].sum() / 60, 1e-6 * 4 * 1.5, rtol=1e-3)
+
+    def test_a_joint_sensor_reads_a_robots_joint_late_and_biased(self):
+        self.write("lift.urdf", slider(mass=2, axis="0 0 1"))
+        scene = """
+steps: 60
+robots:
+  r: {file: lift.urdf, joints: {rail: {position: 0.1, drive: {stiffness: 2000, damping: 130}}}}
+sensors:
+  good: {type: joint, joint: r/rail}
+  poor: {type: joint, joint: r/rail, latency: 0.05, bias: 1, velocity_bias: 2, torque_bias: 3}
+"""
+        run = self.run_scene(scene)
+        for name, bias in [("position", 1), ("velocity", 2), ("effort", 3)]:
+            truth = run[f"robots/r/{name}"]
+            assert_allclose(run[f"sensors/good/{name}"], truth, rtol=1e-6)
+            assert_allclose(run[f"sensors/poor/{name}"][3:], truth[:-3] + bias, atol=1e-4)
+        assert_allclose(run["sensors/good/effort"][-1], 2 * G, rtol=1e-3)
+
+        self.write("a.yaml", scene.replace("r/rail}", "r/rale}"))
+        self.refused("simulate", "a.yaml", "-o", "b.h5", saying="did you mean 'r/rail'")
 
     def test_a_joint_sensor_reads_a_cantilever_in_its_own_frame(self):
         run = self.run_scene("""
