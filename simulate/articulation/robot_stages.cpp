@@ -136,7 +136,6 @@ KILN_HOST_DEVICE void finish_env_robots(const Arrays& w, std::int32_t env) {
     // No link may stop short of where its joints put it, and robots never sleep.
     const std::int32_t slot = slot_of_link(w, env, index);
     w.free_travel[slot].reset();
-    w.kept_impulse[slot].reset();
     w.nudged[slot] = 1;
     w.awake[slot] = 1;
     if (link.parent < 0 || link.turns.count != 3) continue;

@@ -1,8 +1,8 @@
 // Damages the fractured bodies that something acts on, and splits their islands.
+#include "simulate/destruction/blows.h"
 #include "simulate/destruction/damage_events.h"
 #include "simulate/destruction/failure.h"
 #include "simulate/destruction/live.h"
-#include "simulate/rigid/row_result.h"
 
 namespace kiln {
 namespace {
@@ -32,8 +32,6 @@ KILN_HOST_DEVICE void clear_broken_stress(const Destructible& d) {
   }
 }
 
-/// The solver stopped an island as a whole, with more impulse than it could bear. One that splits
-/// keeps only its `carried_share`, so its pieces fly on and meet the obstacle themselves.
 KILN_HOST_DEVICE void damage_island(const Destructible& d, std::int32_t carrier) {
   const IslandWork& island = d.island_work(carrier);
   if (island.first_member == no_chunk || d.body(carrier).type == BodyType::absent) return;
@@ -63,33 +61,6 @@ KILN_HOST_DEVICE void damage_destructible(const Arrays& w, std::int32_t index) {
   for (std::int32_t at = columns.first; at < columns.end(); ++at) d.load(at) = {};
 }
 
-KILN_HOST_DEVICE void begin_sparing(const Arrays& w, std::int32_t /*item*/) {
-  w.counters[Counter::still_sparing] = 0;
-}
-
-/// What hit an island that split is slowed only by the share that the island bore. So is all that
-/// took part in the blow through other bodies, which keeps their momentum. Shares only fall, so
-/// they end the same in any order.
-KILN_HOST_DEVICE void spare_impactor(const Arrays& w, std::int32_t row) {
-  constexpr float blow_speed = 1;  // What a contact in the blow does to the lighter body [m/s].
-  if (w.row_ends[row].contact < 0) return;
-  const Link link = w.links[w.row_ends[row].contact];
-  const auto kept = [&](BodyEnd end) { return atomic_load(w.kept_impulse[slot_of(end)].scaled); };
-  const bool from_a = kept(link.body_a) < kept(link.body_b);
-  const BodyEnd from = from_a ? link.body_a : link.body_b;
-  const BodyEnd to = from_a ? link.body_b : link.body_a;
-  if (!is_writable(to) || kept(from) >= kept(to)) return;
-
-  const std::int32_t slot = slot_of(from);
-  const std::int32_t owner = destructible_of(w, slot / w.sizes.bodies, slot % w.sizes.bodies);
-  const bool has_split =
-      owner >= 0 && w.destructible_work[owner].split != 0 && w.island_work[slot].carried_share < 1;
-  const float least = has_split ? 0 : blow_speed * min(w.bodies[slot].mass, w.bodies[to].mass);
-  if (!(RowResult(w, row).push.x > least)) return;
-  atomic_min(w.kept_impulse[to].scaled, kept(from));
-  atomic_set(w.counters[Counter::still_sparing], 1);
-}
-
 KILN_HOST_DEVICE void split_destructible(const Arrays& w, std::int32_t index) {
   const Destructible d(w, index);
   if (d.status().split == 0) return;
@@ -108,10 +79,7 @@ KILN_HOST_DEVICE void split_destructible(const Arrays& w, std::int32_t index) {
 void damage_destructibles(Executor& run) {
   if (run.data().sizes.destructibles == 0) return;
   run.for_each<damage_destructible>(all_destructibles(run), Cost::huge);
-  run.repeat_while(Counter::still_sparing, [&] {
-    run.once<begin_sparing>();
-    run.for_each<spare_impactor>(all_rows(), Cost::light);
-  });
+  hold_blows(run);
 }
 
 void split_islands(Executor& run) {

@@ -41,24 +41,27 @@ KILN_INLINE double bond_overload(const Destructible& d, std::int32_t index) {
          bond.health;
 }
 
+KILN_INLINE void scale_stress(BondState& bond, double factor) {
+  bond.stress = to_float(to_double(bond.stress) * factor);
+}
+
 /// Breaks the overloaded bonds whose excess is at least `share` of the worst. An impact is quick,
-/// and takes all above the square root of the worst overload. Returns whether there were any.
-KILN_HOST_DEVICE inline bool break_worst_bonds(const Destructible& d, std::int32_t carrier,
-                                               double share) {
+/// and takes all above the square root of the worst overload. Returns that overload.
+KILN_HOST_DEVICE inline double break_worst_bonds(const Destructible& d, std::int32_t carrier,
+                                                 double share) {
   double worst = 0;
   d.for_island_bonds(carrier,
-                     [&](std::int32_t bond) { worst = max(worst, bond_overload(d, bond) - 1); });
-  if (!(worst > 0)) return false;
-  IslandWork& island = d.island_work(carrier);
-  const double least = min(share * worst, island.impacted != 0 ? sqrt(1 + worst) - 1 : worst);
+                     [&](std::int32_t bond) { worst = max(worst, bond_overload(d, bond)); });
+  if (!(worst > 1)) return worst;
+  const bool impacted = d.island_work(carrier).impacted != 0;
+  const double least = min(share * (worst - 1), (impacted ? sqrt(worst) : worst) - 1);
   d.for_island_bonds(carrier, [&](std::int32_t bond) {
     const double overload = bond_overload(d, bond);
     if (!(overload > 1) || overload - 1 < least) return;
-    island.broken_area += d.bond(bond).area;
-    island.broken_overload += d.bond(bond).area * overload;
-    break_bond(d, bond, island.impacted != 0 ? BreakCause::impact : BreakCause::stress);
+    scale_stress(d.bond_state(bond), 1 / overload);
+    break_bond(d, bond, impacted ? BreakCause::impact : BreakCause::stress);
   });
-  return true;
+  return worst;
 }
 
 /// The worst bonds break first, since their crack may relieve the rest. The load then falls on
@@ -80,13 +83,22 @@ KILN_HOST_DEVICE inline void stress_island(const Destructible& d, std::int32_t c
 
   constexpr int rounds = 6;
   const double shares[rounds] = {0.95, 0.8, 0.5, 0.25, 0, 0};
+  double worst = 0;
+  double borne = 0;  // The share of the load that the strongest round withstood.
   for (int round = 0; round < rounds; ++round) {
     if (round > 0) solve_island(d, carrier);
-    if (!break_worst_bonds(d, carrier, shares[round])) break;
+    worst = break_worst_bonds(d, carrier, shares[round]);
+    if (!(worst > 1)) break;
+    borne = max(borne, 1 / worst);
     if (work.split != 0 || !awake) break;
   }
-  if (impacted && work.split != 0) {
-    work.carried_share = static_cast<float>(work.broken_area / work.broken_overload);
+  if (worst > 1) {
+    // The load was never reached, so the bonds that are left show no more than they can bear.
+    if (impacted) work.carried_share = static_cast<float>(borne);
+    d.for_island_bonds(carrier, [&](std::int32_t bond) {
+      const double excess = max(1 / double{work.carried_share}, bond_overload(d, bond));
+      scale_stress(d.bond_state(bond), 1 / excess);
+    });
   }
   if (island.creeping != 0 || (awake && island.unsettled != 0)) d.status().restless = 1;
 }

@@ -1,35 +1,70 @@
 // Turns what contacts and joints did in this step into loads on chunks.
+#include <bit>
+
+#include "simulate/destruction/bed.h"
+#include "simulate/destruction/blows.h"
 #include "simulate/destruction/loads.h"
-#include "simulate/rigid/row_result.h"
-#include "simulate/stages.h"
 
 namespace kiln {
 namespace {
 
-/// A contact that closes faster than this is an impact; a slower one is a resting load [m/s].
-constexpr float impact_speed = 0.25F;
+/// The impulse of the hardest impact that reaches a body. Its bits are kept negated, so that the
+/// largest is an integer minimum.
+KILN_INLINE float blow_on(const Arrays& w, BodyEnd end) {
+  return is_writable(end) ? std::bit_cast<float>(-atomic_load(w.island_work[end].blow)) : 0;
+}
 
-KILN_HOST_DEVICE void load_chunks_by_contact(const Arrays& w, std::int32_t row) {
-  const RowEnds& ends = w.row_ends[row];
-  if (ends.contact < 0) return;
-  const RowResult result(w, row);
-  if (!(result.push.x > 0)) return;
-  const auto velocity = [&](BodyEnd end) {
-    const Motion<float>& motion = w.bodies[slot_of(end)].motion;
-    return Twist<float>{motion.velocity, motion.angular_velocity, {}};
-  };
-  const Link& link = w.links[ends.contact];
-  const Vec3f opening = result.frame.opening(velocity(link.body_a), velocity(link.body_b));
-  const bool impact = -dot(opening, result.push) > impact_speed * result.push.x;
+KILN_HOST_DEVICE void forget_blow(const Arrays& w, std::int32_t slot) {
+  w.island_work[slot].blow = 0;
+}
 
-  const Contact& contact = w.contacts[ends.contact];
-  const std::int32_t env = contact.collider_a / w.sizes.colliders;
-  const Vec3f linear = result.frame.normal * result.push.x + result.friction_impulse();
-  const Vec3f angular = result.angular_impulse();
-  add_chunk_load(w, env, w.colliders[contact.collider_a].column, result.frame.arm_a, -linear,
-                 -angular, impact);
-  add_chunk_load(w, env, w.colliders[contact.collider_b].column, result.frame.arm_b, linear,
-                 angular, impact);
+/// The part of a contact's impulse that is an impact: its own, or one that it passes on.
+KILN_INLINE float blow_through(const Arrays& w, const Link& link, const RowResult& result) {
+  if (!(result.push.x > 0)) return 0;
+  if (is_closing_fast(w, link, result)) return result.push.x;
+  const float passed = min(result.push.x, max(blow_on(w, link.body_a), blow_on(w, link.body_b)));
+  return is_hard_push(w, link, passed) ? passed : 0;
+}
+
+/// A loose piece that is struck strikes what it leans on. Blows only grow, so they end the same in
+/// any order.
+KILN_HOST_DEVICE void pass_on_blow(const Arrays& w, std::int32_t row) {
+  if (w.row_ends[row].contact < 0) return;
+  const Link link = w.links[w.row_ends[row].contact];
+  const float blow = blow_through(w, link, RowResult(w, row));
+  for (int side = 0; side < 2; ++side) {
+    const BodyEnd end = side == 0 ? link.body_a : link.body_b;
+    if (!is_writable(end) || !(blow > blow_on(w, end))) continue;
+    atomic_min(w.island_work[end].blow, -std::bit_cast<std::int32_t>(blow));
+    atomic_set(w.counters[Counter::still_sparing], 1);
+  }
+}
+
+KILN_INLINE bool is_island(const Arrays& w, std::int32_t slot) { return w.chunk_owners[slot] != 0; }
+
+KILN_HOST_DEVICE void load_chunks_by_bed(const Arrays& w, std::int32_t env,
+                                         Span<CrowdEntry> entries) {
+  bool impact = false;
+  for (const CrowdEntry& entry : entries) {
+    const ContactEnd end(w, entry);
+    impact = impact || blow_through(w, end.link, end.result) > 0;
+  }
+  Bed bed(w, entries);
+  const bool is_spread = entries.size > 1 && bed.spread();
+  for (const CrowdEntry& entry : entries) {
+    const ContactEnd end(w, entry);
+    const Screw load = is_spread ? bed.load_on(end) : end.impulse();
+    if (load.linear == Vec3d{}) continue;
+    add_chunk_load(w, env, end.column, end.arm, to_float(load.linear), to_float(load.angular),
+                   impact);
+  }
+}
+
+KILN_HOST_DEVICE void load_island_by_contacts(const Arrays& w, std::int32_t slot) {
+  if (w.crowds[slot].count == 0) return;
+  for_each_bed(w, sorted_contacts(w, slot), [&](Span<CrowdEntry> entries) {
+    load_chunks_by_bed(w, slot / w.sizes.bodies, entries);
+  });
 }
 
 /// Whether a body sleeps on, or hangs asleep from, one that cannot move.
@@ -77,7 +112,10 @@ KILN_HOST_DEVICE void load_chunks_by_joint(const Arrays& w, std::int32_t joint) 
 
 void load_chunks(Executor& run) {
   if (run.data().sizes.destructibles == 0) return;
-  run.for_each<load_chunks_by_contact>(all_rows(), Cost::light);
+  for_each_live_body<forget_blow>(run, Cost::tiny);
+  spread_over_rows<pass_on_blow>(run);
+  list_contacts<is_island>(run);
+  for_each_live_body<load_island_by_contacts>(run, Cost::light);
   if (run.data().settings.sleep) run.for_each<load_chunk_by_sleeper>(all_contacts(), Cost::tiny);
   run.for_each<load_chunks_by_joint>(all_joints(run), Cost::light);
 }

@@ -67,8 +67,8 @@ struct IslandWork {
   std::int32_t impacted, split;
   std::int32_t remainder;  ///< A chunk of the part that was not cut off.
   std::int32_t heir;       ///< A chunk of the part cut off that holds the carrier, if any.
-  float carried_share;     ///< Of the impact that split it, what it could bear.
-  double broken_area, broken_overload;
+  float carried_share;     ///< Of the impact that broke it, what it could bear.
+  std::int32_t blow;       ///< On any body, while loads are found: see load_stages.cpp.
 };
 
 /// A symmetric 6x6 matrix from a shift and turn to a force and torque, for Young's modulus 1.

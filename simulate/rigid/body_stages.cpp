@@ -51,14 +51,8 @@ KILN_INLINE void take_solved_motion(const Arrays& w, std::int32_t slot) {
   Posed pose{body.center + to_double(w.travels[slot].linear * w.free_travel[slot].value()),
              to_double(w.orientations[slot])};
   if (follows_keyframes(w, slot)) pose = next_keyframed_pose(w, slot);
-  Vec3f velocity = w.solver_bodies[slot].linear;
-  Vec3f spin = w.solver_bodies[slot].angular;
-  if (const float kept = w.kept_impulse[slot].value(); kept < 1) {
-    const Vec3f unhindered =
-        body.motion.velocity + w.kicks[slot].linear * static_cast<float>(w.settings.substeps);
-    velocity = unhindered + (velocity - unhindered) * kept;
-    spin = body.motion.angular_velocity + (spin - body.motion.angular_velocity) * kept;
-  }
+  const Vec3f velocity = w.solver_bodies[slot].linear;
+  const Vec3f spin = w.solver_bodies[slot].angular;
 
   const Quatf q = to_float(pose.orientation);
   const Vec3d far = abs(pose.position);

@@ -21,6 +21,8 @@ struct RowResult {
   KILN_INLINE Vec3f lever(int point) const {
     return {1, at(rows.points[point].lever_1), at(rows.points[point].lever_2)};
   }
+  /// When the step began.
+  KILN_INLINE float first_gap(int point) const { return at(rows.points[point].separation); }
   KILN_INLINE float point_impulse(int point) const { return at(rows.points[point].total); }
   KILN_INLINE Vec3f friction_impulse() const { return frame.gripping(at(rows.total_grip)).linear; }
   /// About the friction centre.

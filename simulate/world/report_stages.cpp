@@ -14,12 +14,6 @@ KILN_HOST_DEVICE void forget_reports(const Arrays& w, std::int32_t /*item*/) {
   w.counters[Counter::reports] = 0;
 }
 
-/// In a step in which an island splits, what struck it keeps only a share of the solver's impulse.
-KILN_INLINE float kept_share(const Arrays& w, const Link& link) {
-  if (w.sizes.destructibles == 0) return 1;
-  return w.kept_impulse[is_writable(link.body_b) ? link.body_b : link.body_a].value();
-}
-
 /// Friction is shared among the points in proportion to their normal impulses.
 KILN_HOST_DEVICE void report_row(const Arrays& w, std::int32_t row) {
   const RowEnds& ends = w.row_ends[row];
@@ -27,9 +21,8 @@ KILN_HOST_DEVICE void report_row(const Arrays& w, std::int32_t row) {
   const RowResult result(w, row);
   const Contact& contact = w.contacts[ends.contact];
   const Vec3f& normal = result.frame.normal;
-  const float kept = kept_share(w, w.links[ends.contact]);
   for (int i = 0; i < ends.points; ++i) {
-    const float impulse = result.point_impulse(i) * kept;
+    const float impulse = result.point_impulse(i);
     if (!(impulse > 0)) continue;
     const Patch<float>::Point& point = contact.patch.points[i];
     const Vec3f on_a = contact.patch.offset + point.position - normal * point.separation;

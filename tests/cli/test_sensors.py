@@ -83,7 +83,7 @@ sensors:
         scene = """
 steps: 60
 robots:
-  r: {file: lift.urdf, joints: {rail: {position: 0.1, drive: {stiffness: 2000, damping: 130}}}}
+  r: {urdf: lift.urdf, joints: {rail: {position: 0.1, drive: {stiffness: 2000, damping: 130}}}}
 sensors:
   good: {type: joint, joint: r/rail}
   poor: {type: joint, joint: r/rail, latency: 0.05, bias: 1, velocity_bias: 2, torque_bias: 3}

@@ -79,25 +79,6 @@ TEST(BondStress, ASpinningRodIsInTension) {
   EXPECT_EQ(count_actors(run), 1);
 }
 
-struct Momenta {
-  Vec3d linear{}, angular{};
-};
-
-Momenta momenta_of(Simulation& run) {
-  Momenta sum;
-  for (std::size_t column = 0; column < run.params().bodies.size(); ++column) {
-    const BodyParams& body = run.params().bodies[column];
-    const std::string& name = run.body_name(column);
-    const Quatd q = run.orientation(name);
-    const Vec3d center = run.position(name) + rotate(q, to_double(body.center_of_mass));
-    const Vec3d momentum = run.velocity(name) * body.mass;
-    sum.linear += momentum;
-    sum.angular += cross(center, momentum) +
-                   rotate(q, to_double(body.inertia) * unrotate(q, run.angular_velocity(name)));
-  }
-  return sum;
-}
-
 // The middle reaches 3 MPa at 50 rad/s.
 TEST(Splitting, ARodThatSpinsApartKeepsItsMomenta) {
   Simulation slower(rod_scene(49.5));
@@ -130,7 +111,7 @@ TEST(Splitting, AGentleKnockMovesTheWholeAndAHardOneBreaksThrough) {
   Simulation hard(shot_scene(20));
   const Momenta before = momenta_of(hard);
   EXPECT_GT(count_actors(hard.advance(0.5)), 10);
-  EXPECT_TRUE(is_near(momenta_of(hard).linear, before.linear, 0.01 * before.linear.x));
+  EXPECT_TRUE(is_near(momenta_of(hard).linear, before.linear, 1e-5 * before.linear.x));
   // The whole slab would have slowed it to 20 * 50 / 290 = 3.4 m/s.
   EXPECT_GT(hard.velocity("shot").x, 8);
 }

@@ -31,6 +31,25 @@ inline std::size_t count_actors(Simulation& run) {
   return std::set(actors.begin(), actors.end()).size();
 }
 
+struct Momenta {
+  Vec3d linear{}, angular{};
+};
+
+inline Momenta momenta_of(Simulation& run) {
+  Momenta sum;
+  for (std::size_t column = 0; column < run.params().bodies.size(); ++column) {
+    const BodyParams& body = run.params().bodies[column];
+    const std::string& name = run.body_name(column);
+    const Quatd q = run.orientation(name);
+    const Vec3d center = run.position(name) + rotate(q, to_double(body.center_of_mass));
+    const Vec3d momentum = run.velocity(name) * body.mass;
+    sum.linear += momentum;
+    sum.angular += cross(center, momentum) +
+                   rotate(q, to_double(body.inertia) * unrotate(q, run.angular_velocity(name)));
+  }
+  return sum;
+}
+
 /// Ten slices along x, pinned at the world's origin. The text ends within `bodies`.
 inline std::string cantilever_scene(double length) {
   return fmt::format(R"(
