@@ -42,6 +42,28 @@ KILN_HOST_DEVICE void pass_on_blow(const Arrays& w, std::int32_t row) {
 
 KILN_INLINE bool is_island(const Arrays& w, std::int32_t slot) { return w.chunk_owners[slot] != 0; }
 
+/// An impact that begins in the last sub-step is finished in the next step. Returns the whole
+/// impulse over that of this step, from how much of the closing speed is gone.
+KILN_HOST_DEVICE double whole_impact_factor(const Arrays& w, Span<CrowdEntry> entries) {
+  constexpr double least_part = 0.01;
+  double first_closing = 0;
+  double last_closing = 0;
+  for (const CrowdEntry& entry : entries) {
+    const ContactEnd end(w, entry);
+    const RowResult& result = end.result;
+    const std::int32_t a = slot_of(end.link.body_a);
+    const std::int32_t b = slot_of(end.link.body_b);
+    if (w.columns[a].articulated || w.columns[b].articulated) return 1;
+    for (int i = 0; i < end.link.points; ++i) {
+      if (result.point_impulse(i) > result.at(result.rows.points[i].impulse)) return 1;
+    }
+    first_closing -= dot(first_opening(w, end.link, result), result.push);
+    last_closing -= dot(result.frame.opening(w.solver_bodies[a], w.solver_bodies[b]), result.push);
+  }
+  const double gone = first_closing - last_closing;
+  return last_closing > 0 && gone > least_part * first_closing ? first_closing / gone : 1;
+}
+
 KILN_HOST_DEVICE void load_chunks_by_bed(const Arrays& w, std::int32_t env,
                                          Span<CrowdEntry> entries) {
   bool impact = false;
@@ -49,11 +71,12 @@ KILN_HOST_DEVICE void load_chunks_by_bed(const Arrays& w, std::int32_t env,
     const ContactEnd end(w, entry);
     impact = impact || blow_through(w, end.link, end.result) > 0;
   }
+  const double factor = impact ? whole_impact_factor(w, entries) : 1;
   Bed bed(w, entries);
   const bool is_spread = entries.size > 1 && bed.spread();
   for (const CrowdEntry& entry : entries) {
     const ContactEnd end(w, entry);
-    const Screw load = is_spread ? bed.load_on(end) : end.impulse();
+    const Screw load = (is_spread ? bed.load_on(end) : end.impulse()) * factor;
     if (load.linear == Vec3d{}) continue;
     add_chunk_load(w, env, end.column, end.arm, to_float(load.linear), to_float(load.angular),
                    impact);

@@ -34,12 +34,12 @@ TEST(Bed, AFreeWallPressesEvenlyOnTheGround) {
   EXPECT_LT(peak_stress(run, 1), 0.01 * weight);
 }
 
-// Those 1.5 m are stopped within the impact time: sigma = rho h v / t. With few sub-steps the
-// solver leaves the wall rocking, and that torque is a real load.
+// Those 1.5 m are stopped within the impact time: sigma = rho h v / t. The one pass of `tgs`
+// leaves the wall rocking, and that torque is a real load.
 TEST(Bed, AFlatLandingLoadsEveryColumnAlike) {
   for (const char* dt : {"dt=1/60", "dt=1/240"}) {
-    Simulation run(free_wall, {in_columns, dt, "solver={type: pgs, iterations: 64}", "gravity=[0, 0, 0]",
-                               "bodies.b.velocity=[0, 0, -1]"});
+    Simulation run(free_wall, {in_columns, dt, "solver={type: pgs, iterations: 64}",
+                               "gravity=[0, 0, 0]", "bodies.b.velocity=[0, 0, -1]"});
     run.step();
     const double stress = 2400 * 1.5 * 1 / 1e-3;
     EXPECT_NEAR(peak_stress(run, 0), stress, 0.02 * stress) << dt;
@@ -56,6 +56,20 @@ bodies:
   b: {asset: beam, material: {density: 2400}})");
   const double moment = 2400 * 0.04 * standard_gravity * (9.0 / 8 - 0.25 * 0.25 / 2);
   EXPECT_NEAR(stress_near(run.advance(1), 0, 1), 6 * moment / 0.008, 0.01 * 6 * moment / 0.008);
+}
+
+// A ball of 2 kg is stopped within the impact time, 1.9 m from the root: sigma = 6 M / (b h^2).
+TEST(Blow, LoadsBondsAlikeWheneverInAStepItLands) {
+  const double stress = 6 * (2 * 1 / 1e-3 * 1.9) / 0.008;
+  for (int phase = 0; phase < 20; ++phase) {
+    Simulation run(cantilever_scene(2) + fmt::format(R"(
+  ball: {{shape: {{type: sphere, radius: 0.05}}, mass: 2, position: [1.9, 0, {}], velocity: [0, 0, -1]}})",
+                                                     0.15 + phase / 20.0 / 60),
+                   {"dt=1/60", "gravity=[0, 0, 0]"});
+    double peak = 0;
+    run.advance(0.05, [&] { peak = std::max(peak, stress_near(run, -1, 1)); });
+    EXPECT_NEAR(peak, stress, 0.02 * stress) << phase;
+  }
 }
 
 TEST(Blow, AWallSurvivesADropOfACentimetreButNotOfAMetre) {
