@@ -22,7 +22,7 @@ Range require_one(Range found, const Drawn& sensor, TextKey key,
 /// The axis that ROBOT/JOINT names; -1 if the name is not of that form.
 std::int32_t find_sensed_axis(const Model& model, const Drawn& sensor) {
   const TextKey key = keys_of<SensorKeys>().joint;
-  const std::string name = sensor[key];
+  const std::string& name = sensor[key];
   std::vector<std::string> known;
   for (const RobotLayout& robot : model.robots.layouts) {
     if (!name.starts_with(robot.name + "/")) continue;
