@@ -1,8 +1,8 @@
 // Which contacts take part in a blow.
 #pragma once
 
+#include "simulate/destruction/live.h"
 #include "simulate/rigid/row_result.h"
-#include "simulate/stages.h"
 
 namespace kiln {
 
@@ -31,17 +31,30 @@ KILN_INLINE bool is_hard_push(const Arrays& w, const Link& link, float impulse) 
   return moves(link.body_a) || moves(link.body_b);
 }
 
-KILN_HOST_DEVICE inline void begin_spreading(const Arrays& w, std::int32_t /*item*/) {
-  w.counters[Counter::still_sparing] = 0;
+/// What a body had when this round of spread_among_bodies began. Sleep is done with its array by
+/// then.
+KILN_INLINE std::int32_t former_value(const Arrays& w, BodyEnd end) {
+  return w.islands[slot_of(end)];
 }
 
-/// Visits every row, and again for as long as one of them sets Counter::still_sparing.
-template <auto Kernel>
-void spread_over_rows(Executor& run) {
-  run.for_each<Kernel>(all_rows(), Cost::light);
+/// Values only fall, so they end the same in any order.
+KILN_INLINE void lower_value(const Arrays& w, std::int32_t& value, std::int32_t to) {
+  if (atomic_min(value, to) > to) atomic_set(w.counters[Counter::still_sparing], 1);
+}
+
+template <auto ValueOf>
+KILN_HOST_DEVICE void begin_spreading(const Arrays& w, std::int32_t slot) {
+  w.islands[slot] = ValueOf(w, slot);
+  atomic_set(w.counters[Counter::still_sparing], 0);
+}
+
+/// Repeats `stages` while Counter::still_sparing is set. They read former_value() and call
+/// lower_value(), so that the number of rounds does not depend on the order of their items either.
+template <auto ValueOf, class Stages>
+void spread_among_bodies(Executor& run, Stages stages) {
   run.repeat_while(Counter::still_sparing, [&] {
-    run.once<begin_spreading>();
-    run.for_each<Kernel>(all_rows(), Cost::light);
+    for_each_live_body<begin_spreading<ValueOf>>(run, Cost::tiny);
+    stages();
   });
 }
 

@@ -20,13 +20,15 @@ KILN_INLINE bool is_held(const Arrays& w, BodyEnd end) {
   return is_writable(end) && kept_by(w, end) < SharedFraction::one;
 }
 
-/// Shares only fall, so they end the same in any order. A link stays where its joints put it.
+KILN_INLINE std::int32_t travel_share(const Arrays& w, std::int32_t slot) {
+  return w.free_travel[slot].scaled;
+}
+
+/// A link stays where its joints put it.
 KILN_INLINE void pass_share(const Arrays& w, Span<SharedFraction> shares, BodyEnd from,
                             BodyEnd to) {
-  const std::int32_t share = atomic_load(shares[slot_of(from)].scaled);
   if (!is_writable(to) || w.columns[to].articulated) return;
-  if (atomic_min(shares[to].scaled, share) > share)
-    atomic_set(w.counters[Counter::still_sparing], 1);
+  lower_value(w, shares[to].scaled, former_value(w, from));
 }
 
 KILN_INLINE bool has_given_way(const Arrays& w, std::int32_t slot) {
@@ -43,7 +45,7 @@ KILN_HOST_DEVICE void hold_by_contact(const Arrays& w, std::int32_t row) {
   for (int side = 0; side < 2; ++side) {
     const BodyEnd from = side == 0 ? link.body_a : link.body_b;
     const BodyEnd to = side == 0 ? link.body_b : link.body_a;
-    if (!is_writable(to) || kept_by(w, from) >= kept_by(w, to)) continue;
+    if (!is_writable(to) || former_value(w, from) >= former_value(w, to)) continue;
     const float approach =
         dot(w.travels[to].linear, result.frame.normal) * (side == 0 ? -1.0F : 1.0F);
     const bool would_run_in = approach > max(result.first_gap(0), 0.0F) + 0.25F * contact.size;
@@ -147,14 +149,12 @@ KILN_INLINE bool is_held_and_loose(const Arrays& w, std::int32_t slot) {
 }  // namespace
 
 void hold_blows(Executor& run) {
-  run.repeat_while(Counter::still_sparing, [&] {
-    run.once<begin_spreading>();
+  spread_among_bodies<kept_by>(run, [&] {
     run.for_each<hold_by_contact>(all_rows(), Cost::light);
     run.for_each<share_by_joint>(all_joints(run), Cost::tiny, false);
   });
   run.when(Counter::breaks, [&] { run.for_each<find_first_touch>(all_rows(), Cost::light); });
-  run.repeat_while(Counter::still_sparing, [&] {
-    run.once<begin_spreading>();
+  spread_among_bodies<travel_share>(run, [&] {
     run.for_each<share_first_touch>(all_rows(), Cost::tiny);
     run.for_each<share_by_joint>(all_joints(run), Cost::tiny, true);
   });

@@ -11,11 +11,16 @@ namespace {
 /// The impulse of the hardest impact that reaches a body. Its bits are kept negated, so that the
 /// largest is an integer minimum.
 KILN_INLINE float blow_on(const Arrays& w, BodyEnd end) {
-  return is_writable(end) ? std::bit_cast<float>(-atomic_load(w.island_work[end].blow)) : 0;
+  return is_writable(end) ? std::bit_cast<float>(-former_value(w, end)) : 0;
 }
 
 KILN_HOST_DEVICE void forget_blow(const Arrays& w, std::int32_t slot) {
   w.island_work[slot].blow = 0;
+  atomic_set(w.counters[Counter::still_sparing], 1);
+}
+
+KILN_INLINE std::int32_t blow_bits(const Arrays& w, std::int32_t slot) {
+  return w.island_work[slot].blow;
 }
 
 /// The part of a contact's impulse that is an impact: its own, or one that it passes on.
@@ -26,17 +31,15 @@ KILN_INLINE float blow_through(const Arrays& w, const Link& link, const RowResul
   return is_hard_push(w, link, passed) ? passed : 0;
 }
 
-/// A loose piece that is struck strikes what it leans on. Blows only grow, so they end the same in
-/// any order.
+/// A loose piece that is struck strikes what it leans on.
 KILN_HOST_DEVICE void pass_on_blow(const Arrays& w, std::int32_t row) {
   if (w.row_ends[row].contact < 0) return;
   const Link link = w.links[w.row_ends[row].contact];
   const float blow = blow_through(w, link, RowResult(w, row));
   for (int side = 0; side < 2; ++side) {
     const BodyEnd end = side == 0 ? link.body_a : link.body_b;
-    if (!is_writable(end) || !(blow > blow_on(w, end))) continue;
-    atomic_min(w.island_work[end].blow, -std::bit_cast<std::int32_t>(blow));
-    atomic_set(w.counters[Counter::still_sparing], 1);
+    if (is_writable(end))
+      lower_value(w, w.island_work[end].blow, -std::bit_cast<std::int32_t>(blow));
   }
 }
 
@@ -136,7 +139,7 @@ KILN_HOST_DEVICE void load_chunks_by_joint(const Arrays& w, std::int32_t joint) 
 void load_chunks(Executor& run) {
   if (run.data().sizes.destructibles == 0) return;
   for_each_live_body<forget_blow>(run, Cost::tiny);
-  spread_over_rows<pass_on_blow>(run);
+  spread_among_bodies<blow_bits>(run, [&] { run.for_each<pass_on_blow>(all_rows(), Cost::light); });
   list_contacts<is_island>(run);
   for_each_live_body<load_island_by_contacts>(run, Cost::light);
   if (run.data().settings.sleep) run.for_each<load_chunk_by_sleeper>(all_contacts(), Cost::tiny);
