@@ -12,8 +12,8 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0x128dd6dd3936c14f},  // machines
     std::uint64_t{0x85fd7dfcbf3e5170},  // control
     std::uint64_t{0x08781af9a3f88542},  // meshes
-    std::uint64_t{0x2877f05b09fe476e},  // shatter
-    std::uint64_t{0xbd5cefe188831181},  // collapse
+    std::uint64_t{0x88507462f449fb74},  // shatter
+    std::uint64_t{0x66efe630de6f387d},  // collapse
     std::uint64_t{0xee3a412228a69310},  // travellers
     std::uint64_t{0xab0bb8735be4e797},  // robots
 };
