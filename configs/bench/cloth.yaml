@@ -1,6 +1,6 @@
 # A level sheet swings from two corners. Its edges are rigid, and it neither bends nor collides.
 steps: 300
-solver: {substeps: 50, sleep: false}
+solver: {sleep: false}
 record: {every: 0}
 cloths:
   sheet:

@@ -7,7 +7,6 @@
 
 namespace kiln {
 
-inline constexpr float load_unit = 0x1p-12F;
 inline constexpr double shift_unit = 0x1p-44;  // m
 
 KILN_INLINE void add_fixed(std::uint64_t& sum, double units) {
@@ -23,11 +22,15 @@ template <class Nodes>
 struct Stencil {
   const EnvNodes& e;
   Nodes for_nodes;
+  float urgency;  ///< A contact that needs more gets more of each node's mass.
+
+  KILN_INLINE std::int32_t claim(float weight) const {
+    return static_cast<std::int32_t>(min(abs(weight) * urgency * 0x1p12F, 0x1p18F)) + 1;
+  }
 
   KILN_INLINE void add_load() const {
     for_nodes([&](std::int32_t node, float weight) {
-      atomic_add(e.node(e.w.node_pushes, node).load,
-                 static_cast<std::int32_t>(min(abs(weight), 16.0F) * (1 / load_unit)) + 1);
+      atomic_add(e.node(e.w.node_pushes, node).load, claim(weight));
     });
     atomic_set(e.w.counters[Counter::touching], 1);
   }
@@ -36,8 +39,9 @@ struct Stencil {
   KILN_INLINE float mobility() const {
     float sum = 0;
     for_nodes([&](std::int32_t node, float weight) {
-      sum += abs(weight) * e.node(e.w.node_travels, node).extra *
-             (static_cast<float>(e.node(e.w.node_pushes, node).load) * load_unit);
+      const auto load = static_cast<std::uint32_t>(e.node(e.w.node_pushes, node).load);
+      sum += weight * weight * e.node(e.w.node_travels, node).extra * static_cast<float>(load) /
+             static_cast<float>(claim(weight));
     });
     return sum;
   }
@@ -75,18 +79,22 @@ struct Stencil {
 };
 
 template <class Nodes>
-KILN_INLINE Stencil<Nodes> stencil(const EnvNodes& e, Nodes for_nodes) {
-  return {e, for_nodes};
+KILN_INLINE Stencil<Nodes> stencil(const EnvNodes& e, Nodes for_nodes, float urgency = 1) {
+  return {e, for_nodes, urgency};
 }
 
-/// How much of its overlap a contact removes in a sub-step. What it had at the start goes gently,
-/// so that a thing laid exactly on another does not jump, unless that is `deep` past the offsets.
-KILN_INLINE float depth_to_remove(float depth, float closing, float deep, float h) {
-  constexpr float gentle_speed = 0.2F;  // m/s
-  constexpr float highest_speed = 3;
-  const float had = depth - closing;
-  if (!(had > 0)) return depth;
-  return closing + min(had, min(gentle_speed * h + max(had - deep, 0.0F), highest_speed * h));
+/// The share of its offset that a contact may still overlap by. It fades at the start of an
+/// episode, so that a thing laid exactly on another does not jump.
+KILN_INLINE float excusable_share(const EnvNodes& e) {
+  constexpr float fading_time = 0.05F;  // s
+  return max(1 - static_cast<float>(e.episode_substep() + 1) * (e.w.settings.h / fading_time),
+             0.0F);
+}
+
+/// A contact stops all its `closing` in a sub-step, but pushes out no faster than rigid ones do.
+KILN_INLINE float depth_to_remove(float depth, float closing, float h) {
+  constexpr float highest_speed = 3;  // m/s
+  return min(depth, closing + highest_speed * h);
 }
 
 /// Coulomb's law on impulses: the share of `sticking` that acts.

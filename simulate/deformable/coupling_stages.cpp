@@ -93,6 +93,13 @@ KILN_INLINE float wall_pressure(const EnvNodes& e, const Primitive& corners, con
          (20 * e.params(corners.owner).particles.share);
 }
 
+/// A viscous fluid clings to a wall that it does not press on.
+KILN_INLINE bool acts_on_wall(const EnvNodes& e, const Primitive& corners, const Wall& wall) {
+  const DeformableParams& params = e.params(corners.owner);
+  return wall.depth > (params.particles.wall_drag > 1e-4F ? -0.5F * params.rest_offset : 0) ||
+         wall_pressure(e, corners, wall) > 0;
+}
+
 KILN_HOST_DEVICE void load_walls(const Arrays& w, std::int32_t item) {
   const EnvNodes e(w, item, w.sizes.deformables.feelers());
   if (!e.running() || w.feelers[item].walls == 0) return;
@@ -103,13 +110,15 @@ KILN_HOST_DEVICE void load_walls(const Arrays& w, std::int32_t item) {
     const auto nodes = wall_stencil(e, corners, wall);
     const float closing =
         dot(wall.normal, moved_by(w.obstacles[wall.slot].step, wall.arm) - nodes.motion());
-    const Vec3f travel = relative_travel(w, wall, nodes.sum(w.node_travels));
-    wall.depth = depth_to_remove(offset - wall.offset - dot(wall.normal, travel), closing, offset,
-                                 w.settings.h);
-    if (!(wall.depth > 0) && !(wall_pressure(e, corners, wall) > 0)) {
-      wall.grip = travel;
-      continue;
+    const float excused = min(wall.excused, offset * excusable_share(e));
+    wall.depth =
+        depth_to_remove(offset - excused - wall_separation(w, wall, nodes.sum(w.node_travels)),
+                        closing, w.settings.h);
+    const bool acts = acts_on_wall(e, corners, wall);
+    if (!acts || e.params(corners.owner).static_friction == 0) {
+      wall.grip = nodes.sum(w.node_starts) - moved_by(w.obstacles[wall.slot].travel, wall.arm);
     }
+    if (!acts) continue;
     nodes.add_load();
     side_of_wall(e, wall).add_load();
   }
@@ -117,14 +126,13 @@ KILN_HOST_DEVICE void load_walls(const Arrays& w, std::int32_t item) {
 
 KILN_INLINE void push_off_wall(const EnvNodes& e, const Primitive& corners, Wall& wall) {
   const Arrays& w = e.w;
-  const float pressure = wall_pressure(e, corners, wall);
-  if (!(wall.depth > 0) && !(pressure > 0)) return;
+  if (!acts_on_wall(e, corners, wall)) return;
   const auto nodes = wall_stencil(e, corners, wall);
   const BodySide body = side_of_wall(e, wall);
   const float own = nodes.mobility();
   const float mass = reciprocal_above(own + body.mobility(wall.normal), 0.0F);
   // A light body could not take the whole pressure at once, and leaves the rest to the contact.
-  const float load = max(wall.depth, pressure * own) * mass;
+  const float load = max(wall.depth, wall_pressure(e, corners, wall) * own) * mass;
 
   // Friction pulls back to where it gripped, so what one sub-step leaves undone is no creep.
   wall.grip += w.collider_frames[wall.collider].surface_velocity * w.settings.h;
@@ -141,7 +149,8 @@ KILN_INLINE void push_off_wall(const EnvNodes& e, const Primitive& corners, Wall
                    sqrt(params.dynamic_friction * collider.dynamic_friction));
     const float share = max(grip, params.particles.wall_drag);
     impulse -= along * (sticking * share);
-    wall.grip += slip * (1 - share);
+    const Vec3f start = nodes.sum(w.node_starts) - moved_by(body.obstacle().travel, wall.arm);
+    wall.grip += (start - wall.grip) * (1 - share);
   }
   nodes.push(impulse);
   body.push(-impulse);
@@ -198,7 +207,7 @@ KILN_HOST_DEVICE void pull_attachment(const Arrays& w, std::int32_t item) {
   const float distance = length(error);
   if (!(distance > 1e-20F)) return;
   const Vec3f back = error / -distance;
-  const float depth = depth_to_remove(distance, -dot(parting, back), 0, w.settings.h);
+  const float depth = depth_to_remove(distance, -dot(parting, back), w.settings.h);
   float mobility = nodes.mobility();
   if (attachment.column >= 0) mobility += attached_body(e, attachment).mobility(back);
   const Vec3f impulse = back * (depth * reciprocal_above(mobility, 0.0F));

@@ -146,7 +146,8 @@ struct ClothKeys : Section {
       add({.name = "bending",
            .unit = "N m",
            .limits = {0, 1e12},
-           .doc = "Bending stiffness. If not given, that of a plate of the material."});
+           .doc = "Bending stiffness. If not given, that of a plate of the material, or without "
+                  "`young` that of a fabric whose bending length is 2 cm."});
   IntegerKey iterations =
       add({.name = "iterations",
            .only = "pbd xpbd",

@@ -34,9 +34,8 @@ struct PredictNodes {
       const Quad start = quad_of(travels[lane]);
       if (start[3] == 0) continue;
       const Quad before = quad_of(velocities[lane]);
-      Quad velocity = before + fall;
+      Quad velocity = before * decay + fall;
       if (forces[lane].count > 0) velocity = velocity + sum_pushes(e, forces[lane]) * start[3];
-      velocity = velocity * decay;
       const Quad end = start + (forward ? before : velocity) * h;
       set_quad(starts[lane], start);
       set_quad(velocities[lane], velocity);

@@ -168,16 +168,13 @@ void advance_deformables(Executor& run) {
   if (!has_deformables(run)) return;
   const DeformableSizes& n = run.data().sizes.deformables;
   if (n.has_emitters) run.for_each<emit_particle>(in_each_env(run, n.particles.count), Cost::tiny);
+  view_obstacles(run);
+  sense_walls(run);
   find_element_forces(run);
   for_element_blocks(run, n.nodes / block_lanes, PredictNodes{});
   project_cloths(run);
-  view_obstacles(run);
-  if (n.grid_cells > 0) {
-    sense_walls(run);
-    press_particles(run);
-  }
+  if (n.grid_cells > 0) press_particles(run);
   collide_pairs(run);
-  if (n.grid_cells == 0) sense_walls(run);
   collide_walls(run);
   for_element_blocks(run, n.nodes / block_lanes, SettleNodes{});
   guard_pairs(run);

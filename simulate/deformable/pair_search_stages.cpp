@@ -66,7 +66,7 @@ KILN_HOST_DEVICE void set_course(const Arrays& w, std::int32_t item) {
   const std::int32_t owner = w.deformables.owner_of(e.index);
   if (is_particles(w.deformables.all[owner].method)) return;
   const float substeps = longest_sweep * reach_of(e, owner) / (length(step) + 1e-20F);
-  atomic_min(e.searches().horizon, static_cast<std::int32_t>(clamp(substeps, 1.0F, 1e6F)));
+  atomic_min(e.searches().horizon, static_cast<std::int32_t>(clamp(substeps, 4.0F, 1e6F)));
 }
 
 KILN_INLINE Vec3f course_end(const EnvNodes& e, std::int32_t point) {
@@ -196,16 +196,17 @@ class PairLister {
         lane_bits(min(nearest.distance, places.parted_along(nearest.normal)) <=
                   all(reaches) + reach_of(e_, own_.owner)) &
         ((1U << count_) - 1);
-    if (near != 0) add(near, nearest.normal);
+    if (near != 0) add(near, nearest.normal, nearest.distance);
     count_ = 0;
   }
 
   /// Parts of one surface that are near at rest keep only most of that distance.
-  KILN_INLINE void add(std::uint32_t lanes, const Vec3<F>& normal) const {
+  KILN_INLINE void add(std::uint32_t lanes, const Vec3<F>& normal, F distance) const {
     const DeformableParams& own = e_.params(own_.owner);
     const NodeVector<float>* rest = e_.w.deformables.rest.data;
     Vec3<Block> normals;
-    Block apart;
+    Block distances, apart;
+    BlockAccess<F>{0}.store(distances, distance);
     BlockAccess<F>{0}.store(normals, normal);
     BlockAccess<F>{0}.store(
         apart,
@@ -224,6 +225,7 @@ class PairLister {
           .points = {point(lane, 0), point(lane, 1), point(lane, 2), point(lane, 3)},
           .normal = BlockAccess<float>{lane}(normals),
           .gap = gap,
+          .excused = max(gap - distances.lane[lane], 0.0F),
           .first_side = FirstSide};
     }
   }

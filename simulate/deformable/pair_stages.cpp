@@ -18,11 +18,14 @@ KILN_INLINE PairCorners<float> corners_in(const EnvNodes& e, const SurfacePair& 
 }
 
 KILN_INLINE auto pair_stencil(const EnvNodes& e, const SurfacePair& pair) {
-  return stencil(e, [&](auto visit) {
-    for (int k = 0; k < 4; ++k) {
-      if (pair.weights[k] != 0) e.for_nodes_of(pair.points[k], pair.weights[k], visit);
-    }
-  });
+  return stencil(
+      e,
+      [&](auto visit) {
+        for (int k = 0; k < 4; ++k) {
+          if (pair.weights[k] != 0) e.for_nodes_of(pair.points[k], pair.weights[k], visit);
+        }
+      },
+      10 * pair.depth / e.w.settings.h);
 }
 
 template <void (*Kernel)(const EnvNodes&, SurfacePair&)>
@@ -36,20 +39,25 @@ KILN_HOST_DEVICE void on_share_of_pairs(const Arrays& w, std::int32_t item) {
   }
 }
 
+/// The first pass takes every pair within its gap, and later ones only those that are still deep.
+template <bool First>
 KILN_INLINE void load_pair(const EnvNodes& e, SurfacePair& pair) {
   const PairCorners<float> end = corners_in(e, pair, e.w.point_ends);
   pair.depth = 0;
-  if (end.parted_along(pair.normal) > pair.gap) return;
+  const float near = First ? pair.gap : 0.6F * pair.gap;
+  if (end.parted_along(pair.normal) > near) return;
   const auto [weights, normal, distance] = corners_in(e, pair, e.w.point_starts).nearest();
-  pair.normal = normal;
+  if (First) pair.normal = normal;
   // Where two edges are nearest at an end, that end meets a triangle.
   const bool at_an_end =
       pair.first_side == 2 && (weights[0] * weights[1] == 0 || weights[2] * weights[3] == 0);
   if (at_an_end || distance < coincident_share * pair.gap) return;
   const float later = dot(normal, end.weighted(weights));
-  pair.depth =
-      depth_to_remove(pair.gap - later, distance - later, 0.25F * pair.gap, e.w.settings.h);
+  if (!(later < near)) return;
+  const float excused = min(pair.excused, 0.4F * pair.gap * excusable_share(e));
+  pair.depth = depth_to_remove(pair.gap - excused - later, distance - later, e.w.settings.h);
   if (!(pair.depth > 0)) return;
+  pair.normal = normal;
   for (int k = 0; k < 4; ++k) pair.weights[k] = weights[k];
   pair_stencil(e, pair).add_load();
 }
@@ -124,12 +132,18 @@ Items pair_shares(const Executor& run) {
 
 void collide_pairs(Executor& run) {
   if (run.data().sizes.deformables.pairs == 0) return;
+  constexpr int more_passes = 3;
   refresh_pairs(run);
-  run.for_each<on_share_of_pairs<load_pair>>(pair_shares(run), Cost::light);
-  run.when(Counter::touching, [&] {
-    run.for_each<on_share_of_pairs<push_pair>>(pair_shares(run), Cost::light);
-    apply_node_pushes(run);
-  });
+  run.for_each<on_share_of_pairs<load_pair<true>>>(pair_shares(run), Cost::light);
+  for (int pass = 0; pass <= more_passes; ++pass) {
+    run.when(Counter::touching, [&] {
+      run.for_each<on_share_of_pairs<push_pair>>(pair_shares(run), Cost::light);
+      apply_node_pushes(run);
+      if (pass == more_passes) return;
+      refresh_pairs(run);
+      run.for_each<on_share_of_pairs<load_pair<false>>>(pair_shares(run), Cost::light);
+    });
+  }
 }
 
 void guard_pairs(Executor& run) {

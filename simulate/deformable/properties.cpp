@@ -45,9 +45,12 @@ void Properties::read_cloth() {
   const double modulus =
       thickness * (material_.has(material.young) ? material_[material.young] : default_young);
   density_ *= thickness;
-  bending_ = own_.has(keys.bending)
-                 ? own_[keys.bending]
-                 : modulus * thickness * thickness / (12 * (1 - poisson * poisson));
+  constexpr double usual_bending_length = 0.02;  // m
+  bending_ =
+      material_.has(material.young)
+          ? modulus * thickness * thickness / (12 * (1 - poisson * poisson))
+          : density_ * 9.81 * usual_bending_length * usual_bending_length * usual_bending_length;
+  if (own_.has(keys.bending)) bending_ = own_[keys.bending];
   mu_ = modulus / (2 * (1 + poisson));
   lambda_ = whole_lambda_ = modulus * poisson / (1 - poisson * poisson);
   const bool is_elastic = fabric_.method <= Method::implicit ||
@@ -98,7 +101,7 @@ double Properties::frequency_limit() const {
 
 double Properties::longest_substep() const {
   // XPBD is stable at any step, but softer than asked unless it follows the edges this closely.
-  constexpr double projected_limit = 0.7;
+  constexpr double projected_limit = 0.5;
   if (is_particles(fabric_.method)) return ParticleProperties(draft_, plan_).longest_substep();
   const double longest = frequency_limit() / sqrt(explicit_rate(lambda_) + 1e-30);
   if (fabric_.method != Method::xpbd) return longest;
@@ -110,7 +113,7 @@ double Properties::contact_substep() const {
 }
 
 std::int32_t Properties::implicit_iterations(double h) const {
-  return static_cast<std::int32_t>(min(std::ceil(5 * sqrt(1 + h * h * edge_rate())), 1000.0));
+  return static_cast<std::int32_t>(min(std::ceil(4 * sqrt(1 + h * h * edge_rate())), 1000.0));
 }
 
 double Properties::softening(double h) const {

@@ -125,8 +125,9 @@ struct Wall {
   Vec3f weights;  ///< Within the triangle.
   Vec3f grip;     ///< The travel against the body that friction holds it at.
   std::int32_t collider, slot;
-  float depth;  ///< What this sub-step must remove; negative while they are apart [m].
-  float slope;  ///< Of a particle's density, towards the wall [1/m].
+  float depth;    ///< What this sub-step must remove; negative while they are apart [m].
+  float excused;  ///< Of the overlap that it was found with, what has not faded yet [m].
+  float slope;    ///< Of a particle's density, towards the wall [1/m].
 };
 
 struct Feeler {
@@ -141,6 +142,7 @@ struct SurfacePair {
   float weights[4];  ///< Of the nearest points: positive on the first side, negative on the other.
   Vec3f normal;      ///< Towards the first side.
   float gap;         ///< The distance that they keep [m].
+  float excused;     ///< The overlap that it was found with [m].
   float depth;
   std::int32_t first_side;  ///< How many of the points.
 };

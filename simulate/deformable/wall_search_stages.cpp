@@ -42,7 +42,9 @@ struct Sightings {
       bool hidden = false;
       for (int k = 0; k < kept; ++k) {
         const float facing = dot(all[i].normal, all[k].normal);
-        hidden = hidden || (facing > 0.3F && all[i].separation * facing > all[k].separation - slop);
+        const bool same_place = length_squared(all[i].weights - all[k].weights) < 0.02F;
+        hidden = hidden || (same_place && facing > 0.3F &&
+                            all[i].separation * facing > all[k].separation - slop);
       }
       if (!hidden) all[kept++] = all[i];
     }
@@ -115,6 +117,27 @@ KILN_ROUTINE bool sight_convex(const GeometryView& geometry, const Shape& shape,
   return true;
 }
 
+/// A triangle that lies across an edge of a shape would rock on its one nearest point.
+KILN_ROUTINE void sight_from_sides(const GeometryView& geometry, const Shape& shape,
+                                   const FeelerInShape& triangle, Sightings& seen) {
+  for (int k = 0; k < 3; ++k) {
+    const int next = collide::next_corner(k);
+    const Vec3f* corners = triangle.corners;
+    Sighting sighting;
+    if (!sight_convex(geometry, shape,
+                      {{corners[k], corners[next], corners[next]}, true, triangle.reach},
+                      sighting)) {
+      continue;
+    }
+    const float first = sighting.weights.x;
+    sighting.weights = {};
+    sighting.weights[k] = first;
+    sighting.weights[next] = 1 - first;
+    sighting.piece = k + 1;
+    seen.add(sighting);
+  }
+}
+
 /// A point meets a mesh's triangles, from either side, and a triangle meets its vertices.
 KILN_ROUTINE void sight_mesh(const GeometryView& geometry, const Shape& mesh,
                              const FeelerInShape& feeler, float slop, Sightings& seen) {
@@ -157,6 +180,8 @@ KILN_INLINE void sight_shape(const GeometryView& geometry, const Shape& shape,
     return;
   } else if (!sight_convex(geometry, shape, feeler, sighting)) {
     return;
+  } else if (feeler.is_triangle && sighting.separation < 0.6F * feeler.reach) {
+    sight_from_sides(geometry, shape, feeler, seen);
   }
   if (sighting.separation <= feeler.reach) seen.add(sighting);
 }
@@ -228,7 +253,7 @@ struct WallSearch {
               .weights = sighting.weights,
               .collider = sighting.collider,
               .slot = slot};
-    wall.grip = wall_stencil(e, corners, wall).sum(e.w.node_starts) -
+    wall.grip = wall_stencil(e, corners, wall).sum(e.w.node_travels) -
                 moved_by(e.w.obstacles[slot].travel, wall.arm);
     wall.offset = sighting.separation - dot(wall.normal, wall.grip);
     return wall;
@@ -249,7 +274,7 @@ KILN_ROUTINE void find_walls(const EnvNodes& e, const Primitive& corners, float 
     search.places[k] =
         point < 0
             ? search.places[0]
-            : e.origin(point) + to_double(collide::first_three(e.blend(w.node_starts, point)));
+            : e.origin(point) + to_double(collide::first_three(e.blend(w.node_travels, point)));
     box = merged(box, to_float(search.places[k]));
   }
   query_tree<NarrowLanes>(w, e.env, box_about(box, reach),
@@ -261,7 +286,9 @@ KILN_ROUTINE void find_walls(const EnvNodes& e, const Primitive& corners, float 
             search.near_speed / w.settings.h, 0};
   for (int i = 0; i < min(search.seen.count, max_walls); ++i) {
     if (search.seen.all[i].separation > influence + tolerance + search.near_speed) break;
-    e.wall(e.index, feeler.walls++) = search.wall_of(search.seen.all[i]);
+    Wall& wall = e.wall(e.index, feeler.walls++) = search.wall_of(search.seen.all[i]);
+    // Overlap would change the density of particles, so they are excused none.
+    if (!flows) wall.excused = max(offset - search.seen.all[i].separation, 0.0F);
   }
 }
 
@@ -275,9 +302,9 @@ KILN_HOST_DEVICE void sense_feeler(const Arrays& w, std::int32_t item) {
   Quad most = 0.0F;
   for (const std::int32_t point : corners.points) {
     if (point < 0) break;
-    most = max(most, abs(e.blend(w.node_travels, point) - e.blend(w.node_starts, point)));
+    most = max(most, abs(e.blend(w.node_velocities, point)));
   }
-  const float move = length(collide::first_three(most));
+  const float move = length(collide::first_three(most)) * w.settings.h;
   feeler.budget -= move + feeler.near_speed * w.settings.h;
   if (feeler.budget <= 0) find_walls(e, corners, move);
 }

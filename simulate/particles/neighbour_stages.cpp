@@ -10,9 +10,9 @@
 namespace kiln {
 namespace {
 
-/// Shares of the kernel's radius. The kernel is all but 0 in its outer fifth, so a pair that comes
-/// that near between two searches is hardly missed.
-constexpr float listed_reach = 1.05F;
+/// Shares of the kernel's radius. The kernel is all but 0 in its outer quarter, so little is missed
+/// of a pair that closes between two searches.
+constexpr float listed_reach = 0.95F;
 constexpr float longest_unlisted_move = 0.15F;
 
 struct ParticleGrid : EnvNodes {

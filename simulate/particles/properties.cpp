@@ -95,10 +95,10 @@ ParticleParams ParticleProperties::params(double h, std::int32_t owner) const {
   const double volume = spacing * spacing * spacing;
   const double mass = density_ * volume;
   // Less than this, and the noise of particles that change places would never die down.
-  const double least_viscosity = (granular ? 0.03 : 0.01) * speed_ * spacing;
+  const double least_viscosity = (granular ? 0.015 : 0.01) * speed_ * spacing;
   const double smoothing = min(2 * max(kinematic_viscosity(), least_viscosity) * h / sums_.moment,
                                1.25 * most_smoothing / sums_.slope);
-  const double pascals = sums_.kernel * radius_ * radius_ / (20 * volume * h * h);
+  const double pascals = sums_.moment / (volume * h * h);
   const double tension = min(own_[keys.surface_tension] * h * h, 0.0125 * mass);
   const bool has_core = granular || own_[keys.cohesion] > 0 || tension > 0;
   const double friction = material_[keys_of<MaterialKeys>().friction];

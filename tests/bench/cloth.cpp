@@ -5,6 +5,7 @@
 #include <btBulletDynamicsCommon.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <ctime>
 

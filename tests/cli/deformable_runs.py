@@ -116,7 +116,9 @@ def count_crossings(run, groups, frame=-1):
         edge, triangle = np.nonzero(meets.all(2))
         edge, triangle = some[edge], near[triangle]
         apart = (edges[edge][:, :, None] != triangles[triangle][:, None]).all((1, 2))
-        (p, q), (a, b, c) = ends[edge[apart]].swapaxes(0, 1), corners[triangle[apart]].swapaxes(0, 1)
+        (p, q), (a, b, c) = ends[edge[apart]].swapaxes(0, 1), corners[triangle[apart]].swapaxes(
+            0, 1
+        )
         sides = np.array([volume(p, q, a, b), volume(p, q, b, c), volume(p, q, c, a)])
         within = (sides > 1e-18).all(0) | (sides < -1e-18).all(0)
         count += int((within & (volume(a, b, c, p) * volume(a, b, c, q) < 0)).sum())

@@ -37,7 +37,9 @@ class Momentum(DeformableTest):
                     thrown = {"position": [-1.4, 0.02, 0.01], "velocity": [2, 0, 0]}
                     scene[MATTER[first][0]]["a"] = {**MATTER[first][1], **thrown}
                     scene[MATTER[second][0]]["b"] = MATTER[second][1]
-                    run = self.run_scene(duration=0.9, gravity=NO_GRAVITY, record={"every": 0}, **scene)
+                    run = self.run_scene(
+                        duration=0.9, gravity=NO_GRAVITY, record={"every": 0}, **scene
+                    )
                     a, b = (
                         momentum(run, name if kind == "rigid" else f"{MATTER[kind][0]}/{name}")
                         for kind, name in [(first, "a"), (second, "b")]
@@ -52,10 +54,21 @@ class Attachments(DeformableTest):
         run = self.run_scene(
             duration=1.5,
             cloths={"c": sling},
-            bodies={"w": {"shape": ball(0.05), "mass": 2, "position": [0, 0, -0.2], "linear_damping": 10}},
+            bodies={
+                "w": {
+                    "shape": ball(0.05),
+                    "mass": 2,
+                    "position": [0, 0, -0.2],
+                    "linear_damping": 10,
+                }
+            },
             attachments={
                 "top": {"deformable": "c", "vertices": [20, 22, 24]},
-                "hook": {"deformable": "c", "points": [[0.03, -0.17, 0], [-0.03, -0.17, 0]], "to": "w"},
+                "hook": {
+                    "deformable": "c",
+                    "points": [[0.03, -0.17, 0], [-0.03, -0.17, 0]],
+                    "to": "w",
+                },
             },
         )
         self.assertAlmostEqual(of_body(run, "position", "w")[-1, 2], -0.2, delta=0.01)

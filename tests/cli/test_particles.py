@@ -16,7 +16,23 @@ from deformable_runs import (
 ENDS_ONLY = {"every": 0}
 
 # Martin and Moyce 1952, for a column twice as high as wide: the front, and the height at the wall.
-FRONT_TIMES = [0.41, 0.84, 1.19, 1.43, 1.63, 1.83, 1.98, 2.2, 2.32, 2.51, 2.65, 2.83, 2.98, 3.11, 3.33]
+FRONT_TIMES = [
+    0.41,
+    0.84,
+    1.19,
+    1.43,
+    1.63,
+    1.83,
+    1.98,
+    2.2,
+    2.32,
+    2.51,
+    2.65,
+    2.83,
+    2.98,
+    3.11,
+    3.33,
+]
 FRONTS = [1.11, 1.22, 1.44, 1.67, 1.89, 2.11, 2.33, 2.56, 2.78, 3.0, 3.22, 3.44, 3.67, 3.89, 4.11]
 HEIGHT_TIMES = [0.56, 0.77, 0.93, 1.08, 1.28, 1.46, 1.66, 1.84, 2.0, 2.21]
 HEIGHTS = [0.94, 0.89, 0.83, 0.78, 0.72, 0.67, 0.61, 0.56, 0.5, 0.44]
@@ -66,7 +82,11 @@ class Fluids(DeformableTest):
         self.assertLess(abs(fronts[2] - fronts[1]).max(), abs(fronts[1] - fronts[0]).max())
 
     def test_a_box_of_half_the_density_floats_half_under(self):
-        raft = {"shape": box(0.2, 0.2, 0.12), "material": {"density": 500}, "position": [0.2, 0, 0.25]}
+        raft = {
+            "shape": box(0.2, 0.2, 0.12),
+            "material": {"density": 500},
+            "position": [0.2, 0, 0.25],
+        }
         run = self.run_scene(
             duration=3,
             bodies={**tank(0, 0.4, 0.4), "raft": raft},
@@ -79,8 +99,13 @@ class Fluids(DeformableTest):
     def test_viscosity_spreads_momentum_from_a_belt_as_stokes_found(self):
         """In the middle of a wide pool, the mean speed times the depth is 2 U sqrt(nu t / pi)."""
         bodies = {"floor": {**GROUND["ground"], "surface_velocity": [0.01, 0, 0]}}
-        syrup = {**block([0.2, 0.2, 0.06], 0.01, viscosity=10, max_speed=0.8), "position": [0, 0, 0.03]}
-        run = self.run_scene(duration=0.05, gravity=NO_GRAVITY, bodies=bodies, particles={"p": syrup})
+        syrup = {
+            **block([0.2, 0.2, 0.06], 0.01, viscosity=10, max_speed=0.8),
+            "position": [0, 0, 0.03],
+        }
+        run = self.run_scene(
+            duration=0.05, gravity=NO_GRAVITY, bodies=bodies, particles={"p": syrup}
+        )
         place, velocity = run["particles/p/position"][-1], run["particles/p/velocity"][-1]
         speeds = velocity[(abs(place[:, :2]) < 0.03).all(1), 0]
         self.assert_close(speeds.mean() * 0.06, 0.02 * np.sqrt(0.01 * 0.05 / np.pi), 0.1)
@@ -89,9 +114,13 @@ class Fluids(DeformableTest):
         oil = block([0.2, 0.06, 0.09], 0.015, material={"density": 400})
         water = {**block([0.2, 0.06, 0.09], 0.015), "position": [0.1, 0, 0.135]}
         run = self.run_scene(
-            duration=3, gravity=[1, 0, -G], bodies=tank(0, 0.2, 0.06), particles={"o": oil, "w": water}
+            duration=3,
+            gravity=[1, 0, -G],
+            bodies=tank(0, 0.2, 0.06),
+            particles={"o": oil, "w": water},
         )
-        self.assertGreater(centre(run, "particles/o")[-1, 2], centre(run, "particles/w")[-1, 2] + 0.05)
+        heights = [np.median(run[f"particles/{name}/position"][-1, :, 2]) for name in "ow"]
+        self.assertGreater(heights[0], heights[1] + 0.05)
 
     def test_surface_tension_sets_the_depth_of_a_puddle(self):
         """On a floor that it does not wet, it is twice the capillary length."""
@@ -100,7 +129,7 @@ class Fluids(DeformableTest):
             run = self.run_scene(duration=0.5, bodies=tank(-1, 1, 0.004), particles={"p": drop})
             end = run["particles/p/position"][-1]
             middle = abs(end[:, 0] - end[:, 0].mean()) < 0.01
-            self.assert_close(2 * end[middle, 2].mean(), 2 * np.sqrt(0.072 / 9810), 0.5)
+            self.assert_close(2 * end[middle, 2].mean(), 2 * np.sqrt(0.072 / 9810), 0.25)
 
     def test_cohesion_holds_a_spinning_blob_together(self):
         gaps = []
@@ -159,13 +188,18 @@ class Grains(DeformableTest):
             run = self.run_scene(duration=1, record=ENDS_ONLY, bodies=GROUND, particles={"p": sand})
             radii = np.linalg.norm(run["particles/p/position"][-1, :, :2], axis=1)
             self.assert_close(toe(radii[radii > 0.1], 0.0125), expected, 0.2)
-            self.assertLess(np.median(np.linalg.norm(run["particles/p/velocity"][-1], axis=1)), 0.01)
+            self.assertLess(
+                np.median(np.linalg.norm(run["particles/p/velocity"][-1], axis=1)), 0.01
+            )
 
     def test_case_22_a_column_in_a_channel_runs_out_between_sand_and_glass_beads(self):
         for spacing in [0.01, 0.005]:
             sand = block([0.1, 4 * spacing, 0.15], spacing, **self.SAND)
             run = self.run_scene(
-                duration=0.8, record=ENDS_ONLY, bodies=tank(0, 1, 4 * spacing), particles={"p": sand}
+                duration=0.8,
+                record=ENDS_ONLY,
+                bodies=tank(0, 1, 4 * spacing),
+                particles={"p": sand},
             )
             run_out = toe(run["particles/p/position"][-1, :, 0], spacing)
             print(f"spacing {spacing}: {run_out:.3f} m")
