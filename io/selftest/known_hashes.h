@@ -17,7 +17,7 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0xee3a412228a69310},  // travellers
     std::uint64_t{0xab0bb8735be4e797},  // robots
     std::uint64_t{0xef4e15fcedb5b7b0},  // cloths
-    std::uint64_t{0x02ecab789ee900f1},  // matter
+    std::uint64_t{0x39af0fd7293b48ec},  // matter
 };
 
 }  // namespace kiln

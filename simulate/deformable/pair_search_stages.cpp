@@ -221,12 +221,14 @@ class PairLister {
       if (atomic_load(e_.searches().pairs) > e_.n.pairs) return;
       const std::int32_t at = atomic_add(e_.searches().pairs, 1);
       if (at >= e_.n.pairs) return;
-      e_.w.surface_pairs[e_.env * e_.n.pairs + at] = {
-          .points = {point(lane, 0), point(lane, 1), point(lane, 2), point(lane, 3)},
-          .normal = BlockAccess<float>{lane}(normals),
-          .gap = gap,
-          .excused = max(gap - distances.lane[lane], 0.0F),
-          .first_side = FirstSide};
+      e_.w.surface_pairs[e_.env * e_.n.pairs + at] =
+          SurfacePair{{point(lane, 0), point(lane, 1), point(lane, 2), point(lane, 3)},
+                      {},
+                      BlockAccess<float>{lane}(normals),
+                      gap,
+                      max(gap - distances.lane[lane], 0.0F),
+                      0,
+                      FirstSide};
     }
   }
 

@@ -5,7 +5,7 @@
 #include "simulate/deformable/cloth_kernels.h"
 #include "simulate/deformable/node_kernels.h"
 #include "simulate/deformable/solid_kernels.h"
-#include "simulate/particles/flow_kernels.h"
+#include "simulate/particles/surface_kernels.h"
 
 namespace kiln {
 
@@ -22,5 +22,7 @@ KILN_WIDE_KERNEL(SwellNodes);
 KILN_WIDE_KERNEL(StrainCells);
 KILN_WIDE_KERNEL(MeasureParticles);
 KILN_WIDE_KERNEL(PushParticles);
+KILN_WIDE_KERNEL(FindParticleNormals);
+KILN_WIDE_KERNEL(TightenSurfaces);
 
 }  // namespace kiln

@@ -30,6 +30,12 @@ struct ParticleLanes : EnvNodes {
     return gather<F, Record>([&](int lane) -> auto& { return records[nodes[lane]]; });
   }
 
+  KILN_INLINE ParticleTraits<F> traits_of(const std::int32_t* nodes) const {
+    return gather<F, ParticleTraits>([&](int lane) -> auto& {
+      return params(w.deformables.owners[nodes[lane] / block_lanes]).particles.traits;
+    });
+  }
+
   /// Calls `visit(nodes)` with one neighbour for each lane.
   template <class Visit>
   KILN_INLINE void for_neighbours(Visit visit) const {
@@ -148,7 +154,6 @@ struct PushParticles {
     const Arrays& w = p.w;
     const ParticleParams& params = p.params(p.owner).particles;
     const float inverse_radius = 1 / p.space().kernel_radius;
-    const float rest = params.spacing * inverse_radius;
     const NodeVector<float>* places = &p.point(w.point_ends, 0);
     const NodeVector<float>* flows = &p.node(w.flows, 0);
     const std::int32_t node = p.env * p.n.nodes + p.first;
@@ -165,13 +170,9 @@ struct PushParticles {
       F apart = (flow.extra + other.extra) * kernel.slope;
       F viscosity = params.traits.viscosity;
       if constexpr (WithTraits) {
-        const auto traits = gather<F, ParticleTraits>([&](int lane) -> auto& {
-          return p.params(w.deformables.owners[nodes[lane] / block_lanes]).particles.traits;
-        });
+        const ParticleTraits<F> traits = p.traits_of(nodes);
         viscosity = min(viscosity, traits.viscosity);
         apart += min(F(params.traits.core), traits.core) * max(core_reach - kernel.q, F(0.0F));
-        apart -= select(traits.phase == params.traits.phase,
-                        kernel.attraction(rest) * params.traits.tension, F(0.0F));
         if (p.n.has_grains) {
           sum -=
               (shear + p.read(&p.node(w.grain_stresses, 0), nodes).shear) * offset * kernel.slope;
@@ -182,7 +183,7 @@ struct PushParticles {
     return sum;
   }
 
-  /// Within this share of the kernel's radius, particles that attract also repel.
+  /// Within this share of the kernel's radius, particles that bear tension also repel.
   static constexpr float core_reach = 0.42F;
 };
 

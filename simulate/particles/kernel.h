@@ -20,10 +20,8 @@ struct KernelSample {
 
   KILN_INLINE F value() const { return slope * remaining * (1.0F + 4.0F * q); }
 
-  /// The attraction that gives surface tension, for each unit of offset. It is 0 at `rest`.
-  KILN_INLINE F attraction(float rest) const {
-    return max(q * q - rest * rest, F(0.0F)) * remaining;
-  }
+  /// The slope of a flatter kernel, which the order of particles disturbs less.
+  KILN_INLINE F broad() const { return 1.0F - q * q; }
 };
 
 }  // namespace kiln

@@ -5,7 +5,7 @@
 #include "core/bits.h"
 #include "core/sort.h"
 #include "simulate/deformable/stages.h"
-#include "simulate/particles/flow_kernels.h"
+#include "simulate/particles/surface_kernels.h"
 
 namespace kiln {
 namespace {
@@ -219,6 +219,9 @@ void press_particles(Executor& run) {
   });
   run.for_each_wide(particles, MeasureParticles{});
   run.for_each_wide(particles, PushParticles{});
+  if (!n.has_grains) return;
+  run.for_each_wide(particles, FindParticleNormals{});
+  run.for_each_wide(particles, TightenSurfaces{});
 }
 
 }  // namespace kiln

@@ -57,14 +57,6 @@ ParticleProperties::ParticleProperties(const EpisodeDraft& draft, const Deformab
     sums_.squared_gradient += gradient * gradient;
     sums_.moment += kernel.slope * cell.x * cell.x * spacing * spacing;
   }
-  // Fowler's tension for an attraction f between particles: pi / 8 n^2 times the integral of r^4 f.
-  constexpr int slices = 200;
-  for (int slice = 0; slice < slices; ++slice) {
-    const double r = (slice + 0.5) * radius_ / slices;
-    const KernelSample<float> kernel(static_cast<float>(r * r), static_cast<float>(1 / radius_));
-    sums_.surface += pi / 8 * (r * r * r * r * r) * kernel.attraction(unit) * (radius_ / slices);
-  }
-  sums_.surface /= spacing * spacing * spacing * spacing * spacing * spacing;
 }
 
 /// All particles are projected at once, so each takes a share. Grains leave room for their shear.
@@ -103,7 +95,7 @@ ParticleParams ParticleProperties::params(double h, std::int32_t owner) const {
   const bool has_core = granular || own_[keys.cohesion] > 0 || tension > 0;
   const double friction = material_[keys_of<MaterialKeys>().friction];
   const auto single = [](double x) { return static_cast<float>(x); };
-  return {.traits = {single(mass * smoothing * h), single(tension / sums_.surface),
+  return {.traits = {single(mass * smoothing * h), single(tension * spacing * spacing),
                      single(has_core ? 0.15 * mass : 0), single(owner)},
           .spacing = single(spacing),
           .share = single(1 / sums_.kernel),

@@ -18,7 +18,7 @@ class ParticleProperties {
  private:
   /// Over the neighbours of a particle in a cubic lattice.
   struct LatticeSums {
-    double kernel = 0, behind_wall = 0, slope = 0, squared_gradient = 0, moment = 0, surface = 0;
+    double kernel = 0, behind_wall = 0, slope = 0, squared_gradient = 0, moment = 0;
   };
 
   double relaxation() const;

@@ -129,7 +129,7 @@ class Fluids(DeformableTest):
             run = self.run_scene(duration=0.5, bodies=tank(-1, 1, 0.004), particles={"p": drop})
             end = run["particles/p/position"][-1]
             middle = abs(end[:, 0] - end[:, 0].mean()) < 0.01
-            self.assert_close(2 * end[middle, 2].mean(), 2 * np.sqrt(0.072 / 9810), 0.25)
+            self.assert_close(2 * end[middle, 2].mean(), 2 * np.sqrt(0.072 / 9810), 0.1)
 
     def test_cohesion_holds_a_spinning_blob_together(self):
         gaps = []
