@@ -59,6 +59,16 @@ void export_run(const Input& input, std::string_view format, const RunExportOpti
     run.first_row = recording->require_row(*options.episode);
     run.end_row = run.first_row + 1;
   }
+  const std::vector<Channel>& channels = recording->header().layout.channels;
+  const auto deformable = std::ranges::find_if(channels, [](const Channel& channel) {
+    return channel.path.starts_with("cloths/") || channel.path.starts_with("soft_bodies/") ||
+           channel.path.starts_with("particles/");
+  });
+  if (deformable != channels.end() && options.part.empty()) {
+    const std::string group = deformable->path.substr(0, deformable->path.rfind('/'));
+    report.warn({input.name()}, "cloths, soft bodies and particles are left out",
+                "write one as CSV with --part " + group + "/position");
+  }
   if (is_table) {
     export_run_table(run, options.part.empty() ? "bodies" : options.part, output, report);
   } else {

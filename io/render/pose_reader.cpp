@@ -1,5 +1,7 @@
 #include "io/render/pose_reader.h"
 
+#include <algorithm>
+
 namespace kiln {
 
 PoseReader::Group::Group(const Layout& layout, const std::string& name)
@@ -13,7 +15,8 @@ PoseReader::Group::Group(const Layout& layout, const std::string& name)
 
 PoseReader::PoseReader(Recording& recording, std::int64_t row, std::span<const BodyLook> looks)
     : recording_(recording), layout_(recording.header().layout), row_(row), looks_(looks) {
-  if (!looks.empty() && (find_names(layout_, body_name_list) == nullptr || !bodies_.position)) {
+  if (!std::ranges::all_of(looks, &BodyLook::is_static) &&
+      (find_names(layout_, body_name_list) == nullptr || !bodies_.position)) {
     throw InputError({recording.name()}, "the bodies' positions were not recorded",
                      "add bodies/position to the scene's record.channels, and run it again");
   }

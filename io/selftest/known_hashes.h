@@ -16,8 +16,8 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0x66efe630de6f387d},  // collapse
     std::uint64_t{0xee3a412228a69310},  // travellers
     std::uint64_t{0xab0bb8735be4e797},  // robots
-    std::uint64_t{0xef4e15fcedb5b7b0},  // cloths
-    std::uint64_t{0x39af0fd7293b48ec},  // matter
+    std::uint64_t{0x1d9846796b61fe1a},  // cloths
+    std::uint64_t{0x6adefdd28c45c245},  // matter
 };
 
 }  // namespace kiln

@@ -46,9 +46,12 @@ void pin_nodes(const Drawn& own, const DeformablePlan& plan, std::span<const Nod
 
 /// A particle appears at the start of a sub-step, as far along as it would have come by then.
 void schedule_births(const Drawn& own, const Fabric& fabric, const Quatd& orientation, double h,
-                     std::span<NodeState> states, std::span<NodeParams> nodes) {
+                     std::span<NodeState> states, std::span<NodeParams> nodes,
+                     ParticleParams& params) {
   const double speed = own[keys_of<ParticleKeys>().emitter][keys_of<EmitterKeys>().speed];
   const Vec3d jet = rotate(orientation, {0, 0, speed});
+  params.jet = to_float(jet + own[keys_of<ParticleKeys>().matter.velocity]);
+  params.guided = static_cast<std::int32_t>(min(2 * fabric.feature / (speed * h), 1e9));
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     const double substep = min(std::ceil(fabric.births[node] / h), 1e18);
     nodes[node].birth = static_cast<std::int64_t>(substep);
@@ -89,7 +92,8 @@ void build_deformable(EpisodeDraft& draft, std::int32_t owner, double h) {
     states[node] = {pose.position + plan.shift + arm, to_float(velocity + cross(spin, arm)), 0};
     nodes[node] = {static_cast<float>(mass), static_cast<float>(1 / mass), -1};
   }
-  if (!fabric.births.empty()) schedule_births(own, fabric, pose.orientation, h, states, nodes);
+  if (!fabric.births.empty())
+    schedule_births(own, fabric, pose.orientation, h, states, nodes, draws.all.back().particles);
   if (!is_particles(fabric.method)) pin_nodes(own, plan, states, nodes);
   for (std::int32_t node = 0; node < range.count; ++node) {
     if (nodes[node].inverse_mass == 0) states[node].velocity = {};

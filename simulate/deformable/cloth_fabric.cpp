@@ -233,6 +233,10 @@ Fabric cloth_fabric(const Drawn& cloth, const Mesh* mesh) {
     fabric.edges.clear();
     fabric.membranes = fabric.faces;
   }
+  if (cloth.has(keys.pressure) && mesh == nullptr) {
+    throw InputError(cloth.where(keys.pressure), "a grid has no inside to hold a pressure",
+                     "use an 'asset' that is closed");
+  }
   if (cloth.has(keys.pressure)) require_volume({fabric.nodes, fabric.surface});
   fabric.feature = median_edge(fabric.nodes, fabric.surface);
   bound_cloth_rates(fabric);

@@ -100,13 +100,26 @@ KILN_INLINE bool acts_on_wall(const EnvNodes& e, const Primitive& corners, const
          wall_pressure(e, corners, wall) > 0;
 }
 
-KILN_HOST_DEVICE void load_walls(const Arrays& w, std::int32_t item) {
+KILN_INLINE Vec3f belt_step(const Arrays& w, const Wall& wall) {
+  return w.collider_frames[wall.collider].surface_velocity * w.settings.h;
+}
+
+/// Where the feeler would end this sub-step if it went along with the wall.
+template <class Nodes>
+KILN_INLINE Vec3f fresh_grip(const Arrays& w, const Nodes& nodes, const Wall& wall) {
+  return nodes.sum(w.node_starts) - moved_by(w.obstacles[wall.slot].travel, wall.arm) +
+         belt_step(w, wall);
+}
+
+/// Passes after the first take only the walls that are still entered deeply, and without friction.
+KILN_HOST_DEVICE void load_walls(const Arrays& w, std::int32_t item, bool first) {
   const EnvNodes e(w, item, w.sizes.deformables.feelers());
   if (!e.running() || w.feelers[item].walls == 0) return;
   const Primitive corners = feeler_corners(e, e.index);
   const float offset = feeler_offset(e, corners);
   for (int k = 0; k < w.feelers[item].walls; ++k) {
     Wall& wall = e.wall(e.index, k);
+    if (!first && !(wall.depth > 0)) continue;
     const auto nodes = wall_stencil(e, corners, wall);
     const float closing =
         dot(wall.normal, moved_by(w.obstacles[wall.slot].step, wall.arm) - nodes.motion());
@@ -114,14 +127,27 @@ KILN_HOST_DEVICE void load_walls(const Arrays& w, std::int32_t item) {
     wall.depth =
         depth_to_remove(offset - excused - wall_separation(w, wall, nodes.sum(w.node_travels)),
                         closing, w.settings.h);
-    const bool acts = acts_on_wall(e, corners, wall);
-    if (!acts || e.params(corners.owner).static_friction == 0) {
-      wall.grip = nodes.sum(w.node_starts) - moved_by(w.obstacles[wall.slot].travel, wall.arm);
+    if (!first && !(wall.depth > 0.3F * offset)) wall.depth = 0;
+    const bool acts = first ? acts_on_wall(e, corners, wall) : wall.depth > 0;
+    if (first) {
+      const bool grips = acts && e.params(corners.owner).static_friction > 0;
+      wall.grip = grips ? wall.grip + belt_step(w, wall) : fresh_grip(w, nodes, wall);
     }
     if (!acts) continue;
     nodes.add_load();
     side_of_wall(e, wall).add_load();
   }
+}
+
+KILN_INLINE void push_out_of_wall(const EnvNodes& e, const Primitive& corners, const Wall& wall) {
+  if (!(wall.depth > 0)) return;
+  const auto nodes = wall_stencil(e, corners, wall);
+  const BodySide body = side_of_wall(e, wall);
+  const Vec3f impulse =
+      wall.normal *
+      (wall.depth * reciprocal_above(nodes.mobility() + body.mobility(wall.normal), 0.0F));
+  nodes.push(impulse);
+  body.push(-impulse);
 }
 
 KILN_INLINE void push_off_wall(const EnvNodes& e, const Primitive& corners, Wall& wall) {
@@ -135,7 +161,6 @@ KILN_INLINE void push_off_wall(const EnvNodes& e, const Primitive& corners, Wall
   const float load = max(wall.depth, wall_pressure(e, corners, wall) * own) * mass;
 
   // Friction pulls back to where it gripped, so what one sub-step leaves undone is no creep.
-  wall.grip += w.collider_frames[wall.collider].surface_velocity * w.settings.h;
   const Vec3f motion = relative_travel(w, wall, nodes.sum(w.node_travels)) - wall.grip;
   const Vec3f slip = motion - wall.normal * dot(motion, wall.normal);
   Vec3f impulse = wall.normal * load;
@@ -149,18 +174,23 @@ KILN_INLINE void push_off_wall(const EnvNodes& e, const Primitive& corners, Wall
                    sqrt(params.dynamic_friction * collider.dynamic_friction));
     const float share = max(grip, params.particles.wall_drag);
     impulse -= along * (sticking * share);
-    const Vec3f start = nodes.sum(w.node_starts) - moved_by(body.obstacle().travel, wall.arm);
-    wall.grip += (start - wall.grip) * (1 - share);
+    wall.grip += (fresh_grip(w, nodes, wall) - wall.grip) * (1 - share);
   }
   nodes.push(impulse);
   body.push(-impulse);
 }
 
-KILN_HOST_DEVICE void push_off_walls(const Arrays& w, std::int32_t item) {
+KILN_HOST_DEVICE void push_off_walls(const Arrays& w, std::int32_t item, bool first) {
   const EnvNodes e(w, item, w.sizes.deformables.feelers());
   if (!e.running() || w.feelers[item].walls == 0) return;
   const Primitive corners = feeler_corners(e, e.index);
-  for (int k = 0; k < w.feelers[item].walls; ++k) push_off_wall(e, corners, e.wall(e.index, k));
+  for (int k = 0; k < w.feelers[item].walls; ++k) {
+    if (first) {
+      push_off_wall(e, corners, e.wall(e.index, k));
+    } else {
+      push_out_of_wall(e, corners, e.wall(e.index, k));
+    }
+  }
 }
 
 KILN_INLINE auto attached_nodes(const EnvNodes& e, const Attachment& attachment) {
@@ -222,14 +252,16 @@ KILN_HOST_DEVICE void apply_node_push(const Arrays& w, std::int32_t item) {
   w.node_travels[item].vector += to_float(
       Vec3d{fixed_value(push.shift[0]), fixed_value(push.shift[1]), fixed_value(push.shift[2])} *
       shift_unit);
-  push = {};
+  push = {.zone = no_zone};
 }
 
 /// It goes into the free velocity too, or the warm start would apply it again.
 KILN_HOST_DEVICE void apply_reaction(const Arrays& w, std::int32_t slot) {
   const EnvNodes e(w, slot, w.sizes.bodies);
   if (!e.running()) return;
-  const std::uint64_t* sums = w.reactions[slot].impulse;
+  const Reaction reaction = w.reactions[slot];
+  const std::uint64_t* sums = reaction.impulse;
+  w.reactions[slot] = {};
   if ((sums[0] | sums[1] | sums[2] | sums[3] | sums[4] | sums[5]) == 0) return;
   const double unit = 1 / (e.space().impulse_scale * w.settings.h);
   const auto vector = [&](int at) {
@@ -237,12 +269,18 @@ KILN_HOST_DEVICE void apply_reaction(const Arrays& w, std::int32_t slot) {
         Vec3d{fixed_value(sums[at]), fixed_value(sums[at + 1]), fixed_value(sums[at + 2])} * unit);
   };
   Obstacle& obstacle = w.obstacles[slot];
-  obstacle.received = {vector(0), vector(3)};
-  w.deformable_forces[slot] += obstacle.received.linear / static_cast<float>(w.settings.dt);
-  if (w.bodies[slot].type != BodyType::dynamic || moving_link(w, e.env, slot) >= 0) return;
+  const Vec3f push = vector(0);
+  const Vec3f turn = vector(3);
+  obstacle.received.linear += push;
+  obstacle.received.angular += turn;
+  w.deformable_forces[slot] += push / static_cast<float>(w.settings.dt);
+  if (w.bodies[slot].type != BodyType::dynamic) return;
+  const Vec3f linear = scaled(obstacle.inverse_mass, push);
+  const Vec3f angular = obstacle.inverse_inertia * turn;
+  obstacle.step.linear += linear * w.settings.h;
+  obstacle.step.angular += angular * w.settings.h;
+  if (moving_link(w, e.env, slot) >= 0) return;
   w.nudged[slot] = 1;
-  const Vec3f linear = scaled(obstacle.inverse_mass, obstacle.received.linear);
-  const Vec3f angular = obstacle.inverse_inertia * obstacle.received.angular;
   w.solver_bodies[slot].linear += linear;
   w.solver_bodies[slot].angular += angular;
   w.unconstrained[slot].linear += linear;
@@ -272,15 +310,19 @@ void collide_walls(Executor& run) {
   const Sizes& n = run.data().sizes;
   const Items feelers = in_each_env(run, n.colliders > 0 ? n.deformables.feelers() : 0);
   const Items attachments = in_each_env(run, n.deformables.attachments);
-  run.for_each<load_walls>(feelers, Cost::tiny);
+  constexpr int passes = 10;
+  run.for_each<load_walls>(feelers, Cost::tiny, true);
   run.for_each<load_attachment>(attachments, Cost::light);
-  run.when(Counter::touching, [&] {
-    run.for_each<push_off_walls>(feelers, Cost::tiny);
-    run.for_each<pull_attachment>(attachments, Cost::light);
-    apply_node_pushes(run);
-    for_each_live_body<apply_reaction>(run, Cost::light);
-    push_links_by_deformables(run, RobotPhase::goes_on);
-  });
+  for (int pass = 1; pass <= passes; ++pass) {
+    run.when(Counter::touching, [&] {
+      run.for_each<push_off_walls>(feelers, Cost::tiny, pass == 1);
+      if (pass == 1) run.for_each<pull_attachment>(attachments, Cost::light);
+      apply_node_pushes(run);
+      for_each_live_body<apply_reaction>(run, Cost::light);
+      if (pass < passes) run.for_each<load_walls>(feelers, Cost::tiny, false);
+    });
+  }
+  push_links_by_deformables(run, RobotPhase::goes_on);
 }
 
 void push_links_by_deformables(Executor& run, RobotPhase phase) {

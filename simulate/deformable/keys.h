@@ -160,7 +160,9 @@ struct ClothKeys : Section {
                                       .limits = {1, 200},
                                       .doc = "In each sub-step."});
   IntegersKey pin =
-      add({.name = "pin", .limits = {0, 1e9}, .doc = "Vertices that stay where they start."});
+      add({.name = "pin",
+           .limits = {0, 1e9},
+           .doc = "The numbers of vertices that stay where they start. For a box, use `pin_box`."});
   SectionKey pin_box =
       add({.name = "pin_box",
            .section = section_of<RegionKeys>,

@@ -287,9 +287,9 @@ void size_particle_lists(std::span<const DeformablePlan> plans, DeformableSizes&
       const Quantity& number = given.setting(key).numbers[0];
       return number.variable != nullptr || number.constant > 0;
     };
-    n.has_grains =
-        n.has_grains || plan.fabric->method == Method::granular || may_be_set(keys.surface_tension);
-    n.has_traits = coarsest > 0 || n.has_grains || may_be_set(keys.cohesion);
+    n.has_grains = n.has_grains || plan.fabric->method == Method::granular;
+    n.has_tension = n.has_tension || may_be_set(keys.surface_tension);
+    n.has_traits = coarsest > 0 || n.has_grains || n.has_tension || may_be_set(keys.cohesion);
     n.has_emitters = n.has_emitters || !plan.fabric->births.empty();
     finest = min(finest, plan.fabric->feature);
     coarsest = max(coarsest, plan.fabric->feature);

@@ -51,7 +51,7 @@ KILN_INLINE void start_node(const EnvNodes& e, std::int32_t node, bool born) {
   e.node(w.node_travels, node) = e.node(w.node_starts, node) = still;
   e.node(w.node_predictions, node) = still;
   e.node(w.node_velocities, node) = {velocity, 0};
-  e.node(w.node_pushes, node) = {};
+  e.node(w.node_pushes, node) = {.zone = no_zone};
   if (e.n.pushes == 0) return;
   const float lookahead = e.params(w.deformables.owner_of(node)).lookahead;
   e.node(w.node_probes, node) = {velocity * lookahead, still.extra};
@@ -81,6 +81,18 @@ KILN_HOST_DEVICE void emit_particle(const Arrays& w, std::int32_t item) {
   start_node(e, node, true);
   atomic_set(e.searches().pairs_stale, 1);
   atomic_set(e.searches().neighbours_stale, 1);
+}
+
+/// Nothing turns a particle back before it has made room for the next.
+KILN_HOST_DEVICE void guide_particle(const Arrays& w, std::int32_t item) {
+  const EnvNodes e(w, item, w.sizes.deformables.particles.count);
+  const std::int32_t node = e.n.particles.first + e.index;
+  if (!e.running() || !e.is_present(node)) return;
+  const ParticleParams& params = e.params(w.deformables.owner_of(node)).particles;
+  if (e.episode_substep() - e.node(w.node_params, node).birth >= params.guided) return;
+  e.node(w.node_velocities, node).vector = params.jet;
+  e.node(w.node_travels, node).vector = e.node(w.node_predictions, node).vector =
+      e.node(w.node_starts, node).vector + params.jet * w.settings.h;
 }
 
 KILN_HOST_DEVICE void clear_volume(const Arrays& w, std::int32_t item) { w.volumes[item] = 0; }
@@ -174,6 +186,7 @@ void advance_deformables(Executor& run) {
   for_element_blocks(run, n.nodes / block_lanes, PredictNodes{});
   project_cloths(run);
   if (n.grid_cells > 0) press_particles(run);
+  if (n.has_emitters) run.for_each<guide_particle>(in_each_env(run, n.particles.count), Cost::tiny);
   collide_pairs(run);
   collide_walls(run);
   for_element_blocks(run, n.nodes / block_lanes, SettleNodes{});

@@ -127,6 +127,11 @@ void plan_attachment(Planner& planner, const Entry& entry, DeformablePlans& plan
       throw InputError(given.where(keys.to), "an attachment cannot end on itself or on particles",
                        "name another cloth or soft body, a body, or world");
     }
+    if (std::ranges::count(planner.model.body_names, given[keys.to]) > 0) {
+      throw InputError(given.where(keys.to),
+                       fmt::format("'{}' names both a body and a deformable", given[keys.to]),
+                       "rename one");
+    }
     plan.column = Attachment::between_deformables;
     exemptions = {{plan.deformable, ~plan.other}, {plan.other, ~plan.deformable}};
   } else if (given[keys.to] != "world") {

@@ -67,6 +67,10 @@ void Properties::read_solid() {
   const auto& material = keys_of<MaterialKeys>();
   const double young = material_.has(material.young) ? material_[material.young] : default_young;
   const double poisson = material_[material.poisson];
+  if (poisson < 0) {
+    throw InputError(material_.where(material.poisson),
+                     "a soft body cannot have a negative poisson", "use 0 to 0.5");
+  }
   mu_ = young / (2 * (1 + poisson));
   const auto lambda_at = [&](double most) {
     return 2 * mu_ * min(poisson, most) / (1 - 2 * min(poisson, most));

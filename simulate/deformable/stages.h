@@ -33,7 +33,6 @@ void press_particles(Executor& run);
 void refresh_pairs(Executor& run);
 void collide_pairs(Executor& run);
 void collide_walls(Executor& run);
-/// Keeps back the nodes whose motion in this sub-step would take one surface through another.
 void guard_pairs(Executor& run);
 /// Moves nodes by what contacts have added up.
 void apply_node_pushes(Executor& run);

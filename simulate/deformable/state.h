@@ -19,15 +19,17 @@ struct ParticleTraits {
 struct ParticleParams {
   ParticleTraits<float> traits;
   float spacing;
-  float share;        ///< 1 over the kernel's sum in a lattice at rest.
-  float wall_share;   ///< The part of that sum which lies behind a wall.
-  float slopes;       ///< The sum of the squared gradients of density at rest [1/m^2].
-  float moment;       ///< The sum of slope times x^2 at rest [m^2].
-  float relaxation;   ///< The share of a full density projection.
-  float cohesion;     ///< In the unit of a particle's pressure.
-  float pascals;      ///< That unit [Pa].
-  float yield_slope;  ///< Shear strength over pressure.
-  float wall_drag;    ///< The share of its slip that a fluid loses to a wall in a sub-step.
+  float share;          ///< 1 over the kernel's sum in a lattice at rest.
+  float wall_share;     ///< The part of that sum which lies behind a wall.
+  float slopes;         ///< The sum of the squared gradients of density at rest [1/m^2].
+  float moment;         ///< The sum of slope times x^2 at rest [m^2].
+  float relaxation;     ///< The share of a full density projection.
+  float cohesion;       ///< In the unit of a particle's pressure.
+  float pascals;        ///< That unit [Pa].
+  float yield_slope;    ///< Shear strength over pressure.
+  float wall_drag;      ///< The share of its slip that a fluid loses to a wall in a sub-step.
+  Vec3f jet;            ///< The velocity of an emitted particle.
+  std::int32_t guided;  ///< For how many sub-steps it keeps that, as if in a nozzle.
 };
 
 struct DeformableParams {
@@ -95,9 +97,12 @@ struct GrainStress {
 /// Contacts add to a node in fixed point, and so in any order.
 struct NodePush {
   std::uint64_t shift[3];
-  std::int32_t load;  ///< The weights of the contacts that share it.
-  std::int32_t held;  ///< It stays where it began the sub-step.
+  std::uint64_t mass;     ///< Of the zone that it heads, whose momentum is then in `shift`.
+  std::int32_t load;      ///< The claims of the contacts that share it.
+  std::int32_t zone;      ///< A lower node of its zone, or itself; `no_zone` if it is in none.
+  std::int32_t anchored;  ///< Its zone cannot move.
 };
+inline constexpr std::int32_t no_zone = INT32_MAX;
 
 /// A rigid body as deformables see it in one sub-step. World frame.
 struct Obstacle {
@@ -126,7 +131,7 @@ struct Wall {
   Vec3f grip;     ///< The travel against the body that friction holds it at.
   std::int32_t collider, slot;
   float depth;    ///< What this sub-step must remove; negative while they are apart [m].
-  float excused;  ///< Of the overlap that it was found with, what has not faded yet [m].
+  float excused;  ///< The overlap that it was found with [m].
   float slope;    ///< Of a particle's density, towards the wall [1/m].
 };
 
@@ -159,6 +164,7 @@ struct Searches {
   std::int32_t found_at;  ///< The sub-step in which pairs were found.
   std::int32_t horizon;   ///< For how many sub-steps they hold.
   std::int32_t cramped;   ///< They did not fit, so they are found with the shortest leash.
+  std::int32_t zones_grew;
 };
 
 /// Particles are counted into a table of cells, this many of which are summed as one item.

@@ -128,7 +128,7 @@ struct DeformableSizes {
   std::int32_t pair_shares;  ///< How many items go over them.
   std::int32_t neighbours;   ///< The capacity of each particle.
   std::int32_t grid_cells;   ///< A power of two.
-  bool has_emitters, has_grains, has_pressure, has_inner_damping;
+  bool has_emitters, has_grains, has_tension, has_pressure, has_inner_damping;
   bool has_traits;  ///< Particles differ, or act on each other by more than pressure and viscosity.
 
   /// Points, and then triangles, feel for rigid bodies.

@@ -89,7 +89,7 @@ struct MeasureParticles {
         assemble<F, NodeVector>([&](int lane) { return wall_density(p, p.first + lane, params); });
 
     const float unit = params.share * 20 * inverse_radius * inverse_radius;
-    const F excess = min(sum * params.share + walls.extra - 1.0F, F(0.3F));
+    const F excess = min(sum * params.share + walls.extra - 1.0F, F(0.12F));
     const F slopes =
         max(others * (unit * unit) + own.extra * length_squared(walls.vector - outward * F(unit)),
             own.extra * params.slopes);

@@ -131,4 +131,17 @@ void leave_out_buried_particles(EpisodeDraft& draft) {
   }
 }
 
+void warn_of_buried_particles(const DeformableDraws& draws, SceneModel& built) {
+  for (std::size_t owner = 0; owner < draws.all.size(); ++owner) {
+    const Range range = built.model.deformables.all[owner].nodes;
+    const auto nodes = std::span(draws.nodes).subspan(range.first, range.count);
+    if (std::ranges::count(nodes, never_born, &NodeParams::birth) < range.count) continue;
+    const DeformablePlan& plan = built.plan->deformables->all[owner];
+    built.warnings.push_back(
+        {plan.entry->mark.location(),
+         "every particle of '" + plan.name + "' would start inside something else, and is left out",
+         "move them, or lower their spacing"});
+  }
+}
+
 }  // namespace kiln

@@ -219,7 +219,7 @@ void press_particles(Executor& run) {
   });
   run.for_each_wide(particles, MeasureParticles{});
   run.for_each_wide(particles, PushParticles{});
-  if (!n.has_grains) return;
+  if (!n.has_tension) return;
   run.for_each_wide(particles, FindParticleNormals{});
   run.for_each_wide(particles, TightenSurfaces{});
 }

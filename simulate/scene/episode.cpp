@@ -7,6 +7,7 @@
 #include "simulate/control/build.h"
 #include "simulate/deformable/plan.h"
 #include "simulate/destruction/build_destructible.h"
+#include "simulate/particles/make_room.h"
 #include "simulate/rigid/build.h"
 #include "simulate/scene/plan.h"
 #include "simulate/scene/scatter.h"
@@ -64,7 +65,9 @@ SceneModel build_model(const Scene& scene) {
                    std::move(planner.warnings)};
   // Most contradictions show in any episode, so find them before the run starts.
   const auto is_loaded = [](const SceneAsset& asset) { return asset.asset != nullptr; };
-  if (std::ranges::all_of(scene.assets, is_loaded)) draw_episode(scene, built, 0);
+  if (std::ranges::all_of(scene.assets, is_loaded)) {
+    warn_of_buried_particles(draw_episode(scene, built, 0).params.deformables, built);
+  }
   return built;
 }
 

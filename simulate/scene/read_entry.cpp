@@ -112,6 +112,8 @@ void read_by_kind(const Value& value, const ReadPlace& place, Setting& setting) 
       setting.numbers = {read_integer(key, value, place)};
       break;
     case KeyKind::integers:
+      if (value.find("min") != nullptr)
+        place.refuse(value, "a list of whole numbers", std::string(key.doc));
       for (const Value& item : listed_values(key, value, place)) {
         setting.numbers.push_back(read_integer(key, item, place));
       }

@@ -298,8 +298,8 @@ class HostWorld final : public World {
     }
     if (env.fault == too_many_surface_pairs) {
       return fmt::format(
-          "more than {} parts of deformables are near each other at step {}; lower their "
-          "rest_offset",
+          "more than {} parts of deformables are near each other at step {}: one has collapsed or "
+          "blown up, or has too large a rest_offset",
           w_.sizes.deformables.pairs, env.step);
     }
     if (env.fault == too_many_neighbours) {

@@ -126,6 +126,18 @@ class Contacts(DeformableTest):
             )
             self.assertGreater(of_body(run, "position", "b")[:, 2].min(), -0.1)
 
+    def test_a_fast_or_heavy_ball_does_not_pass_through(self):
+        sheet = {"grid": grid(1, 16), "pin": [0, 15, 240, 255]}
+        for mass, speed, gravity in [(0.05, 20, 0), (3, 0, G)]:
+            thrown = {"shape": ball(0.03), "mass": mass, "velocity": [0, 0, -speed]}
+            run = self.run_scene(
+                duration=0.8 if gravity else 0.2,
+                gravity=[0, 0, -gravity],
+                bodies={"b": {**thrown, "position": [0.01, 0.02, 0.3 if speed else 0.06]}},
+                cloths={"c": sheet},
+            )
+            self.assertGreater(of_body(run, "position", "b")[:, 2].min(), -0.7)
+
     def test_a_sheet_dropped_edge_on_into_a_heap_never_crosses_itself(self):
         sheet = {"grid": grid(1, 64), "position": [0, 0, 0.55], "euler": ["89 deg", "2 deg", 0]}
         run = self.run_scene(duration=0.7, record={"every": 14}, bodies=GROUND, cloths={"c": sheet})
@@ -202,7 +214,8 @@ class Limits(DeformableTest):
             ({}, "it has no shape"),
             ({**sheet, "pin": [16]}, "count from 0 to 15"),
             ({**sheet, "pin_box": {"min": [5, 5, 5], "max": [6, 6, 6]}}, "no vertex of cloth 'c'"),
-            ({**sheet, "pressure": 10}, "its mesh is open"),
+            ({**sheet, "pressure": 10}, "a grid has no inside"),
+            ({**sheet, "pin": {"min": [0, 0, 0], "max": [1, 1, 1]}}, "use `pin_box`"),
             ({**sheet, "method": "xbpd"}, "xpbd"),
             ({**sheet, "rest_offset": 0.1, "contact_offset": 0.05}, "not above rest_offset"),
             ({"grid": grid(1, 50000)}, "more than 2000000 vertices"),

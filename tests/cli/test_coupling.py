@@ -11,6 +11,7 @@ from deformable_runs import (
     ball,
     box,
     centre,
+    count_crossings,
     grid,
     momentum,
     of_body,
@@ -46,6 +47,37 @@ class Momentum(DeformableTest):
                     )
                     self.assertGreater(b[-1, 0], 0.05 * a[0, 0])
                     self.assertLess(np.linalg.norm(a[-1] + b[-1] - a[0]), 0.001 * a[0, 0])
+
+
+class Energy(DeformableTest):
+    def assert_never_gains(self, run, groups, gravity):
+        energy = sum(
+            (0.5 * (run[f"{g}/velocity"] ** 2).sum(2) + gravity * run[f"{g}/position"][..., 2])
+            @ run[f"{g}/mass"][0]
+            for g in groups
+        )
+        self.assertLess(energy.max(), 1.02 * energy[0])
+        self.assertEqual(count_crossings(run, groups), 0)
+
+    def test_a_heavy_jelly_that_pins_a_light_cloth_to_the_ground_gains_none(self):
+        jelly = {"shape": ball(0.1), "resolution": 0.06, "material": {"young": 1e5}}
+        run = self.run_scene(
+            duration=0.7,
+            bodies=GROUND,
+            cloths={"c": {"grid": grid(0.6, 17), "position": [0, 0, 0.01]}},
+            soft_bodies={"s": {**jelly, "position": [0, 0, 0.6]}},
+        )
+        self.assert_never_gains(run, ["cloths/c", "soft_bodies/s"], G)
+
+    def test_a_jelly_shot_into_a_net_gains_none(self):
+        jelly = {"shape": ball(0.1), "resolution": 0.05, "material": {"young": 5e4}}
+        run = self.run_scene(
+            duration=0.3,
+            gravity=NO_GRAVITY,
+            cloths={"c": {"grid": grid(0.6, 13), "pin": [0, 12, 156, 168]}},
+            soft_bodies={"s": {**jelly, "position": [0, 0, 0.12], "velocity": [0, 0, -20]}},
+        )
+        self.assert_never_gains(run, ["cloths/c", "soft_bodies/s"], 0)
 
 
 class Attachments(DeformableTest):
@@ -103,6 +135,16 @@ class Attachments(DeformableTest):
 
 class Bodies(DeformableTest):
     JELLY = {"shape": CUBE, "resolution": 0.07, "material": {"young": 2e5}, "internal_damping": 30}
+
+    def test_a_conveyor_brings_each_kind_to_its_speed(self):
+        belt = {"ground": {**GROUND["ground"], "surface_velocity": [1, 0, 0]}}
+        for group, thing in [
+            ("cloths", {"grid": grid(0.3, 5), "position": [0, 0, 0.02]}),
+            ("soft_bodies", {**self.JELLY, "shape": box(0.3, 0.3, 0.1), "position": [0, 0, 0.05]}),
+            ("particles", {**MATTER["grains"][1], "position": [0, 0, 0.1]}),
+        ]:
+            run = self.run_scene(duration=1, bodies=belt, **{group: {"a": thing}})
+            self.assert_close(run[f"{group}/a/velocity"][-1, :, 0].mean(), 1, 0.01)
 
     def test_a_light_plate_passes_a_soft_bodys_weight_to_the_ground(self):
         plate = {"shape": box(0.4, 0.4, 0.02), "mass": 0.2, "position": [0, 0, 0.01]}

@@ -153,6 +153,17 @@ class Fluids(DeformableTest):
         self.assert_close(run["particles/p/mass"].sum(), 1000 * np.pi * 0.05**2 * 0.4, 0.05)
         self.assert_close(centre(run, "particles/p")[-1, 2], 0.4, 0.02)
 
+    def test_a_slow_fountain_wells_up_and_shoots_nothing_out(self):
+        emitter = {"radius": 0.1, "speed": 0.5, "duration": 1}
+        spring = {"emitter": emitter, "spacing": 0.03, "position": [0, 0, 0.3]}
+        run = self.run_scene(duration=0.5, bodies=GROUND, particles={"p": spring})
+        self.assertLess(run["particles/p/position"][..., 2].max(), 0.5)
+
+    def test_a_set_that_is_wholly_buried_gets_a_warning(self):
+        water = {**block([0.1, 0.1, 0.1], 0.05), "position": [0, 0, -1]}
+        run = self.run_scene(steps=1, bodies=GROUND, particles={"p": water})
+        self.assertIn("every particle of 'p'", run["report"]["warnings"][0])
+
     def test_particles_make_room_for_what_they_would_start_in(self):
         rock = {"type": "static", "shape": box(0.1, 0.1, 0.1), "position": [0.05, 0.05, 0.05]}
         sponge = {"shape": box(0.1, 0.1, 0.1), "position": [0.15, -0.05, 0.05], "rest_offset": 1e-4}

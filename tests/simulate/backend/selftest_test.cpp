@@ -23,7 +23,7 @@ TEST(Trace, EveryStageLeavesTheSameStateOnEachBackend) {
     ASSERT_GT(plain.size(), 3000U);
     // A link that shares a register with a free body flies with it, until its robot overwrites
     // that.
-    const WorldOptions wide{.lanes = golden.name == "robots" ? 1 : 0};
+    const WorldOptions wide{.lanes = golden.text.find("robots:") != std::string_view::npos ? 1 : 0};
     for (const WorldOptions& options : {WorldOptions{.backend = Backend::check}, wide}) {
       const auto stage = first_different_stage(plain, scene.trace(options));
       if (stage) ADD_FAILURE() << golden.name << ": " << stage->name << ", step " << stage->step;
