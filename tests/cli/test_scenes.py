@@ -57,7 +57,8 @@ class Examples(KilnTest):
                 self.assertEqual(report["episodes"], 1)
 
     def test_the_guides_scenes_run(self):
-        pages = [ROOT / "docs" / name for name in ["scenes.md", "control.md", "deformables.md", "particles.md"]]
+        names = ["scenes.md", "control.md", "deformables.md", "particles.md"]
+        pages = [ROOT / "docs" / name for name in names]
         guide = "".join(page.read_text(encoding="utf-8") for page in pages)
         scenes = re.findall(r"```yaml\n([^`]*bodies:[^`]*)```", guide)
         self.assertTrue(scenes)
