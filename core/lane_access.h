@@ -58,7 +58,17 @@ struct BlockAccess {
 #ifndef __CUDACC__
 namespace lane_transfer {
 
-using Quad = float __attribute__((vector_size(16), aligned(4)));
+using Quad = float __attribute__((vector_size(16)));
+
+/// Records need not be aligned, and clang ignores an alias that says so.
+KILN_INLINE Quad read_quad(const float* floats) {
+  Quad quad;
+  __builtin_memcpy(&quad, floats, sizeof quad);
+  return quad;
+}
+KILN_INLINE void write_quad(float* floats, Quad quad) {
+  __builtin_memcpy(floats, &quad, sizeof quad);
+}
 
 /// Transposes 4x4 floats; with 8 lanes, each half on its own.
 template <class V>
@@ -86,22 +96,20 @@ KILN_INLINE void transpose(V& a, V& b, V& c, V& d) {
 
 template <class F>
 KILN_INLINE typename F::Native load_quads(const float* const* records, int lane, int field) {
-  const Quad low = *reinterpret_cast<const Quad*>(records[lane] + field);
+  const Quad low = read_quad(records[lane] + field);
   if constexpr (lane_count<F> == 4) {
     return low;
   } else {
-    const Quad high = *reinterpret_cast<const Quad*>(records[lane + 4] + field);
+    const Quad high = read_quad(records[lane + 4] + field);
     return NativeLanes<lane_count<F>>::join(low, high);
   }
 }
 
 template <class V>
 KILN_INLINE void store_quads(float* const* records, int lane, int field, V quads) {
-  *reinterpret_cast<Quad*>(records[lane] + field) =
-      __builtin_shufflevector(quads, quads, 0, 1, 2, 3);
+  write_quad(records[lane] + field, __builtin_shufflevector(quads, quads, 0, 1, 2, 3));
   if constexpr (sizeof(V) == 32) {
-    *reinterpret_cast<Quad*>(records[lane + 4] + field) =
-        __builtin_shufflevector(quads, quads, 4, 5, 6, 7);
+    write_quad(records[lane + 4] + field, __builtin_shufflevector(quads, quads, 4, 5, 6, 7));
   }
 }
 
