@@ -1,4 +1,5 @@
 // Samples the sensors at the end of a step.
+#include "simulate/backend/fixed_point.h"
 #include "simulate/control/sensing.h"
 #include "simulate/rigid/row_result.h"
 #include "simulate/stages.h"
@@ -16,8 +17,7 @@ KILN_INLINE void add_exactly(ExactSum& sum, float value) {
 }
 
 KILN_INLINE double total_of(const ExactSum& sum) {
-  return static_cast<double>(static_cast<std::int64_t>(sum.coarse)) * 0x1p-10 +
-         static_cast<double>(static_cast<std::int64_t>(sum.fine)) * 0x1p-50;
+  return fixed_value(sum.coarse) * 0x1p-10 + fixed_value(sum.fine) * 0x1p-50;
 }
 
 KILN_INLINE bool holds_column(Range columns, std::int32_t column) {

@@ -1,6 +1,7 @@
 // The elements of cloth: springs, projected edges, hinges, membranes, and what air does to it.
 #pragma once
 
+#include "simulate/backend/fixed_point.h"
 #include "simulate/deformable/env_nodes.h"
 
 namespace kiln {
@@ -187,9 +188,8 @@ struct BlowOnSails {
     const F drag = min(abs(speed) * (params.air_drag * w.settings.h), F(params.areal_density));
     float pressure = 0;
     if (w.deformables.all[block.ends.owner].inflated) {
-      const auto sum = static_cast<std::int64_t>(w.volumes[e.env * e.n.count + block.ends.owner]);
-      pressure =
-          params.pressure / max(static_cast<float>(static_cast<double>(sum) * volume_unit), 0.1F);
+      const double sum = fixed_value(w.volumes[e.env * e.n.count + block.ends.owner]);
+      pressure = params.pressure / max(static_cast<float>(sum * volume_unit), 0.1F);
     }
     const Vec3<F> impulse =
         normal * ((pressure * w.settings.h - drag * speed) * face.at(block.weight) * (1.0F / 6));

@@ -3,19 +3,12 @@
 // Rigid Body Simulation". That keeps momentum, and a node with one contact is solved exactly.
 #pragma once
 
+#include "simulate/backend/fixed_point.h"
 #include "simulate/deformable/env_nodes.h"
 
 namespace kiln {
 
 inline constexpr double shift_unit = 0x1p-44;  // m
-
-KILN_INLINE void add_fixed(std::uint64_t& sum, double units) {
-  atomic_add(sum,
-             static_cast<std::uint64_t>(static_cast<std::int64_t>(clamp(units, -0x1p56, 0x1p56))));
-}
-KILN_INLINE double fixed_value(std::uint64_t sum) {
-  return static_cast<double>(static_cast<std::int64_t>(sum));
-}
 
 /// A weighted sum of nodes. `Nodes` calls `visit(node, weight)` for each.
 template <class Nodes>

@@ -173,9 +173,10 @@ class ElementLayout {
     for_owners([&](std::int32_t owner) {
       const Fabric& own = fabric(owner);
       if (own.method != one && own.method != other) return;
+      std::vector<FabricEdge> weighed = own.edges;
+      if (own.method == Method::jacobi) weigh_for_jacobi(weighed, own.nodes.size());
       for (const EdgeKind kind : {EdgeKind::stretch, EdgeKind::shear, EdgeKind::bend}) {
-        std::vector<FabricEdge> edges = own.edges;
-        if (own.method == Method::jacobi) weigh_for_jacobi(edges, own.nodes.size());
+        std::vector<FabricEdge> edges = weighed;
         std::erase_if(edges, [&](const FabricEdge& edge) { return edge.kind != kind; });
         if (kind != EdgeKind::bend || bends(plans_[owner])) add_edges(owner, edges, &lists);
       }

@@ -1,4 +1,5 @@
 // Deformables at the two ends of a step, and the order of their sub-step.
+#include "simulate/backend/fixed_point.h"
 #include "simulate/deformable/cloth_kernels.h"
 #include "simulate/deformable/node_kernels.h"
 #include "simulate/deformable/solid_kernels.h"
@@ -110,8 +111,7 @@ KILN_HOST_DEVICE void add_face_volume(const Arrays& w, std::int32_t item) {
   };
   const double units =
       dot(corner(0), cross(corner(1), corner(2))) / (6 * volume_unit * e.params(face.owner).volume);
-  atomic_add(w.volumes[e.env * e.n.count + face.owner],
-             static_cast<std::uint64_t>(static_cast<std::int64_t>(clamp(units, -0x1p56, 0x1p56))));
+  add_fixed(w.volumes[e.env * e.n.count + face.owner], units);
 }
 
 KILN_HOST_DEVICE void finish_node(const Arrays& w, std::int32_t item) {

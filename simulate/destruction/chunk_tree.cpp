@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "cook/mass.h"
 #include "core/bounds.h"
 #include "core/elementary.h"
 #include "core/error.h"
@@ -50,8 +51,7 @@ std::vector<int> count_supports(const Asset& asset, std::span<const std::int32_t
 }
 
 ChunkParams whole_as_chunk(const Asset& asset) {
-  Boundsf box = Boundsf::empty();
-  for (const Vec3f& vertex : asset.mesh.vertices) box = merged(box, vertex);
+  const Boundsf box = bounds_of(asset.mesh);
   return {.column = 0, .placed_here = 0, .centroid = box.center(), .width = length(box.size()) / 2};
 }
 

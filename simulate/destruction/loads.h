@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simulate/arrays.h"
+#include "simulate/backend/fixed_point.h"
 
 namespace kiln {
 
@@ -25,9 +26,7 @@ KILN_HOST_DEVICE inline void add_chunk_load(const Arrays& w, std::int32_t env, s
   const Vec3f push = unrotate(q, linear);
   const Vec3f turn = cross(lever, push) + unrotate(q, angular);
   const auto add = [&](std::uint64_t& sum, float value) {
-    const double units = w.destructibles[destructible].load_scale * value;
-    const auto fixed = static_cast<std::int64_t>(clamp(units, -0x1p56, 0x1p56));
-    atomic_add(sum, static_cast<std::uint64_t>(fixed));
+    add_fixed(sum, w.destructibles[destructible].load_scale * value);
   };
   ChunkLoad& load = w.chunk_loads[index];
   for (int axis = 0; axis < 3; ++axis) {
@@ -42,9 +41,7 @@ KILN_HOST_DEVICE inline void add_chunk_load(const Arrays& w, std::int32_t env, s
 
 KILN_INLINE Screw load_impulse(const ChunkLoad& load, double scale) {
   const double unit = 1 / scale;
-  const auto at = [&](int axis) {
-    return static_cast<double>(static_cast<std::int64_t>(load.impulse[axis])) * unit;
-  };
+  const auto at = [&](int axis) { return fixed_value(load.impulse[axis]) * unit; };
   return {{at(0), at(1), at(2)}, {at(3), at(4), at(5)}};
 }
 
