@@ -4,6 +4,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
+# The layers also go into the shared library, which exports the public headers' names alone.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 # Identical bits need every operation rounded on its own. g++ 12's vectorizer fuses multiplies and
 # adds despite -ffp-contract=off whenever the target has FMA, so the target never does.
