@@ -11,11 +11,14 @@ endif()
 
 include(cmake/compiler.cmake)
 include(cmake/cuda.cmake)
+include(cmake/examples.cmake)
 include(cmake/layers.cmake)
 
 foreach(layer core cook fracture simulate io cli)
   add_subdirectory(${layer})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(KILN_TESTS)
   enable_testing()

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "cli/outputs.h"
+
 namespace kiln {
 namespace {
 
@@ -44,11 +46,9 @@ std::unique_ptr<LiveDecider> start_decider(const PreparedRun& run,
                                            const std::string& output_path, Report& report) {
   require_matching_controller(run, !controller.command.empty());
   for (const Action& action : run.model.controls.actions) {
-    if (action.type == ActionType::file &&
-        is_same_file(action_file_path(run.scene, action), output_path)) {
-      throw InputError({output_path}, "the recording would replace an action file",
-                       "give -o another name");
-    }
+    if (action.type != ActionType::file) continue;
+    refuse_to_replace(action_file_path(run.scene, action), output_path,
+                      "the recording would replace an action file");
   }
   std::vector<std::string> warnings;
   auto decider =

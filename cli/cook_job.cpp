@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/outputs.h"
 #include "io/asset_file.h"
 #include "io/mesh_file.h"
 
@@ -127,9 +128,7 @@ CookOutcome cook_file(const Input& input, Output& output, const CookSettings& se
 }
 
 void check_cook_output(const std::string& input, const std::string& output) {
-  if (is_same_file(input, output)) {
-    throw InputError({output}, "the asset would replace its own mesh", "name another file with -o");
-  }
+  refuse_to_replace(input, output, "the asset would replace its own mesh");
   refuse_mesh_extension(output);
 }
 

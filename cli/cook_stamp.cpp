@@ -7,6 +7,7 @@
 #include <fstream>
 #include <set>
 
+#include "cli/outputs.h"
 #include "core/hash.h"
 #include "core/version.h"
 
@@ -87,9 +88,7 @@ void write_cook_stamp(const Input& mesh, const std::string& asset_path,
   for (const std::string& path : paths) text += path + "\n";
   const std::filesystem::path path = cook_stamp_path(asset_path);
   std::filesystem::create_directory(path.parent_path(), error);
-  Output output(path.string());
-  output.write(text);
-  output.commit();
+  write_text(path.string(), text);
 }
 
 std::vector<StampedAsset> stamped_assets(const std::filesystem::path& folder) {

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cook/cook.h"
 #include "io/asset_file.h"
 #include "io/authoring/files.h"
@@ -109,9 +110,7 @@ class FractureCommand final : public Command {
     check_fracture_options(fracture_);
     const Input input(input_path_);
     const bool is_mesh = file_kind(input) == FileKind::other;
-    if (is_mesh && is_same_file(input_path_, output_path_)) {
-      throw InputError({output_path_}, "the asset would replace the mesh", "give -o another name");
-    }
+    if (is_mesh) refuse_to_replace(input_path_, output_path_, "the asset would replace the mesh");
     refuse_mesh_extension(output_path_);
     Output output(output_path_);
     FractureResult result;
@@ -129,8 +128,7 @@ class FractureCommand final : public Command {
 
   void read_side_files() {
     for (const std::optional<std::string>& path : {sites_path_, cutout_path_, bonds_path_}) {
-      if (!path || !is_same_file(*path, output_path_)) continue;
-      throw InputError({*path}, "the asset would replace this input", "give -o another name");
+      if (path) refuse_to_replace(*path, output_path_, "the asset would replace this input");
     }
     if (sites_path_)
       std::ranges::copy(read_sites(*sites_path_), std::back_inserter(fracture_.sites));

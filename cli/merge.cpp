@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "simulate/batch/run.h"
 
 namespace kiln {
@@ -23,10 +24,8 @@ class MergeCommand final : public Command {
 
   ExitCode run(Report& report) override {
     if (paths_.empty()) paths_ = {"-"};
-    for (const std::string& path : paths_) {
-      if (!is_same_file(path, output_path_)) continue;
-      throw InputError({path}, "the output would replace a shard", "give -o another name");
-    }
+    for (const std::string& path : paths_)
+      refuse_to_replace(path, output_path_, "the output would replace a shard");
     Output output(output_path_);
     const MergeResult merged = merge_recordings(paths_, partial_, output);
     report.set("shards", paths_.size());

@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "simulate/batch/condition.h"
+
 namespace kiln {
 namespace {
 
@@ -47,6 +49,31 @@ void print_invalid_episodes(const Outcomes& outcomes) {
   const std::int64_t unlisted =
       outcomes.count(EpisodeStatus::invalid) - std::ssize(outcomes.invalid);
   if (unlisted > 0) print_summary(fmt::format("  and {} more, in /episodes/reason", unlisted));
+}
+
+bool report_expectations(const Scene& scene, const Outcomes& outcomes, Report& report) {
+  Json entries = Json::array();
+  for (std::int32_t index = 0; index < std::ssize(scene.expect); ++index) {
+    const Condition& condition = scene.expect[static_cast<std::size_t>(index)];
+    const auto failed = outcomes.failed.find(index);
+    Json entry =
+        Json::object().set("name", condition.name).set("passed", failed == outcomes.failed.end());
+    if (failed != outcomes.failed.end()) {
+      const auto& [episodes, episode, first] = failed->second;
+      entry.set("failed_episodes", episodes)
+          .set("episode", episode)
+          .set("step", first.step)
+          .set("value", first.value);
+      const std::string cause =
+          fmt::format("expect.{} failed in {}: at step {} of episode {}, {} is {:.9g}, not {}",
+                      condition.name, counted(episodes, "episode"), first.step, episode,
+                      condition.value, first.value, bounds_text(condition));
+      print_summary(Error(condition.where, cause, "").what());
+    }
+    entries.push(entry);
+  }
+  report.set("expect", entries);
+  return outcomes.failed.empty();
 }
 
 }  // namespace kiln

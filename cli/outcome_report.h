@@ -4,6 +4,7 @@
 
 #include "cli/report.h"
 #include "simulate/batch/summary.h"
+#include "simulate/scene/scene.h"
 
 namespace kiln {
 
@@ -14,5 +15,8 @@ void report_outcomes(const Outcomes& outcomes, Report& report);
 std::string outcomes_text(const Outcomes& outcomes);
 
 void print_invalid_episodes(const Outcomes& outcomes);
+
+/// Prints each of the scene's `expect:` conditions that failed. Returns whether all held.
+bool report_expectations(const Scene& scene, const Outcomes& outcomes, Report& report);
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/gate.h"
+#include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/run_setup.h"
 #include "core/threads.h"
@@ -58,10 +59,7 @@ class ReplayCommand final : public Command {
     }
     if (output_path_.empty()) return;
     if (paths_.size() > 1) throw InputError({}, "-o records one run", "replay one file at a time");
-    if (is_same_file(paths_[0], output_path_)) {
-      throw InputError({output_path_}, "the output would replace the input",
-                       "give -o another name");
-    }
+    refuse_to_replace(paths_[0], output_path_, "the output would replace the input");
     const Output trial(output_path_);
   }
 

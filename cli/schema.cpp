@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "io/file.h"
+#include "cli/outputs.h"
 #include "io/scene_reference.h"
 
 namespace kiln {
@@ -14,9 +14,7 @@ class SchemaCommand final : public Command {
   }
 
   ExitCode run(Report& /*report*/) override {
-    Output output(output_path_, Output::Content::text);
-    output.write(markdown_ ? scene_reference() : scene_schema());
-    output.commit();
+    write_text(output_path_, markdown_ ? scene_reference() : scene_schema());
     return ExitCode::done;
   }
 

@@ -12,7 +12,7 @@ class SelftestCommand final : public Command {
   void declare(Options& options) override {
     options.summary =
         "Run built-in scenes on every backend here, and compare them with known hashes";
-    options.example = "kiln selftest\nkiln selftest --backend cuda --device 1";
+    options.example = "kiln selftest --backend cpu --report selftest.json";
     options.choice("--backend", only_,
                    {{"cpu", Backend::cpu}, {"cuda", Backend::cuda}, {"check", Backend::check}},
                    "Test this one alone (default: all that this machine has)");

@@ -8,6 +8,7 @@
 #include "cli/control_options.h"
 #include "cli/dry_run.h"
 #include "cli/outcome_report.h"
+#include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/run_setup.h"
 #include "cli/shard_option.h"
@@ -23,38 +24,12 @@ namespace {
 /// The most work that a kill can cost an episode.
 constexpr std::chrono::seconds progress_save_interval{10};
 
-/// Prints each condition that failed. Returns whether all held.
-bool report_expectations(const Scene& scene, const Outcomes& outcomes, Report& report) {
-  Json entries = Json::array();
-  for (std::int32_t index = 0; index < std::ssize(scene.expect); ++index) {
-    const Condition& condition = scene.expect[static_cast<std::size_t>(index)];
-    const auto failed = outcomes.failed.find(index);
-    Json entry =
-        Json::object().set("name", condition.name).set("passed", failed == outcomes.failed.end());
-    if (failed != outcomes.failed.end()) {
-      const auto& [episodes, episode, first] = failed->second;
-      entry.set("failed_episodes", episodes)
-          .set("episode", episode)
-          .set("step", first.step)
-          .set("value", first.value);
-      const std::string cause =
-          fmt::format("expect.{} failed in {}: at step {} of episode {}, {} is {:.9g}, not {}",
-                      condition.name, counted(episodes, "episode"), first.step, episode,
-                      condition.value, first.value, bounds_text(condition));
-      print_summary(Error(condition.where, cause, "").what());
-    }
-    entries.push(entry);
-  }
-  report.set("expect", entries);
-  return outcomes.failed.empty();
-}
-
 class SimulateCommand final : public Command {
   void declare(Options& options) override {
     options.summary = "Run a scene's episodes, and record them";
     options.example =
-        "kiln simulate configs/shatter.yaml --asset subject=cow.h5 -o run.h5\n"
-        "kiln simulate configs/dice.yaml --shard 0/4 --resume -o 'dice-{shard}.h5'";
+        "kiln init shatter | kiln simulate --asset subject=cow.h5 -o run.h5\n"
+        "kiln simulate scene.yaml --set episodes=100 --shard 0/4 --resume -o 'run-{shard}.h5'";
     options.input("SCENE", scene_path_, "A scene in YAML; - or none reads standard input");
     options.output(output_path_, "The recording; {shard} stands for the shard's index");
     options.repeated("--asset", "NAME=FILE", overrides_.assets,
@@ -118,12 +93,10 @@ class SimulateCommand final : public Command {
     }
     refuse_mesh_extension(path);
     output_path_ = path;
-    const auto is_output = [&](const std::string& asset) {
-      return is_same_file(asset.substr(asset.find('=') + 1), path);
-    };
-    if (is_same_file(scene_path_, path) || std::ranges::any_of(overrides_.assets, is_output)) {
-      throw InputError({path}, "the recording would replace an input", "give -o another name");
-    }
+    const std::string clash = "the recording would replace an input";
+    refuse_to_replace(scene_path_, path, clash);
+    for (const std::string& asset : overrides_.assets)
+      refuse_to_replace(asset.substr(asset.find('=') + 1), path, clash);
     run_options_.threads = thread_count();
     if (dry_run_ && is_standard_output(path)) return;
     const Output trial(path);  // Loading a scene may take long, so a bad path fails before that.

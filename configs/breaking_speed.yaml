@@ -1,8 +1,9 @@
+# Two balls hit walls just below and just above the speed that breaks them.
 # A ball of mass m that hits a wall at height h breaks its root at a speed of
 # strength width thickness^2 impact_time / (6 m h), here 2.778 m/s. A wall holds at 0.97 times that
 # and breaks at 1.03 times, whatever the step.
 #
-#   kiln simulate configs/breaking_speed.yaml --set dt=1/120 -o run.h5
+#   kiln simulate breaking_speed.yaml --set dt=1/120 -o run.h5
 version: 1
 duration: 0.2
 gravity: [0, 0, 0]

@@ -1,7 +1,7 @@
 # A concrete beam 0.2 m deep bears its own weight up to a length of sqrt(strength h / (3 rho g)),
 # which is 2.9146 m. One of 0.9 times that holds, and one of 1.1 times snaps at its root.
 #
-#   kiln simulate configs/cantilever.yaml | kiln render --color stress -o cantilever.png
+#   kiln simulate cantilever.yaml | kiln render --color stress -o cantilever.png
 version: 1
 duration: 0.4
 record: {every: 2}

@@ -1,6 +1,6 @@
 # A steel ball breaks a concrete wall and carries on through it. The smallest pieces soon vanish.
 #
-#   kiln simulate configs/projectile.yaml | kiln render --color damage -o projectile.png
+#   kiln simulate projectile.yaml | kiln render --color damage -o projectile.png
 version: 1
 duration: 0.5
 dt: 1/240

@@ -1,7 +1,9 @@
 # A dataset: each episode drops one fractured object, until it has come to rest. To draw the object
-# from a folder of your own, which are about 0.5 m across:
+# from a folder of your own, which are about 0.5 m across, add --asset 'subject=broken/*.h5'.
+# dataset.sbatch runs it as a Slurm array.
 #
-#   kiln simulate configs/rubble.yaml --asset 'subject=broken/*.h5' --set episodes=100000 -o rubble.h5
+#   kiln simulate rubble.yaml --set episodes=100 -o rubble.h5
+#   python3 padded_batches.py rubble.h5
 version: 1
 episodes: 8
 dt: 1/240

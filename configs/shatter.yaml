@@ -1,7 +1,8 @@
 # Drops a fractured object about 1 m across. It breaks on the ground, and the pieces come to rest.
 #
-#   kiln cook MESH --fit 1 --center | kiln fracture --chunks 60 |
-#     kiln simulate configs/shatter.yaml --asset subject=- -o run.h5
+#   kiln cook meshes/arch.obj --fit 1 --center | kiln fracture --chunks 60 |
+#     kiln simulate shatter.yaml --asset subject=- -o run.h5
+#   kiln render run.h5 -o run.png
 version: 1
 dt: 1/240                 # Pieces of 10 cm that land at 7 m/s would cross each other in 1/60 s.
 duration: 6

@@ -1,6 +1,6 @@
 # A table stands until a shot along one side takes away two of its legs, and then it falls.
 #
-#   kiln simulate configs/table.yaml | kiln render -o table.png
+#   kiln simulate table.yaml | kiln render -o table.png
 version: 1
 duration: 1.1
 dt: 1/240

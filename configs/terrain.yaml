@@ -1,6 +1,7 @@
-# Every kind of convex shape tumbles into a valley. Drop a mesh of your own with
+# Every kind of convex shape tumbles into a valley. --asset drops a mesh among them:
 #
-#   kiln cook MESH --fit 1 --center --hulls 16 | kiln simulate configs/terrain.yaml --asset rock=- -o run.h5
+#   kiln cook meshes/arch.obj --fit 1 --center --hulls 16 |
+#     kiln simulate terrain.yaml --asset rock=- -o run.h5
 version: 1
 duration: 6
 record: {every: 2}

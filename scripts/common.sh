@@ -8,10 +8,12 @@ build_packages=(
   libqhull-dev librandom123-dev libstb-dev libtbb-dev libxxhash-dev libyaml-cpp-dev
   libtinyxml2-dev nlohmann-json3-dev
 )
+deb_packages=(dpkg-dev file)
 test_packages=(
   binutils hdf5-tools libbullet-dev libgmock-dev libgtest-dev python3 python3-h5py python3-numpy
   python3-jsonschema python3-pil python3-yaml time
   assimp-utils python3-meshio
+  "${deb_packages[@]}"
 )
 lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 # Installing these starts services, so only CI does. Without them, the cluster tests are skipped.

@@ -1,5 +1,6 @@
-# A controller balances a pole on a cart, while gusts push it:
-#   kiln simulate configs/control/cartpole.yaml --controller 'python3 configs/control/cartpole.py' -o run.h5
+# A controller balances a pole on a cart, while gusts push it.
+#
+#   kiln simulate cartpole.yaml --controller 'python3 cartpole.py' -o run.h5
 episodes: 16
 duration: 5
 dt: 1/120
