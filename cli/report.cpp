@@ -17,14 +17,6 @@ double widened_by_digits(float value) {
   return wide;
 }
 
-std::string location_prefix(const Location& where) {
-  if (where.file.empty()) return "";
-  std::string text = where.file;
-  if (where.line > 0) text += fmt::format(":{}", where.line);
-  if (where.line > 0 && where.column > 0) text += fmt::format(":{}", where.column);
-  return text + ": ";
-}
-
 }  // namespace
 
 Json::Json() : value_(std::make_unique<nlohmann::ordered_json>()) {}
@@ -81,8 +73,8 @@ std::string Json::text() const {
 void Report::warn(const std::string& text) { warn({}, text); }
 
 void Report::warn(const Location& where, const std::string& cause, const std::string& remedy) {
-  const std::string prefix = location_prefix(where);
-  print_summary(fmt::format("{}warning: {}", prefix.empty() ? "kiln: " : prefix, cause) +
+  const std::string prefix = where.file.empty() ? "" : location_text(where) + ": ";
+  print_summary(fmt::format("{}: warning: {}", location_text(where), cause) +
                 (remedy.empty() ? "" : "\n  fix: " + remedy));
   warnings_.push(prefix + cause + (remedy.empty() ? "" : "; " + remedy));
 }
@@ -93,11 +85,6 @@ void print_summary(std::string_view line) {
   // One write, so that the lines of a pipeline's commands do not mix.
   const std::string text = std::string(line) + "\n";
   std::fwrite(text.data(), 1, text.size(), stderr);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural) {
-  if (count == 1) return fmt::format("1 {}", noun);
-  return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
 }
 
 }  // namespace kiln

@@ -11,6 +11,7 @@
 
 #include "core/error.h"
 #include "core/matrix.h"
+#include "core/wording.h"
 
 namespace kiln {
 
@@ -80,8 +81,5 @@ class Report {
 
 /// Prints a line of summary or progress on standard error.
 void print_summary(std::string_view line);
-
-/// "1 chunk", "60 chunks". Give `plural` where it is not the noun and an s.
-std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural = "");
 
 }  // namespace kiln

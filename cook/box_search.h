@@ -5,6 +5,8 @@
 
 #include "cook/box_tree.h"
 
+#include "cook/boxes.h"
+
 namespace kiln {
 
 /// Lowers `best`, a squared distance and an id, to that of the nearest item. An item's box must
@@ -13,7 +15,7 @@ template <class Distance>
 void find_nearest_item(const BoxTree& tree, const Vec3d& point, const Distance& distance_squared,
                        std::pair<double, std::int32_t>& best, std::int32_t from = 0) {
   const auto gap_squared = [&](const Boundsf& box) {
-    return length_squared(point - min(max(point, to_double(box.low)), to_double(box.high)));
+    return squared_distance_to_box(point, to_double(box));
   };
   const BoxTree::Node& node = tree.nodes()[from];
   if (node.child == 0) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cook/boxes.h"
+
 namespace kiln {
 
 BoxTree::BoxTree(std::vector<Item> items) : items_(std::move(items)) {
@@ -23,9 +25,7 @@ void BoxTree::split(std::int32_t node) {
     return;
   }
 
-  const Vec3f size = box.size();
-  int axis = size.x >= size.y ? 0 : 1;
-  if (size.z > size[axis]) axis = 2;
+  const int axis = longest_axis(box);
   const auto key = [axis](const Item& item) { return item.box.low[axis] + item.box.high[axis]; };
   const float middle = box.low[axis] + box.high[axis];
   const auto upper = std::ranges::partition(range, [&](const Item& i) { return key(i) < middle; });

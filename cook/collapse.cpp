@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "cook/disjoint_sets.h"
+#include "cook/lists.h"
 
 namespace kiln {
 namespace {
@@ -57,8 +58,7 @@ class ShortEdgeCollapser {
       const Triangle& triangle = triangles_[t];
       if (triangle[0] >= 0) result.insert(result.end(), triangle.begin(), triangle.end());
     }
-    std::ranges::sort(result);
-    result.erase(std::unique(result.begin(), result.end()), result.end());
+    sort_distinct(result);
     return result;
   }
 

@@ -8,7 +8,9 @@
 #include <memory>
 #include <new>
 
+#include "cook/boxes.h"
 #include "cook/hull_subset.h"
+#include "cook/lists.h"
 #include "core/bounds.h"
 #include "core/error.h"
 
@@ -126,7 +128,7 @@ void thicken_across(HullInput& input, const Vec3d& origin, const Vec3d& normal, 
 HullInput hull_input(std::span<const Vec3d> points) {
   Boundsd box{points[0], points[0]};
   for (const Vec3d& point : points) box = merged(box, point);
-  const double reach = max_component(max(abs(box.low), abs(box.high)));
+  const double reach = farthest_coordinate(box);
   const double extent = max_component(box.size());
   HullInput input{.center = box.center(), .size = extent > 0 ? extent : max(reach, 1.0)};
   input.points.reserve(points.size());
@@ -153,8 +155,7 @@ HullInput hull_input(std::span<const Vec3d> points) {
 std::vector<std::int32_t> points_in_use(const HullPolygons& polygons) {
   std::vector<std::int32_t> used;
   for (const auto& polygon : polygons) used.insert(used.end(), polygon.begin(), polygon.end());
-  std::ranges::sort(used);
-  used.erase(std::unique(used.begin(), used.end()), used.end());
+  sort_distinct(used);
   return used;
 }
 
@@ -164,16 +165,8 @@ std::vector<std::int32_t> outstanding_points(const HullInput& input, std::int64_
   return points_in_use(QhullRun(input.points, command).polygons());
 }
 
-std::vector<Vec3d> points_at(const std::vector<Vec3d>& points,
-                             const std::vector<std::int32_t>& indices) {
-  std::vector<Vec3d> result;
-  result.reserve(indices.size());
-  for (const std::int32_t index : indices) result.push_back(points[index]);
-  return result;
-}
-
 HullPolygons polygons_of_subset(const HullInput& input, const std::vector<std::int32_t>& subset) {
-  HullPolygons polygons = hull_polygons(points_at(input.points, subset), input.tolerance);
+  HullPolygons polygons = hull_polygons(items_at<Vec3d>(input.points, subset), input.tolerance);
   for (auto& polygon : polygons) {
     for (std::int32_t& corner : polygon) corner = subset[corner];
   }
@@ -192,7 +185,7 @@ HullPolygons limited_polygons(const HullInput& input, int limit) {
     if (std::ssize(candidates) <= limit) return polygons;
   }
   std::vector<std::int32_t> chosen =
-      largest_hull_subset(points_at(input.points, candidates), limit);
+      largest_hull_subset(items_at<Vec3d>(input.points, candidates), limit);
   for (std::int32_t& index : chosen) index = candidates[index];
   return polygons_of_subset(input, chosen);
 }
@@ -238,10 +231,7 @@ ConvexHull convex_hull(std::span<const Vec3d> points, int max_vertices) {
 }
 
 ConvexHull convex_hull(std::span<const Vec3f> points, int max_vertices) {
-  std::vector<Vec3d> wide;
-  wide.reserve(points.size());
-  for (const Vec3f& point : points) wide.push_back(to_double(point));
-  return convex_hull(wide, max_vertices);
+  return convex_hull(widened(points), max_vertices);
 }
 
 Meshd hull_mesh(const ConvexHull& hull) {
@@ -267,11 +257,6 @@ double hull_volume(const ConvexHull& hull) {
   return six_volumes / 6;
 }
 
-Hull to_hull(const ConvexHull& hull) {
-  Hull result;
-  result.reserve(hull.vertices.size());
-  for (const Vec3d& vertex : hull.vertices) result.push_back(to_float(vertex));
-  return result;
-}
+Hull to_hull(const ConvexHull& hull) { return narrowed(hull.vertices); }
 
 }  // namespace kiln

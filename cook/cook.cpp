@@ -15,13 +15,10 @@
 #include "cook/weld.h"
 #include "cook/winding.h"
 #include "core/error.h"
+#include "core/wording.h"
 
 namespace kiln {
 namespace {
-
-std::string counted_items(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 void warn_of_a_coarse_weld(const Mesh& mesh, std::int64_t victims, double weld,
                            CookReport& report) {
@@ -38,10 +35,10 @@ void warn_of_turned_triangles(const Winding& winding, CookReport& report) {
     report.warnings.push_back(fmt::format(
         "{} inside out; {} turned",
         winding.inside_out == 1 ? "a shell was" : fmt::format("{} shells were", winding.inside_out),
-        counted_items(winding.turned, "triangle")));
+        counted(winding.turned, "triangle")));
   } else if (winding.turned > 0) {
     report.warnings.push_back(fmt::format("the winding was mixed; {} turned to match the rest",
-                                          counted_items(winding.turned, "triangle")));
+                                          counted(winding.turned, "triangle")));
   }
 }
 
@@ -137,8 +134,7 @@ void warn_of_edges(const EdgeReport& edges, std::string_view kind, std::string_v
   if (edges.count == 0) return;
   const Vec3f at = (edges.ends[0][0] + edges.ends[0][1]) * 0.5F;
   report.warnings.push_back(fmt::format("{}, the first at ({:g}, {:g}, {:g}); {}",
-                                        counted_items(edges.count, kind), at.x, at.y, at.z,
-                                        consequence));
+                                        counted(edges.count, kind), at.x, at.y, at.z, consequence));
 }
 
 void measure_mesh(const Mesh& mesh, const EdgeRings& rings, CookReport& report) {
@@ -184,12 +180,11 @@ void build_hulls(Asset& asset, const CookOptions& options, CookReport& report) {
 
 void build_tets(Asset& asset, double size, const CookReport& report) {
   if (!report.has_volume) {
-    throw InputError(
-        {},
-        fmt::format("tetrahedra need a closed mesh, and this one has {} and {}",
-                    counted_items(report.open_edges.count, "open edge"),
-                    counted_items(report.nonmanifold_edges.count, "non-manifold edge")),
-        "add --solidify");
+    throw InputError({},
+                     fmt::format("tetrahedra need a closed mesh, and this one has {} and {}",
+                                 counted(report.open_edges.count, "open edge"),
+                                 counted(report.nonmanifold_edges.count, "non-manifold edge")),
+                     "add --solidify");
   }
   asset.tets = tetrahedralize(asset.mesh, size);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cook/boxes.h"
 #include "cook/mass.h"
 #include "cook/polyhedron.h"
 
@@ -77,7 +78,7 @@ ConvexHull pushed_out_cover(const ConvexHull& hull, int max_vertices) {
 /// Planes the bounding box down by the hull's faces, the deepest cut first. Flat sides stay where
 /// they are, which suits machined parts.
 ConvexHull planed_box_cover(const ConvexHull& hull, int max_vertices) {
-  const Boundsd box = bounds_of(Meshd{.vertices = hull.vertices});
+  const Boundsd box = box_of_points(hull.vertices);
   const double tolerance = 1e-7 * max_component(box.size());
   Polyhedron shape = box_polyhedron(box);
   for (std::int32_t label = 0; label < max_vertices; ++label) {

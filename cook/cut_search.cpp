@@ -7,6 +7,7 @@
 #include <map>
 
 #include "cook/hull_estimate.h"
+#include "cook/lists.h"
 #include "cook/mass.h"
 #include "core/threads.h"
 
@@ -65,8 +66,7 @@ Polyhedron coarse_copy(const Polyhedron& shape, int grid) {
     const std::int32_t b = number[edge.to];
     if (a != b) ends.emplace_back(min(a, b), max(a, b));
   }
-  std::ranges::sort(ends);
-  ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
+  sort_distinct(ends);
   for (const auto& [a, b] : ends) coarse.edges.push_back({a, b, no_face, no_face});
   return coarse;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cook/lists.h"
 #include "cook/mesh.h"
 
 namespace kiln {
@@ -65,7 +66,8 @@ class GrowingHull {
     std::vector<std::int32_t> result;
     for (const GrowingFace& f : faces_)
       result.insert(result.end(), f.corners.begin(), f.corners.end());
-    return sorted_once(std::move(result));
+    sort_distinct(result);
+    return result;
   }
 
   /// While the faces keep their corners, the volume is linear in each vertex, and its gradient is
@@ -88,16 +90,11 @@ class GrowingHull {
       }
       vertex = best;
     }
-    return sorted_once(std::move(chosen));
+    sort_distinct(chosen);
+    return chosen;
   }
 
  private:
-  static std::vector<std::int32_t> sorted_once(std::vector<std::int32_t> items) {
-    std::ranges::sort(items);
-    items.erase(std::unique(items.begin(), items.end()), items.end());
-    return items;
-  }
-
   [[nodiscard]] GrowingFace face(std::int32_t a, std::int32_t b, std::int32_t c) const {
     const Vec3d area = cross(points_[b] - points_[a], points_[c] - points_[a]);
     return {{a, b, c}, area, dot(area, points_[a])};
@@ -150,10 +147,7 @@ class GrowingHull {
 };
 
 GrowingHull hull_of_subset(std::span<const Vec3d> points, const std::vector<std::int32_t>& subset) {
-  std::vector<Vec3d> positions;
-  positions.reserve(subset.size());
-  for (const std::int32_t index : subset) positions.push_back(points[index]);
-  std::array<std::int32_t, 4> seed = spanning_points(positions);
+  std::array<std::int32_t, 4> seed = spanning_points(items_at(points, subset));
   for (std::int32_t& index : seed) index = subset[index];
   GrowingHull hull(points, seed);
   hull.grow(subset, subset.size());

@@ -34,7 +34,8 @@ std::int64_t remove_triangles(Mesh& mesh, Surface& surface, const std::vector<bo
   return before - std::ssize(mesh.triangles);
 }
 
-std::int64_t remove_unused_vertices(Mesh& mesh) {
+template <class T>
+std::int64_t remove_unused_vertices(BasicMesh<T>& mesh) {
   std::vector<std::uint8_t> used(mesh.vertices.size(), 0);
   for (const auto& [a, b, c] : mesh.triangles) used[a] = used[b] = used[c] = 1;
   const std::int64_t unused = std::ranges::count(used, 0);
@@ -52,6 +53,9 @@ std::int64_t remove_unused_vertices(Mesh& mesh) {
   }
   return unused;
 }
+
+template std::int64_t remove_unused_vertices(Mesh& mesh);
+template std::int64_t remove_unused_vertices(Meshd& mesh);
 
 void turn_triangle(Mesh& mesh, Surface& surface, std::int32_t triangle) {
   std::swap(mesh.triangles[triangle][1], mesh.triangles[triangle][2]);

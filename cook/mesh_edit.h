@@ -13,7 +13,8 @@ inline bool has_repeated_corner(const Triangle& t) {
 }
 
 /// Twice the area, along the normal.
-inline Vec3d area_vector(const Mesh& mesh, const Triangle& triangle) {
+template <class T>
+Vec3d area_vector(const BasicMesh<T>& mesh, const Triangle& triangle) {
   const Vec3d a = to_double(mesh.vertices[triangle[0]]);
   return cross(to_double(mesh.vertices[triangle[1]]) - a,
                to_double(mesh.vertices[triangle[2]]) - a);
@@ -23,7 +24,8 @@ inline Vec3d area_vector(const Mesh& mesh, const Triangle& triangle) {
 std::int64_t remove_triangles(Mesh& mesh, Surface& surface, const std::vector<bool>& marked);
 
 /// Returns how many. The other vertices keep their order.
-std::int64_t remove_unused_vertices(Mesh& mesh);
+template <class T>
+std::int64_t remove_unused_vertices(BasicMesh<T>& mesh);
 
 /// Reverses a triangle's winding, and with it the normals that would then point behind it.
 void turn_triangle(Mesh& mesh, Surface& surface, std::int32_t triangle);

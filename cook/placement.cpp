@@ -4,6 +4,7 @@
 
 #include <cfloat>
 
+#include "cook/boxes.h"
 #include "cook/mesh_edit.h"
 #include "cook/weld.h"
 #include "core/error.h"
@@ -28,7 +29,7 @@ Boundsd box_of_used_vertices(const Meshd& mesh) {
 }
 
 void check_float_precision(const Boundsd& box, double weld, CookReport& report) {
-  const double reach = max_component(max(abs(box.low), abs(box.high)));
+  const double reach = farthest_coordinate(box);
   if (!(reach <= max_placed_coordinate)) {
     throw InputError({},
                      fmt::format("coordinates reach {:g} m, past the limit of {:g} m", reach,

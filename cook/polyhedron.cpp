@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "cook/adjacency.h"
+#include "cook/boxes.h"
 
 namespace kiln {
 namespace {
@@ -148,11 +149,7 @@ HalfSpace axis_half_space(int axis, double limit) {
   return result;
 }
 
-Boundsd Polyhedron::bounds() const {
-  Boundsd box = Boundsd::empty();
-  for (const Vec3d& vertex : vertices) box = merged(box, vertex);
-  return box;
-}
+Boundsd Polyhedron::bounds() const { return box_of_points(vertices); }
 
 Polyhedron polyhedron_of(const Meshd& mesh, std::span<const std::int32_t> faces) {
   const EdgeRings rings = edge_rings(mesh.triangles);

@@ -30,12 +30,6 @@ struct HalfSpace {
 /// The points whose coordinate on `axis` is at most `limit`.
 HalfSpace axis_half_space(int axis, double limit);
 
-/// The lowest of those that tie.
-inline int longest_axis(const Boundsd& box) {
-  const Vec3d size = box.size();
-  return size.x >= max(size.y, size.z) ? 0 : (size.y >= size.z ? 1 : 2);
-}
-
 /// The label beyond an open edge.
 inline constexpr std::int32_t no_face = std::numeric_limits<std::int32_t>::min();
 

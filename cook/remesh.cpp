@@ -4,6 +4,7 @@
 
 #include "cook/adjacency.h"
 #include "cook/contour.h"
+#include "cook/lists.h"
 #include "cook/mass.h"
 #include "cook/mesh_edit.h"
 #include "cook/solid_check.h"
@@ -148,7 +149,7 @@ Mesh without_lattice_specks(const Meshd& mesh, double cell) {
   Mesh kept;
   if (volumes.empty()) return kept;
   const double speck = min(27 * cell * cell * cell, std::ranges::max(volumes) / 2);
-  for (const Vec3d& vertex : mesh.vertices) kept.vertices.push_back(to_float(vertex));
+  kept.vertices = narrowed(mesh.vertices);
   for (std::size_t index = 0; index < mesh.triangles.size(); ++index) {
     const std::int32_t shell = shells.of_triangle[index];
     const bool is_crack = volumes[shell] < 0 && -volumes[shell] < areas[shell] * cell / 2;

@@ -1,87 +1,16 @@
 #include "cook/shells.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <utility>
 
 #include "cook/box_tree.h"
+#include "cook/boxes.h"
+#include "cook/facets.h"
 #include "cook/mesh_edit.h"
 
 namespace kiln {
 namespace {
-
-using ShellFacet = std::array<Vec3d, 3>;
-
-Vec3d facet_normal(const ShellFacet& f) { return normalized(cross(f[1] - f[0], f[2] - f[0])); }
-
-/// The heights of the corners over a plane, with those within `tolerance` of it set to zero.
-Vec3d facet_heights(const ShellFacet& f, const Vec3d& origin, const Vec3d& normal,
-                    double tolerance) {
-  Vec3d heights{};
-  for (int k = 0; k < 3; ++k) {
-    const double height = dot(f[k] - origin, normal);
-    heights[k] = abs(height) > tolerance ? height : 0;
-  }
-  return heights;
-}
-
-/// Where along `line` a facet meets the plane over which its corners have these heights.
-std::pair<double, double> facet_span(const ShellFacet& f, const Vec3d& heights, const Vec3d& line) {
-  std::pair<double, double> span{1e300, -1e300};
-  for (int k = 0; k < 3; ++k) {
-    const int next = (k + 1) % 3;
-    if (heights[k] * heights[next] > 0 || heights[k] == heights[next]) continue;
-    const double at =
-        dot(f[k] + (f[next] - f[k]) * (heights[k] / (heights[k] - heights[next])), line);
-    span = {min(span.first, at), max(span.second, at)};
-  }
-  return span;
-}
-
-/// For facets in one plane: whether `other` lies wholly outside an edge of `f`.
-bool has_separating_edge(const ShellFacet& f, const ShellFacet& other, double tolerance) {
-  for (int k = 0; k < 3; ++k) {
-    const Vec3d inward = normalized(cross(facet_normal(f), f[(k + 1) % 3] - f[k]));
-    if (max_component(facet_heights(other, f[k], inward, tolerance)) <= 0) return true;
-  }
-  return false;
-}
-
-/// Whether two outward facets pass through each other, or share area and face the same way.
-/// Moller 1997, "A Fast Triangle-Triangle Intersection Test".
-bool facets_cross(const ShellFacet& a, const ShellFacet& b, double tolerance) {
-  const Vec3d normal_a = facet_normal(a);
-  const Vec3d normal_b = facet_normal(b);
-  const Vec3d heights_a = facet_heights(a, b[0], normal_b, tolerance);
-  if (heights_a == Vec3d{}) {
-    return dot(normal_a, normal_b) > 0.99 && !has_separating_edge(a, b, tolerance) &&
-           !has_separating_edge(b, a, tolerance);
-  }
-  const Vec3d heights_b = facet_heights(b, a[0], normal_a, tolerance);
-  const auto straddles = [](const Vec3d& h) {
-    return min_component(h) < 0 && max_component(h) > 0;
-  };
-  if (!straddles(heights_a) || !straddles(heights_b)) return false;
-  const Vec3d line = normalized(cross(normal_a, normal_b));
-  const auto [low_a, high_a] = facet_span(a, heights_a, line);
-  const auto [low_b, high_b] = facet_span(b, heights_b, line);
-  return min(high_a, high_b) - max(low_a, low_b) > tolerance;
-}
-
-/// Whether the ray up from `point` passes through a facet. A ray through an edge or a corner counts
-/// for just one of the facets that meet there.
-bool ray_up_hits(const ShellFacet& f, const Vec3d& point) {
-  bool is_under = false;
-  for (int k = 0; k < 3; ++k) {
-    Vec3d low = f[k] - point;
-    Vec3d high = f[(k + 1) % 3] - point;
-    if (low.y > high.y) std::swap(low, high);
-    if (low.y <= 0 && high.y > 0 && low.x * high.y > high.x * low.y) is_under = !is_under;
-  }
-  const Vec3d normal = cross(f[1] - f[0], f[2] - f[0]);
-  return is_under && dot(f[0] - point, normal) * normal.z > 0;
-}
 
 std::vector<double> closed_shell_volumes(const Mesh& mesh, const Shells& shells) {
   std::vector<double> volumes(shells.closed, 0.0);
@@ -197,16 +126,13 @@ class ShellSearch {
   }
 
   /// Facing away from the space that its shell encloses.
-  ShellFacet facet(std::int32_t t) const {
+  Corners facet(std::int32_t t) const {
     auto [a, b, c] = mesh_.triangles[t];
     if (shells_.reversed[t] != (volumes_[shells_.of_triangle[t]] < 0)) std::swap(b, c);
-    return {to_double(mesh_.vertices[a]), to_double(mesh_.vertices[b]),
-            to_double(mesh_.vertices[c])};
+    return corners_of(mesh_, {a, b, c});
   }
 
-  double tolerance(std::int32_t shell) const {
-    return 1e-6 * max_component(max(abs(boxes_[shell].low), abs(boxes_[shell].high)));
-  }
+  double tolerance(std::int32_t shell) const { return 1e-6 * farthest_coordinate(boxes_[shell]); }
 
   bool may_enclose(std::int32_t shell, std::int32_t other) const {
     return abs(volumes_[shell]) > abs(volumes_[other]) && contains(boxes_[shell], boxes_[other]);
@@ -242,8 +168,8 @@ class ShellSearch {
     const std::vector<std::int32_t>& members = members_[other];
     for (std::size_t i = 0; i < samples; ++i) {
       // Just inside, in case it touches the shell around it.
-      const ShellFacet f = facet(members[i * members.size() / samples]);
-      const Vec3d point = (f[0] + f[1] + f[2]) / 3 - facet_normal(f) * tolerance(other);
+      const Corners f = facet(members[i * members.size() / samples]);
+      const Vec3d point = centroid_of(f) - facet_normal(f) * tolerance(other);
       Boundsf ray{to_float(point), to_float(point)};
       ray.high.z = facets.nodes()[0].box.high.z;
       bool is_inside = false;

@@ -6,6 +6,7 @@
 
 #include "cook/adjacency.h"
 #include "cook/collapse.h"
+#include "cook/lists.h"
 #include "cook/triangulate.h"
 
 namespace kiln {
@@ -109,65 +110,14 @@ bool add_faulty_faces(const Solid& solid, std::vector<std::int32_t>& faces) {
         edge_start(solid.mesh.triangles, half) == edge_end(solid.mesh.triangles, half);
     if (is_point || rings[rings[half]] != half) faces.push_back(solid.faces[half / 3]);
   }
-  std::ranges::sort(faces);
-  faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
+  sort_distinct(faces);
   return faces.size() > before;
-}
-
-std::vector<Solid> split_shells(const Solid& solid, const Components& components) {
-  std::vector<Solid> shells(components.count);
-  for (std::size_t t = 0; t < solid.faces.size(); ++t) {
-    Solid& shell = shells[components.of_triangle[t]];
-    shell.mesh.triangles.push_back(solid.mesh.triangles[t]);
-    shell.faces.push_back(solid.faces[t]);
-  }
-  std::vector<std::int32_t> owner(solid.mesh.vertices.size(), -1);
-  std::vector<std::int32_t> number(solid.mesh.vertices.size());
-  for (std::int32_t s = 0; s < components.count; ++s) {
-    Meshd& mesh = shells[s].mesh;
-    for (Triangle& triangle : mesh.triangles) {
-      for (std::int32_t& vertex : triangle) {
-        if (owner[vertex] != s) {
-          owner[vertex] = s;
-          number[vertex] = static_cast<std::int32_t>(mesh.vertices.size());
-          mesh.vertices.push_back(solid.mesh.vertices[vertex]);
-        }
-        vertex = number[vertex];
-      }
-    }
-  }
-  return shells;
-}
-
-struct MeasuredShell {
-  Solid solid;
-  double volume;
-  Boundsd box;
-};
-
-/// The smallest shell around a cavity, or null.
-MeasuredShell* shell_around(const MeasuredShell& cavity, std::vector<MeasuredShell>& shells,
-                            double tolerance) {
-  const Meshd& mesh = cavity.solid.mesh;
-  const auto [a, b, c] = mesh.triangles[0];
-  const Vec3d point = (mesh.vertices[a] + mesh.vertices[b] + mesh.vertices[c]) / 3;
-  MeasuredShell* best = nullptr;
-  for (MeasuredShell& shell : shells) {
-    if (shell.volume <= -cavity.volume || (best != nullptr && best->volume <= shell.volume) ||
-        !contains(inflated(shell.box, tolerance), cavity.box)) {
-      continue;
-    }
-    if (encloses(shell.solid.mesh, point)) best = &shell;
-  }
-  return best;
 }
 
 }  // namespace
 
 Solid solid_of(const Mesh& mesh) {
-  Solid solid{.mesh = {.triangles = mesh.triangles}};
-  solid.mesh.vertices.reserve(mesh.vertices.size());
-  for (const Vec3f& vertex : mesh.vertices) solid.mesh.vertices.push_back(to_double(vertex));
+  Solid solid{.mesh = {widened(mesh.vertices), mesh.triangles}};
   solid.faces.resize(mesh.triangles.size());
   std::iota(solid.faces.begin(), solid.faces.end(), 0);
   return solid;
@@ -196,73 +146,6 @@ void append(Solid& solid, const Solid& other) {
     solid.mesh.triangles.push_back({first + a, first + b, first + c});
   }
   solid.faces.insert(solid.faces.end(), other.faces.begin(), other.faces.end());
-}
-
-void drop_unused_vertices(Meshd& mesh) {
-  std::vector<std::int32_t> number(mesh.vertices.size(), -1);
-  for (const Triangle& triangle : mesh.triangles) {
-    for (const std::int32_t vertex : triangle) number[vertex] = 0;
-  }
-  std::int32_t kept = 0;
-  for (std::size_t v = 0; v < number.size(); ++v) {
-    if (number[v] < 0) continue;
-    mesh.vertices[kept] = mesh.vertices[v];
-    number[v] = kept++;
-  }
-  mesh.vertices.resize(kept);
-  for (Triangle& triangle : mesh.triangles) {
-    for (std::int32_t& vertex : triangle) vertex = number[vertex];
-  }
-}
-
-// Counts the triangles above the point. Each edge is judged once, from its lower vertex, so a ray
-// through an edge meets exactly one of its triangles.
-bool encloses(const Meshd& mesh, const Vec3d& point) {
-  const auto side = [&](std::int32_t from, std::int32_t to) {
-    const Vec3d a = mesh.vertices[min(from, to)] - point;
-    const Vec3d b = mesh.vertices[max(from, to)] - point;
-    double turn = a.x * b.y - a.y * b.x;
-    if (turn == 0) turn = a.y != b.y ? a.y - b.y : b.x - a.x;
-    return (turn > 0 ? 1 : (turn < 0 ? -1 : 0)) * (from < to ? 1 : -1);
-  };
-  int winding = 0;
-  for (const auto& [a, b, c] : mesh.triangles) {
-    const int facing = side(a, b);
-    if (facing != side(b, c) || facing != side(c, a)) continue;
-    const Vec3d& corner = mesh.vertices[a];
-    const Vec3d normal = cross(mesh.vertices[b] - corner, mesh.vertices[c] - corner);
-    if (facing * dot(normal, corner - point) > 0) winding += facing;
-  }
-  return winding > 0;
-}
-
-std::vector<Solid> separate_pieces(const Solid& solid, double tolerance) {
-  std::vector<MeasuredShell> shells;
-  std::vector<MeasuredShell> cavities;
-  const Components components = components_by_edge(build_adjacency(solid.mesh.triangles));
-  for (Solid& shell : split_shells(solid, components)) {
-    const MassProperties mass = mass_properties(shell.mesh);
-    const Boundsd box = bounds_of(shell.mesh);
-    if (abs(mass.volume) <= 0.5 * tolerance * mass.area || min_component(box.size()) <= tolerance) {
-      continue;
-    }
-    (mass.volume > 0 ? shells : cavities).push_back({std::move(shell), mass.volume, box});
-  }
-  std::vector<MeasuredShell*> hosts;
-  hosts.reserve(cavities.size());
-  for (const MeasuredShell& cavity : cavities) {
-    hosts.push_back(shell_around(cavity, shells, tolerance));
-  }
-  std::vector<Solid> pieces;
-  for (std::size_t i = 0; i < cavities.size(); ++i) {
-    if (hosts[i] != nullptr) {
-      append(hosts[i]->solid, cavities[i].solid);
-    } else {
-      pieces.push_back(std::move(cavities[i].solid));
-    }
-  }
-  for (MeasuredShell& shell : shells) pieces.push_back(std::move(shell.solid));
-  return pieces;
 }
 
 }  // namespace kiln

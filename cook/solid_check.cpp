@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "cook/adjacency.h"
+#include "cook/boxes.h"
 #include "cook/mass.h"
 #include "cook/triangle_tree.h"
 #include "core/threads.h"
@@ -40,7 +41,7 @@ std::int32_t pierced_triangle(const Mesh& mesh, const TriangleTree& tree, std::s
 /// A few steps of float32 at the farthest coordinate.
 double piercing_tolerance(const Mesh& mesh) {
   const Boundsf bounds = bounds_of(mesh);
-  return 5e-7 * max_component(max(abs(bounds.low), abs(bounds.high)));
+  return 5e-7 * farthest_coordinate(bounds);
 }
 
 /// Whether the winding number is 0 just in front of a triangle, and 1 just behind.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cook/adjacency.h"
+#include "cook/lists.h"
 #include "cook/remesh.h"
 #include "cook/simplify.h"
 #include "cook/solid_check.h"
@@ -44,9 +45,7 @@ std::vector<Loop> hole_rims(const Mesh& mesh, std::span<const std::int32_t> open
 enum class PatchStyle { between_rim_vertices, fan_from_middle };
 
 Mesh with_patched_holes(Mesh mesh, std::span<const Loop> rims, PatchStyle style) {
-  std::vector<Vec3d> points;
-  points.reserve(mesh.vertices.size());
-  for (const Vec3f& vertex : mesh.vertices) points.push_back(to_double(vertex));
+  const std::vector<Vec3d> points = widened(mesh.vertices);
   for (const Loop& rim : rims) {
     if (style == PatchStyle::between_rim_vertices) {
       triangulate(points, std::span(&rim, 1), mesh.triangles);

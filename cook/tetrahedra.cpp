@@ -10,6 +10,7 @@
 
 #include "cook/box_search.h"
 #include "cook/lattice.h"
+#include "cook/lists.h"
 #include "cook/mass.h"
 #include "cook/tet_fit.h"
 #include "core/error.h"
@@ -177,9 +178,7 @@ std::vector<Vec3d> thin_part_middles(const TriangleTree& surface, double thickne
         found[index].push_back((point + exit->point) / 2);
     }
   });
-  std::vector<Vec3d> middles;
-  for (const auto& points : found) middles.insert(middles.end(), points.begin(), points.end());
-  return middles;
+  return concatenated(std::move(found));
 }
 
 /// Keeps every cell around a node that is inside, so that fitting squeezes cells and need not
@@ -215,18 +214,15 @@ TetCage tets_in_solid(const TetCage& cage, const TriangleTree& surface, double c
 TetMesh embed_in_tets(const Mesh& mesh, TetCage cage) {
   TetMesh tets{.cells = cage.cells};
   // The weights must hold for the nodes as they are stored.
-  for (const Vec3d& node : cage.nodes) tets.vertices.push_back(to_float(node));
-  std::ranges::transform(tets.vertices, cage.nodes.begin(),
-                         [](const Vec3f& v) { return to_double(v); });
+  tets.vertices = narrowed(cage.nodes);
+  cage.nodes = widened(tets.vertices);
   for (const TetCell& cell : cage.cells) {
     if (tet_quality(cage.corners(cell)) >= least_tet_quality) continue;
     throw InputError(
         {}, "the mesh is too far from the origin for float32 to hold tetrahedra this small",
         "add --center, or use a larger size");
   }
-  std::vector<Vec3d> points;
-  points.reserve(mesh.vertices.size());
-  for (const Vec3f& vertex : mesh.vertices) points.push_back(to_double(vertex));
+  const std::vector<Vec3d> points = widened(mesh.vertices);
   tets.embedding_cell = nearest_tet_cells(cage, points);
   for (std::size_t index = 0; index < points.size(); ++index) {
     const auto weights =

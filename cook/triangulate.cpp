@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "cook/boxes.h"
 #include "core/bounds.h"
 
 namespace kiln {
@@ -76,7 +77,7 @@ class EarClipper {
     y_axis_ = (axis + 2) % 3;
     if (normal[axis] < 0) std::swap(x_axis_, y_axis_);
     const double size = max_component(box.size());
-    fine_ = 1e-14 * max(size, max_component(max(abs(box.low), abs(box.high))));
+    fine_ = 1e-14 * max(size, farthest_coordinate(box));
     coarse_ = max(1e-6 * size, fine_);
   }
 

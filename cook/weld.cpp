@@ -6,6 +6,7 @@
 #include <bit>
 #include <map>
 
+#include "cook/boxes.h"
 #include "cook/disjoint_sets.h"
 #include "cook/vertex_merger.h"
 #include "core/bounds.h"
@@ -139,9 +140,7 @@ class NearPointJoiner {
   }
 
   static std::pair<Points, Points> halve(Points points, const Boundsf& box) {
-    const Vec3f size = box.size();
-    int axis = size.x >= size.y ? 0 : 1;
-    if (size.z > size[axis]) axis = 2;
+    const int axis = longest_axis(box);
     const float middle = box.center()[axis];
     std::size_t below = gather(points, [&](const Vec3f& p) { return p[axis] < middle; }).size();
     if (below == 0) below = points.size() / 2;  // The box is at most one float32 step wide.

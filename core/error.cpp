@@ -2,14 +2,13 @@
 
 #include <utility>
 
+#include "core/wording.h"
+
 namespace kiln {
 namespace {
 
 std::string error_text(const Location& where, const std::string& cause, const std::string& remedy) {
-  std::string text = where.file.empty() ? "kiln" : where.file;
-  if (where.line > 0) text += ":" + std::to_string(where.line);
-  if (where.line > 0 && where.column > 0) text += ":" + std::to_string(where.column);
-  text += ": error: " + cause;
+  std::string text = location_text(where) + ": error: " + cause;
   if (!remedy.empty()) text += "\n  fix: " + remedy;
   return text;
 }

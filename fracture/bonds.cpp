@@ -139,8 +139,7 @@ std::vector<Bond> bonds_of(const Interfaces& interfaces, std::int32_t first_chun
   std::vector<BondKey> keys;
   for (std::int32_t i = 0; i < std::ssize(interfaces.shared); ++i) {
     const Interface& common = interfaces.shared[i];
-    const std::int32_t a = interfaces.patches[common.patches[0]].piece;
-    const std::int32_t b = interfaces.patches[common.patches[1]].piece;
+    const auto [a, b] = pieces_at(common, interfaces);
     if (a != b && common.moments.area > 0) keys.push_back({min(a, b), max(a, b), i});
   }
   std::ranges::sort(keys);

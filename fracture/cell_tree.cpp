@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "cook/polyhedron.h"
+#include "cook/boxes.h"
 
 namespace kiln {
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cook/adjacency.h"
+#include "cook/boxes.h"
 #include "cook/disjoint_sets.h"
 #include "cook/mass.h"
 #include "core/error.h"
@@ -147,7 +148,7 @@ void warn_of_mesh(const Mesh& mesh, std::size_t bodies, FracturePattern pattern,
     warnings.emplace_back("the mesh is in one piece; to cut it, choose another pattern");
   }
   const Boundsf box = bounds_of(mesh);
-  const double reach = max_component(max(abs(box.low), abs(box.high)));
+  const double reach = farthest_coordinate(box);
   if (reach > 100.0 * max_component(box.size())) {
     warnings.push_back(fmt::format(
         "the mesh lies {:.3g} m from the origin, where float32 rounds the chunks' vertices by up "

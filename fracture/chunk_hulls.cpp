@@ -8,6 +8,7 @@
 #include "cook/hull_estimate.h"
 #include "cook/hull_merge.h"
 #include "cook/hull_subset.h"
+#include "cook/lists.h"
 #include "core/threads.h"
 #include "fracture/hull_overlap.h"
 
@@ -35,11 +36,8 @@ std::optional<ConvexHull> single_hull(const Solid& part, double volume, bool cro
   const std::vector<Vec3d> corners = estimate.vertices();
   if (!is_stout || corners.size() < 20) return convex_hull(points, chunk_hull_vertices);
   if (std::ssize(corners) <= chunk_hull_vertices) return ConvexHull{.vertices = corners};
-  ConvexHull hull;
-  for (const std::int32_t i : largest_hull_subset(corners, chunk_hull_vertices)) {
-    hull.vertices.push_back(corners[i]);
-  }
-  return hull;
+  const std::vector<std::int32_t> chosen = largest_hull_subset(corners, chunk_hull_vertices);
+  return ConvexHull{.vertices = items_at<Vec3d>(corners, chosen)};
 }
 
 std::vector<ConvexHull> fit_hulls(const Piece& leaf, const PartingOptions& fit) {

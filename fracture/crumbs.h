@@ -14,7 +14,4 @@ namespace kiln {
 std::vector<Piece> merge_crumbs(std::vector<Piece> pieces, double mean_volume, const CutTable& cuts,
                                 double tolerance);
 
-/// Joins the pieces of one region wherever they touch.
-std::vector<Piece> merge_regions(std::vector<Piece> pieces, const CutTable& cuts, double tolerance);
-
 }  // namespace kiln

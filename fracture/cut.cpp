@@ -2,6 +2,7 @@
 // clips only the surface near it. Every crop lies outside the cells below it and leaves no trace.
 #include "fracture/cut.h"
 
+#include "cook/solid_pieces.h"
 #include "core/threads.h"
 #include "fracture/cell_tree.h"
 

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <iterator>
 
+#include "cook/lists.h"
+#include "cook/solid_pieces.h"
 #include "core/threads.h"
 #include "fracture/bond_edits.h"
 #include "fracture/bonds.h"
 #include "fracture/checks.h"
 #include "fracture/chunk_hulls.h"
 #include "fracture/crumbs.h"
+#include "fracture/join.h"
 #include "fracture/layout.h"
 #include "fracture/support.h"
 #include "fracture/touch.h"
@@ -23,9 +26,7 @@ Chunk chunk_of(const Piece& piece, std::int32_t parent, std::int32_t depth) {
               .volume = piece.mass.volume,
               .centroid = piece.mass.center,
               .inertia = piece.mass.inertia,
-              .mesh = {.triangles = piece.solid.mesh.triangles}};
-  chunk.mesh.vertices.reserve(piece.solid.mesh.vertices.size());
-  for (const Vec3d& v : piece.solid.mesh.vertices) chunk.mesh.vertices.push_back(to_float(v));
+              .mesh = {narrowed(piece.solid.mesh.vertices), piece.solid.mesh.triangles}};
   chunk.interior.reserve(piece.solid.faces.size());
   chunk.source_triangle.reserve(piece.solid.faces.size());
   for (const std::int32_t face : piece.solid.faces) {

@@ -3,26 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "cook/boxes.h"
 #include "cook/disjoint_sets.h"
+#include "cook/lists.h"
+#include "cook/triangle.h"
 #include "core/threads.h"
 #include "fracture/flat_polygon.h"
 
 namespace kiln {
 namespace {
 
-using TriangleCorners = std::array<Vec3d, 3>;
-
-TriangleCorners corners_of(const Meshd& mesh, std::int32_t triangle) {
-  const auto [a, b, c] = mesh.triangles[triangle];
-  return {mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]};
-}
-
 double area_along(const Vec3d& normal, const Vec3d& a, const Vec3d& b, const Vec3d& c) {
   return 0.5 * dot(normal, cross(b - a, c - a));
-}
-
-Boundsd box_of_corners(const TriangleCorners& t) {
-  return merged(merged(Boundsd{t[0], t[0]}, t[1]), t[2]);
 }
 
 std::vector<CutPatch> patches_of(const Solid& solid, std::int32_t piece, const CutTable& cuts) {
@@ -43,7 +35,7 @@ std::vector<CutPatch> patches_of(const Solid& solid, std::int32_t piece, const C
   std::vector<std::size_t> patch_of(inner.size());
   for (std::int32_t i = 0; i < std::ssize(inner); ++i) {
     const auto [label, triangle] = inner[i];
-    const TriangleCorners t = corners_of(solid.mesh, triangle);
+    const Corners t = corners_of(solid.mesh, solid.mesh.triangles[triangle]);
     if (regions.find(i) == i) {
       patch_of[i] = patches.size();
       patches.push_back({.piece = piece, .cut = cuts[cut_of_label(label)], .moments = {t[0]}});
@@ -51,7 +43,7 @@ std::vector<CutPatch> patches_of(const Solid& solid, std::int32_t piece, const C
     CutPatch& patch = patches[patch_of[regions.find(i)]];
     patch.triangles.push_back(triangle);
     patch.moments.add_triangle(t[0], t[1], t[2], area_along(patch.cut.normal, t[0], t[1], t[2]));
-    patch.box = merged(patch.box, box_of_corners(t));
+    patch.box = merged(patch.box, box_of_points(t));
   }
   return patches;
 }
@@ -91,6 +83,10 @@ class WallMatcher {
     return pieces_[patch.piece].solid.mesh;
   }
 
+  [[nodiscard]] Corners corners_in(const CutPatch& patch, std::int32_t triangle) const {
+    return corners_of(mesh_of(patch), mesh_of(patch).triangles[triangle]);
+  }
+
   [[nodiscard]] bool same_body(std::int32_t a, std::int32_t b) const {
     return pieces_[patches_[a].piece].body == pieces_[patches_[b].piece].body;
   }
@@ -119,15 +115,15 @@ class WallMatcher {
     Interface common{.patches = {a, b}, .moments = {front.moments.origin}};
     std::vector<Vec3d> polygon;
     for (const std::int32_t j : back.triangles) {
-      const TriangleCorners window = corners_of(mesh_of(back), j);
-      const Boundsd reach = inflated(box_of_corners(window), 2 * tolerance_);
+      const Corners window = corners_in(back, j);
+      const Boundsd reach = inflated(box_of_points(window), 2 * tolerance_);
       if (!overlaps(reach, front.box)) continue;
       const double facing = area_along(back.cut.normal, window[0], window[1], window[2]);
       if (facing == 0) continue;
       const double sign = facing > 0 ? 1 : -1;
       for (const std::int32_t i : front.triangles) {
-        const TriangleCorners t = corners_of(mesh_of(front), i);
-        if (!overlaps(reach, box_of_corners(t))) continue;
+        const Corners t = corners_in(front, i);
+        if (!overlaps(reach, box_of_points(t))) continue;
         polygon.assign(t.begin(), t.end());
         for (int k = 0; k < 3; ++k) {
           const Vec3d side = window[(k + 1) % 3] - window[k];
@@ -158,16 +154,6 @@ class WallMatcher {
   double tolerance_;
 };
 
-template <class T>
-std::vector<T> concatenated(std::vector<std::vector<T>> lists) {
-  std::size_t count = 0;
-  for (const std::vector<T>& list : lists) count += list.size();
-  std::vector<T> all;
-  all.reserve(count);
-  for (std::vector<T>& list : lists) std::ranges::move(list, std::back_inserter(all));
-  return all;
-}
-
 }  // namespace
 
 std::vector<std::int32_t> vertices_of(const CutPatch& patch, const Meshd& mesh) {
@@ -176,8 +162,7 @@ std::vector<std::int32_t> vertices_of(const CutPatch& patch, const Meshd& mesh) 
   for (const std::int32_t t : patch.triangles) {
     vertices.insert(vertices.end(), mesh.triangles[t].begin(), mesh.triangles[t].end());
   }
-  std::ranges::sort(vertices);
-  vertices.erase(std::unique(vertices.begin(), vertices.end()), vertices.end());
+  sort_distinct(vertices);
   return vertices;
 }
 

@@ -33,6 +33,11 @@ struct Interfaces {
   std::vector<Interface> shared;
 };
 
+inline std::array<std::int32_t, 2> pieces_at(const Interface& common,
+                                             const Interfaces& interfaces) {
+  return {interfaces.patches[common.patches[0]].piece, interfaces.patches[common.patches[1]].piece};
+}
+
 /// Regions narrower than about `tolerance` do not count.
 Interfaces find_interfaces(std::span<const Piece> pieces, const CutTable& cuts, double tolerance);
 

@@ -9,6 +9,7 @@
 
 #include "cook/box_tree.h"
 #include "cook/disjoint_sets.h"
+#include "cook/lists.h"
 #include "core/elementary.h"
 #include "core/error.h"
 
@@ -104,8 +105,7 @@ class PlaneGraph {
   bool split_edges() {
     std::erase_if(edges, [](const MapEdge& edge) { return edge[0] == edge[1]; });
     for (MapEdge& edge : edges) std::ranges::sort(edge);
-    std::ranges::sort(edges);
-    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+    sort_distinct(edges);
     std::vector<BoxTree::Item> items;
     for (const auto& [a, b] : edges) {
       const Boundsd box = inflated(merged(Boundsd{points[a], points[a]}, points[b]), snap_);

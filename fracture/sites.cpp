@@ -6,7 +6,8 @@
 #include <limits>
 
 #include "cook/box_tree.h"
-#include "cook/polyhedron.h"
+#include "cook/boxes.h"
+#include "cook/mesh_edit.h"
 
 namespace kiln {
 namespace {
@@ -16,15 +17,10 @@ struct Chord {
   double length = std::numeric_limits<double>::infinity();
 };
 
-Vec3d twice_area_of(const Meshd& mesh, const Triangle& triangle) {
-  const Vec3d& corner = mesh.vertices[triangle[0]];
-  return cross(mesh.vertices[triangle[1]] - corner, mesh.vertices[triangle[2]] - corner);
-}
-
 /// The axis with the largest shadow has the shortest chords, so fewest points share one.
 int axis_of_largest_shadow(const Meshd& mesh) {
   Vec3d shadow{};
-  for (const Triangle& triangle : mesh.triangles) shadow += abs(twice_area_of(mesh, triangle));
+  for (const Triangle& triangle : mesh.triangles) shadow += abs(area_vector(mesh, triangle));
   return longest_axis(Boundsd{{}, shadow});
 }
 
@@ -40,7 +36,7 @@ std::vector<Chord> start_chords(const Meshd& mesh, int axis, std::size_t count,
   shadow.reserve(mesh.triangles.size());
   double sum = 0;
   for (const Triangle& triangle : mesh.triangles) {
-    sum += max(-twice_area_of(mesh, triangle)[axis], 0.0);
+    sum += max(-area_vector(mesh, triangle)[axis], 0.0);
     shadow.push_back(sum);
   }
   std::vector<Chord> chords(count);
@@ -69,7 +65,7 @@ void end_chords(const Meshd& mesh, int axis, std::vector<Chord>& chords) {
     entries.push_back({flat(chords[i].entry), i});
   const BoxTree tree(std::move(entries));
   for (const Triangle& triangle : mesh.triangles) {
-    const Vec3d normal = twice_area_of(mesh, triangle);
+    const Vec3d normal = area_vector(mesh, triangle);
     if (normal[axis] <= 0) continue;
     const Vec3d& a = mesh.vertices[triangle[0]];
     const Vec3d& b = mesh.vertices[triangle[1]];

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cook/boxes.h"
 #include "core/error.h"
 #include "fracture/bonds.h"
 #include "fracture/chunk_hulls.h"
@@ -70,8 +71,8 @@ void fit_missing_hulls(std::vector<Chunk>& chunks, const std::vector<std::int32_
   }
   if (pieces.empty()) return;
   const Boundsf box = bounds_of(whole);
-  std::vector<std::vector<Hull>> hulls = chunk_hulls(
-      pieces, cut_tolerance({to_double(box.low), to_double(box.high)}, mass_properties(whole)));
+  std::vector<std::vector<Hull>> hulls =
+      chunk_hulls(pieces, cut_tolerance(to_double(box), mass_properties(whole)));
   for (std::size_t i = 0; i < bare.size(); ++i) bare[i]->hulls = std::move(hulls[i]);
 }
 

@@ -4,6 +4,8 @@
 #include <iterator>
 #include <optional>
 
+#include "cook/boxes.h"
+#include "cook/lists.h"
 #include "cook/mass.h"
 #include "cook/triangle_tree.h"
 #include "core/threads.h"
@@ -12,12 +14,6 @@
 
 namespace kiln {
 namespace {
-
-Boundsd box_of_points(std::span<const Vec3d> points) {
-  Boundsd box = Boundsd::empty();
-  for (const Vec3d& point : points) box = merged(box, point);
-  return box;
-}
 
 /// Where a triangle of the solid passes through the plane of a face.
 struct SurfaceTrace {
@@ -149,7 +145,7 @@ std::vector<Bond> bonds_where_parts_touch(const std::vector<Chunk>& chunks,
     tree.for_each_overlap(inflated(box, static_cast<float>(abs(gap))), [&](std::int32_t other) {
       if (leaves[other].part >= leaves[i].part) return;
       if (!solid) solid.emplace(chunks[leaves[i].chunk].mesh);
-      BuriedFaces buried(*solid, {to_double(box.low), to_double(box.high)}, gap);
+      BuriedFaces buried(*solid, to_double(box), gap);
       const Chunk& lender = chunks[leaves[other].chunk];
       for (std::size_t t = 0; t < lender.interior.size(); ++t) {
         if (lender.interior[t] == 0) buried.add(corners_of(lender.mesh, lender.mesh.triangles[t]));
@@ -159,9 +155,7 @@ std::vector<Bond> bonds_where_parts_touch(const std::vector<Chunk>& chunks,
       }
     });
   });
-  std::vector<Bond> bonds;
-  for (std::vector<Bond>& list : of_leaf) std::ranges::move(list, std::back_inserter(bonds));
-  return bonds;
+  return concatenated(std::move(of_leaf));
 }
 
 }  // namespace kiln

@@ -6,7 +6,9 @@
 #include <limits>
 
 #include "cook/adjacency.h"
+#include "cook/boxes.h"
 #include "cook/disjoint_sets.h"
+#include "cook/lists.h"
 #include "cook/mass.h"
 #include "cook/mesh_edit.h"
 #include "core/elementary.h"
@@ -27,8 +29,7 @@ class PartWalker {
   PartWalker(const Mesh& mesh, const EdgeRings& rings)
       : mesh_(mesh), rings_(rings), twin_(mesh.triangles.size(), -1), corners_(2 * rings.size()) {
     const Boundsf box = bounds_of(mesh);
-    rounding_ =
-        1e-5 * max_component(box.size()) + 1e-6 * max_component(max(abs(box.low), abs(box.high)));
+    rounding_ = 1e-5 * max_component(box.size()) + 1e-6 * farthest_coordinate(box);
     for (std::int32_t t = 0; t < std::ssize(twin_); ++t) sources.push_back(t);
   }
 
@@ -119,11 +120,7 @@ class PartWalker {
 
 template <class T>
 void gather_rows(std::vector<T>& rows, const std::vector<std::int32_t>& sources) {
-  if (rows.empty()) return;
-  std::vector<T> gathered;
-  gathered.reserve(sources.size());
-  for (const std::int32_t source : sources) gathered.push_back(rows[source]);
-  rows = std::move(gathered);
+  if (!rows.empty()) rows = items_at<T>(rows, sources);
 }
 
 /// A walk that got out of its part goes round the outside, and makes a shell that is inside out.

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
+#include "cook/boxes.h"
+#include "cook/lists.h"
 #include "core/threads.h"
 #include "fracture/cell_tree.h"
 
 namespace kiln {
 namespace {
-
-double squared_distance_to_box(const Vec3d& point, const Boundsd& box) {
-  return length_squared(point - min(max(point, box.low), box.high));
-}
 
 Boundsd scaled_box(const Boundsd& box, const Vec3d& factors) {
   return {scaled(box.low, factors), scaled(box.high, factors)};
@@ -36,8 +34,7 @@ class VoronoiCellBuilder {
       }
     }
     // The nearest walls cut away most, which makes the others cheap.
-    std::ranges::sort(neighbors);
-    neighbors.erase(std::unique(neighbors.begin(), neighbors.end()), neighbors.end());
+    sort_distinct(neighbors);
     Cell cell{.box = shape_.bounds()};
     for (const auto& [distance, other] : neighbors) {
       cell.walls.push_back(

@@ -4,6 +4,7 @@
 
 #include "cook/adjacency.h"
 #include "cook/solid.h"
+#include "cook/solid_pieces.h"
 #include "core/random.h"
 #include "tests/cook/block_solids.h"
 

@@ -9,6 +9,7 @@
 #include "cook/convex_hull.h"
 #include "cook/disjoint_sets.h"
 #include "cook/solid.h"
+#include "cook/solid_pieces.h"
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/threads.h"
