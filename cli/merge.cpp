@@ -14,7 +14,7 @@ class MergeCommand final : public Command {
     options.summary = "Join the shards of a run into one recording";
     options.example =
         "kiln merge dice-*.h5 -o dice.h5\n"
-        "kiln merge run.h5.part --partial -o so-far.h5";
+        "kiln merge dice-0.h5 --partial -o so-far.h5";
     options.inputs("SHARD", paths_, "Recordings, in any order; - or none reads standard input");
     options.output(output_path_, "The recording");
     options.flag(

@@ -174,7 +174,7 @@ class GateTest(KilnTest):
         self.assertEqual(ElementTree.parse(self.folder / "out.xml").getroot().get("failures"), "0")
 
     def test_the_documented_recipe_passes_and_fails(self):
-        recipe = re.search(r"```sh\n(.*?)```", (ROOT / "docs/regression.md").read_text(), re.DOTALL)
+        recipe = re.search(r"```sh\n(set -e[^`]*)```", (ROOT / "docs/regression.md").read_text())
         self.write("golden/drop.h5", self.golden.read_bytes())
         environment = os.environ | {"PATH": f"{KILN.parent}:{os.environ['PATH']}"}
         for scene, code in ((DROP, 0), (DROP.replace("20 deg", "21 deg"), 1)):
