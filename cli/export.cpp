@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/export_run.h"
+#include "cli/frame_options.h"
 #include "io/asset_file.h"
 #include "io/container.h"
 #include "io/export/bond_graph.h"
@@ -50,6 +51,7 @@ class ExportCommand final : public Command {
         "kiln cook mug.obj --hulls 16 | kiln export --part hulls -o hulls.obj\n"
         "kiln export wall.h5 -o bonds.json\n"
         "kiln export run.h5 --episode 5 -o five.glb\n"
+        "kiln export run.h5 --from 100 --to 400 --every 2 -o run.pvd\n"
         "kiln export run.h5 --part contacts -o contacts.csv";
     options.input("FILE", input_path_, "An asset or a recording; - or none reads standard input");
     options.output(output_path_, "The file to write (default: standard output)");
@@ -69,8 +71,7 @@ class ExportCommand final : public Command {
     options.value("--episode", "E", chosen_.episode,
                   "This episode alone (default: all in CSV, otherwise the first)",
                   Limits::at_least(0));
-    options.value("--every", "N", chosen_.every, "Keep every N-th stored frame, and the last",
-                  Limits::at_least(1));
+    declare_frame_range(options, chosen_.range);
   }
 
   ExitCode run(Report& report) override {
@@ -78,6 +79,7 @@ class ExportCommand final : public Command {
       throw InputError({output_path_}, "the export would replace its own input",
                        "name another file with -o");
     }
+    check_frame_range(chosen_.range);
     const Input input = Input::with_path(input_path_);
     const FileKind kind = file_kind(input);
     if (kind == FileKind::other) {
@@ -168,9 +170,9 @@ class ExportCommand final : public Command {
   }
 
   Asset read_still_asset(const Input& input) const {
-    if (chosen_.episode || chosen_.every) {
+    if (chosen_.episode || chosen_.range.is_given()) {
       throw InputError({input.name()}, "an asset has no episodes or frames",
-                       "leave out --episode and --every");
+                       "leave out --episode, --from, --to and --every");
     }
     return read_asset(input);
   }

@@ -11,6 +11,8 @@ namespace {
 
 void export_run_table(const RunExcerpt& run, const std::string& part, Output& output,
                       Report& report) {
+  if (run.end_row - run.first_row == 1 && run.range.is_given())
+    kept_frames(run.recording, run.first_row, run.range);  // Refuses an empty range.
   const std::int64_t rows = write_run_table(run, part, output);
   output.commit();
   report.set("episodes", run.end_row - run.first_row);
@@ -35,11 +37,11 @@ void export_run_scene(const RunExcerpt& run, std::string_view format, Output& ou
   output.commit();
   exported.side_files.insert(exported.side_files.begin(), output.name());
   report.set("episode", run.episode(run.first_row));
-  report.set("objects", exported.bodies);
+  report.set("objects", exported.objects);
   report.set("frames", exported.frames);
   report.set("files", exported.side_files);
   print_summary(fmt::format("{}: episode {}, {}, {}", output.name(), run.episode(run.first_row),
-                            counted(exported.bodies, "body", "bodies"),
+                            counted(exported.objects, "object"),
                             counted(exported.frames, "frame")));
 }
 
@@ -54,20 +56,17 @@ void export_run(const Input& input, std::string_view format, const RunExportOpti
   }
   const auto recording = open_recording(input, {.skip_assets = is_table});
   if (!recording->complete()) report.warn({input.name()}, "the run is unfinished");
-  RunExcerpt run{*recording, 0, std::ssize(recording->episodes()), options.every.value_or(1)};
+  RunExcerpt run{*recording, 0, std::ssize(recording->episodes()), options.range};
   if (options.episode) {
     run.first_row = recording->require_row(*options.episode);
     run.end_row = run.first_row + 1;
   }
   const std::vector<Channel>& channels = recording->header().layout.channels;
-  const auto deformable = std::ranges::find_if(channels, [](const Channel& channel) {
-    return channel.path.starts_with("cloths/") || channel.path.starts_with("soft_bodies/") ||
-           channel.path.starts_with("particles/");
-  });
-  if (deformable != channels.end() && options.part.empty()) {
+  const auto deformable = std::ranges::find_if(channels, is_of_deformable);
+  if (is_table && deformable != channels.end() && options.part.empty()) {
     const std::string group = deformable->path.substr(0, deformable->path.rfind('/'));
-    report.warn({input.name()}, "cloths, soft bodies and particles are left out",
-                "write one as CSV with --part " + group + "/position");
+    report.warn({input.name()}, "cloths, soft bodies and particles are not in the table of bodies",
+                "each has a table of its own, such as --part " + group);
   }
   if (is_table) {
     export_run_table(run, options.part.empty() ? "bodies" : options.part, output, report);

@@ -7,6 +7,7 @@
 
 #include "cli/report.h"
 #include "io/file.h"
+#include "io/render/frame_range.h"
 
 namespace kiln {
 
@@ -14,7 +15,7 @@ namespace kiln {
 struct RunExportOptions {
   std::string part;
   std::optional<std::int64_t> episode;
-  std::optional<std::int64_t> every;
+  FrameRange range;
 };
 
 /// `format` is "csv", "glb" or "vtk".

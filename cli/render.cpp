@@ -1,131 +1,152 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "cli/command.h"
+#include "cli/render_options.h"
 #include "io/asset_file.h"
-#include "io/render/asset_picture.h"
-#include "io/render/run_picture.h"
+#include "io/recording.h"
+#include "io/render/gif.h"
+#include "io/render/sheet.h"
 
 namespace kiln {
 namespace {
 
 class RenderCommand final : public Command {
   void declare(Options& options) override {
-    options.summary = "Draw an asset, or a sheet of a recording's frames, as a PNG";
+    options.summary = "Draw an asset or a recording: a PNG, a GIF, or frames for a dataset";
     options.example =
         "kiln render cow.h5 --show hulls -o hulls.png\n"
-        "kiln render run.h5 --frames 12 --size 400x300 -o run.png";
-    options.input("FILE", input_path_, "An asset or a recording; - or none reads standard input");
-    options.output(output_path_, "The PNG to write (default: standard output)");
-    options.choice("--show", part_,
-                   {{"mesh", AssetPart::mesh},
-                    {"hulls", AssetPart::hulls},
-                    {"chunks", AssetPart::chunks},
-                    {"tets", AssetPart::tets}},
-                   "What to draw of an asset (default: its chunks if it has any, or its mesh)");
-    options.value(
-        "--explode", "F", explode_,
-        "Move chunks or hulls out by F times their distance from the middle (default: 0.6 "
-        "for a fractured asset, otherwise 0)",
-        {.low = 0, .high = 100});
-    options.value("--episode", "E", episode_,
-                  "The episode of a recording to draw (default: its first)", Limits::at_least(0));
-    options.value("--frames", "N", frames_, "How many of its frames to draw (default: 9)",
-                  {.low = 1, .high = 1024});
-    options.choice(
-        "--color", coloring_,
-        {{"body", Coloring::body}, {"stress", Coloring::stress}, {"damage", Coloring::damage}},
-        "What colours a recording's chunks (default: body, a colour for each)");
-    options.custom(
-        "--size", "WxH",
-        "The pixels of an asset's picture (default: 960x720), or of each frame (default: 480x360)",
-        [this](const Argument& given) { read_size(given); });
-    options.custom("--view", "X,Y,Z",
-                   "The direction from the subject to the camera (default: 0.55,-1,0.55)",
-                   [this](const Argument& given) {
-                     given.read(picture_.view);
-                     if (picture_.view == Vec3d{}) given.refuse("a direction, such as 0,-1,0.5");
-                   });
-  }
-
-  void read_size(const Argument& given) {
-    const std::vector<Argument> sides = given.split('x');
-    if (sides.size() != 2) given.refuse("a width and a height, such as 640x480");
-    has_size_ = true;
-    sides[0].read(picture_.width, {.low = 16, .high = 8192});
-    sides[1].read(picture_.height, {.low = 16, .high = 8192});
+        "kiln render run.h5 --frames 12 --overlay contacts,bonds -o run.png\n"
+        "kiln render run.h5 --to 240 --speed 0.5 -o run.gif\n"
+        "kiln render run.h5 --eye 3,-4,2 --target 0,0,1 --images color,depth,segmentation -o set/";
+    asked_.declare(options);
   }
 
   ExitCode run(Report& report) override {
-    if (is_same_file(input_path_, output_path_)) {
-      throw InputError({output_path_}, "the picture would replace the input",
+    if (is_same_file(asked_.input_path, asked_.output_path)) {
+      throw InputError({asked_.output_path}, "the picture would replace the input",
                        "give -o another name");
     }
-    const Input input(input_path_);
-    Output output(output_path_);
+    asked_.settle();
+    const Input input = Input::with_path(asked_.input_path);
+    if (asked_.format == RenderFormat::frames) {
+      OutputFolder folder(asked_.output_path);
+      const Film film = film_of(input, report);
+      add_frame_files(film, asked_.images.value_or(ImageKinds{.color = true}), folder);
+      report.set("files", folder.commit());
+      summarise(asked_.output_path, film, film.camera.width, film.camera.height, report);
+    } else {
+      Output output(asked_.output_path);
+      write_one_file(film_of(input, report), output, report);
+    }
+    return ExitCode::done;
+  }
+
+  void write_one_file(const Film& film, Output& output, Report& report) const {
+    std::optional<Image> sheet;
+    if (asked_.format == RenderFormat::gif) {
+      write_gif(film, asked_.speed.value_or(1), output);
+    } else {
+      sheet = draw_sheet(film);
+      output.write(encode_png(*sheet));
+    }
+    output.commit();
+    report.set("files", std::vector{output.name()});
+    summarise(output.name(), film, sheet ? sheet->width : film.camera.width,
+              sheet ? sheet->height : film.camera.height, report);
+  }
+
+  static void summarise(const std::string& name, const Film& film, int width, int height,
+                        Report& report) {
+    report.set("width", width);
+    report.set("height", height);
+    const Camera& camera = film.camera;
+    report.set("camera.eye", camera.eye);
+    report.set("camera.target",
+               camera.eye + camera.axes.forward * length(camera.focus - camera.eye));
+    report.set("camera.fov", 2 * std::atan(camera.width / 2.0 / camera.focal_length));
+    std::string frames;
+    if (film.episode) {
+      Json steps = Json::array();
+      for (const Shot& shot : film.shots) steps.push(shot.step);
+      report.set("episode", *film.episode);
+      report.set("steps", steps);
+      frames = fmt::format("episode {}, {}, ", *film.episode, counted(film.shots.size(), "frame"));
+    }
+    print_summary(fmt::format("{}: {}{} x {} pixels", name, frames, width, height));
+  }
+
+  Film film_of(const Input& input, Report& report) {
     const FileKind kind = file_kind(input);
     if (kind == FileKind::other) {
       throw InputError(
           {input.name()}, "this is neither an asset nor a recording",
           "for a mesh, use kiln cook MESH | kiln render -o FILE; for a scene, kiln simulate");
     }
-    const Image image =
-        kind == FileKind::asset ? picture_of_asset(input) : picture_of_run(input, report);
-    output.write(encode_png(image));
-    output.commit();
-    report.set("width", image.width);
-    report.set("height", image.height);
-    print_summary(fmt::format("{}: {} x {} pixels", output.name(), image.width, image.height));
-    return ExitCode::done;
+    Film film = kind == FileKind::asset ? film_of_asset(input) : film_of_run(input, report);
+    film.has_labels = !asked_.hides_labels;
+    return film;
   }
 
-  Image picture_of_asset(const Input& input) const {
-    if (episode_ || frames_ || coloring_) {
+  Film film_of_asset(const Input& input) const {
+    if (asked_.episode || asked_.frames || asked_.coloring || asked_.range.is_given()) {
       throw InputError({input.name()}, "this is an asset, which has no episodes or frames",
-                       "leave out --episode, --frames and --color");
+                       "leave out --episode, --from, --to, --every, --frames and --color");
+    }
+    if (asked_.format == RenderFormat::gif) {
+      throw InputError({input.name()}, "this is an asset, which does not move",
+                       "draw it as a PNG, or simulate it first");
+    }
+    if (asked_.overlays.contacts || asked_.overlays.stress) {
+      throw InputError({input.name()}, "this is an asset, which has no contacts or stress",
+                       "give --overlay hulls or bonds");
     }
     const Asset asset = read_asset(input);
-    const bool is_fractured = !asset.chunks.empty();
     try {
-      return draw_asset(asset, part_.value_or(is_fractured ? AssetPart::chunks : AssetPart::mesh),
-                        explode_.value_or(is_fractured ? 0.6 : 0), picture_);
+      return asset_film(asset, {asked_.part, asked_.explode, asked_.overlays}, asked_.picture);
     } catch (const InputError& error) {
       throw InputError({input.name()}, error.cause, error.remedy);
     }
   }
 
-  Image picture_of_run(const Input& input, Report& report) const {
-    if (part_ || explode_) {
+  Film film_of_run(const Input& input, Report& report) {
+    if (asked_.part || asked_.explode) {
       throw InputError({input.name()},
                        "this is a recording, and --show and --explode are for assets",
                        "leave them out");
     }
-    const std::unique_ptr<Recording> recording = open_recording(input);
-    const std::vector<std::int64_t>& episodes = recording->episodes();
-    if (episodes.empty()) throw InputError({input.name()}, "the recording holds no episode", "");
-    const std::int64_t episode = episode_.value_or(episodes.front());
-    const std::optional<std::int64_t> row = recording->find_row(episode);
-    if (!row) {
-      throw InputError(
-          {input.name()}, fmt::format("the recording has no episode {}", episode),
-          fmt::format("its first is {}, and its last {}", episodes.front(), episodes.back()));
+    recording_ = open_recording(input);
+    if (!recording_->complete()) report.warn({input.name()}, "the run is unfinished");
+    if (recording_->episodes().empty())
+      throw InputError({input.name()}, "it holds no episodes", "draw another shard");
+    PictureOptions picture = asked_.picture;
+    if (!asked_.has_size) {
+      picture.width = 480;
+      picture.height = 360;
     }
-    const PictureOptions small{.width = 480, .height = 360, .view = picture_.view};
-    FrameSheet sheet = draw_run(*recording, *row, frames_.value_or(9), has_size_ ? picture_ : small,
-                                coloring_.value_or(Coloring::body));
-    report.set("episode", episode);
-    report.set("steps", sheet.steps);
-    return std::move(sheet.image);
+    const std::int64_t row = asked_.episode ? recording_->require_row(*asked_.episode) : 0;
+    return run_film(*recording_, row, run_options(), picture);
   }
 
-  std::string input_path_;
-  std::string output_path_;
-  std::optional<AssetPart> part_;
-  std::optional<double> explode_;
-  std::optional<std::int64_t> episode_;
-  std::optional<int> frames_;
-  std::optional<Coloring> coloring_;
-  PictureOptions picture_;
-  bool has_size_ = false;
+  RunFilmOptions run_options() const {
+    constexpr int sheet_frames = 9;
+    constexpr double gif_frame_rate = 30;
+    RunFilmOptions options{
+        .range = asked_.range,
+        .count = asked_.frames,
+        .skips_rest = asked_.format == RenderFormat::png && !asked_.range.last_step,
+        .coloring = asked_.coloring.value_or(Coloring::body),
+        .overlays = asked_.overlays};
+    if (asked_.frames || asked_.range.every) return options;
+    if (asked_.format == RenderFormat::png) options.count = sheet_frames;
+    if (asked_.format == RenderFormat::gif)
+      options.least_interval = asked_.speed.value_or(1) / gif_frame_rate;
+    return options;
+  }
+
+  RenderOptions asked_;
+  std::unique_ptr<Recording> recording_;
 };
 
 const CommandEntry render_entry("render", make_command<RenderCommand>);

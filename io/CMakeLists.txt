@@ -6,8 +6,9 @@ find_library(DEFLATE_LIBRARY deflate REQUIRED)
 target_link_libraries(kiln_io PRIVATE HDF5::HDF5 ${DEFLATE_LIBRARY})
 
 find_package(PNG REQUIRED)
+find_package(GIF 5.1 REQUIRED)
 find_library(STB_LIBRARY stb REQUIRED)
-target_link_libraries(kiln_io PRIVATE PNG::PNG ${STB_LIBRARY})
+target_link_libraries(kiln_io PRIVATE PNG::PNG GIF::GIF ${STB_LIBRARY})
 
 find_package(yaml-cpp REQUIRED)
 target_link_libraries(kiln_io PRIVATE yaml-cpp)

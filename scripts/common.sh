@@ -4,7 +4,7 @@
 
 build_packages=(
   cmake g++ ninja-build pkg-config
-  libassimp-dev libcli11-dev libdeflate-dev libfmt-dev libhdf5-dev libpng-dev
+  libassimp-dev libcli11-dev libdeflate-dev libfmt-dev libgif-dev libhdf5-dev libpng-dev
   libqhull-dev librandom123-dev libstb-dev libtbb-dev libxxhash-dev libyaml-cpp-dev
   libtinyxml2-dev nlohmann-json3-dev
 )

@@ -21,8 +21,8 @@ constexpr int gltf_index_buffer = 34963;
 struct GltfPrimitive {
   std::map<std::tuple<std::int32_t, std::array<float, 2>, std::array<float, 3>>, std::uint32_t>
       numbers;
-  std::string positions, uvs, normals, indices;
-  Boundsf box = Boundsf::empty();
+  std::vector<Vec3f> positions;
+  std::string uvs, normals, indices;
 
   void add_corner(const ExportModel& model, std::size_t t, int k) {
     const Surface& surface = model.surface;
@@ -33,15 +33,22 @@ struct GltfPrimitive {
         numbers.try_emplace({vertex, uv, {normal.x, normal.y, normal.z}}, numbers.size());
     append_binary(indices, entry->second);
     if (!is_new) return;
-    const Vec3f position = to_y_up(model.mesh.vertices[vertex]);
-    box = merged(box, position);
-    append_binary(positions, position);
+    positions.push_back(to_y_up(model.mesh.vertices[vertex]));
     if (!surface.uvs.empty()) append_binary(uvs, std::array{uv[0], 1 - uv[1]});  // v points down.
     if (!surface.normals.empty()) append_binary(normals, normal);
   }
 };
 
 }  // namespace
+
+void check_glb_size(double size) {
+  if (size <= UINT32_MAX) return;
+  throw InputError(
+      {},
+      fmt::format("the GLB would take {:.1f} GiB, and the format holds at most 4",
+                  size / (1 << 30)),
+      "export an asset as PLY; of a run, keep fewer frames with --every, --from or --to");
+}
 
 GltfBuilder::GltfBuilder() {
   json_["asset"] = {{"version", "2.0"}, {"generator", fmt::format("kiln {}", kiln_version())}};
@@ -66,6 +73,22 @@ std::size_t GltfBuilder::add_floats(std::string_view bytes, std::size_t width, i
                            {"componentType", gltf_float},
                            {"count", bytes.size() / (4 * width)},
                            {"type", width == 1 ? "SCALAR" : fmt::format("VEC{}", width)}});
+}
+
+std::size_t GltfBuilder::add_vectors(const std::vector<Vec3f>& vectors) {
+  Boundsf box = Boundsf::empty();
+  for (const Vec3f& vector : vectors) box = merged(box, vector);
+  const auto& [low, high] = box;
+  const std::size_t accessor = add_floats(bytes_of(vectors), 3, gltf_vertex_buffer);
+  item("accessors", accessor)
+      .update({{"min", {low.x, low.y, low.z}}, {"max", {high.x, high.y, high.z}}});
+  return accessor;
+}
+
+std::size_t GltfBuilder::add_indices(std::string_view bytes) {
+  const std::size_t accessor = add_floats(bytes, 1, gltf_index_buffer);
+  item("accessors", accessor)["componentType"] = gltf_unsigned_int;
+  return accessor;
 }
 
 // glTF allows only PNG and JPEG.
@@ -121,13 +144,8 @@ GltfJson GltfBuilder::add_primitives(const ExportModel& model, const ExportObjec
   }
   GltfJson primitives = GltfJson::array();
   for (const auto& [material, primitive] : by_material) {
-    const auto& [low, high] = primitive.box;
-    const std::size_t positions = add_floats(primitive.positions, 3, gltf_vertex_buffer);
-    item("accessors", positions)
-        .update({{"min", {low.x, low.y, low.z}}, {"max", {high.x, high.y, high.z}}});
-    const std::size_t indices = add_floats(primitive.indices, 1, gltf_index_buffer);
-    item("accessors", indices)["componentType"] = gltf_unsigned_int;
-    GltfJson result = {{"indices", indices}, {"attributes", {{"POSITION", positions}}}};
+    GltfJson result = {{"attributes", {{"POSITION", add_vectors(primitive.positions)}}},
+                       {"indices", add_indices(primitive.indices)}};
     if (!primitive.uvs.empty())
       result["attributes"]["TEXCOORD_0"] = add_floats(primitive.uvs, 2, gltf_vertex_buffer);
     if (!primitive.normals.empty())
@@ -143,9 +161,7 @@ EncodedModel GltfBuilder::encode() && {
   std::string text = json_.dump(-1, ' ', false, GltfJson::error_handler_t::replace);
   text.resize((text.size() + 3) / 4 * 4, ' ');
   const std::size_t size = 28 + text.size() + buffer_.size();
-  if (size > UINT32_MAX)
-    throw InputError({}, "a GLB file holds at most 4 GiB",
-                     "export an asset as PLY, or a run with --every");
+  check_glb_size(static_cast<double>(size));
   std::string& bytes = encoded_.bytes = "glTF";
   append_binary(bytes, std::array{2U, static_cast<std::uint32_t>(size),
                                   static_cast<std::uint32_t>(text.size())});

@@ -16,6 +16,14 @@ using GltfJson = nlohmann::json;
 
 inline Vec3f to_y_up(const Vec3f& v) { return {v.x, v.z, 0 - v.y}; }
 
+template <class T>
+std::string_view bytes_of(const std::vector<T>& items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+}
+
+/// Throws InputError if a file of this many bytes is past the format's 4 GiB.
+void check_glb_size(double size);
+
 class GltfBuilder {
  public:
   GltfBuilder();
@@ -27,6 +35,10 @@ class GltfBuilder {
 
   /// An accessor of floats, `width` to an element.
   std::size_t add_floats(std::string_view bytes, std::size_t width, int target = 0);
+  /// An accessor of a vector for each vertex, with their bounds. They must already be Y up.
+  std::size_t add_vectors(const std::vector<Vec3f>& vectors);
+  /// An accessor of 32-bit vertex numbers.
+  std::size_t add_indices(std::string_view bytes);
   /// Adds the materials and their textures, which keep their order. Returns the first's number.
   std::size_t add_materials(const Surface& surface);
   /// The primitives of an object, one for each material, with their data added.

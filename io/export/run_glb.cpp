@@ -3,9 +3,9 @@
 #include <tuple>
 #include <utility>
 
-#include "io/export/gltf.h"
+#include "io/export/glb_morphs.h"
+#include "io/export/ground_squares.h"
 #include "io/export/run_scene.h"
-#include "io/render/pose_reader.h"
 
 namespace kiln {
 namespace {
@@ -59,15 +59,16 @@ struct BodyTrack {
   std::string rotations;
   std::string scales;  ///< glTF cannot hide a node, so one that is not there shrinks to nothing.
   Posed pose = Posed::identity();
+  std::optional<Posed> first_pose;
   std::size_t hidden_frames = 0;
 
   void add(const std::optional<Posed>& next) {
     if (next) {
       // Of q and -q, the one nearer the last makes every viewer turn the short way.
-      const Quatd last = pose.orientation;
       const Quatd q = next->orientation;
-      const bool is_far = (q.x * last.x) + (q.y * last.y) + (q.z * last.z) + (q.w * last.w) < 0;
+      const bool is_far = dot(q, pose.orientation) < 0;
       pose = {next->position, is_far ? Quatd{-q.x, -q.y, -q.z, -q.w} : q};
+      if (!first_pose) first_pose = pose;
     } else {
       ++hidden_frames;
     }
@@ -79,14 +80,12 @@ struct BodyTrack {
 
 class RunGlb {
  public:
-  explicit RunGlb(const std::vector<float>& times)
-      : times_(gltf_.add_floats(
-            {reinterpret_cast<const char*>(times.data()), times.size() * sizeof(float)}, 1)) {
+  explicit RunGlb(const std::vector<float>& times) : times_(gltf_.add_floats(bytes_of(times), 1)) {
     gltf_.item("accessors", times_).update({{"min", {times.front()}}, {"max", {times.back()}}});
   }
 
   void add_body(const BodyLook& look, const BodyTrack& track) {
-    GltfJson node = posed_node(look.name, look.start);
+    GltfJson node = posed_node(look.name, track.first_pose.value_or(look.start));
     const std::vector<PlacedFigure>& parts = look.parts.figures;
     for (const PlacedFigure& part : parts) {
       if (part.figure->mesh.triangles.empty()) continue;
@@ -106,6 +105,17 @@ class RunGlb {
     animate(number, "rotation", gltf_.add_floats(track.rotations, 4), "LINEAR");
     if (track.hidden_frames > 0)
       animate(number, "scale", gltf_.add_floats(track.scales, 3), "STEP");
+  }
+
+  bool add_deformable(const DeformableLook& look, std::span<const NodePlaces> frames) {
+    const std::optional<std::size_t> mesh = add_morphing_mesh(gltf_, look, frames);
+    if (!mesh) return false;
+    const std::size_t node = gltf_.add("nodes", {{"name", look.name}, {"mesh", *mesh}});
+    gltf_.add_to_scene(node);
+    if (frames.size() == 1) return true;
+    if (!weights_) weights_ = add_morph_weights(gltf_, frames.size());
+    animate(node, "weights", *weights_, "LINEAR");
+    return true;
   }
 
   std::string encode() && {
@@ -137,35 +147,58 @@ class RunGlb {
 
   GltfBuilder gltf_;
   std::size_t times_;
+  std::optional<std::size_t> weights_;  ///< All deformables share them.
   GltfJson animation_ = {{"name", "episode"}};
   std::map<std::tuple<const Figure*, float, float, float>, std::size_t> meshes_;
 };
 
+/// Refuses at once what would fail only after filling the memory.
+void check_animation_size(const RecordedEpisode& episode, std::span<const std::int64_t> frames) {
+  constexpr std::size_t pose_bytes = 7 * sizeof(float);
+  const PosedFrame first = episode.read(frames[0]);
+  std::size_t each = episode.deformables.empty() ? 0 : frames.size() * sizeof(float);
+  for (std::size_t body = 0; body < first.poses.size(); ++body)
+    each += first.poses[body] && !episode.bodies[body].is_static ? pose_bytes : 0;
+  for (const DeformableLook& look : episode.deformables)
+    each += morph_bytes(look, look.surface_places(first).size());
+  check_glb_size(static_cast<double>(each) * static_cast<double>(frames.size()));
+}
+
 }  // namespace
 
 ExportedRun write_run_glb(const RunExcerpt& run, Output& output) {
-  const std::vector<BodyLook> looks = bounded_looks(run);
-  PoseReader reader(run.recording, run.first_row, looks);
+  const std::vector<std::int64_t> frames = kept_frames(run.recording, run.first_row, run.range);
+  RecordedEpisode episode(run.recording, run.first_row);
+  check_animation_size(episode, frames);
+  bound_grounds(episode, frames);
+  const std::vector<BodyLook>& looks = episode.bodies;
   std::vector<BodyTrack> tracks(looks.size());
+  std::vector<std::vector<NodePlaces>> shapes(episode.deformables.size());
   std::vector<float> times;
-  for (std::int64_t index = 0; index < run.recording.frame_count(run.first_row); ++index) {
-    if (!run.keeps(run.first_row, index)) continue;
-    const PosedFrame frame = reader.read(index);
-    const auto time =
-        static_cast<float>(static_cast<double>(frame.step) * run.recording.header().dt);
+  const std::int64_t first_step = step_of_frame(run.recording, run.first_row, frames[0]);
+  for (const std::int64_t index : frames) {
+    const PosedFrame frame = episode.read(index);
+    const auto time = static_cast<float>(static_cast<double>(frame.step - first_step) *
+                                         run.recording.header().dt);
     if (!times.empty() && time <= times.back())
       continue;  // A float may not tell late frames apart.
     times.push_back(time);
     for (std::size_t body = 0; body < looks.size(); ++body) {
       if (!looks[body].is_static) tracks[body].add(frame.poses[body]);
     }
+    for (std::size_t i = 0; i < shapes.size(); ++i)
+      shapes[i].push_back(episode.deformables[i].surface_places(frame));
   }
   RunGlb glb(times);
   ExportedRun exported{.frames = times.size()};
   for (std::size_t body = 0; body < looks.size(); ++body) {
     if (tracks[body].hidden_frames == times.size()) continue;
     glb.add_body(looks[body], std::exchange(tracks[body], {}));
-    ++exported.bodies;
+    ++exported.objects;
+  }
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    if (glb.add_deformable(episode.deformables[i], std::exchange(shapes[i], {})))
+      ++exported.objects;
   }
   output.write(std::move(glb).encode());
   return exported;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <vector>
 
@@ -15,6 +16,7 @@ namespace kiln {
 namespace {
 
 constexpr std::string_view episode_table = "episodes";
+constexpr std::array tensor_parts{"_xx", "_yy", "_zz", "_xy", "_xz", "_yz"};
 
 void write_episode_table(const RunExcerpt& run, CsvWriter& csv) {
   for (const char* title : {"episode", "status", "reason", "steps"}) csv.text(title);
@@ -55,6 +57,13 @@ std::vector<std::size_t> table_channels(const Recording& recording, const std::s
   const auto cadence = [&](std::size_t index) { return channels[index].cadence; };
   const Cadence kept = cadence(std::ranges::max(named, {}, cadence));
   std::erase_if(named, [&](std::size_t index) { return cadence(index) != kept; });
+  // A soft body's finer surface and its cells are not its nodes, so each is a table of its own.
+  const auto is_apart = [&](std::size_t index) {
+    const std::string& path = channels[index].path;
+    return is_of_deformable(channels[index]) &&
+           (path.ends_with("/surface") || path.ends_with("/stress"));
+  };
+  if (!std::ranges::all_of(named, is_apart)) std::erase_if(named, is_apart);
   return named;
 }
 
@@ -69,8 +78,8 @@ class ChannelTable {
         first_(layout_.channels[channels_[0]]) {
     const auto has_same_items = [&](std::size_t index) {
       const Channel& channel = layout_.channels[index];
-      return channel.names == first_.names &&
-             channel.shape.size() > (channel.names.empty() ? 1U : 0U) &&
+      const bool is_list = !channel.names.empty() || is_of_deformable(channel);
+      return channel.names == first_.names && channel.shape.size() > (is_list ? 0U : 1U) &&
              channel.shape[0] == first_.shape[0];
     };
     has_items_ = first_.cadence != Cadence::event && std::ranges::all_of(channels_, has_same_items);
@@ -84,8 +93,10 @@ class ChannelTable {
         write_lines(row, run_.recording.start(row).data);
         continue;
       }
-      for (std::int64_t index = 0; index < run_.recording.frame_count(row); ++index)
-        write_frame(row, index);
+      const FrameSpan span(run_.recording, row, run_.range);
+      for (std::int64_t index = span.first; index < span.end; ++index) {
+        if (first_.cadence == Cadence::event || span.keeps(index)) write_frame(row, index);
+      }
     }
   }
 
@@ -103,10 +114,14 @@ class ChannelTable {
   /// Such as "position_x", "inertia_xy", "bond_health_17" or "effort_elbow".
   std::string title_of(const Channel& channel, std::size_t element) const {
     const std::span<const std::int64_t> shape = item_shape(channel);
-    const bool is_spatial = (names_ != nullptr || channel.cadence == Cadence::event) &&
-                            std::ranges::all_of(shape, [&](std::int64_t extent) {
-                              return extent == (channel.meaning == Meaning::orientation ? 4 : 3);
-                            });
+    const std::string name = channel.path.substr(channel.path.rfind('/') + 1);
+    if (is_of_deformable(channel) && item_elements(channel) == tensor_parts.size())
+      return name + tensor_parts.at(element);
+    const bool is_spatial =
+        (names_ != nullptr || channel.cadence == Cadence::event || is_of_deformable(channel)) &&
+        std::ranges::all_of(shape, [&](std::int64_t extent) {
+          return extent == (channel.meaning == Meaning::orientation ? 4 : 3);
+        });
     const NameList* labels = has_items_ ? nullptr : find_names(layout_, channel.names);
     std::string ending;
     for (std::size_t axis = shape.size(); axis-- > 0;) {
@@ -120,7 +135,7 @@ class ChannelTable {
       if (!is_spatial || axis == 0) ending.insert(0, "_");
       element /= extent;
     }
-    return channel.path.substr(channel.path.rfind('/') + 1) + ending;
+    return name + ending;
   }
 
   void write_titles() {
@@ -142,8 +157,6 @@ class ChannelTable {
     if (first_.cadence == Cadence::event) {
       for (InterludeCursor cursor; run_.recording.read_interlude(row, index, cursor, interlude_);)
         write_lines(row, interlude_.data);
-    } else if (!run_.keeps(row, index)) {
-      return;
     }
     run_.recording.read_frame(row, index, frame_);
     write_lines(row, frame_.data);
@@ -196,6 +209,11 @@ class ChannelTable {
 };
 
 }  // namespace
+
+bool is_of_deformable(const Channel& channel) {
+  return channel.path.starts_with("cloths/") || channel.path.starts_with("soft_bodies/") ||
+         channel.path.starts_with("particles/");
+}
 
 std::int64_t write_run_table(const RunExcerpt& run, const std::string& part, Output& output) {
   CsvWriter csv(output);

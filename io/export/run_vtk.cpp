@@ -1,148 +1,74 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cerrno>
 #include <filesystem>
+#include <functional>
 
+#include "io/export/ground_squares.h"
 #include "io/export/run_scene.h"
-#include "io/export/writers.h"
-#include "io/render/pose_reader.h"
+#include "io/export/vtk_blocks.h"
+#include "io/render/output_folder.h"
 #include "io/xml_text.h"
 
 namespace kiln {
 namespace {
 
-constexpr std::uint8_t vtk_triangle = 5;
-
-void append_base64(std::string& text, std::string_view bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
-    std::uint32_t word = 0;
-    for (std::size_t k = 0; k < count; ++k)
-      word |= std::uint32_t{static_cast<std::uint8_t>(bytes[at + k])} << (16 - (8 * k));
-    for (std::size_t k = 0; k < 4; ++k)
-      text += k <= count ? digits[(word >> (18 - (6 * k))) & 63U] : '=';
-  }
-}
-
-/// One DataArray. Its bytes begin with their own count.
-class VtkArray {
- public:
-  VtkArray(std::string_view name, std::string_view type, int width = 1)
-      : tag_(fmt::format(R"(<DataArray Name="{}" type="{}"{} format="binary">)", name, type,
-                         width > 1 ? fmt::format(R"( NumberOfComponents="{}")", width) : "")) {}
-
-  template <class T>
-  void add(const T& value) {
-    append_binary(bytes_, value);
-  }
-
-  std::string xml() const {
-    std::string counted;
-    append_binary(counted, std::uint64_t{bytes_.size()});
-    std::string text = tag_;
-    append_base64(text, counted + bytes_);
-    return text + "</DataArray>\n";
-  }
-
- private:
-  std::string tag_;
-  std::string bytes_;
+struct VtkBlock {
+  std::string name;
+  std::string file_stem;  ///< Never a user's text, which a file system might not take.
+  std::function<VtkGrid(const PosedFrame&)> grid;
 };
 
-/// The triangles of one frame, in the world.
-class VtkGrid {
- public:
-  void add(const PlacedFigure& part, const Posed& body_pose, std::int32_t body,
-           const Vec3d& velocity) {
-    const Figure& figure = *part.figure;
-    const Posed pose = body_pose * part.pose;
-    for (std::size_t index = 0; index < figure.mesh.triangles.size(); ++index) {
-      for (const std::int32_t corner : figure.mesh.triangles[index])
-        corners_.add(point_count_ + corner);
-      offsets_.add(3 * ++cell_count_);
-      types_.add(vtk_triangle);
-      bodies_.add(body);
-      interior_.add(static_cast<std::uint8_t>(figure.facets[index].cut));
-      velocities_.add(to_float(velocity));
+/// ParaView wants the same blocks at every time, even where one is empty.
+std::vector<VtkBlock> episode_blocks(const RecordedEpisode& episode, const ChunkGauge& gauge) {
+  std::vector<VtkBlock> blocks{
+      {"bodies", "bodies", [&](const PosedFrame& frame) { return body_grid(episode, frame); }}};
+  if (gauge.has_bond_records())
+    blocks.push_back(
+        {"bonds", "bonds", [&](const PosedFrame& frame) { return bond_grid(gauge, frame); }});
+  if (episode.has_contacts()) {
+    blocks.push_back(
+        {"contacts", "contacts", [&](const Frame& frame) { return contact_grid(episode, frame); }});
+  }
+  for (std::size_t index = 0; const DeformableLook& look : episode.deformables) {
+    const std::string stem = fmt::format("{}{}", look.group, index++);
+    if (look.position.is_recorded()) {
+      blocks.push_back({look.path(), stem, [&](const Frame& frame) {
+                          return node_grid(episode.recording, look, frame);
+                        }});
     }
-    for (const Vec3f& vertex : figure.mesh.vertices)
-      points_.add(transform(pose, to_double(vertex)));
-    point_count_ += static_cast<std::int32_t>(figure.mesh.vertices.size());
+    if (look.surface.is_recorded()) {
+      blocks.push_back({look.path() + "/surface", stem + "_surface",
+                        [&](const Frame& frame) { return surface_grid(look, frame); }});
+    }
   }
-
-  std::string xml(bool has_velocities) const {
-    return fmt::format(R"(<?xml version="1.0"?>
-<VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
-<UnstructuredGrid><Piece NumberOfPoints="{}" NumberOfCells="{}">
-<Points>{}</Points>
-<Cells>{}{}{}</Cells>
-<CellData Scalars="body">{}{}{}</CellData>
-</Piece></UnstructuredGrid>
-</VTKFile>
-)",
-                       point_count_, cell_count_, points_.xml(), corners_.xml(), offsets_.xml(),
-                       types_.xml(), bodies_.xml(), interior_.xml(),
-                       has_velocities ? velocities_.xml() : "");
-  }
-
- private:
-  std::int32_t point_count_ = 0;
-  std::int32_t cell_count_ = 0;
-  VtkArray points_{"position", "Float64", 3};
-  VtkArray corners_{"connectivity", "Int32"};
-  VtkArray offsets_{"offsets", "Int32"};
-  VtkArray types_{"types", "UInt8"};
-  VtkArray bodies_{"body", "Int32"};
-  VtkArray interior_{"interior", "UInt8"};
-  VtkArray velocities_{"velocity", "Float32", 3};
-};
-
-std::string frame_grid_xml(const PoseReader& reader, const PosedFrame& frame,
-                           std::span<const BodyLook> looks) {
-  VtkGrid grid;
-  bool has_velocities = false;
-  for (std::size_t body = 0; body < looks.size(); ++body) {
-    if (!frame.poses[body]) continue;
-    const std::optional<Vec3d> velocity = reader.vector_of(looks[body], "bodies/velocity");
-    has_velocities = has_velocities || velocity;
-    for (const PlacedFigure& part : looks[body].parts.figures)
-      grid.add(part, *frame.poses[body], reader.column_of(looks[body]), velocity.value_or(Vec3d{}));
-  }
-  return grid.xml(has_velocities);
+  return blocks;
 }
 
 }  // namespace
 
 ExportedRun write_run_vtk(const RunExcerpt& run, Output& output) {
-  const std::vector<BodyLook> looks = bounded_looks(run);
-  PoseReader reader(run.recording, run.first_row, looks);
+  const std::vector<std::int64_t> frames = kept_frames(run.recording, run.first_row, run.range);
+  RecordedEpisode episode(run.recording, run.first_row);
+  bound_grounds(episode, frames);
+  const ChunkGauge gauge(episode);
+  const std::vector<VtkBlock> blocks = episode_blocks(episode, gauge);
   const std::filesystem::path path = output.name();
-  const std::string folder = path.stem().string() + "_frames";
-  std::error_code error;
-  std::filesystem::create_directory(path.parent_path() / folder, error);
-  if (error)
-    throw_file_error(path.parent_path() / folder, "write",
-                     error == std::errc::file_exists ? ENOTDIR : error.value());
+  const std::filesystem::path folder_name = path.stem().string() + "_frames";
+  OutputFolder folder(path.parent_path() / folder_name);
 
-  ExportedRun exported{.bodies = looks.size()};
   output.write(
       "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n");
-  for (std::int64_t index = 0; index < run.recording.frame_count(run.first_row); ++index) {
-    if (!run.keeps(run.first_row, index)) continue;
-    const PosedFrame frame = reader.read(index);
-    const std::string name = fmt::format("{}/{:06}.vtu", folder, exported.frames++);
-    Output file(exported.side_files.emplace_back(path.parent_path() / name));
-    file.write(frame_grid_xml(reader, frame, looks));
-    file.commit();
-    output.write(fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n",
-                             static_cast<double>(frame.step) * run.recording.header().dt,
-                             xml_text(name)));
+  for (std::size_t number = 0; number < frames.size(); ++number) {
+    const PosedFrame frame = episode.read(frames[number]);
+    for (std::size_t part = 0; const VtkBlock& block : blocks) {
+      const std::string file = folder_name / folder.add_numbered(block.file_stem, number, "vtu",
+                                                                 block.grid(frame).xml());
+      output.write(fmt::format("<DataSet timestep=\"{}\" part=\"{}\" name=\"{}\" file=\"{}\"/>\n",
+                               frame.time, part++, xml_text(block.name), xml_text(file)));
+    }
   }
   output.write("</Collection>\n</VTKFile>\n");
-  return exported;
+  return {episode.bodies.size() + episode.deformables.size(), frames.size(), folder.commit()};
 }
 
 }  // namespace kiln

@@ -23,7 +23,9 @@ class FigureCache {
     auto& figure = shapes_[{shape.type, shape.geometry, x, y, z, shape.margin}];
     if (!figure) {
       const Lines lines = shape.type == ShapeType::mesh ? Lines::none : Lines::creases;
-      figure = std::make_shared<Figure>(shape_mesh(geometry, shape), lines);
+      const auto made = std::make_shared<Figure>(shape_mesh(geometry, shape), lines);
+      if (shape.type == ShapeType::sphere) made->balls = {{.radius = shape.margin}};
+      figure = made;
     }
     return figure;
   }
@@ -96,9 +98,10 @@ ChunkRecords chunk_records(const EpisodeDraft& draft, const BodyPlan& plan, std:
     records.lineage.push_back(chunk);
   }
   const std::int32_t support = records.lineage.back();
+  records.centroid = chunks[support].centroid;
   for (std::int32_t index = chunks[support].first_bond; index != no_bond;) {
-    records.bonds.push_back(index);
     const BondParams& bond = params.bonds[body.bonds.first + index];
+    records.bonds.push_back({index, bond.centroid});
     index = bond.chunk_a == support ? bond.next_of_a : bond.next_of_b;
   }
   return records;
@@ -108,6 +111,7 @@ BodyLook character_look(const EpisodeDraft& draft, std::int32_t column, const Co
                         FigureCache& cache) {
   const BodyParams& body = draft.episode.params.bodies[column];
   BodyLook look{.name = draft.model.body_names[column],
+                .number = column,
                 .start = {body.position, to_double(body.orientation)},
                 .parts = collider_parts(draft, body.colliders, cache)};
   look.parts.figures.front().color = color;
@@ -125,6 +129,7 @@ BodyLook wheel_look(const EpisodeDraft& draft, std::size_t index, FigureCache& c
   };
   const float r = wheel.radius;
   return {.name = draft.model.wheel_names[index],
+          .number = static_cast<std::int32_t>(draft.model.body_names.size() + index),
           .parts = {.figures = {part(ShapeType::cylinder, {r, r, 0.5F * wheel.width}, tyre_color),
                                 part(ShapeType::box, {0.7F * r, 0.12F * r, 0.55F * wheel.width},
                                      static_body_color)}},
@@ -150,9 +155,11 @@ void add_link_looks(const EpisodeDraft& draft, FigureCache& cache, std::size_t& 
   for (const RobotPlan& robot : draft.plan.robots) {
     for (const DescribedLink& link : robot.description->links) {
       const BodyParams& body = draft.episode.params.bodies[column];
-      BodyLook look{.name = draft.model.body_names[column++],
+      BodyLook look{.name = draft.model.body_names[column],
+                    .number = column,
                     .start = {body.position, to_double(body.orientation)},
                     .parts = link_parts(draft, link, cache)};
+      ++column;
       if (link.shapes.empty()) continue;
       const Color color = distinct_color(colors_used++);
       for (PlacedFigure& placed : look.parts.figures) placed.color = color;
@@ -163,8 +170,8 @@ void add_link_looks(const EpisodeDraft& draft, FigureCache& cache, std::size_t& 
 
 }  // namespace
 
-std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
-  const SceneModel built = build_model(scene);
+std::vector<BodyLook> body_looks(const Scene& scene, const SceneModel& built, std::int64_t episode,
+                                 bool with_colliders) {
   const EpisodeDraft draft{scene,       built.model,
                            *built.plan, built.sample_keys,
                            episode,     draw_episode(scene, built, episode)};
@@ -180,6 +187,7 @@ std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
       if (body.type == BodyType::absent) continue;
       BodyLook& look = looks.emplace_back(BodyLook{
           .name = draft.model.body_names[column],
+          .number = column,
           .is_static = body.type == BodyType::fixed,
           .start = {body.position, to_double(body.orientation)},
           .parts = settings.has(keys.asset) ? asset_parts(draft, plan, column, cache)
@@ -196,6 +204,10 @@ std::vector<BodyLook> body_looks(const Scene& scene, std::int64_t episode) {
   for (const CharacterPlan& plan : draft.plan.characters) {
     looks.push_back(
         character_look(draft, plan.columns.first, distinct_color(colors_used++), cache));
+  }
+  for (BodyLook& look : looks) {
+    const Range& colliders = draft.episode.params.bodies[look.number].colliders;
+    if (with_colliders) look.colliders = collider_parts(draft, colliders, cache).figures;
   }
   for (std::size_t wheel = 0; wheel < draft.model.wheel_names.size(); ++wheel) {
     looks.push_back(wheel_look(draft, wheel, cache));

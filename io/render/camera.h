@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "core/vector.h"
@@ -9,7 +10,10 @@ namespace kiln {
 struct PictureOptions {
   int width = 960;
   int height = 720;
-  Vec3d view{0.55, -1, 0.55};  ///< From the subject towards the camera.
+  Vec3d view{0.55, -1, 0.55};  ///< From the subject towards the camera, unless `eye` is given.
+  std::optional<Vec3d> eye;
+  std::optional<Vec3d> target;          ///< The point in the middle of the picture.
+  std::optional<double> field_of_view;  ///< Across the width [rad].
 };
 
 /// Unit vectors at right angles. `right` is level unless the view is straight up or down.
@@ -34,7 +38,8 @@ struct Camera {
   double focus_radius = 0;
 };
 
-/// The camera that stands as close to the points as lets it see them all.
+/// The camera of `options`. Without an eye, it stands as close as lets it see all the points.
+/// Throws InputError if the eye is at the target.
 Camera frame_points(std::span<const Vec3d> points, const PictureOptions& options);
 
 }  // namespace kiln

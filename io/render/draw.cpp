@@ -1,20 +1,15 @@
-// Two passes over each band of rows: find the nearest triangle at every sample, then shade it.
 #include "io/render/draw.h"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/hash.h"
-#include "core/threads.h"
 #include "io/render/lighting.h"
-#include "io/render/raster.h"
+#include "io/render/sight.h"
+#include "io/render/strokes.h"
 
 namespace kiln {
 namespace {
-
-constexpr int band_rows = 32;
-constexpr double near_depth = 0.01;  // In focus radii.
 
 constexpr Color backdrop_color{0.80f, 0.83f, 0.87f};
 constexpr Color ground_color{0.66f, 0.665f, 0.67f};
@@ -23,39 +18,26 @@ constexpr Color fault_color{0.75f, 0.03f, 0.04f};
 
 Color mixed(const Color& a, const Color& b, float share_of_b) { return a + (b - a) * share_of_b; }
 
-struct NearestTriangle {
-  float inverse_depth = 0;
-  std::int32_t triangle = -1;
-};
-
 class StagePainter {
  public:
   StagePainter(const Stage& stage, const Camera& camera)
       : camera_(camera),
         scenery_(stage, camera),
         lighting_(scenery_, camera),
-        columns_(camera.width * samples_across),
-        focal_length_(camera.focal_length * samples_across),
-        middle_{(columns_ - 1) / 2.0, (camera.height * samples_across - 1) / 2.0, 0},
+        sight_(scenery_, camera, samples_across),
         grid_step_(std::pow(10.0, std::floor(std::log10(camera.focus_radius * 0.8))) /
-                   camera.focus_radius) {
-    for (const Vec3d& vertex : scenery_.mesh.vertices) {
-      seen_.push_back(camera.axes.project(vertex - scenery_.eye));
-      on_screen_.push_back(to_screen(seen_.back()));
-    }
-  }
+                   camera.focus_radius) {}
 
   void paint_rows(Image& image, int top, int bottom) const {
-    const std::vector<NearestTriangle> nearest =
-        find_nearest(top * samples_across, bottom * samples_across);
+    const std::vector<Sighting> seen = sight_.look(top * samples_across, bottom * samples_across);
     for (int y = top; y < bottom; ++y) {
       for (int x = 0; x < image.width; ++x) {
         Color sum{};
         for (int sample = 0; sample < samples_per_pixel; ++sample) {
           const int column = x * samples_across + sample % samples_across;
           const int row = y * samples_across + sample / samples_across;
-          sum +=
-              shade(column, row, sample, nearest[(row - top * samples_across) * columns_ + column]);
+          sum += shade(column, row, sample,
+                       seen[(row - top * samples_across) * sight_.columns() + column]);
         }
         image.at(x, y) = to_pixel(sum / samples_per_pixel);
       }
@@ -63,63 +45,21 @@ class StagePainter {
   }
 
  private:
-  /// The sample's column and row, and the inverse depth, which is linear on the screen.
-  Vec3d to_screen(const Vec3d& seen) const {
-    return middle_ + Vec3d{focal_length_ * seen.x, -focal_length_ * seen.y, 1} / seen.z;
-  }
-
-  /// The corners on the screen of the part of a triangle that lies beyond the near plane.
-  int clip_to_screen(const Triangle& triangle, std::array<Vec3d, 4>& corners) const {
-    int count = 0;
-    for (int corner = 0; corner < 3; ++corner) {
-      const Vec3d& a = seen_[triangle[corner]];
-      const Vec3d& b = seen_[triangle[(corner + 1) % 3]];
-      if (a.z >= near_depth) corners[count++] = on_screen_[triangle[corner]];
-      if ((a.z >= near_depth) != (b.z >= near_depth)) {
-        corners[count++] = to_screen(a + (b - a) * ((near_depth - a.z) / (b.z - a.z)));
-      }
-    }
-    return count;
-  }
-
-  std::vector<NearestTriangle> find_nearest(int top, int bottom) const {
-    std::vector<NearestTriangle> nearest(static_cast<std::size_t>(bottom - top) * columns_);
-    std::array<Vec3d, 4> corners{};
-    for (std::int32_t index = 0; index < std::ssize(scenery_.mesh.triangles); ++index) {
-      const Triangle& triangle = scenery_.mesh.triangles[index];
-      if (scenery_.is_cut_away(index, scenery_.mesh.vertices[triangle[0]] - scenery_.eye)) continue;
-      const int count = clip_to_screen(triangle, corners);
-      for (int corner = 2; corner < count; ++corner) {
-        rasterise(corners[0], corners[corner - 1], corners[corner], columns_, top, bottom,
-                  [&](int x, int y, float inverse_depth) {
-                    NearestTriangle& here = nearest[(y - top) * columns_ + x];
-                    if (inverse_depth > here.inverse_depth) here = {inverse_depth, index};
-                  });
-      }
-    }
-    return nearest;
-  }
-
-  Color shade(int column, int row, int sample, const NearestTriangle& nearest) const {
-    const ViewAxes& axes = camera_.axes;
-    const Vec3d ray = axes.forward + axes.right * ((column - middle_.x) / focal_length_) -
-                      axes.up * ((row - middle_.y) / focal_length_);
-    const std::uint64_t noise = mix_bits(static_cast<std::uint64_t>(row) * columns_ + column);
-
-    // A flat mesh that lies in the ground is drawn in front of it.
-    double depth = nearest.triangle < 0 ? std::numeric_limits<double>::infinity()
-                                        : 0.9999 / nearest.inverse_depth;
-    const Ground* ground = nullptr;
-    for (const Ground& each : scenery_.grounds) {
-      const double distance = dot(each.point - scenery_.eye, each.normal) / dot(ray, each.normal);
-      if (distance > 0 && distance < depth) {
-        depth = distance;
-        ground = &each;
-      }
-    }
-    if (ground != nullptr) return shade_ground(*ground, ray, depth, sample, noise);
-    if (nearest.triangle < 0) return backdrop_color;
-    return shade_triangle(nearest.triangle, ray, 1.0 / nearest.inverse_depth, sample, noise);
+  Color shade(int column, int row, int sample, const Sighting& seen) const {
+    if (seen.kind == Sighting::nothing) return backdrop_color;
+    const Vec3d ray = sight_.ray(column, row);
+    const std::uint64_t noise =
+        mix_bits(static_cast<std::uint64_t>(row) * sight_.columns() + column);
+    const double depth = 1.0 / seen.inverse_depth;
+    if (seen.kind == Sighting::ground)
+      return shade_ground(scenery_.grounds[seen.index], ray, depth, sample, noise);
+    if (seen.kind == Sighting::triangle)
+      return shade_triangle(seen.index, ray, depth, sample, noise);
+    const Scenery::PlacedBall& ball = scenery_.balls[seen.index];
+    const Vec3d point = scenery_.eye + ray * depth;
+    const Vec3d outward = point - ball.center;
+    const Vec3d normal = normalized(length_squared(outward) > 0 ? outward : -ray);
+    return scaled(ball.placed->color, lighting_.light_at(point, normal, normal, sample, noise));
   }
 
   Color shade_ground(const Ground& ground, const Vec3d& ray, double depth, int sample,
@@ -165,6 +105,7 @@ class StagePainter {
     const bool is_back = dot(area_normal, ray) > 0;
 
     Color color = placed->figure->paint_at(source, share).value_or(placed->color);
+    if (!placed->figure->facet_colors.empty()) color = placed->figure->facet_colors[source];
     if (facet.cut) color = mixed(color, cut_color, 0.38f);
     if ((near_edges & facet.lines) != 0) color = color * 0.45f;
     if (placed->marks_faults && is_back) color = mixed(color, fault_color, 0.6f);
@@ -185,12 +126,8 @@ class StagePainter {
   const Camera& camera_;
   Scenery scenery_;
   Lighting lighting_;
-  int columns_;  ///< This and the next two count samples, not pixels.
-  double focal_length_;
-  Vec3d middle_;
-  double grid_step_;         ///< A power of ten of metres, in focus radii.
-  std::vector<Vec3d> seen_;  ///< The vertices along the camera's axes.
-  std::vector<Vec3d> on_screen_;
+  Sight sight_;
+  double grid_step_;  ///< A power of ten of metres, in focus radii.
 };
 
 }  // namespace
@@ -198,10 +135,8 @@ class StagePainter {
 Image draw_stage(const Stage& stage, const Camera& camera) {
   const StagePainter painter(stage, camera);
   Image image(camera.width, camera.height);
-  parallel_for((camera.height + band_rows - 1) / band_rows, [&](std::size_t band) {
-    const int top = static_cast<int>(band) * band_rows;
-    painter.paint_rows(image, top, std::min(top + band_rows, camera.height));
-  });
+  for_each_band(camera, [&](int top, int bottom) { painter.paint_rows(image, top, bottom); });
+  draw_strokes(stage, camera, image);
   return image;
 }
 

@@ -20,6 +20,11 @@ struct Facet {
   bool cut = false;                ///< Drawn paler than the outer surface.
 };
 
+struct Ball {
+  Vec3d center{};
+  double radius = 0;
+};
+
 /// Which edges get a line.
 enum class Lines { none, creases, between_faces, all };
 
@@ -34,7 +39,9 @@ struct Figure {
   std::optional<Color> paint_at(std::int32_t triangle, const Vec3f& weights) const;
 
   Mesh mesh;
-  std::vector<Facet> facets;  ///< One for each triangle.
+  std::vector<Facet> facets;        ///< One for each triangle.
+  std::vector<Color> facet_colors;  ///< Empty, or they replace every other colour.
+  std::vector<Ball> balls;          ///< If there are any, they are drawn in place of the mesh.
   Surface surface;
   std::vector<std::optional<Image>> textures;  ///< Those of `surface`, decoded.
 };
@@ -43,6 +50,7 @@ struct PlacedFigure {
   std::shared_ptr<const Figure> figure;
   Posed pose = Posed::identity();
   Color color{};
+  std::int32_t segment = 0;   ///< Its number in a segmentation image.
   bool marks_faults = false;  ///< Open edges and the backs of triangles are drawn red.
   bool cutaway = false;       ///< The backs of triangles are left out, so a room can be seen into.
 };
@@ -51,11 +59,22 @@ struct PlacedFigure {
 struct Ground {
   Vec3d point{};
   Vec3d normal{0, 0, 1};
+  std::int32_t segment = 0;
+};
+
+/// A line of an overlay, or a dot if its ends are one point.
+struct Stroke {
+  Vec3d from{};
+  Vec3d to{};
+  Color color{};
+  float width = 1;           ///< In pixels of a picture 480 wide.
+  float hidden_opacity = 1;  ///< Where it lies behind a surface.
 };
 
 struct Stage {
   std::vector<PlacedFigure> figures;
   std::vector<Ground> grounds;
+  std::vector<Stroke> strokes;
 };
 
 /// Colours for which nearby indices look different.

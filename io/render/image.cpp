@@ -35,6 +35,22 @@ void blend_rectangle(Image& image, int left, int top, int right, int bottom, con
   }
 }
 
+std::string png_bytes(const void* pixels, int width, int height, png_uint_32 format) {
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  png.width = static_cast<png_uint_32>(width);
+  png.height = static_cast<png_uint_32>(height);
+  png.format = format;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+  std::string bytes(size, '\0');
+  // With valid sizes and room for the worst case, only an allocation can fail.
+  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, pixels, 0, nullptr) == 0) {
+    throw std::bad_alloc();
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
 }  // namespace
 
 Pixel to_pixel(const Color& color) {
@@ -62,9 +78,8 @@ void paste(Image& image, const Image& part, int x, int y) {
   }
 }
 
-void draw_label(Image& image, const std::string& text) {
+void draw_label(Image& image, const std::string& text, int top) {
   constexpr std::size_t max_corners_per_letter = 64;
-  constexpr int letter_height = 8;
   constexpr int padding = 3;
   std::string letters = text;
   std::ranges::replace_if(letters, [](char c) { return c < ' ' || c > '~'; }, '?');
@@ -72,33 +87,23 @@ void draw_label(Image& image, const std::string& text) {
   const int strokes = stb_easy_font_print(padding, padding, letters.data(), nullptr, corners.data(),
                                           static_cast<int>(corners.size() * sizeof(FontCorner)));
   const int width = stb_easy_font_width(letters.data()) + 2 * padding;
-  const int scale = std::clamp(image.width / width, 1, 1 + (image.width + 300) / 700);
-  blend_rectangle(image, 0, 0, width * scale, (letter_height + 2 * padding) * scale, {1, 1, 1},
-                  0.6f);
+  const int scale = std::clamp(image.width / width, 1, label_scale(image.width));
+  blend_rectangle(image, 0, top, width * scale, top + label_height * scale, {1, 1, 1}, 0.6f);
   const auto place = [&](float coordinate) { return static_cast<int>(coordinate) * scale; };
   for (int stroke = 0; stroke < strokes; ++stroke) {
     const FontCorner& low = corners[4 * stroke];
     const FontCorner& high = corners[4 * stroke + 2];
-    blend_rectangle(image, place(low.x), place(low.y), place(high.x), place(high.y),
+    blend_rectangle(image, place(low.x), top + place(low.y), place(high.x), top + place(high.y),
                     {0.03f, 0.035f, 0.05f}, 1);
   }
 }
 
 std::string encode_png(const Image& image) {
-  png_image png{};
-  png.version = PNG_IMAGE_VERSION;
-  png.width = static_cast<png_uint_32>(image.width);
-  png.height = static_cast<png_uint_32>(image.height);
-  png.format = PNG_FORMAT_RGB;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::string bytes(size, '\0');
-  // With valid sizes and room for the worst case, only an allocation can fail.
-  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) ==
-      0) {
-    throw std::bad_alloc();
-  }
-  bytes.resize(size);
-  return bytes;
+  return png_bytes(image.pixels.data(), image.width, image.height, PNG_FORMAT_RGB);
+}
+
+std::string encode_grey_png(std::span<const std::uint16_t> levels, int width, int height) {
+  return png_bytes(levels.data(), width, height, PNG_FORMAT_LINEAR_Y);
 }
 
 std::optional<Image> decode_image(std::span<const std::uint8_t> bytes) {

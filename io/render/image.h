@@ -35,10 +35,16 @@ struct Image {
 /// Copies `part`, which must fit, with its top left corner at (x, y).
 void paste(Image& image, const Image& part, int x, int y);
 
-/// Writes a line of ASCII on a pale tag in the top left corner.
-void draw_label(Image& image, const std::string& text);
+/// How many times its least size a label is, on a picture this wide.
+inline int label_scale(int width) { return 1 + (width + 300) / 700; }
+inline constexpr int label_height = 14;  ///< At its least size.
+
+/// Writes a line of ASCII on a pale tag at the left edge, from the row `top` down.
+void draw_label(Image& image, const std::string& text, int top = 0);
 
 std::string encode_png(const Image& image);
+/// One 16-bit channel.
+std::string encode_grey_png(std::span<const std::uint16_t> levels, int width, int height);
 
 /// Reads PNG, JPEG, BMP or TGA. Gives nothing for other data, or above 64 million pixels.
 std::optional<Image> decode_image(std::span<const std::uint8_t> bytes);

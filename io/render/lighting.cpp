@@ -49,6 +49,21 @@ void ShadowMap::draw(const Scenery& scenery) {
       nearest = min(nearest, depth);
     });
   }
+  for (const Ball& ball : scenery.balls) draw_ball(ball);
+}
+
+void ShadowMap::draw_ball(const Ball& ball) {
+  const Vec3d center = to_map(ball.center);
+  const double radius = ball.radius * size_ / (2 * shadow_reach);
+  const int right = next_whole(center.x + radius, 0, size_);
+  const int bottom = next_whole(center.y + radius, 0, size_);
+  for (int y = next_whole(center.y - radius, 0, size_); y < bottom; ++y) {
+    for (int x = next_whole(center.x - radius, 0, size_); x < right; ++x) {
+      const double bulge = radius * radius - length_squared(Vec3d{x - center.x, y - center.y, 0});
+      float& nearest = depth_[y * size_ + x];
+      if (bulge > 0) nearest = min(nearest, static_cast<float>(center.z - sqrt(bulge)));
+    }
+  }
 }
 
 float ShadowMap::light_at(const Vec3d& point, const Vec3d& plane, const Vec3d& normal,

@@ -28,6 +28,7 @@ class ShadowMap {
 
  private:
   Vec3d to_map(const Vec3d& point) const;
+  void draw_ball(const Ball& ball);
 
   ViewAxes axes_;
   int size_;

@@ -6,6 +6,13 @@
 
 namespace kiln {
 
+/// The least whole number that is not below `value`, kept within [low, high].
+inline int next_whole(double value, int low, int high) {
+  const double inside = clamp<double>(value, low, high);
+  const auto whole = static_cast<int>(inside);
+  return whole < inside ? whole + 1 : whole;
+}
+
 /// Calls `visit(x, y, z)` for each whole (x, y) within a triangle, for x in [0, width) and y in
 /// [top, bottom). z is interpolated linearly. Triangles that share an edge leave no gap.
 template <class Visit>
@@ -13,11 +20,6 @@ void rasterise(Vec3d a, Vec3d b, Vec3d c, int width, int top, int bottom, Visit 
   if (b.y < a.y) std::swap(a, b);
   if (c.y < b.y) std::swap(b, c);
   if (b.y < a.y) std::swap(a, b);
-  const auto next_whole = [](double value, int low, int high) {
-    const double inside = clamp<double>(value, low, high);
-    const auto whole = static_cast<int>(inside);
-    return whole < inside ? whole + 1 : whole;
-  };
   const int first_row = next_whole(a.y, top, bottom);
   const int end_row = next_whole(c.y, top, bottom);
   for (int y = first_row; y < end_row; ++y) {

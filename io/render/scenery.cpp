@@ -9,10 +9,15 @@ Scenery::Scenery(const Stage& stage, const Camera& camera) {
   eye = local(camera.eye);
   for (const Ground& ground : stage.grounds) {
     if (dot(camera.eye - ground.point, ground.normal) > 0) {
-      grounds.push_back({local(ground.point), ground.normal});
+      grounds.push_back({local(ground.point), ground.normal, ground.segment});
     }
   }
   for (const PlacedFigure& placed : stage.figures) {
+    for (const Ball& ball : placed.figure->balls) {
+      const Vec3d center = local(transform(placed.pose, ball.center));
+      balls.push_back({{center, ball.radius / camera.focus_radius}, &placed});
+    }
+    if (!placed.figure->balls.empty()) continue;
     const auto first = static_cast<std::int32_t>(mesh.vertices.size());
     for (const Vec3f& vertex : placed.figure->mesh.vertices) {
       mesh.vertices.push_back(local(transform(placed.pose, to_double(vertex))));

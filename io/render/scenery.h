@@ -8,8 +8,8 @@
 
 namespace kiln {
 
-/// All of a stage's triangles in one mesh. Its origin is the camera's focus and its unit the focus
-/// radius, so one set of tolerances serves at any scale.
+/// All of a stage's triangles in one mesh, and its balls. The origin is the camera's focus and the
+/// unit the focus radius, so one set of tolerances serves at any scale.
 struct Scenery {
   Scenery(const Stage& stage, const Camera& camera);
 
@@ -24,7 +24,12 @@ struct Scenery {
     std::int32_t triangle;
   };
 
+  struct PlacedBall : Ball {
+    const PlacedFigure* placed = nullptr;
+  };
+
   Meshd mesh;
+  std::vector<PlacedBall> balls;
   std::vector<Source> sources;  ///< One for each triangle.
   std::vector<Ground> grounds;  ///< Those that face the eye.
   Vec3d eye;

@@ -35,6 +35,22 @@ joints:
   pivot: {type: hinge, bodies: [world, bob], anchor: [0, 3, 2], axis: [0, 1, 0]}
 """
 
+# A cloth, a soft body, a block of water, and a jet that has not yet emitted all its particles.
+EVERY_DEFORMABLE = """
+steps: 6
+record: {every: 2}
+bodies:
+  ground: {type: static, shape: plane}
+cloths:
+  sheet: {grid: {size: [0.4, 0.4], vertices: [5, 4]}, position: [0, 0, 0.3], pin: [0, 4]}
+soft_bodies:
+  jelly: {shape: {type: box, size: 0.2}, resolution: 0.1, material: {young: 3e4},
+          position: [0.5, 0, 0.1], record: [stress]}
+particles:
+  water: {shape: {type: box, size: 0.15}, position: [-0.5, 0, 0.1], spacing: 0.05}
+  jet: {emitter: {radius: 0.05, speed: 1, duration: 0.3}, position: [0, 0.5, 0.3], spacing: 0.05}
+"""
+
 
 def edited(source: Path, name: str) -> h5py.File:
     """Opens a copy of a recording for writing."""

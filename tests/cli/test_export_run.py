@@ -2,6 +2,7 @@
 
 import csv
 import json
+import struct
 import subprocess
 from xml.etree import ElementTree
 
@@ -9,11 +10,36 @@ import h5py
 import meshio
 import numpy as np
 from harness import KilnTest
-from run_scenes import DROP, EVERY_SYSTEM
+from run_scenes import DROP, EVERY_DEFORMABLE, EVERY_SYSTEM
 
 
 def enclosed_volume(corners):
     return np.linalg.det(corners).sum() / 6
+
+
+class Glb:
+    """The JSON of a GLB file, and its accessors as arrays."""
+
+    def __init__(self, path):
+        data = path.read_bytes()
+        (size,) = struct.unpack_from("<I", data, 12)
+        self.json, self.buffer = json.loads(data[20:20 + size]), data[28 + size:]
+
+    def floats(self, number):
+        view = self.json["bufferViews"][self.json["accessors"][number]["bufferView"]]
+        return np.frombuffer(self.buffer, "<f4", view["byteLength"] // 4, view["byteOffset"])
+
+    def morphed(self, name):
+        """A node's vertices at each key of its animation, with Z up."""
+        nodes, animation = self.json["nodes"], self.json["animations"][0]
+        number = [node["name"] for node in nodes].index(name)
+        (channel,) = [each for each in animation["channels"] if each["target"]["node"] == number]
+        (shape,) = self.json["meshes"][nodes[number]["mesh"]]["primitives"]
+        targets = np.array([self.floats(target["POSITION"]) for target in shape["targets"]])
+        weights = self.floats(animation["samplers"][channel["sampler"]]["output"])
+        first = self.floats(shape["attributes"]["POSITION"])
+        flat = first + weights.reshape(-1, len(targets)) @ targets
+        return flat.reshape(len(flat), -1, 3)[..., [0, 2, 1]] * [1, -1, 1]
 
 
 class ExportRunTest(KilnTest):
@@ -26,6 +52,11 @@ class ExportRunTest(KilnTest):
         text = self.kiln("export", "run.h5", *options).stdout.decode()
         titles, *rows = csv.reader(text.splitlines(), strict=True)
         return dict(zip(titles, map(np.array, zip(*rows, strict=True)), strict=True))
+
+    def block(self, name, number):
+        """One block of run.pvd at one of its times."""
+        sets = ElementTree.parse(self.folder / "run.pvd").findall(f".//DataSet[@name='{name}']")
+        return meshio.read(self.folder / sets[number].get("file"))
 
     def assert_columns(self, table, name, stored):
         columns = np.stack([table[f"{name}_{axis}"] for axis in "xyzw"[: stored.shape[-1]]], -1)
@@ -77,7 +108,7 @@ class ExportRunTest(KilnTest):
     def test_vtk_has_a_grid_for_each_frame(self):
         run = self.record(EVERY_SYSTEM)
         self.kiln("export", "run.h5", "--every", 10, "-o", "a&b.pvd")
-        sets = ElementTree.parse(self.folder / "a&b.pvd").findall(".//DataSet")
+        sets = ElementTree.parse(self.folder / "a&b.pvd").findall(".//DataSet[@name='bodies']")
         frames = [0, 10, 20, 23]
         self.assertEqual([float(s.get("timestep")) for s in sets], list(run["frames/time"][frames]))
         for frame, entry in zip(frames, sets):
@@ -90,6 +121,68 @@ class ExportRunTest(KilnTest):
             velocities = grid.cell_data["velocity"][0]
             np.testing.assert_array_equal(velocities, run["bodies/velocity"][frame][body])
 
+    def test_vtk_has_the_bonds_and_contacts_of_each_frame(self):
+        run = self.record(EVERY_SYSTEM, "--set", "record.every=1")
+        step = int(run["contacts/step"][0])
+        self.kiln("export", "run.h5", "--from", step - 1, "--to", step, "-o", "run.pvd")
+        rows = run["contacts/step"][:] == step
+        contacts = self.block("contacts", 1)
+        np.testing.assert_array_equal(contacts.points, run["contacts/position"][rows])
+        np.testing.assert_array_equal(contacts.point_data["impulse"], run["contacts/impulse"][rows])
+        for number, frame in enumerate((step - 1, step)):
+            bonds = self.block("bonds", number).cell_data
+            whole = np.flatnonzero(run["destructibles/slab/bond_health"][frame])
+            self.assertEqual(sorted(bonds["bond"][0]), list(whole.repeat(2)))
+            stress = run["destructibles/slab/bond_stress"][frame]
+            np.testing.assert_array_equal(bonds["tension"][0], stress[bonds["bond"][0], 1])
+
+    def test_vtk_holds_deformables_as_recorded(self):
+        run = self.record(EVERY_DEFORMABLE)
+        self.kiln("export", "run.h5", "-o", "run.pvd")
+        for path, kind, table in [("cloths/sheet", "triangle", "triangles"),
+                                  ("soft_bodies/jelly", "tetra", "cells")]:
+            grid = self.block(path, -1)
+            np.testing.assert_array_equal(grid.points, run[path]["position"][-1])
+            np.testing.assert_array_equal(grid.point_data["velocity"], run[path]["velocity"][-1])
+            np.testing.assert_array_equal(grid.cells_dict[kind], run[path][table])
+        stress = run["soft_bodies/jelly/stress"][-1]
+        np.testing.assert_array_equal(grid.cell_data["stress"][0], stress[:, [0, 1, 2, 3, 5, 4]])
+        a, b, c = np.linalg.eigvalsh(stress[:, [[0, 3, 4], [3, 1, 5], [4, 5, 2]]].astype(float)).T
+        von_mises = np.sqrt(((a - b) ** 2 + (b - c) ** 2 + (c - a) ** 2) / 2)
+        np.testing.assert_allclose(grid.cell_data["von_mises"][0], von_mises, rtol=1e-5)
+        alive = run["particles/jet/alive"][-1] != 0
+        self.assertTrue(alive.any() and not alive.all())
+        jet = self.block("particles/jet", -1)
+        np.testing.assert_array_equal(jet.points, run["particles/jet/position"][-1][alive])
+        np.testing.assert_array_equal(jet.point_data["index"], np.flatnonzero(alive))
+
+    def test_glb_morphs_deformables_as_recorded(self):
+        run = self.record(EVERY_DEFORMABLE)
+        self.kiln("export", "run.h5", "-o", "run.glb")
+        glb = Glb(self.folder / "run.glb")
+        np.testing.assert_allclose(glb.morphed("sheet"), run["cloths/sheet/position"], atol=1e-6)
+        jelly = run["soft_bodies/jelly"]
+        surface = jelly.get("surface", jelly["position"])
+        np.testing.assert_allclose(glb.morphed("jelly"), surface, atol=1e-6)
+        alive = run["particles/jet/alive"][:] != 0
+        corners = glb.morphed("jet").reshape(*alive.shape, 6, 3)
+        places = run["particles/jet/position"][:]
+        np.testing.assert_allclose(corners.mean(axis=2)[alive], places[alive], atol=1e-6)
+        np.testing.assert_array_equal(np.ptp(corners, axis=2).max(axis=2) > 1e-6, alive)
+        command = ["assimp", "info", "run.glb", "--raw"]
+        listing = subprocess.run(command, cwd=self.folder, check=True, capture_output=True).stdout
+        self.assertRegex(listing.decode(), r"Meshes: +5\nAnimations: +1\n")
+
+    def test_csv_has_a_line_for_each_node_or_cell(self):
+        run = self.record(EVERY_DEFORMABLE)
+        for path in ("cloths/sheet", "soft_bodies/jelly", "particles/water"):
+            table = self.table("--part", path, "--from", 2, "--to", 4)
+            self.assert_columns(table, "position", run[path]["position"][1:3])
+        pressure = table["pressure"].astype("f4")
+        np.testing.assert_array_equal(pressure, run[path]["pressure"][1:3].flat)
+        stress = self.table("--part", "soft_bodies/jelly/stress")["stress_xz"].astype("f4")
+        np.testing.assert_array_equal(stress, run["soft_bodies/jelly/stress"][..., 4].flat)
+
     def test_bad_usage_writes_nothing(self):
         self.record(DROP)
         for options, saying in {
@@ -98,6 +191,8 @@ class ExportRunTest(KilnTest):
             "--part joints -o a.csv": "bodies, contacts, episodes",
             "--part bodies -o a.glb": "only CSV",
             "--episode 5 -o a.pvd": "0 to 4",
+            "--from 61 -o a.pvd": "steps 0 to 60",
+            "--episode 0 --from 61 -o a.csv": "steps 0 to 60",
         }.items():
             self.refused("export", "run.h5", *options.split(), saying=saying)
         self.assertEqual({path.name for path in self.folder.iterdir()}, {"run.h5", "scene.yaml"})

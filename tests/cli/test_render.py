@@ -116,6 +116,7 @@ class Recordings(RenderTest):
     def test_what_cannot_be_drawn_is_refused_with_a_remedy(self):
         self.simulate(GLIDE + "record: {channels: [bodies/velocity]}\n")
         self.refused("render", "run.h5", saying="add bodies/position")
-        self.refused("render", "run.h5", "--episode", 2, saying="its first is 0, and its last 1")
+        self.refused("render", "run.h5", "--episode", 2, saying="run from 0 to 1")
         self.refused("render", "run.h5", "--show", "mesh", saying="are for assets")
+        self.simulate(GLIDE)
         self.refused("render", "run.h5", "--size", "8000x8000", saying="fewer --frames")

@@ -1,25 +1,28 @@
-#include "io/export/run_scene.h"
+#include "io/export/ground_squares.h"
 
 #include <algorithm>
 #include <memory>
 
 #include "core/bounds.h"
-#include "io/recording.h"
-#include "io/render/pose_reader.h"
+#include "io/render/frame_range.h"
 
 namespace kiln {
 namespace {
 
 constexpr Color exported_ground_color{0.55f, 0.56f, 0.58f};
 
-/// Holds the bodies in a few frames from the first to the last.
-Boundsd bounds_of_motion(const RunExcerpt& run, std::span<const BodyLook> looks) {
-  constexpr std::int64_t probes = 8;
-  PoseReader reader(run.recording, run.first_row, looks);
+/// Holds everything in a few frames from the first to the last.
+Boundsd bounds_of_motion(const RecordedEpisode& episode, std::span<const std::int64_t> frames) {
+  constexpr std::size_t probes = 9;
+  const std::vector<BodyLook>& looks = episode.bodies;
   Boundsd bounds = Boundsd::empty();
-  for (std::int64_t probe = 0; probe <= probes; ++probe) {
-    const PosedFrame frame =
-        reader.read((run.recording.frame_count(run.first_row) - 1) * probe / probes);
+  for (const std::int64_t index : spread_frames(frames, probes, frames.size() - 1)) {
+    const PosedFrame frame = episode.read(index);
+    for (const DeformableLook& look : episode.deformables) {
+      for (const std::optional<Vec3f>& place : look.surface_places(frame)) {
+        if (place) bounds = merged(bounds, to_double(*place));
+      }
+    }
     for (std::size_t body = 0; body < looks.size(); ++body) {
       if (!frame.poses[body]) continue;
       for (const PlacedFigure& part : looks[body].parts.figures) {
@@ -47,17 +50,15 @@ PlacedFigure ground_square(const Ground& ground, const Vec3d& center, double rea
 
 }  // namespace
 
-std::vector<BodyLook> bounded_looks(const RunExcerpt& run) {
-  std::vector<BodyLook> looks = body_looks(stored_scene(run.recording), run.episode(run.first_row));
-  const Boundsd bounds = bounds_of_motion(run, looks);
-  for (BodyLook& look : looks) {
+void bound_grounds(RecordedEpisode& episode, std::span<const std::int64_t> frames) {
+  const Boundsd bounds = bounds_of_motion(episode, frames);
+  for (BodyLook& look : episode.bodies) {
     const Vec3d center =
         unrotate(look.start.orientation, ((bounds.low + bounds.high) * 0.5) - look.start.position);
     for (const Ground& ground : look.parts.grounds)
       look.parts.figures.push_back(ground_square(ground, center, max_component(bounds.size())));
     look.parts.grounds.clear();
   }
-  return looks;
 }
 
 }  // namespace kiln

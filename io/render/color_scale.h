@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "io/render/image.h"
+
+namespace kiln {
+
+/// From blue at 0 to red at 1.
+Color heat_color(double level);
+
+/// Draws those colours along the bottom of a picture, if there is room and they have a meaning.
+void draw_color_scale(Image& picture, std::span<const std::string> meanings);
+
+}  // namespace kiln

@@ -1,0 +1,19 @@
+// A film as a folder of images, with the camera and the legend that a dataset needs.
+#pragma once
+
+#include "io/render/film.h"
+#include "io/render/output_folder.h"
+
+namespace kiln {
+
+struct ImageKinds {
+  bool color = false;
+  bool depth = false;     ///< Metres, as NumPy's float32.
+  bool depth_mm = false;  ///< Millimetres, as a 16-bit PNG.
+  bool segmentation = false;
+};
+
+/// Adds each shot's images, and frames.json. Throws InputError if 16 bits cannot hold the segments.
+void add_frame_files(const Film& film, const ImageKinds& kinds, OutputFolder& folder);
+
+}  // namespace kiln

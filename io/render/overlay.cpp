@@ -1,0 +1,47 @@
+#include "io/render/overlay.h"
+
+namespace kiln {
+namespace {
+
+constexpr Color hull_stroke_color{0.0F, 0.13F, 0.02F};
+constexpr Color bond_stroke_color{0.01F, 0.012F, 0.03F};
+constexpr Color contact_stroke_color{0.9F, 0.0F, 0.35F};
+
+}  // namespace
+
+HullEdges hull_edges(const PlacedFigure& collider) {
+  const Figure faceted(collider.figure->mesh, Lines::between_faces);
+  const auto place = [&](std::int32_t vertex) {
+    return transform(collider.pose, to_double(faceted.mesh.vertices[vertex]));
+  };
+  HullEdges edges;
+  for (std::size_t index = 0; index < faceted.facets.size(); ++index) {
+    const Facet& facet = faceted.facets[index];
+    for (int edge = 0; edge < 3; ++edge) {
+      const std::int32_t from = faceted.mesh.triangles[index][edge];
+      const std::int32_t to = faceted.mesh.triangles[index][(edge + 1) % 3];
+      // Of the two triangles that share an edge, one has it in rising order.
+      const unsigned drawn = facet.open_edges | (from < to ? facet.lines : 0U);
+      if ((drawn >> edge & 1U) != 0) edges.push_back({place(from), place(to)});
+    }
+  }
+  return edges;
+}
+
+void add_hull_strokes(const HullEdges& edges, const Posed& pose, std::vector<Stroke>& strokes) {
+  for (const auto& [from, to] : edges)
+    strokes.push_back({transform(pose, from), transform(pose, to), hull_stroke_color, 1.2F, 0.12F});
+}
+
+void add_bond_strokes(const Vec3d& chunk, const Vec3d& face, const std::optional<Color>& color,
+                      std::vector<Stroke>& strokes) {
+  strokes.push_back({chunk, face, color.value_or(bond_stroke_color), color ? 2.5F : 1.3F});
+  strokes.push_back({chunk, chunk, bond_stroke_color, 4});
+}
+
+void add_contact_strokes(const Vec3d& position, const Vec3d& tip, std::vector<Stroke>& strokes) {
+  strokes.push_back({position, tip, contact_stroke_color, 1.5F});
+  strokes.push_back({position, position, contact_stroke_color, 5});
+}
+
+}  // namespace kiln

@@ -1,0 +1,33 @@
+// How hulls, bonds and contacts are marked over a picture.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "io/render/figure.h"
+
+namespace kiln {
+
+struct Overlays {
+  bool contacts = false;
+  bool hulls = false;
+  bool bonds = false;
+  bool stress = false;
+};
+
+using HullEdges = std::vector<std::array<Vec3d, 2>>;
+
+/// The edges between a collider's faces, in the frame that it is placed in.
+HullEdges hull_edges(const PlacedFigure& collider);
+void add_hull_strokes(const HullEdges& edges, const Posed& pose, std::vector<Stroke>& strokes);
+
+/// One half of a bond: from the middle of a chunk to that of the shared face. With no `color` it is
+/// dark.
+void add_bond_strokes(const Vec3d& chunk, const Vec3d& face, const std::optional<Color>& color,
+                      std::vector<Stroke>& strokes);
+
+void add_contact_strokes(const Vec3d& position, const Vec3d& tip, std::vector<Stroke>& strokes);
+
+}  // namespace kiln
