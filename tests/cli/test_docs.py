@@ -29,7 +29,7 @@ cp cow.obj barrel.fbx && cp -r meshes props
 kiln fracture arch.h5 --chunks 8 -o cow.h5
 for name in wall beam rock; do cp cow.h5 $name.h5; done
 kiln export wall.h5 -o edited.json
-echo '<svg viewBox="0 0 2 2"><path d="M0 1 L2 1.1 M0.1 0 L0.3 2"/></svg>' | tee crack.svg >stones.svg
+echo '<svg viewBox="0 0 2 2"><path d="M0 1 L2 1 M0.1 0 L0.3 2"/></svg>' | tee crack.svg >stones.svg
 
 kiln init rubble | kiln simulate --set duration=0.6 --set record.contacts=true -o run.h5
 for name in new old dataset; do cp run.h5 $name.h5; done

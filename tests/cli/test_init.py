@@ -14,7 +14,8 @@ class Init(KilnTest):
         return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
 
     def test_every_example_is_listed_and_brings_what_it_needs(self):
-        scenes = {path.stem: path for path in CONFIGS.rglob("*.yaml") if "bench" != path.parent.name}
+        paths = set(CONFIGS.rglob("*.yaml")) - set(CONFIGS.glob("bench/*"))
+        scenes = {path.stem: path for path in paths}
         listed = re.findall(r"^  (\w+) +[A-Z]", self.kiln("init", "--list").stdout.decode(), re.M)
         self.assertEqual(listed, sorted(scenes))
         for name, source in scenes.items():

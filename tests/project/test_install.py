@@ -81,6 +81,7 @@ class Install(unittest.TestCase):
         self.assertNotRegex(depends, "-dev|kiln")
 
         self.run_here("dpkg-deb", "--extract", package, "unpacked")
-        self.check_prefix(self.folder / "unpacked" / "usr")
+        packed = self.folder / "unpacked" / "usr"
+        self.check_prefix(packed)
         self.install(self.folder / "usr")
-        self.assertEqual(files_under(self.folder / "unpacked/usr"), files_under(self.folder / "usr"))
+        self.assertEqual(files_under(packed), files_under(self.folder / "usr"))
