@@ -1,4 +1,4 @@
-// What `replay` and `diff` share: their options, and how they say what they found.
+// What `replay` and `diff` share: their options, their report and their exit code.
 #pragma once
 
 #include <optional>
@@ -6,25 +6,11 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/verdict.h"
 #include "io/file.h"
 #include "io/junit.h"
-#include "simulate/batch/difference.h"
-#include "simulate/batch/recording.h"
 
 namespace kiln {
-
-/// One comparison of two runs.
-struct Verdict {
-  std::string name;
-  Comparison comparison;
-  OriginDifferences origins;
-  std::vector<std::string> damage;
-  double seconds = 0;
-
-  /// Takes in what a recording found wrong with itself. Throws InputError if there is some, and
-  /// yet no value differs.
-  void add_damage_of(const Recording& recording);
-};
 
 class Gate {
  public:

@@ -2,12 +2,10 @@
 
 import json
 
-import h5py
 import numpy as np
 from harness import KilnTest
+from recordings import datasets_of, of_body
 
-G = 9.81
-GROUND = {"ground": {"type": "static", "shape": "plane"}}
 NO_GRAVITY = [0, 0, 0]
 
 
@@ -53,25 +51,13 @@ class DeformableTest(KilnTest):
     def run_scene(self, *options, **scene):
         """Returns every dataset by its path, and the report under "report"."""
         path = self.scene(**scene)
-        found = {"report": self.report("simulate", path, "-o", "run.h5", "--threads", 1, *options)}
-        with h5py.File(self.folder / "run.h5") as run:
-
-            def keep(path, item):
-                if isinstance(item, h5py.Dataset) and not path.startswith("scene"):
-                    text = h5py.check_string_dtype(item.dtype)
-                    found[path] = list(item.asstr()) if text else item[:].astype(float)
-
-            run.visititems(keep)
-        return found
+        report = self.report("simulate", path, "-o", "run.h5", "--threads", 1, *options)
+        return {"report": report, **datasets_of(self.folder / "run.h5", float)}
 
     def assert_close(self, value, expected, share):
         """Prints the error, so that a verbose run gives the figures of the docs."""
         print(f"{self.id()}: {value:.6g} against {expected:.6g}, {value / expected - 1:+.2%}")
         self.assertAlmostEqual(value, expected, delta=share * abs(expected))
-
-
-def of_body(run, channel, name):
-    return run[f"bodies/{channel}"][:, run["bodies/name"].index(name)]
 
 
 def centre(run, group):

@@ -2,11 +2,8 @@
 
 import json
 
-import h5py
 from harness import KilnTest
-
-G = 9.81
-GROUND = {"ground": {"type": "static", "shape": "plane"}}
+from recordings import datasets_of
 
 
 def link(name, mass=None, at="0 0 0", inertia=(0.01, 0.01, 0.01), shape=None, rpy="0 0 0"):
@@ -58,16 +55,4 @@ class RobotTest(KilnTest):
         return self.recording()
 
     def recording(self):
-        found = {}
-        with h5py.File(self.folder / "run.h5") as run:
-
-            def keep(path, item):
-                if isinstance(item, h5py.Dataset) and not path.startswith("scene"):
-                    found[path] = list(item.asstr()) if path.endswith("name") else item[:]
-
-            run.visititems(keep)
-        return found
-
-
-def of_body(run, channel, name):
-    return run[f"bodies/{channel}"][:, run["bodies/name"].index(name)]
+        return datasets_of(self.folder / "run.h5")

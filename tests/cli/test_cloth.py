@@ -1,18 +1,8 @@
 """Cloth against statics, and its collisions against an independent test."""
 
 import numpy as np
-from deformable_runs import (
-    GROUND,
-    NO_GRAVITY,
-    DeformableTest,
-    G,
-    ball,
-    box,
-    centre,
-    count_crossings,
-    grid,
-    of_body,
-)
+from deformable_runs import NO_GRAVITY, DeformableTest, ball, box, centre, count_crossings, grid
+from recordings import GROUND, G, of_body
 
 METHODS = ["explicit", "semi_implicit", "implicit", "pbd", "jacobi", "xpbd", "fem"]
 UPRIGHT = ["90 deg", 0, 0]

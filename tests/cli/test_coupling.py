@@ -4,20 +4,18 @@ import itertools
 
 import numpy as np
 from deformable_runs import (
-    GROUND,
     NO_GRAVITY,
     DeformableTest,
-    G,
     ball,
     box,
     centre,
     count_crossings,
     grid,
     momentum,
-    of_body,
 )
 from harness import ROOT
 from robot_runs import slider
+from recordings import GROUND, G, of_body
 
 CUBE = box(0.2, 0.2, 0.2)
 MATTER = {

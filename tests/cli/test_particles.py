@@ -1,17 +1,8 @@
 """Fluids and grains against hydrostatics and published experiments."""
 
 import numpy as np
-from deformable_runs import (
-    GROUND,
-    NO_GRAVITY,
-    DeformableTest,
-    G,
-    ball,
-    box,
-    centre,
-    of_body,
-    tank,
-)
+from deformable_runs import NO_GRAVITY, DeformableTest, ball, box, centre, tank
+from recordings import GROUND, G, of_body
 
 ENDS_ONLY = {"every": 0}
 

@@ -8,7 +8,8 @@ import numpy as np
 from harness import ROOT, SHARED, needs_shared
 from numpy.testing import assert_allclose
 from PIL import Image
-from robot_runs import GROUND, G, RobotTest, chain, joint, link, of_body, slider, urdf
+from recordings import GROUND, G, of_body
+from robot_runs import RobotTest, chain, joint, link, slider, urdf
 
 CUBE = ROOT / "tests" / "data" / "meshes" / "cube.obj"
 ROBOTS = SHARED / "robots"

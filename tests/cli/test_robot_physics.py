@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 from numpy.testing import assert_allclose
-from robot_runs import GROUND, G, RobotTest, chain, joint, link, of_body, slider, urdf
+from recordings import GROUND, G, of_body
+from robot_runs import RobotTest, chain, joint, link, slider, urdf
 
 NO_GRAVITY = [0, 0, 0]
 BLOCK = 'box size="0.2 0.2 0.2"'

@@ -5,8 +5,7 @@ import numpy as np
 from harness import ROOT, KilnTest
 from numpy.testing import assert_allclose, assert_array_equal
 from robot_runs import slider
-
-G = 9.81
+from recordings import G
 BALL = "shape: {type: sphere, radius: 0.1}"
 
 

@@ -2,10 +2,8 @@
 
 import numpy as np
 from deformable_runs import (
-    GROUND,
     NO_GRAVITY,
     DeformableTest,
-    G,
     ball,
     box,
     cell_volumes,
@@ -13,6 +11,7 @@ from deformable_runs import (
     count_crossings,
 )
 from harness import SHARED, needs_shared
+from recordings import GROUND, G
 
 MODELS = ["corotated", "neo_hookean"]
 ENDS_ONLY = {"every": 0}
