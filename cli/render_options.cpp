@@ -33,15 +33,16 @@ double read_field_of_view(const Argument& given) {
   return degrees * pi / 180;
 }
 
-RenderFormat format_of_name(const std::string& path) {
+RenderFormat format_of_name(const std::string& path, RenderFormat without_extension) {
   std::error_code error;
   if (path.ends_with('/') || std::filesystem::is_directory(path, error))
     return RenderFormat::frames;
   const std::string extension = std::filesystem::path(path).extension().string();
   if (is_keyword(extension, ".gif")) return RenderFormat::gif;
-  if (extension.empty() || is_keyword(extension, ".png")) return RenderFormat::png;
+  if (extension.empty()) return without_extension;
+  if (is_keyword(extension, ".png")) return RenderFormat::png;
   throw InputError({path}, extension + " is not a format that render writes",
-                   "end the name in .png or .gif, or in / for a folder of frames");
+                   "end the name in .png or .gif, or in / for a folder; or give --format");
 }
 
 }  // namespace
@@ -137,7 +138,8 @@ void RenderOptions::declare_content(Options& options) {
 
 void RenderOptions::settle() {
   check_frame_range(range);
-  if (!format) format = format_of_name(output_path);
+  if (!format)
+    format = format_of_name(output_path, images ? RenderFormat::frames : RenderFormat::png);
   if (format == RenderFormat::frames && is_standard_output(output_path))
     throw InputError({}, "frames are many files, so they cannot go to a stream", "add -o FOLDER/");
   if (images && format != RenderFormat::frames)

@@ -15,14 +15,15 @@ Color heat_color(double level) {
 }
 
 void draw_color_scale(Image& picture, std::span<const std::string> meanings) {
-  const int line = label_height * label_scale(picture.width);
+  const int scale = 1 + picture.width / 700;
+  const int line = label_height * scale;
   if (meanings.empty() || picture.height < 6 * line) return;
   int top = picture.height - line / 2;
   for (int x = 0; x < picture.width; ++x) {
     const Pixel pixel = to_pixel(heat_color(x / (picture.width - 1.0)));
     for (int y = top; y < picture.height; ++y) picture.at(x, y) = pixel;
   }
-  for (const std::string& meaning : meanings) draw_label(picture, meaning, top -= line);
+  for (const std::string& meaning : meanings) draw_label(picture, meaning, top -= line, scale);
 }
 
 }  // namespace kiln

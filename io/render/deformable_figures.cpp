@@ -10,6 +10,9 @@
 namespace kiln {
 namespace {
 
+/// Far along the palette from the first bodies, and from the blue of water.
+constexpr std::size_t first_deformable_color = 6;
+
 NodePlaces places_in(const Frame& frame, const RecordedChannel& points,
                      const RecordedChannel& alive) {
   NodePlaces places(points.size(frame) / 3);
@@ -123,7 +126,7 @@ std::vector<DeformableLook> deformable_looks(const Recording& recording, const S
                         .alive = {recording, path + "/alive"},
                         .stress = {recording, path + "/stress"},
                         .number = static_cast<std::int32_t>(first_number + index),
-                        .color = distinct_color(index + 1),
+                        .color = distinct_color(first_deformable_color + index),
                         .cells = layout.cells,
                         .cell_faces = boundary_faces(layout.cells)};
     if (!look.position.is_recorded() && !look.surface.is_recorded()) continue;

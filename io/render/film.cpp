@@ -7,7 +7,7 @@ namespace kiln {
 
 Image Film::labelled_picture(const Shot& shot, bool with_scales) const {
   Image picture = draw_stage(stage_of(shot), camera);
-  if (has_labels) draw_label(picture, shot.label);
+  if (has_labels) draw_label(picture, shot.label, 0, 1 + (picture.width + 300) / 700);
   if (has_labels && with_scales) draw_color_scale(picture, scales);
   return picture;
 }

@@ -54,9 +54,9 @@ class GifEncoder {
   }
 
  private:
-  /// The grain of soft shadows changes by this little, and would double the file.
   static bool looks_alike(const Pixel& a, const Pixel& b) {
-    return std::ranges::equal(a, b, [](int x, int y) { return std::abs(x - y) <= 3; });
+    return std::ranges::equal(
+        a, b, [](int x, int y) { return std::abs(x - y) <= unseen_level_difference; });
   }
 
   /// No exception may pass through the library.

@@ -78,7 +78,7 @@ void paste(Image& image, const Image& part, int x, int y) {
   }
 }
 
-void draw_label(Image& image, const std::string& text, int top) {
+void draw_label(Image& image, const std::string& text, int top, int most_scale) {
   constexpr std::size_t max_corners_per_letter = 64;
   constexpr int padding = 3;
   std::string letters = text;
@@ -87,7 +87,7 @@ void draw_label(Image& image, const std::string& text, int top) {
   const int strokes = stb_easy_font_print(padding, padding, letters.data(), nullptr, corners.data(),
                                           static_cast<int>(corners.size() * sizeof(FontCorner)));
   const int width = stb_easy_font_width(letters.data()) + 2 * padding;
-  const int scale = std::clamp(image.width / width, 1, label_scale(image.width));
+  const int scale = std::clamp(image.width / width, 1, most_scale);
   blend_rectangle(image, 0, top, width * scale, top + label_height * scale, {1, 1, 1}, 0.6f);
   const auto place = [&](float coordinate) { return static_cast<int>(coordinate) * scale; };
   for (int stroke = 0; stroke < strokes; ++stroke) {

@@ -35,12 +35,11 @@ struct Image {
 /// Copies `part`, which must fit, with its top left corner at (x, y).
 void paste(Image& image, const Image& part, int x, int y);
 
-/// How many times its least size a label is, on a picture this wide.
-inline int label_scale(int width) { return 1 + (width + 300) / 700; }
-inline constexpr int label_height = 14;  ///< At its least size.
+inline constexpr int label_height = 14;  ///< In pixels, at a scale of 1.
 
-/// Writes a line of ASCII on a pale tag at the left edge, from the row `top` down.
-void draw_label(Image& image, const std::string& text, int top = 0);
+/// Writes a line of ASCII on a pale tag at the left edge, from the row `top` down. The letters are
+/// `most_scale` times their least size, or smaller if the line would not fit.
+void draw_label(Image& image, const std::string& text, int top, int most_scale);
 
 std::string encode_png(const Image& image);
 /// One 16-bit channel.

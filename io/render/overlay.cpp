@@ -1,5 +1,7 @@
 #include "io/render/overlay.h"
 
+#include <cmath>
+
 namespace kiln {
 namespace {
 
@@ -7,9 +9,27 @@ constexpr Color hull_stroke_color{0.0F, 0.13F, 0.02F};
 constexpr Color bond_stroke_color{0.01F, 0.012F, 0.03F};
 constexpr Color contact_stroke_color{0.9F, 0.0F, 0.35F};
 
+/// A ball has no edges, so three great circles stand for it.
+HullEdges great_circles(const Posed& pose, double radius) {
+  constexpr int segments = 48;
+  HullEdges edges;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto place = [&](int k) {
+      Vec3d point{};
+      point[axis] = radius * std::cos(2 * pi * k / segments);
+      point[(axis + 1) % 3] = radius * std::sin(2 * pi * k / segments);
+      return transform(pose, point);
+    };
+    for (int k = 0; k < segments; ++k) edges.push_back({place(k), place(k + 1)});
+  }
+  return edges;
+}
+
 }  // namespace
 
 HullEdges hull_edges(const PlacedFigure& collider) {
+  if (!collider.figure->balls.empty())
+    return great_circles(collider.pose, collider.figure->balls[0].radius);
   const Figure faceted(collider.figure->mesh, Lines::between_faces);
   const auto place = [&](std::int32_t vertex) {
     return transform(collider.pose, to_double(faceted.mesh.vertices[vertex]));

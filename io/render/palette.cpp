@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/bounds.h"
+
 namespace kiln {
 namespace {
 
@@ -11,9 +13,11 @@ namespace {
 struct ColorBox {
   ColorBox(std::span<const Pixel> pixels, std::span<std::uint32_t> numbers) : members(numbers) {
     Vec3d squares{};
+    Boundsd extent = Boundsd::empty();
     for (const std::uint32_t member : members) {
       const auto& [red, green, blue] = pixels[member];
       const Vec3d color{1.0 * red, 1.0 * green, 1.0 * blue};
+      extent = merged(extent, color);
       mean += color;
       squares += scaled(color, color);
     }
@@ -22,11 +26,12 @@ struct ColorBox {
     const Vec3d errors = squares - scaled(mean, mean) * count;
     error = max_component(errors);
     while (errors[widest_axis] < error) ++widest_axis;
+    if (max_component(extent.size()) <= unseen_level_difference) error = 0;
   }
 
   std::span<std::uint32_t> members;
   Vec3d mean{};
-  double error = 0;  ///< The sum of squares about the mean, along the widest axis.
+  double error = 0;  ///< The sum of squares about the mean, along the widest axis, if it shows.
   int widest_axis = 0;
 };
 
@@ -40,7 +45,7 @@ Palette::Palette(std::span<const Pixel> pixels, std::size_t size) : indices(pixe
   std::vector<ColorBox> boxes{{pixels, numbers}};
   while (boxes.size() < size) {
     ColorBox& worst = *std::ranges::max_element(boxes, {}, &ColorBox::error);
-    if (worst.error < 0.25) break;  // Two colours in one box give at least 0.5.
+    if (worst.error == 0) break;
     const auto upper = std::ranges::partition(worst.members, [&](std::uint32_t member) {
       return pixels[member][worst.widest_axis] <= worst.mean[worst.widest_axis];
     });

@@ -9,6 +9,9 @@
 
 namespace kiln {
 
+/// The grain of soft shadows is this faint. Keeping it would not show, and compresses badly.
+inline constexpr int unseen_level_difference = 4;
+
 struct Palette {
   /// At most `size` colours, which is at most 256, to stand for the pixels.
   Palette(std::span<const Pixel> pixels, std::size_t size);

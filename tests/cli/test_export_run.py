@@ -12,6 +12,14 @@ import numpy as np
 from harness import KilnTest
 from run_scenes import DROP, EVERY_DEFORMABLE, EVERY_SYSTEM
 
+BLOB = """
+steps: 2
+assets:
+  ball: {shape: {type: sphere, radius: 0.1}}
+soft_bodies:
+  blob: {asset: ball, resolution: 0.1, material: {young: 3e4}}
+"""
+
 
 def enclosed_volume(corners):
     return np.linalg.det(corners).sum() / 6
@@ -161,9 +169,8 @@ class ExportRunTest(KilnTest):
         self.kiln("export", "run.h5", "-o", "run.glb")
         glb = Glb(self.folder / "run.glb")
         np.testing.assert_allclose(glb.morphed("sheet"), run["cloths/sheet/position"], atol=1e-6)
-        jelly = run["soft_bodies/jelly"]
-        surface = jelly.get("surface", jelly["position"])
-        np.testing.assert_allclose(glb.morphed("jelly"), surface, atol=1e-6)
+        jelly = run["soft_bodies/jelly/position"]
+        np.testing.assert_allclose(glb.morphed("jelly"), jelly, atol=1e-6)
         alive = run["particles/jet/alive"][:] != 0
         corners = glb.morphed("jet").reshape(*alive.shape, 6, 3)
         places = run["particles/jet/position"][:]
@@ -172,6 +179,25 @@ class ExportRunTest(KilnTest):
         command = ["assimp", "info", "run.glb", "--raw"]
         listing = subprocess.run(command, cwd=self.folder, check=True, capture_output=True).stdout
         self.assertRegex(listing.decode(), r"Meshes: +5\nAnimations: +1\n")
+
+    def test_a_finer_surface_is_exported_and_the_cells_stand_in_where_it_is_not_recorded(self):
+        blob = self.record(BLOB)["soft_bodies/blob"]
+        for name in ("run.glb", "run.pvd"):
+            self.kiln("export", "run.h5", "-o", name)
+        morphed = Glb(self.folder / "run.glb").morphed("blob")
+        np.testing.assert_allclose(morphed, blob["surface"], atol=1e-6)
+        grid = self.block("soft_bodies/blob/surface", -1)
+        np.testing.assert_array_equal(grid.points, blob["surface"][-1])
+        np.testing.assert_array_equal(grid.cells_dict["triangle"], blob["triangles"])
+        self.assert_columns(self.table("--part", "soft_bodies/blob"), "position", blob["position"])
+
+        self.record(BLOB, "--set", "record.channels=[position]")
+        self.kiln("export", "run.h5", "-o", "run.glb")
+        glb = Glb(self.folder / "run.glb")
+        triangles = glb.floats(glb.json["meshes"][0]["primitives"][0]["indices"]).view("<u4")
+        cells = blob["position"][0][blob["cells"]]
+        self.assertAlmostEqual(enclosed_volume(glb.morphed("blob")[0][triangles.reshape(-1, 3)]),
+                               enclosed_volume(cells[:, 1:] - cells[:, :1]))
 
     def test_csv_has_a_line_for_each_node_or_cell(self):
         run = self.record(EVERY_DEFORMABLE)
