@@ -26,6 +26,11 @@ add_custom_command(
   VERBATIM)
 # Everything that is installed, and none of the tests.
 add_custom_target(kiln_product ALL DEPENDS ${share}/kiln)
+get_directory_property(folders SUBDIRECTORIES)
+foreach(folder IN LISTS folders)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  add_dependencies(kiln_product ${targets})
+endforeach()
 
 install(FILES ${share}/scene.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln)
 install(FILES ${share}/kiln DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
