@@ -23,7 +23,8 @@ std::vector<DrawnLine> tiled_lines(const Drawing& drawing, const Vec3d& tile, co
   const double columns = std::ceil(size.x / tile.x);
   const double rows = std::ceil(size.y / tile.y);
   double count = 0;
-  for (const Stroke& stroke : drawing) count += static_cast<double>(stroke.size()) * columns * rows;
+  for (const DrawnStroke& stroke : drawing)
+    count += static_cast<double>(stroke.size()) * columns * rows;
   if (count > most_lines) {
     throw InputError(
         {}, fmt::format("the cutout has {:.0f} points, and the limit is {:.0f}", count, most_lines),
@@ -37,7 +38,7 @@ std::vector<DrawnLine> tiled_lines(const Drawing& drawing, const Vec3d& tile, co
       const auto place = [&](const std::array<double, 2>& point) {
         return Vec3d{(column + point[0]) * tile.x, (row + point[1]) * tile.y, 0};
       };
-      for (const Stroke& stroke : drawing) {
+      for (const DrawnStroke& stroke : drawing) {
         for (std::size_t i = 1; i < stroke.size(); ++i) {
           lines.push_back({place(stroke[i - 1]), place(stroke[i])});
         }

@@ -20,8 +20,8 @@ inline constexpr std::array<std::string_view, 5> fracture_pattern_names{
     "voronoi", "slice", "radial", "cutout", "pieces"};
 
 /// Points joined by straight lines, on a page that runs from 0 to 1 rightwards and upwards.
-using Stroke = std::vector<std::array<double, 2>>;
-using Drawing = std::vector<Stroke>;
+using DrawnStroke = std::vector<std::array<double, 2>>;
+using Drawing = std::vector<DrawnStroke>;
 
 /// A bond as a user gives it. What is left out comes from the asset.
 struct ListedBond {

@@ -156,7 +156,7 @@ class SvgReader {
                          "unlink clones and convert text to paths, or hide it");
       }
       const Mat3d frame = group_frame * svg_transform(element.text("transform"));
-      for (Stroke& stroke : svg_path_strokes(element.path_data(width_, height_))) {
+      for (DrawnStroke& stroke : svg_path_strokes(element.path_data(width_, height_))) {
         add_stroke(std::move(stroke), frame);
       }
       if (element.name == "g" || element.name == "a" || element.name == "switch") {
@@ -165,7 +165,7 @@ class SvgReader {
     }
   }
 
-  void add_stroke(Stroke stroke, const Mat3d& frame) {
+  void add_stroke(DrawnStroke stroke, const Mat3d& frame) {
     for (std::array<double, 2>& point : stroke) {
       const Vec3d placed = frame * Vec3d{point[0], point[1], 1};
       if (!(length(placed) < 1e9)) {
