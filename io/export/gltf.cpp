@@ -5,7 +5,6 @@
 #include <map>
 
 #include "core/bounds.h"
-#include "core/error.h"
 #include "core/version.h"
 #include "io/render/image.h"
 
@@ -41,10 +40,10 @@ struct GltfPrimitive {
 
 }  // namespace
 
-void check_glb_size(double size) {
+void check_glb_size(double size, const Location& source) {
   if (size <= UINT32_MAX) return;
   throw InputError(
-      {},
+      source,
       fmt::format("the GLB would take {:.1f} GiB, and the format holds at most 4",
                   size / (1 << 30)),
       "export an asset as PLY; of a run, keep fewer frames with --every, --from or --to");

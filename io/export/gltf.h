@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/error.h"
 #include "io/export/writers.h"
 
 namespace kiln {
@@ -22,7 +23,7 @@ std::string_view bytes_of(const std::vector<T>& items) {
 }
 
 /// Throws InputError if a file of this many bytes is past the format's 4 GiB.
-void check_glb_size(double size);
+void check_glb_size(double size, const Location& source = {});
 
 class GltfBuilder {
  public:

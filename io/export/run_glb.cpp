@@ -161,7 +161,8 @@ void check_animation_size(const RecordedEpisode& episode, std::span<const std::i
     each += first.poses[body] && !episode.bodies[body].is_static ? pose_bytes : 0;
   for (const DeformableLook& look : episode.deformables)
     each += morph_bytes(look, look.surface_places(first).size());
-  check_glb_size(static_cast<double>(each) * static_cast<double>(frames.size()));
+  check_glb_size(static_cast<double>(each) * static_cast<double>(frames.size()),
+                 {episode.recording.name()});
 }
 
 }  // namespace

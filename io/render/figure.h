@@ -63,7 +63,7 @@ struct Ground {
 };
 
 /// A line of an overlay, or a dot if its ends are one point.
-struct Stroke {
+struct OverlayStroke {
   Vec3d from{};
   Vec3d to{};
   Color color{};
@@ -74,7 +74,7 @@ struct Stroke {
 struct Stage {
   std::vector<PlacedFigure> figures;
   std::vector<Ground> grounds;
-  std::vector<Stroke> strokes;
+  std::vector<OverlayStroke> strokes;
 };
 
 /// Colours for which nearby indices look different.

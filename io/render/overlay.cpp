@@ -48,18 +48,20 @@ HullEdges hull_edges(const PlacedFigure& collider) {
   return edges;
 }
 
-void add_hull_strokes(const HullEdges& edges, const Posed& pose, std::vector<Stroke>& strokes) {
+void add_hull_strokes(const HullEdges& edges, const Posed& pose,
+                      std::vector<OverlayStroke>& strokes) {
   for (const auto& [from, to] : edges)
     strokes.push_back({transform(pose, from), transform(pose, to), hull_stroke_color, 1.2F, 0.12F});
 }
 
 void add_bond_strokes(const Vec3d& chunk, const Vec3d& face, const std::optional<Color>& color,
-                      std::vector<Stroke>& strokes) {
+                      std::vector<OverlayStroke>& strokes) {
   strokes.push_back({chunk, face, color.value_or(bond_stroke_color), color ? 2.5F : 1.3F});
   strokes.push_back({chunk, chunk, bond_stroke_color, 4});
 }
 
-void add_contact_strokes(const Vec3d& position, const Vec3d& tip, std::vector<Stroke>& strokes) {
+void add_contact_strokes(const Vec3d& position, const Vec3d& tip,
+                         std::vector<OverlayStroke>& strokes) {
   strokes.push_back({position, tip, contact_stroke_color, 1.5F});
   strokes.push_back({position, position, contact_stroke_color, 5});
 }

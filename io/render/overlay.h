@@ -21,13 +21,15 @@ using HullEdges = std::vector<std::array<Vec3d, 2>>;
 
 /// The edges between a collider's faces, in the frame that it is placed in.
 HullEdges hull_edges(const PlacedFigure& collider);
-void add_hull_strokes(const HullEdges& edges, const Posed& pose, std::vector<Stroke>& strokes);
+void add_hull_strokes(const HullEdges& edges, const Posed& pose,
+                      std::vector<OverlayStroke>& strokes);
 
 /// One half of a bond: from the middle of a chunk to that of the shared face. With no `color` it is
 /// dark.
 void add_bond_strokes(const Vec3d& chunk, const Vec3d& face, const std::optional<Color>& color,
-                      std::vector<Stroke>& strokes);
+                      std::vector<OverlayStroke>& strokes);
 
-void add_contact_strokes(const Vec3d& position, const Vec3d& tip, std::vector<Stroke>& strokes);
+void add_contact_strokes(const Vec3d& position, const Vec3d& tip,
+                         std::vector<OverlayStroke>& strokes);
 
 }  // namespace kiln

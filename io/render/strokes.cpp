@@ -1,6 +1,7 @@
 #include "io/render/strokes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/render/raster.h"
 #include "io/render/sight.h"
@@ -9,7 +10,7 @@ namespace kiln {
 namespace {
 
 struct ScreenStroke {
-  const Stroke* source;
+  const OverlayStroke* source;
   Vec3d from, to;  ///< The column, the row and the inverse depth [1/m].
 };
 
@@ -21,14 +22,15 @@ std::vector<ScreenStroke> strokes_on_screen(const Stage& stage, const Camera& ca
            Vec3d{camera.focal_length * seen.x, -camera.focal_length * seen.y, 1} / seen.z;
   };
   std::vector<ScreenStroke> strokes;
-  for (const Stroke& stroke : stage.strokes) {
+  for (const OverlayStroke& stroke : stage.strokes) {
     const Vec3d a = camera.axes.project(stroke.from - camera.eye);
     const Vec3d b = camera.axes.project(stroke.to - camera.eye);
     if (max(a.z, b.z) <= nearest) continue;
     const ScreenStroke seen{&stroke, to_screen(a, b), to_screen(b, a)};
     if (is_finite(seen.from) && is_finite(seen.to)) strokes.push_back(seen);
   }
-  std::ranges::stable_sort(strokes, {}, [](const ScreenStroke& s) { return s.from.z + s.to.z; });
+  std::ranges::sort(strokes, {},
+                    [](const ScreenStroke& s) { return std::pair(s.from.z + s.to.z, s.source); });
   return strokes;
 }
 
