@@ -25,6 +25,7 @@ foreach(folder IN LISTS test_folders)
 endforeach()
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 # Debian's h5py and numpy belong to the system's Python, whichever comes first on the path.
 find_program(KILN_PYTHON python3 HINTS /usr/bin REQUIRED)

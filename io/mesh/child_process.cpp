@@ -26,6 +26,7 @@ constexpr std::size_t child_bytes_per_second = std::size_t{2} << 20;
 
 /// Only ever set in a child, which has one thread.
 struct ChildAllowance {
+  bool is_child = false;
   std::size_t memory_at_start = 0;
   rlim_t inherited_memory = RLIM_INFINITY;
   std::size_t input_bytes = 0;
@@ -59,7 +60,7 @@ void prepare_child() {
   dup2(nowhere, STDERR_FILENO);
   rlimit memory{};
   getrlimit(RLIMIT_AS, &memory);
-  child_allowance = {mapped_bytes(), memory.rlim_cur};
+  child_allowance = {true, mapped_bytes(), memory.rlim_cur};
   allow_child_input(0);
 }
 
@@ -82,6 +83,7 @@ void prepare_child() {
 }  // namespace
 
 void allow_child_input(std::size_t bytes) {
+  if (!child_allowance.is_child) return;
   constexpr unsigned wall_seconds_per_cpu_second =
       100;  // Only a child that is stuck waits so long.
   const std::size_t input = child_allowance.input_bytes += bytes;

@@ -80,9 +80,11 @@ std::string utf8_from_latin1(std::string_view text) {
 }
 
 /// The format allows 3.0 for an index, and Assimp does not.
-void make_whole_numbers_integers(nlohmann::json& value) {
+void make_whole_numbers_integers(nlohmann::json& value, int depth, const GltfDocument& document) {
   if (value.is_structured()) {
-    for (nlohmann::json& item : value) make_whole_numbers_integers(item);
+    if (depth > max_gltf_nesting)
+      document.fail(fmt::format("the JSON is nested more than {} deep", max_gltf_nesting));
+    for (nlohmann::json& item : value) make_whole_numbers_integers(item, depth + 1, document);
   } else if (value.is_number_float()) {
     const auto number = value.get<double>();
     if (number >= 0 && number < 1e15 && number == std::floor(number))
@@ -96,7 +98,7 @@ GltfDocument::GltfDocument(std::string_view bytes, std::string path, Soup& soup)
     : path_(std::move(path)), soup_(soup) {
   const bool is_glb = bytes.starts_with("glTF");
   parse(is_glb ? split_glb(bytes) : bytes, !is_glb);
-  make_whole_numbers_integers(json);
+  make_whole_numbers_integers(json, 1, *this);
 }
 
 void GltfDocument::fail(const std::string& cause, const std::string& remedy) const {

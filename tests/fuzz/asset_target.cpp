@@ -1,0 +1,71 @@
+#include <array>
+
+#include "cook/adjacency.h"
+#include "cook/mass.h"
+#include "fracture/fracture.h"
+#include "io/asset_file.h"
+#include "io/export/writers.h"
+#include "io/render/asset_picture.h"
+#include "io/scene_file.h"
+#include "tests/fuzz/files.h"
+#include "tests/fuzz/hdf5_sample.h"
+#include "tests/fuzz/small_run.h"
+#include "tests/fuzz/targets.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::size_t asset_sample_count = 3;
+
+Hdf5Sample box_asset_sample(const std::string& options) {
+  const Scene scene = parse_scene(
+      "steps: 1\nassets: {a: {shape: {type: box, size: 1}, " + options + "}}", "sample.yaml");
+  const std::string path = scratch_path("asset.h5");
+  Output output(path);
+  write_asset(*scene.assets[0].asset, output);
+  return Hdf5Sample(path);
+}
+
+void simulate_asset(const Asset& asset) {
+  const std::string start =
+      "steps: 1\ndt: 1e-3\nassets: {a: {file: a.h5, loaded: {files: 1, chunks: 0, bonds: 0, hulls: "
+      "0, "
+      "digest: 0}}}\n";
+  const std::vector<SceneAsset> assets{{"a", std::make_shared<const Asset>(asset)}};
+  for (const char* use :
+       {"bodies: {a: {asset: a, pin: {min: [-9, -9, -9], max: [9, 9, -0.4]}}}",
+        "bodies: {a: {asset: a, position: [0, 0, 0.9]}, b: {type: static, asset: a}}",
+        "cloths: {a: {asset: a}}", "soft_bodies: {a: {asset: a, material: {young: 1e4}}}"}) {
+    is_accepted([&] { try_first_step(parse_stored_scene(start + use, "use.yaml", assets)); });
+  }
+}
+
+void read_fuzzed_asset(std::string_view input) {
+  static const std::array<Hdf5Sample, asset_sample_count> samples{
+      Hdf5Sample(project_path("tests/data/asset_v1.h5")), box_asset_sample("tets: 0.7"),
+      box_asset_sample("fracture: {chunks: [2, 2]}")};
+  const EditList list(input);
+  const Asset asset =
+      read_asset(Input(samples.at(list.base % samples.size()).write_edited(list.edits)));
+
+  mass_properties(asset.mesh);
+  is_closed(asset.mesh.triangles);
+  for (const ExportPart part : {ExportPart::mesh, ExportPart::hulls, ExportPart::chunks}) {
+    is_accepted([&] {
+      const ExportModel model = export_model(asset, part);
+      encode_obj(model, "a");
+      encode_glb(model);
+    });
+  }
+  const auto part = static_cast<AssetPart>(list.edits.empty() ? 0 : list.edits[0].place % 4);
+  is_accepted([&] { draw_asset(asset, part, 0.5, {.width = 16, .height = 16}); });
+  is_accepted([&] { fracture(asset, {.chunks = {2}}); });
+  simulate_asset(asset);
+}
+
+}  // namespace
+
+const FuzzTarget asset_target{"asset", read_fuzzed_asset,
+                              [] { return empty_edit_lists(asset_sample_count); }};
+
+}  // namespace kiln
