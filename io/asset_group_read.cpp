@@ -69,6 +69,7 @@ std::vector<std::vector<Vec3f>> read_point_lists(const Hdf5Group& group, const s
                                                  std::int64_t count = any_extent) {
   const std::vector<Vec3f> points = read_points(group, path + "/vertices");
   const Offsets offset = group.read_offsets(path + "/offset", count, std::ssize(points));
+  group.dataset(path + "/offset").require_room(std::ssize(offset), sizeof(Hull));
   std::vector<std::vector<Vec3f>> lists(offset.size() - 1);
   for (std::size_t list = 0; list < lists.size(); ++list) {
     lists[list] = list_at(points, offset, list);
@@ -187,6 +188,7 @@ void check_chunk_tree(const Hdf5Group& group, const std::vector<Chunk>& chunks) 
 
 std::vector<Chunk> read_stored_chunks(const Hdf5Group& group, std::int64_t source_triangles) {
   const std::int64_t count = group.dataset("parent").rows();
+  group.dataset("parent").require_room(count, sizeof(Chunk));
   std::vector<Chunk> all(static_cast<std::size_t>(count));
   fill_field(all, &Chunk::parent, read_indices(group, "parent", {count}, -1, count));
   fill_field(all, &Chunk::depth, read_indices(group, "depth", {count}, 0, count));
@@ -209,6 +211,7 @@ std::vector<Bond> read_stored_bonds(const Hdf5Group& group, const std::vector<Ch
   const auto ends = read_indices<std::array<std::int32_t, 2>>(group, "chunks", {any_extent, 2}, 0,
                                                               std::ssize(chunks));
   const std::int64_t count = std::ssize(ends);
+  group.dataset("chunks").require_room(count, sizeof(Bond));
   std::vector<Bond> all(ends.size());
   fill_field(all, &Bond::chunks, ends);
   fill_field(all, &Bond::area, read_finite<double>(group, "area", {count}));

@@ -209,7 +209,7 @@ void Input::read_stream(int descriptor) {
 void Input::check_size(std::size_t size) const {
   if (size <= max_size_) return;
   throw InputError({name_}, fmt::format("the file is past the limit of {} bytes", max_size_),
-                   "split it, or save it in a binary format");
+                   "check that it is the right file; if it is, make it smaller or split it");
 }
 
 Output::Output(const std::string& path, Content content) : name_(path) {

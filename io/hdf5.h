@@ -89,6 +89,9 @@ class Hdf5Dataset : public Hdf5Object {
   std::int64_t chunk_rows() const { return chunk_rows_; }
   bool compressed() const { return compressed_; }
 
+  /// Refuses to hold so many things of that size at once. Compression lets a small file claim much.
+  void require_room(std::int64_t count, std::size_t size) const;
+
   /// Converts to `type`. Without `checked`, data that fails its checksum is read as it is.
   void read_rows(std::int64_t first, std::int64_t count, Hdf5Type type, void* rows,
                  bool checked = true) const;
@@ -129,6 +132,7 @@ class Hdf5Group : public Hdf5Object {
   std::vector<Item> read(const std::string& path, const Extents& expected = {any_extent}) const {
     const Hdf5Dataset source = dataset(path, expected);
     if (source.row_elements() * sizeof(Scalar) != sizeof(Item)) refuse(path, "has the wrong shape");
+    source.require_room(source.rows(), sizeof(Item));
     std::vector<Item> items(static_cast<std::size_t>(source.rows()));
     source.read_rows(0, source.rows(), Hdf5Type::of<Scalar>(), items.data());
     return items;

@@ -16,9 +16,12 @@ Hdf5Cursor::Hdf5Cursor(Hdf5Dataset dataset, Hdf5Type type, std::set<std::string>
     : dataset_(std::move(dataset)),
       type_(type),
       damage_(damage),
-      row_bytes_(dataset_.row_elements() * type.size) {}
+      row_bytes_(dataset_.row_elements() * type.size) {
+  dataset_.require_room(std::max<std::int64_t>(1, dataset_.chunk_rows()), row_bytes_);
+}
 
 void Hdf5Cursor::read(std::int64_t first, std::int64_t count, std::vector<std::byte>& rows) {
+  dataset_.require_room(count, row_bytes_);
   rows.resize(static_cast<std::size_t>(count) * row_bytes_);
   copy_rows(first, count, rows);
 }
@@ -40,6 +43,8 @@ std::pair<std::int64_t, std::int64_t> Hdf5Cursor::range(std::int64_t item, std::
 
 void Hdf5Cursor::copy_rows(std::int64_t first, std::int64_t count, std::span<std::byte> rows) {
   if (first < 0 || count > dataset_.rows() - first) dataset_.refuse("", "has too few rows");
+  if (rows.size() != static_cast<std::size_t>(count) * row_bytes_)
+    dataset_.refuse("", "has the wrong shape or type");
   while (!rows.empty()) {
     if (first < window_first_ || first >= window_end_) load_window(first);
     const std::size_t skipped = static_cast<std::size_t>(first - window_first_) * row_bytes_;

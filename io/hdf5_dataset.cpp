@@ -10,6 +10,8 @@ namespace {
 
 /// Deflate cannot shrink data further than this, so a larger claim is a false size.
 constexpr double best_deflate_ratio = 1040;
+/// What one dataset, row or chunk may take in memory.
+constexpr double most_held_bytes = 1 << 30;
 
 std::optional<Hdf5Type> describe_hdf5_type(hid_t type) {
   const std::size_t size = H5Tget_size(type);
@@ -37,6 +39,10 @@ bool uses_deflate(hid_t properties) {
   return false;
 }
 
+[[noreturn]] void refuse_size(const Hdf5Dataset& dataset) {
+  dataset.refuse("", "needs more than 1 GiB of memory at once, which is the limit");
+}
+
 }  // namespace
 
 Hdf5Dataset::Hdf5Dataset(Handle handle, std::string label, std::string path)
@@ -52,8 +58,15 @@ Hdf5Dataset::Hdf5Dataset(Handle handle, std::string label, std::string path)
 
   const Hdf5Id properties(check_read(H5Dget_create_plist(id())));
   compressed_ = uses_deflate(properties);
+  if (H5Pget_layout(properties) == H5D_VIRTUAL || H5Pget_external_count(properties) > 0) {
+    refuse("", "keeps its data in another file");
+  }
   if (H5Pget_layout(properties) == H5D_CHUNKED) {
-    check_read(H5Pget_chunk(properties, H5S_MAX_RANK, sizes.data()));
+    sizes.resize(check_read(H5Pget_chunk(properties, H5S_MAX_RANK, sizes.data())));
+    if (sizes.empty()) refuse("", "has an impossible shape");
+    auto chunk_bytes = static_cast<double>(type_.size);
+    for (const hsize_t size : sizes) chunk_bytes *= static_cast<double>(size);
+    if (chunk_bytes > most_held_bytes) refuse_size(*this);
     chunk_rows_ = static_cast<std::int64_t>(sizes[0]);
   }
 }
@@ -64,6 +77,10 @@ std::size_t Hdf5Dataset::row_elements() const {
     count *= static_cast<std::size_t>(extents_[axis]);
   }
   return count;
+}
+
+void Hdf5Dataset::require_room(std::int64_t count, std::size_t size) const {
+  if (static_cast<double>(count) * static_cast<double>(size) > most_held_bytes) refuse_size(*this);
 }
 
 void Hdf5Dataset::read_rows(std::int64_t first, std::int64_t count, Hdf5Type type, void* rows,
@@ -104,6 +121,7 @@ void Hdf5Dataset::read_block(const Extents& start, const Extents& size, Hdf5Type
 
 std::vector<std::string> Hdf5Dataset::read_texts(std::int64_t first, std::int64_t count) const {
   if (row_elements() != 1) refuse("", "has the wrong shape");
+  require_room(count, 2 * type_.size + sizeof(std::string));
   std::string padded(static_cast<std::size_t>(count) * type_.size, '\0');
   read_rows(first, count, {Hdf5Type::text, type_.size}, padded.data());
   std::vector<std::string> texts;
@@ -130,12 +148,16 @@ Hdf5Dataset Hdf5Group::dataset(const std::string& path) const {
   const hid_t opened = check_read(H5Dopen2(id(), path.c_str(), H5P_DEFAULT), path);
   Hdf5Dataset found(share_hdf5_id(opened), label(), path_to(path));
 
+  // An axis of length 0 must not hide the size of a row.
   auto claimed = static_cast<double>(found.type().size);
   for (const std::int64_t extent : found.extents()) {
-    if (extent < 0 || extent > (std::int64_t{1} << 48)) refuse(path, "has an impossible shape");
-    claimed *= static_cast<double>(extent);
+    claimed *= static_cast<double>(std::max<std::int64_t>(extent, 1));
+    if (extent < 0 || claimed > 0x1p56) refuse(path, "has an impossible shape");
   }
-  const auto stored = static_cast<double>(H5Dget_storage_size(opened));
+  if (std::ranges::count(found.extents(), 0) > 0) return found;
+  hsize_t file_size = 0;
+  check_read(H5Fget_filesize(Hdf5Id(H5Iget_file_id(opened)), &file_size), path);
+  const auto stored = static_cast<double>(std::min(H5Dget_storage_size(opened), file_size));
   if (claimed > stored * (found.compressed() ? best_deflate_ratio : 1)) {
     refuse(path, "holds less data than its shape says");
   }

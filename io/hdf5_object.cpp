@@ -30,6 +30,8 @@ bool holds_one_value(hid_t attribute) {
 void prepare_hdf5() {
   // After a failed write, the library's own clean-up at exit crashes.
   [[maybe_unused]] static const herr_t once = H5dont_atexit();
+  // A file may name a filter, which the library would look for and load.
+  [[maybe_unused]] static const herr_t no_plugins = H5PLset_loading_state(0);
   thread_local const herr_t silenced = H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   static_cast<void>(silenced);
 }

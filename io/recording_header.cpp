@@ -57,6 +57,7 @@ void read_channel_shape(const Hdf5Group& root, const Layout& layout, Channel& ch
   if (type == types.end() || dataset.extents().empty()) dataset.refuse("", "has the wrong type");
   channel.type = *type;
   channel.shape.assign(dataset.extents().begin() + 1, dataset.extents().end());
+  dataset.require_room(1, row_size(channel));
   channel.units = dataset.text("units");
 
   const NameList* list = find_names(layout, channel.names);
@@ -75,6 +76,7 @@ IndexTable read_index_table(const Hdf5Group& root, const std::string& path) {
   const Hdf5Dataset dataset = root.dataset(path, {any_extent, any_extent});
   IndexTable table{path, dataset.extents()[1]};
   if (table.columns < 1 || table.columns > 4) dataset.refuse("", "has the wrong shape");
+  dataset.require_room(dataset.rows(), table.columns * sizeof(std::int32_t));
   table.indices.resize(static_cast<std::size_t>(dataset.rows() * table.columns));
   dataset.read_rows(0, dataset.rows(), Hdf5Type::of<std::int32_t>(), table.indices.data());
   return table;

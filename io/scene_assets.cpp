@@ -81,7 +81,7 @@ PreparedAsset cook_entry(Soup soup, const Drawn& entry) {
 }
 
 PreparedAsset read_entry_file(const std::string& path, const Drawn& entry) {
-  const Input input(path);
+  const Input input = open_mesh_file(path);
   if (file_kind(input) == FileKind::other) {
     return cook_entry(read_mesh_bytes(input.bytes(), input.name()), entry);
   }

@@ -95,7 +95,8 @@ Value read_scene_tree(std::string_view text, const std::string& file, const Yaml
 }  // namespace
 
 Scene load_scene(const std::string& path, const SceneOverrides& overrides) {
-  const Input input(path);
+  // An asset or a recording that is named by mistake is told apart below, whatever its size.
+  const Input input(path, path.ends_with(".h5") ? SIZE_MAX : YamlLimits().bytes);
   if (const FileKind kind = file_kind(input); kind != FileKind::other) {
     const bool asset = kind == FileKind::asset;
     throw InputError({input.name()},

@@ -59,13 +59,6 @@ void check_unique_keys(const std::vector<Member>& members) {
   }
 }
 
-[[noreturn]] void refuse_value_count(const Location& where, const YamlLimits& limits) {
-  throw InputError(where,
-                   fmt::format("the file holds more than {} values once its aliases are expanded",
-                               limits.values),
-                   "use 'repeat' for many alike bodies, and assets for large meshes");
-}
-
 class TreeBuilder final : public YAML::EventHandler {
  public:
   TreeBuilder(const std::string& file, const YamlLimits& limits)
@@ -119,11 +112,8 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void count_values(std::size_t count, std::size_t depth, const Mark& mark) {
     total_ += count;
-    if (total_ > limits_.values) refuse_value_count(mark.location(), limits_);
-    if (open_.size() + depth > limits_.depth) {
-      throw InputError(mark.location(), fmt::format("nested more than {} deep", limits_.depth),
-                       "check for brackets that are never closed");
-    }
+    if (total_ > limits_.values) limits_.refuse_values(mark.location());
+    if (open_.size() + depth > limits_.depth) limits_.refuse_depth(mark.location());
   }
 
   void begin(bool is_map, const YAML::Mark& mark, YAML::anchor_t anchor) {
@@ -231,16 +221,9 @@ bool has_lone_quote(std::string_view row) {
 }  // namespace
 
 Value read_yaml(std::string_view text, const std::string& file, const YamlLimits& limits) {
-  if (text.size() > limits.bytes) {
-    throw InputError(
-        {file}, fmt::format("the file is larger than {} MiB", limits.bytes >> 20),
-        "check that it is a scene; use 'repeat' for many bodies, and assets for meshes");
-  }
+  limits.check_size(text, file);
   const std::string clean = to_clean_text(text, file);
-  // The parser may hold all of a bracketed value before its first event, so count them ahead.
-  const auto begins_value = [](char c) { return c == '[' || c == '{' || c == ',' || c == ':'; };
-  if (std::cmp_greater(std::ranges::count_if(clean, begins_value), limits.values))
-    refuse_value_count({file}, limits);
+  limits.check_ahead(clean, file);
   // With a line after it, a quote that is never closed is an error and not the rest of the file.
   std::istringstream stream(clean + "\n...\n");
   TreeBuilder builder(file, limits);

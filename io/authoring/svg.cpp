@@ -8,6 +8,7 @@
 #include "core/elementary.h"
 #include "core/matrix.h"
 #include "io/mesh/text_cursor.h"
+#include "io/xml_document.h"
 
 namespace kiln {
 namespace {
@@ -186,8 +187,7 @@ class SvgReader {
 
 Drawing read_svg(std::string_view text, const std::string& file) {
   tinyxml2::XMLDocument document;
-  if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS ||
-      document.RootElement() == nullptr) {
+  if (!parse_xml(text, file, document)) {
     throw InputError({file, document.ErrorLineNum()},
                      "bad XML: an element is malformed, or is not closed",
                      "correct it, or save the drawing again");

@@ -13,6 +13,22 @@
 namespace kiln {
 namespace {
 
+constexpr std::size_t largest_csv_bytes = std::size_t{256} << 20;
+constexpr std::int64_t most_csv_lines = 10'000'000;
+constexpr std::size_t most_csv_columns = 100'000;
+
+void check_csv_size(const Input& input) {
+  const std::string_view bytes = input.bytes();
+  if (bytes.size() <= largest_csv_bytes && std::ranges::count(bytes, '\n') <= most_csv_lines &&
+      std::ranges::count(bytes, '\r') <= most_csv_lines) {
+    return;
+  }
+  throw InputError({input.name()},
+                   fmt::format("the file is past the limit of {} MiB and {} lines",
+                               largest_csv_bytes >> 20, most_csv_lines),
+                   "save the actions as HDF5, which is read as it is needed");
+}
+
 std::string_view trimmed_cell(std::string_view text, std::string_view padding) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(padding)));
   return text.substr(0, text.find_last_not_of(padding) + 1);
@@ -66,6 +82,11 @@ class CsvLines {
       const std::size_t end = std::min(line.find(separator_, at), line.size());
       if (end > at || separator_ != ' ') {
         cells_.push_back(trimmed_cell(line.substr(at, end - at), " \t\""));
+      }
+      if (cells_.size() > most_csv_columns) {
+        throw InputError(mark_.location(),
+                         fmt::format("this row has more than {} cells", most_csv_columns),
+                         "write a row for each decision");
       }
       at = end + 1;
     }
@@ -217,6 +238,7 @@ class CsvActions final : public ActionTable {
 }  // namespace
 
 std::unique_ptr<ActionTable> read_csv_actions(const Input& input, const ActionDemand& demand) {
+  check_csv_size(input);
   return std::make_unique<CsvActions>(input, demand);
 }
 

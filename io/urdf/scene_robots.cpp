@@ -18,8 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t largest_urdf_bytes = std::size_t{16} << 20;
-
 /// Where a mesh may lie, likeliest first.
 ///
 /// A package is looked for in the given folders, and in each folder above the URDF. People also

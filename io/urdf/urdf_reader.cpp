@@ -7,6 +7,7 @@
 #include <map>
 
 #include "io/urdf/urdf_elements.h"
+#include "io/xml_document.h"
 #include "simulate/scene/scalar_text.h"
 
 namespace kiln {
@@ -135,6 +136,11 @@ class UrdfTree {
 
 RobotDescription read_urdf(const std::string& text, const std::string& file, bool repairs_inertia,
                            std::vector<std::string>& warnings) {
+  if (text.size() > largest_urdf_bytes) {
+    throw InputError({file},
+                     fmt::format("the URDF is larger than {} MiB", largest_urdf_bytes >> 20),
+                     "keep meshes in files of their own");
+  }
   // tinyxml2 refuses a declaration that follows a comment, as licence headers make it.
   std::string xml = text;
   if (const std::size_t at = xml.find("<?xml "); at < xml.find("<robot") && at != 0) {
@@ -142,8 +148,7 @@ RobotDescription read_urdf(const std::string& text, const std::string& file, boo
     if (end != std::string::npos) xml.replace(at, end + 2 - at, "");
   }
   tinyxml2::XMLDocument document;
-  if (document.Parse(xml.data(), xml.size()) != tinyxml2::XML_SUCCESS ||
-      document.RootElement() == nullptr) {
+  if (!parse_xml(xml, file, document)) {
     throw InputError({file, std::max(document.ErrorLineNum(), 1)}, "this is not well-formed XML",
                      "look for a tag or a quote that is not closed, here or just below");
   }
