@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "io/missing_path.h"
 
 namespace kiln {
 namespace {
@@ -115,7 +116,7 @@ void throw_file_error(const std::string& name, std::string_view action, int erro
   switch (error_number) {
     case ENOENT:
     case ENOTDIR:
-      throw InputError({name}, cause, "check the path, and that its folder exists");
+      throw InputError({name}, cause, missing_path_remedy(name));
     case EACCES:
     case EPERM:
     case EROFS:

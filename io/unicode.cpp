@@ -27,6 +27,12 @@ std::size_t utf8_character_length(std::string_view text) {
 }  // namespace
 
 std::string to_clean_text(std::string_view bytes, const std::string& file) {
+  // UTF-16 may lack its byte order mark, and YAML then goes by the zero in the first character.
+  std::string marked;
+  if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
+    marked = bytes[0] == 0 ? "\xfe\xff" : "\xff\xfe";
+    bytes = marked.append(bytes);
+  }
   std::string converted;
   bytes = as_plain_text(bytes, converted);
   if (bytes.ends_with('\x1a')) bytes.remove_suffix(1);  // The end-of-file mark of DOS.

@@ -55,7 +55,8 @@ void check_unique_keys(const std::vector<Member>& members) {
     throw InputError(member.mark.location(),
                      fmt::format("duplicate key '{}', first given on line {}", member.key,
                                  first->second->mark.line),
-                     "remove or rename one of them");
+                     member.key == "<<" ? "merge several maps with one key: '<<: [*first, *second]'"
+                                        : "remove or rename one of them");
   }
 }
 
@@ -209,6 +210,11 @@ bool has_lone_quote(std::string_view row) {
   if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
     throw InputError({file, first_line_where(text, error.mark.line, has_lone_quote)},
                      "a quote is never closed", "close it, or remove it");
+  }
+  if (error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR)) {
+    throw InputError({file, error.mark.line + 1, error.mark.column + 1},
+                     "no anchor of this name comes before it",
+                     "mark a value above with '&name'; put a pattern that starts with * in quotes");
   }
   const bool escape =
       error.msg.find("escape") != std::string::npos || error.msg.find("hex") != std::string::npos;

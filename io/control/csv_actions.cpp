@@ -34,6 +34,14 @@ std::string_view trimmed_cell(std::string_view text, std::string_view padding) {
   return text.substr(0, text.find_last_not_of(padding) + 1);
 }
 
+/// A spreadsheet's errors begin as comments do, and Excel may name its separator on a line.
+bool is_csv_comment(std::string_view line) {
+  for (const char* error : {"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (line.starts_with(error)) return false;
+  }
+  return line.starts_with('#') || (line.starts_with("sep=") && line.size() <= 5);
+}
+
 /// Walks the lines that are neither blank nor comments.
 class CsvLines {
  public:
@@ -51,7 +59,7 @@ class CsvLines {
           trimmed_cell(std::string_view(text_).substr(at_, end - at_), " ");
       at_ = end + 1;
       ++mark_.line;
-      if (trimmed_cell(line, " \t,;").empty() || line.starts_with('#')) continue;
+      if (trimmed_cell(line, " \t,;").empty() || is_csv_comment(line)) continue;
       split(line);
       return true;
     }
@@ -112,15 +120,19 @@ bool is_csv_header(const CsvLines& lines) {
     return cell.find_first_of("0123456789+-.") == 0 || cell == "nan" || cell == "inf";
   };
   const std::string_view first = lines.cells().front();
-  return std::ranges::none_of(lines.cells(), is_number) || first.empty() || first == "episode" ||
-         first == "step" || first == "time";
+  return std::ranges::none_of(lines.cells(), is_number) || first.empty() ||
+         is_in_any_case(first, "episode") || is_in_any_case(first, "step") ||
+         is_in_any_case(first, "time");
 }
 
 /// `names` is empty if the file has no header.
 CsvColumns choose_csv_columns(const CsvLines& lines, const std::vector<std::string_view>& names,
                               const Action& action) {
   const auto find = [&](std::string_view name) -> std::optional<std::size_t> {
-    const auto found = std::ranges::find(names, name);
+    auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+      found = std::ranges::find_if(names, [&](auto other) { return is_in_any_case(other, name); });
+    }
     if (found == names.end()) return std::nullopt;
     return found - names.begin();
   };

@@ -44,9 +44,16 @@ void plan_deformable(Planner& planner, Method kind, const Entry& entry, Deformab
   const MatterKeys& keys = matter_keys(kind);
   const Drawn given(entry);
   const std::int32_t asset = deformable_asset(planner, given, keys);
+  const Copies copies(entry, keys.repeat);
+  if (is_cloth(kind) && given.has(keys_of<ClothKeys>().grid) && copies.count() > 1) {
+    // Weaving a large grid takes seconds.
+    const std::vector<int> counts =
+        given[keys_of<ClothKeys>().grid][keys_of<ClothGridKeys>().vertices];
+    Planner::check_count(std::int64_t{counts[0]} * counts[1] * copies.count(), entry,
+                         "vertices and particles");
+  }
   const auto fabric = std::make_shared<const Fabric>(
       make_fabric(kind, given, asset < 0 ? nullptr : &stored_asset(planner.scene, asset)));
-  const Copies copies(entry, keys.repeat);
   std::int64_t points = copies.count() * (std::ssize(fabric->nodes) + std::ssize(fabric->embedded));
   for (const DeformablePlan& other : plans.all) {
     points += std::ssize(other.fabric->nodes) + std::ssize(other.fabric->embedded);

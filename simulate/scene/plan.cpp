@@ -22,8 +22,10 @@ Range find_columns(std::unordered_map<std::string_view, Range>& index,
     }
   }
   if (const auto found = index.find(name); found != index.end()) return found->second;
+  std::vector<std::string_view> known(names.begin(), names.end());
+  if (name != "world" && is_in_any_case(name, "world")) known = {"world"};
   throw InputError(where, fmt::format("there is no {} '{}'", thing, name),
-                   suggest_name(name, {names.begin(), names.end()}));
+                   suggest_name(name, known));
 }
 
 }  // namespace

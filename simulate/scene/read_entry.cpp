@@ -85,6 +85,7 @@ void read_choice(const Value& value, const ReadPlace& place, Setting& setting) {
   if (items.empty() || value.members().size() != 1) {
     place.refuse(value, "{choice: [...]} with at least one alternative and no other key");
   }
+  refuse_decimal_commas(items, place);
   setting.variable = place.add_variable(*setting.key, value, Distribution::choice,
                                         std::vector<double>(items.size()));
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -168,8 +169,9 @@ std::string unknown_key_remedy(const Section& section, std::string_view type,
     return "write a colon and a space between a key and its value";
   }
   if (member.value.is_null() && !name.empty() && name[0] >= '0' && name[0] <= '9') {
-    return "a decimal comma splits a number in two: write a point";
+    return decimal_comma_remedy;
   }
+  if (name != "choice" && is_in_any_case(name, "choice")) return suggest_name(name, {"choice"});
   if (const Key* other = section.find(name)) {
     return fmt::format("it goes with {}: {}", section.type_key()->name,
                        fmt::join(split_words(other->only), ", "));

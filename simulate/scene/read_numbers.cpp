@@ -15,6 +15,25 @@ double read_limited(const Key& key, const Value& value, const ReadPlace& place) 
   return number;
 }
 
+/// Whether two items of a list are digits with only a comma between them.
+bool may_be_one_number(const Value& whole, const Value& fraction) {
+  const auto is_digits = [](std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  return is_digits(std::string_view(whole.text()).substr(whole.text().starts_with('-') ? 1 : 0)) &&
+         is_digits(fraction.text()) && whole.mark().line == fraction.mark().line &&
+         fraction.mark().column == whole.mark().column + std::ssize(whole.text()) + 1;
+}
+
+std::string list_length_remedy(std::span<const Value> items, std::size_t length) {
+  const auto has_semicolon = [](const Value& item) {
+    return item.text().find(';') != std::string::npos;
+  };
+  if (std::ranges::any_of(items, has_semicolon))
+    return "write commas between numbers, not semicolons, and a decimal point in them";
+  return items.size() > length ? decimal_comma_remedy : "";
+}
+
 Distribution distribution_named(const Value& value, const ReadPlace& place) {
   const std::vector<std::string_view> names(distribution_names.begin(), distribution_names.end());
   if (value.members().size() != 1) {
@@ -35,12 +54,14 @@ std::span<const Value> distribution_arguments(const Value& value, Distribution d
                                               const ReadPlace& place) {
   const Member& member = value.members().front();
   const std::span<const Value> items = member.value.items();
+  if (distribution == Distribution::choice) refuse_decimal_commas(items, place);
   if (distribution == Distribution::choice ? !items.empty() : items.size() == 2) return items;
   const char* form = "[low, high]";
   if (distribution == Distribution::normal) form = "[mean, deviation]";
   if (distribution == Distribution::choice) form = "a list of alternatives";
   throw InputError(member.value.where(),
-                   fmt::format("{} in {} takes {}", member.key, place.path, form), "");
+                   fmt::format("{} in {} takes {}", member.key, place.path, form),
+                   list_length_remedy(items, 2));
 }
 
 Quantity read_random(const Key& key, Distribution distribution, std::span<const Value> arguments,
@@ -77,7 +98,7 @@ std::span<const Value> list_of_length(const Value& value, std::size_t length,
   throw InputError(
       value.where(),
       fmt::format("{} has {} numbers; it must have {}", place.path, value.items().size(), length),
-      value.items().size() > length ? "a decimal comma splits a number in two: write a point" : "");
+      list_length_remedy(value.items(), length));
 }
 
 /// Such as {uniform: [[0, 0, 1], [2, 2, 3]]}, in which each component draws for itself.
@@ -129,6 +150,20 @@ void ReadPlace::refuse(const Value& value, const std::string& expected,
                    remedy);
 }
 
+void refuse_decimal_commas(std::span<const Value> items, const ReadPlace& place) {
+  const auto split = std::ranges::adjacent_find(items, may_be_one_number);
+  if (split == items.end() || items.size() == 2) return;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const bool is_packed = i >= 2 && may_be_one_number(items[i - 2], items[i - 1]) &&
+                           may_be_one_number(items[i - 1], items[i]);
+    if (is_packed || items[i].text().find_first_not_of("-0123456789") != std::string::npos) return;
+  }
+  throw InputError(split->where(),
+                   fmt::format("{},{} in {} may be one number with a decimal comma, or two",
+                               split[0].text(), split[1].text(), place.path),
+                   "write a point for one, or a space after the comma for two");
+}
+
 Quantity read_quantity(const Key& key, const Value& value, const ReadPlace& place) {
   if (!value.is_map()) return {read_limited(key, value, place)};
   const Distribution distribution = distribution_named(value, place);
@@ -138,6 +173,8 @@ Quantity read_quantity(const Key& key, const Value& value, const ReadPlace& plac
 std::vector<Quantity> read_components(const Key& key, const Value& value, const ReadPlace& place) {
   if (value.is_map()) return read_random_components(key, value, place);
   if (key.one_for_all && !value.is_list()) return {read_quantity(key, value, place)};
+  if (key.kind == KeyKind::rotation && is_in_any_case(value.text(), "random"))
+    place.refuse(value, "4 numbers or 'random'", suggest_name(value.text(), {"random"}));
   const auto names = key.component_names();
   const auto items = list_of_length(value, names.size(), place);
   std::vector<Quantity> numbers(names.size());
@@ -151,6 +188,7 @@ void read_table(const Value& value, const ReadPlace& place, Setting& setting) {
   const Key& key = *setting.key;
   if (key.count == 1) {
     if (value.items().empty()) place.refuse(value, "a list of numbers", "such as [3, 2, 1]");
+    refuse_decimal_commas(value.items(), place);
     setting.columns = 1;
     for (const Value& item : value.items()) {
       setting.numbers.push_back({read_limited(key, item, place)});

@@ -1,6 +1,7 @@
 // Reads the keys that hold numbers, any of which may be a distribution.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "simulate/scene/entry.h"
@@ -21,6 +22,9 @@ struct ReadPlace {
   [[noreturn]] void refuse(const Value& value, const std::string& expected,
                            const std::string& remedy = "") const;
 };
+
+/// For a list of any length, where [0,5, 1] would otherwise pass for three numbers.
+void refuse_decimal_commas(std::span<const Value> items, const ReadPlace& place);
 
 Quantity read_quantity(const Key& key, const Value& value, const ReadPlace& place);
 /// A vector, pair or quaternion.

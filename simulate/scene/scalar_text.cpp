@@ -60,12 +60,29 @@ std::optional<double> revolutions_per_minute(std::string_view text) {
   return number ? std::optional(*number * pi / 30) : std::nullopt;
 }
 
+std::optional<double> number_in_unit(std::string_view text, std::string_view unit) {
+  auto number = decimal_or_fraction(text);
+  if (!number && unit.find("rad") != std::string_view::npos) number = angle_with_unit(text);
+  if (!number && unit.starts_with("rad/s")) number = revolutions_per_minute(text);
+  return number;
+}
+
+std::string whole_number_remedy(const Value& value) {
+  if (value.is_map()) return "counts and seeds cannot be random";
+  return value.text().find_first_of(",_' ") == std::string::npos
+             ? ""
+             : "write digits alone, with no comma or other separator";
+}
+
 std::string number_remedy(const Value& value, std::string_view unit) {
   std::string with_point = value.text();
   std::ranges::replace(with_point, ',', '.');
-  if (with_point != value.text() && decimal_number(with_point)) {
+  if (with_point != value.text() && number_in_unit(with_point, unit)) {
     return "write a decimal point, not a comma, and no thousands separator: " + with_point;
   }
+  const std::string lower = lower_case(value.text());
+  if (lower != value.text() && number_in_unit(lower, unit) && !decimal_number(lower))
+    return fmt::format("did you mean '{}'? Letter case matters", lower);
   const std::string in_unit = unit.empty() ? "" : fmt::format(", in {} but with no unit", unit);
   return "write a number such as 0.25, 1e-3 or 1/60" + in_unit;
 }
@@ -93,9 +110,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 double read_number(const Value& value, std::string_view unit, std::string_view path) {
-  auto number = decimal_or_fraction(value.text());
-  if (!number && unit.find("rad") != std::string_view::npos) number = angle_with_unit(value.text());
-  if (!number && unit.starts_with("rad/s")) number = revolutions_per_minute(value.text());
+  const auto number = number_in_unit(value.text(), unit);
   if (number && is_finite(*number)) return *number;
   throw InputError(value.where(),
                    fmt::format("{} is {}; it must be a finite number", path, describe_value(value)),
@@ -118,7 +133,7 @@ std::uint64_t read_unsigned(const Value& value, std::string_view path) {
   throw InputError(value.where(),
                    fmt::format("{} is {}; it must be a whole number, not negative and below 2^64",
                                path, describe_value(value)),
-                   value.is_map() ? "counts and seeds cannot be random" : "");
+                   whole_number_remedy(value));
 }
 
 bool read_flag(const Value& value, std::string_view path) {
@@ -146,6 +161,10 @@ std::string describe_value(const Value& value) {
   if (value.is_map()) return "a map";
   if (value.text().empty()) return "empty";
   return "'" + value.text().substr(0, longest) + (value.text().size() > longest ? "...'" : "'");
+}
+
+bool is_in_any_case(std::string_view text, std::string_view lower) {
+  return lower_case(text) == lower;
 }
 
 std::string suggest_name(std::string_view name, const std::vector<std::string_view>& known) {

@@ -25,4 +25,9 @@ std::string describe_value(const Value& value);
 /// A remedy for a name that is not among `known`: "did you mean ...?", or else what there is.
 std::string suggest_name(std::string_view name, const std::vector<std::string_view>& known);
 
+bool is_in_any_case(std::string_view text, std::string_view lower);
+
+inline constexpr const char* decimal_comma_remedy =
+    "a decimal comma splits a number in two: write a point";
+
 }  // namespace kiln
