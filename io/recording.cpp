@@ -11,9 +11,17 @@
 #include "io/journal.h"
 #include "io/recording_header.h"
 #include "io/stored_events.h"
+#include "simulate/batch/stored_step.h"
 
 namespace kiln {
 namespace {
+
+std::int64_t read_stored_step(Hdf5Cursor& steps, std::int64_t row) {
+  const auto step = steps.value<std::int64_t>(row);
+  if (!is_possible_step(step))
+    steps.dataset().refuse("", "has the impossible step " + std::to_string(step));
+  return step;
+}
 
 class Hdf5Recording final : public Recording {
  public:
@@ -62,12 +70,11 @@ class Hdf5Recording final : public Recording {
   }
 
   EpisodeEnd end(std::int64_t row) override {
-    EpisodeEnd end{read_status(row), reason_.text(row), steps_.value<std::int64_t>(row)};
+    EpisodeEnd end{read_status(row), reason_.text(row), read_stored_step(steps_, row)};
     const auto [first, failed] = failure_offset_.range(row, failed_step_.dataset().rows());
     for (std::int64_t at = first; at < first + failed; ++at) {
       end.failures.push_back({failed_condition_.value<std::int32_t>(at),
-                              failed_step_.value<std::int64_t>(at),
-                              failed_value_.value<double>(at)});
+                              read_stored_step(failed_step_, at), failed_value_.value<double>(at)});
     }
     return end;
   }
@@ -80,7 +87,7 @@ class Hdf5Recording final : public Recording {
 
   void read_frame_stamp(std::int64_t row, std::int64_t index, Frame& frame) override {
     const std::int64_t at = frame_offset_.range(row, frames_).first + index;
-    frame.step = step_.value<std::int64_t>(at);
+    frame.step = read_stored_step(step_, at);
     frame.time = time_.value<double>(at);
     frame.hash = hash_.value<std::uint64_t>(at);
   }
@@ -117,14 +124,14 @@ class Hdf5Recording final : public Recording {
     const auto [first, count] = checkpoint_offset_.range(row, checkpoints_);
     std::vector<std::int64_t> steps;
     for (std::int64_t at = first; at < first + count; ++at) {
-      steps.push_back(checkpoint_step_.value<std::int64_t>(at));
+      steps.push_back(read_stored_step(checkpoint_step_, at));
     }
     return steps;
   }
 
   Checkpoint read_checkpoint(std::int64_t row, std::int64_t index) override {
     const std::int64_t at = checkpoint_offset_.range(row, checkpoints_).first + index;
-    Checkpoint checkpoint{checkpoint_step_.value<std::int64_t>(at),
+    Checkpoint checkpoint{read_stored_step(checkpoint_step_, at),
                           checkpoint_frames_.value<std::int64_t>(at)};
     if (checkpoint.frames < 0 || checkpoint.frames > frame_count(row)) {
       checkpoint_frames_.dataset().refuse("", "counts frames that the episode does not have");
@@ -139,8 +146,8 @@ class Hdf5Recording final : public Recording {
 
   StoredEvents::Span span_of(std::int64_t row, std::int64_t index) {
     const std::int64_t at = frame_offset_.range(row, frames_).first + index;
-    const std::int64_t previous = index == 0 ? 0 : step_.value<std::int64_t>(at - 1);
-    return {at, step_.value<std::int64_t>(at), previous};
+    const std::int64_t previous = index == 0 ? 0 : read_stored_step(step_, at - 1);
+    return {at, read_stored_step(step_, at), previous};
   }
 
   template <class T>

@@ -28,10 +28,8 @@ std::size_t utf8_character_length(std::string_view text) {
 
 std::string to_clean_text(std::string_view bytes, const std::string& file) {
   // UTF-16 may lack its byte order mark, and YAML then goes by the zero in the first character.
-  std::string marked;
   if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
-    marked = bytes[0] == 0 ? "\xfe\xff" : "\xff\xfe";
-    bytes = marked.append(bytes);
+    return to_clean_text(std::string(bytes[0] == 0 ? "\xfe\xff" : "\xff\xfe").append(bytes), file);
   }
   std::string converted;
   bytes = as_plain_text(bytes, converted);

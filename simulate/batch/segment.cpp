@@ -1,6 +1,7 @@
 #include "simulate/batch/segment.h"
 
 #include "simulate/batch/rows.h"
+#include "simulate/batch/stored_step.h"
 
 namespace kiln {
 namespace {
@@ -16,12 +17,18 @@ void reserve_for_first_frame(const ChannelData& data, std::vector<std::byte>& fr
   frames.reserve(size);
 }
 
+std::int64_t take_step(Unpacker& unpacker) {
+  const auto step = unpacker.take<std::int64_t>();
+  Unpacker::require(is_possible_step(step));
+  return step;
+}
+
 /// The step of the interlude that comes next, if one does.
 std::optional<std::int64_t> take_interlude_step(Unpacker& unpacker) {
   Unpacker ahead = unpacker;
   if (ahead.rest().empty() || ahead.take<std::int64_t>() != interlude_mark) return std::nullopt;
   unpacker = ahead;
-  return unpacker.take<std::int64_t>();
+  return take_step(unpacker);
 }
 
 void pack_episode_start(const EpisodeStart& start, Packer& packer) {
@@ -56,7 +63,7 @@ EpisodeEnd unpack_episode_end(Unpacker& unpacker) {
   end.status = unpacker.take<EpisodeStatus>();
   Unpacker::require(end.status < EpisodeStatus::unfinished);
   unpacker.take_list(end.reason);
-  end.steps = unpacker.take<std::int64_t>();
+  end.steps = take_step(unpacker);
   end.failures = unpack_failures(unpacker);
   return end;
 }
@@ -80,7 +87,7 @@ void unpack_frame(const Layout& layout, Unpacker& unpacker, Frame& frame) {
       if (channel.cadence == Cadence::event) unpacker.skip_bytes_list();
     }
   }
-  frame.step = unpacker.take<std::int64_t>();
+  frame.step = take_step(unpacker);
   frame.time = unpacker.take<double>();
   frame.hash = unpacker.take<std::uint64_t>();
   frame.data.resize(layout.channels.size());
@@ -128,7 +135,7 @@ std::vector<FailedExpectation> unpack_failures(Unpacker& unpacker) {
   for (auto left = unpacker.take<std::uint64_t>(); left > 0; --left) {
     FailedExpectation& failure = failures.emplace_back();
     failure.condition = unpacker.take<std::int32_t>();
-    failure.step = unpacker.take<std::int64_t>();
+    failure.step = take_step(unpacker);
     failure.value = unpacker.take<double>();
   }
   return failures;
@@ -188,7 +195,7 @@ Segment unpack_segment_head(const RunHeader& header, Unpacker& unpacker) {
   if (!flag()) return segment;
   segment.checkpoint_is_kept = flag();
   Checkpoint& checkpoint = segment.checkpoint.emplace();
-  checkpoint.step = unpacker.take<std::int64_t>();
+  checkpoint.step = take_step(unpacker);
   checkpoint.frames = segment.first_frame + segment.frame_count;
   unpacker.take_list(checkpoint.state);
   return segment;

@@ -50,7 +50,9 @@ KILN_INLINE std::uint32_t overlapping_children(const TreeNode& node, const Bound
 template <class F, class Visit>
 KILN_INLINE void query_tree(const Arrays& w, std::int32_t env, const Boundsf& box, Visit visit) {
   const Sizes& n = w.sizes;
-  const Bounds<F> wide{{box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}};
+  // An endless box would overlap the empty children that pad the last node.
+  const Vec3f high = min(Vec3f{farthest_box, farthest_box, farthest_box}, box.high);
+  const Bounds<F> wide{{box.low.x, box.low.y, box.low.z}, {high.x, high.y, high.z}};
   struct PendingNode {
     std::int32_t level, node;
   } stack[block_lanes * max_tree_levels];

@@ -26,18 +26,16 @@ Hdf5Sample box_asset_sample(const std::string& options) {
   return Hdf5Sample(path);
 }
 
-void simulate_asset(const Asset& asset) {
+void simulate_asset(const Asset& asset, std::size_t use) {
+  constexpr std::array uses{
+      "bodies: {a: {asset: a, pin: {min: [-9, -9, -9], max: [9, 9, -0.4]}}}",
+      "bodies: {a: {asset: a, position: [0, 0, 0.9]}, b: {type: static, asset: a}}",
+      "cloths: {a: {asset: a}}", "soft_bodies: {a: {asset: a, material: {young: 1e4}}}"};
   const std::string start =
-      "steps: 1\ndt: 1e-3\nassets: {a: {file: a.h5, loaded: {files: 1, chunks: 0, bonds: 0, hulls: "
-      "0, "
-      "digest: 0}}}\n";
-  const std::vector<SceneAsset> assets{{"a", std::make_shared<const Asset>(asset)}};
-  for (const char* use :
-       {"bodies: {a: {asset: a, pin: {min: [-9, -9, -9], max: [9, 9, -0.4]}}}",
-        "bodies: {a: {asset: a, position: [0, 0, 0.9]}, b: {type: static, asset: a}}",
-        "cloths: {a: {asset: a}}", "soft_bodies: {a: {asset: a, material: {young: 1e4}}}"}) {
-    is_accepted([&] { try_first_step(parse_stored_scene(start + use, "use.yaml", assets)); });
-  }
+      "steps: 1\ndt: 1e-3\nsolver: {max_substeps: 16}\n"
+      "assets: {a: {file: a, loaded: {files: 1, chunks: 0, bonds: 0, hulls: 0, digest: 0}}}\n";
+  try_first_step(parse_stored_scene(start + uses.at(use), "use.yaml",
+                                    {{"a", std::make_shared<const Asset>(asset)}}));
 }
 
 void read_fuzzed_asset(std::string_view input) {
@@ -50,17 +48,20 @@ void read_fuzzed_asset(std::string_view input) {
 
   mass_properties(asset.mesh);
   is_closed(asset.mesh.triangles);
-  for (const ExportPart part : {ExportPart::mesh, ExportPart::hulls, ExportPart::chunks}) {
-    is_accepted([&] {
-      const ExportModel model = export_model(asset, part);
-      encode_obj(model, "a");
-      encode_glb(model);
-    });
+  // All the uses together would take too long, so the input picks one.
+  const std::uint32_t choice = list.edits.empty() ? 4 : list.edits[0].place >> 24;
+  const std::uint32_t variant = choice / 8;
+  if (choice % 8 == 0) {
+    const ExportModel model = export_model(asset, static_cast<ExportPart>(variant % 3));
+    encode_obj(model, "a");
+    encode_glb(model);
+  } else if (choice % 8 == 1) {
+    draw_asset(asset, static_cast<AssetPart>(variant % 4), 0.5, {.width = 16, .height = 16});
+  } else if (choice % 8 == 2) {
+    fracture(asset, {.chunks = {2}});
+  } else {
+    simulate_asset(asset, (variant + 1) % 4);
   }
-  const auto part = static_cast<AssetPart>(list.edits.empty() ? 0 : list.edits[0].place % 4);
-  is_accepted([&] { draw_asset(asset, part, 0.5, {.width = 16, .height = 16}); });
-  is_accepted([&] { fracture(asset, {.chunks = {2}}); });
-  simulate_asset(asset);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace kiln {
 namespace {
 
 constexpr std::size_t edit_list_head = 2;
-constexpr std::size_t most_edits = 6;
+constexpr std::size_t most_edits = 8;
 
 template <class Real>
 void edit_real(const Edit& edit, std::byte* stored) {
