@@ -11,6 +11,8 @@
 #include "core/hash.h"
 #include "core/version.h"
 #include "io/hdf5_heap.h"
+#include "io/hdf5_trial.h"
+#include "io/recording_header.h"
 
 namespace kiln {
 namespace {
@@ -126,11 +128,20 @@ void append_seal(const Output& output) {
 FileKind file_kind(const Input& input) {
   if (input.bytes().starts_with(journal_signature)) return FileKind::journal;
   if (!input.bytes().starts_with(hdf5_signature)) return FileKind::other;
+  try_hdf5_reading(input, [&] { kind_of_container(open_whole_hdf5(input)); });
   return kind_of_container(open_whole_hdf5(input));
 }
 
 Hdf5File open_container(const Input& input, FileKind kind) {
   if (!input.bytes().starts_with(hdf5_signature)) refuse_file_kind(input, file_kind(input), kind);
+  try_hdf5_reading(input, [&] {
+    const Hdf5File trial = open_whole_hdf5(input);
+    if (kind_of_container(trial) != kind) return;
+    read_through(trial);
+    trial.text("kiln_version");
+    trial.number<std::int64_t>("format_version");
+    if (kind == FileKind::recording) read_run_header(trial);
+  });
   Hdf5File file = open_whole_hdf5(input);
   if (const FileKind found = kind_of_container(file); found != kind) {
     refuse_file_kind(input, found, kind);

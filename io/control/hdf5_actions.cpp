@@ -6,6 +6,7 @@
 #include "io/container.h"
 #include "io/control/action_table.h"
 #include "io/hdf5.h"
+#include "io/hdf5_trial.h"
 #include "simulate/control/decider.h"
 
 namespace kiln {
@@ -126,6 +127,10 @@ class Hdf5Actions final : public ActionTable {
 }  // namespace
 
 std::unique_ptr<ActionTable> open_hdf5_actions(const Input& input, const ActionDemand& demand) {
+  try_hdf5_reading(input, [&] {
+    const Hdf5Actions trial(input, demand);
+    read_through(find_action_dataset(Hdf5File::open(input.path(), input.name()), demand.action));
+  });
   return std::make_unique<Hdf5Actions>(input, demand);
 }
 

@@ -25,7 +25,7 @@ double stored_value(const char* bytes) {
 }
 
 struct GltfComponent {
-  int type;
+  std::size_t type;
   std::size_t size;
   double largest;  ///< Stands for 1 in a normalised accessor.
   double (*read)(const char*);
@@ -40,7 +40,7 @@ constexpr std::array<GltfComponent, 6> gltf_components{{
     {gltf_float_type, 4, 1, stored_value<float>},
 }};
 
-const GltfComponent& gltf_component(int type, const GltfDocument& document) {
+const GltfComponent& gltf_component(std::size_t type, const GltfDocument& document) {
   const auto* found = std::ranges::find(gltf_components, type, &GltfComponent::type);
   if (found == gltf_components.end()) document.fail(fmt::format("{} is not a componentType", type));
   return *found;
@@ -93,6 +93,14 @@ void make_whole_numbers_integers(nlohmann::json& value, int depth, const GltfDoc
 }
 
 }  // namespace
+
+void from_json(const nlohmann::json& json, GltfInteger& integer) {
+  if (!json.is_number_integer()) {
+    throw InputError({}, quoted_word(json.dump()) + " stands where an index or a count should be",
+                     "correct it, or export the model again");
+  }
+  integer.value = json.get<std::size_t>();
+}
 
 GltfDocument::GltfDocument(std::string_view bytes, std::string path, Soup& soup)
     : path_(std::move(path)), soup_(soup) {
@@ -155,7 +163,7 @@ std::string GltfDocument::load_buffer(const nlohmann::json& buffer, bool is_firs
   if (uri.starts_with("data:")) return from_base64(uri.substr(uri.find(',') + 1));
   const std::optional<Input> file = open_side_file(path_, uri, soup_);
   if (!file) throw_missing_data(path_, uri);
-  if (const auto declared = buffer.value<std::size_t>("byteLength", 0);
+  if (const auto declared = buffer.value("byteLength", GltfInteger{}).value;
       declared > file->bytes().size()) {
     fail(fmt::format("{} is cut short: {} bytes declared, {} present", quoted_word(uri), declared,
                      file->bytes().size()));
@@ -164,24 +172,25 @@ std::string GltfDocument::load_buffer(const nlohmann::json& buffer, bool is_firs
   return std::string(file->bytes());
 }
 
-std::vector<double> GltfDocument::read_view(const nlohmann::json& source, int type,
+std::vector<double> GltfDocument::read_view(const nlohmann::json& source, std::size_t type,
                                             std::size_t count, std::size_t width) const {
   const GltfComponent& component = gltf_component(type, *this);
   if (!source.contains("bufferView")) return std::vector<double>(count * width);
-  const nlohmann::json& view = json.at("bufferViews").at(source["bufferView"].get<std::size_t>());
+  const nlohmann::json& view =
+      json.at("bufferViews").at(source["bufferView"].get<GltfInteger>().value);
   const auto part = [&](std::string_view bytes, const nlohmann::json& owner, std::size_t size) {
-    const auto offset = owner.value<std::size_t>("byteOffset", 0);
+    const auto offset = owner.value("byteOffset", GltfInteger{}).value;
     if (offset > bytes.size() || size > bytes.size() - offset)
       fail("the file is damaged or cut short: an accessor runs past the end of its data");
     return bytes.substr(offset, size);
   };
-  const auto buffer = view.at("buffer").get<std::size_t>();
+  const auto buffer = view.at("buffer").get<GltfInteger>().value;
   if (buffer + 1 >= buffers.size() || buffer == SIZE_MAX) fail("a buffer is not there");
   const std::size_t element = width * component.size;
-  const std::size_t stride =
-      std::max<std::size_t>(view.value<std::uint16_t>("byteStride", 0), element);
+  const std::size_t stride = std::max(view.value("byteStride", GltfInteger{}).value, element);
+  if (stride > UINT16_MAX) fail(fmt::format("{} is not a byteStride", stride));
   const std::string_view bytes =
-      part(part(buffers[buffer], view, view.at("byteLength").get<std::size_t>()), source,
+      part(part(buffers[buffer], view, view.at("byteLength").get<GltfInteger>().value), source,
            count == 0 ? 0 : (count - 1) * stride + element);
   std::vector<double> values(count * width);
   for (std::size_t i = 0; i < count; ++i) {
@@ -193,21 +202,21 @@ std::vector<double> GltfDocument::read_view(const nlohmann::json& source, int ty
 
 std::vector<float> GltfDocument::read_accessor(std::size_t index, std::size_t width) const {
   const auto count_of = [&](const nlohmann::json& owner) -> std::size_t {
-    const auto count = owner.at("count").get<std::uint32_t>();
-    check_mesh_limit(path_, count, max_mesh_vertices, "vertices");
+    const auto count = owner.at("count").get<GltfInteger>().value;
+    if (count > max_mesh_vertices) throw_past_limit(path_, max_mesh_vertices, "vertices");
     return count;
   };
   const nlohmann::json& accessor = json.at("accessors").at(index);
   if (accessor.at("type") != gltf_element_name(width))
     fail(fmt::format("accessor {} must be a {}", index, gltf_element_name(width)));
-  const auto type = accessor.at("componentType").get<int>();
+  const auto type = accessor.at("componentType").get<GltfInteger>().value;
   const std::size_t count = count_of(accessor);
   std::vector<double> values = read_view(accessor, type, count, width);
   if (accessor.contains("sparse")) {
     const nlohmann::json& sparse = accessor["sparse"];
     const nlohmann::json& indices = sparse.at("indices");
-    const std::vector<double> places =
-        read_view(indices, indices.at("componentType").get<int>(), count_of(sparse), 1);
+    const std::vector<double> places = read_view(
+        indices, indices.at("componentType").get<GltfInteger>().value, count_of(sparse), 1);
     const std::vector<double> changed = read_view(sparse.at("values"), type, places.size(), width);
     for (std::size_t i = 0; i < places.size(); ++i) {
       if (!(places[i] >= 0 && places[i] < static_cast<double>(count)))

@@ -11,7 +11,13 @@
 
 namespace kiln {
 
-inline constexpr int gltf_float_type = 5126;
+inline constexpr std::size_t gltf_float_type = 5126;
+
+/// An index or a count. The JSON library would cast any number to one.
+struct GltfInteger {
+  std::size_t value = 0;
+};
+void from_json(const nlohmann::json& json, GltfInteger& integer);
 
 /// JSON of the wrong shape throws nlohmann's exceptions, and other damage InputError.
 class GltfDocument {
@@ -39,7 +45,7 @@ class GltfDocument {
   void parse(std::string_view text, bool has_lines);
   std::string load_buffer(const nlohmann::json& buffer, bool is_first);
   /// `source` names a buffer view and an offset.
-  std::vector<double> read_view(const nlohmann::json& source, int type, std::size_t count,
+  std::vector<double> read_view(const nlohmann::json& source, std::size_t type, std::size_t count,
                                 std::size_t width) const;
 
   std::string path_;

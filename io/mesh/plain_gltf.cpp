@@ -53,8 +53,10 @@ void check_required_extensions(const GltfDocument& document) {
 /// Those of the default scene. A library without one stands for all that it holds.
 GltfIndices root_nodes(GltfValue& json) {
   const GltfValue& given =
-      gltf_member(json, fmt::format("/scenes/{}/nodes", json.value("scene", 0)));
-  if (!given.empty()) return given.get<GltfIndices>();
+      gltf_member(json, fmt::format("/scenes/{}/nodes", json.value("scene", GltfInteger{}).value));
+  GltfIndices roots;
+  for (const GltfValue& node : given) roots.push_back(node.get<GltfInteger>().value);
+  if (!roots.empty()) return roots;
   GltfValue& nodes = json["nodes"];
   if (std::none_of(nodes.begin(), nodes.end(), [](auto& node) { return node.contains("mesh"); })) {
     for (std::size_t mesh = 0; mesh < json["meshes"].size(); ++mesh)
@@ -63,9 +65,8 @@ GltfIndices root_nodes(GltfValue& json) {
   std::set<std::size_t> children;
   for (const GltfValue& node : nodes) {
     for (const GltfValue& child : gltf_member(node, "/children"))
-      children.insert(child.get<std::size_t>());
+      children.insert(child.get<GltfInteger>().value);
   }
-  GltfIndices roots;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     if (!children.contains(node)) roots.push_back(node);
   }
@@ -79,7 +80,7 @@ std::set<std::size_t> nodes_under(const GltfValue& json, GltfIndices pending) {
     pending.pop_back();
     if (!found.insert(node).second) continue;
     for (const GltfValue& child : gltf_member(json.at("nodes").at(node), "/children"))
-      pending.push_back(child.get<std::size_t>());
+      pending.push_back(child.get<GltfInteger>().value);
   }
   return found;
 }
@@ -100,7 +101,7 @@ class GltfRewriter {
       for (const char* key : {"skin", "camera", "extensions", "extras"})
         json_["nodes"][index].erase(key);
       if (!node.contains("mesh")) continue;
-      meshes.insert(node["mesh"].get<std::size_t>());
+      meshes.insert(node["mesh"].get<GltfInteger>().value);
       if (place_by_skin(node, nodes) || place_instances(node, index))
         json_["nodes"][index].erase("mesh");
     }
@@ -120,13 +121,13 @@ class GltfRewriter {
   /// A skinned mesh ignores its own node. Its bind pose is carried by the first joint.
   bool place_by_skin(const GltfValue& node, const std::set<std::size_t>& scene) {
     if (!node.contains("skin")) return false;
-    const GltfValue& skin = json_.at("skins").at(node["skin"].get<std::size_t>());
-    const auto joint = skin.at("joints").at(0).get<std::size_t>();
+    const GltfValue& skin = json_.at("skins").at(node["skin"].get<GltfInteger>().value);
+    const auto joint = skin.at("joints").at(0).get<GltfInteger>().value;
     if (!scene.contains(joint)) return false;
     GltfValue child{{"mesh", node["mesh"]}};
     if (skin.contains("inverseBindMatrices")) {
       std::vector<float> matrices =
-          document_.read_accessor(skin["inverseBindMatrices"].get<std::size_t>(), 16);
+          document_.read_accessor(skin["inverseBindMatrices"].get<GltfInteger>().value, 16);
       matrices.resize(16);
       child["matrix"] = matrices;
     }
@@ -144,7 +145,7 @@ class GltfRewriter {
     for (const auto& [attribute, key, width] : parts) {
       if (!attributes.contains(attribute)) continue;
       const std::vector<float> values =
-          document_.read_accessor(attributes[attribute].get<std::size_t>(), width);
+          document_.read_accessor(attributes[attribute].get<GltfInteger>().value, width);
       const std::size_t count = values.size() / width;
       if (instances.empty()) {
         instances_ += static_cast<std::int64_t>(count);
@@ -174,14 +175,15 @@ class GltfRewriter {
   bool is_empty(const GltfValue& primitive) const {
     const GltfValue& positions = gltf_member(primitive, "/attributes/POSITION");
     if (positions.is_null()) return true;
-    const auto drawn = primitive.value("indices", positions).get<std::size_t>();
+    const auto drawn = primitive.value("indices", positions).get<GltfInteger>().value;
     return json_.at("accessors").at(drawn).at("count") == 0;
   }
 
   /// How the primitive's material refers to the texture that decides its UVs.
   const GltfValue& texture_use(const GltfValue& primitive) const {
     const GltfValue& material = gltf_member(
-        json_, fmt::format("/materials/{}", primitive.value("material", SIZE_MAX >> 8)));
+        json_, fmt::format("/materials/{}",
+                           primitive.value("material", GltfInteger{SIZE_MAX >> 8}).value));
     for (const char* slot : {"/pbrMetallicRoughness/baseColorTexture",
                              "/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"}) {
       if (const GltfValue& use = gltf_member(material, slot); !use.is_null()) return use;
@@ -196,14 +198,15 @@ class GltfRewriter {
     if (!gltf_member(primitive, "/extensions/KHR_draco_mesh_compression").is_null()) {
       // Assimp unpacks these, to the type that they ask for.
       for (const GltfValue& accessor : attributes)
-        json_["accessors"].at(accessor.get<std::size_t>())["componentType"] = gltf_float_type;
+        json_["accessors"].at(accessor.get<GltfInteger>().value)["componentType"] = gltf_float_type;
       if (!transform.is_null())
         warn_once(soup_, "texture transforms are dropped; to keep them, export without Draco");
       return;
     }
     const GltfValue& set =
         gltf_member(transform.contains("texCoord") ? transform : use, "/texCoord");
-    const std::string uvs = fmt::format("TEXCOORD_{}", set.is_null() ? 0 : set.get<int>());
+    const std::string uvs =
+        fmt::format("TEXCOORD_{}", set.is_null() ? 0 : set.get<GltfInteger>().value);
     GltfValue plain{{"POSITION", as_floats(attributes["POSITION"], 3, {})}};
     if (attributes.contains("NORMAL")) plain["NORMAL"] = as_floats(attributes["NORMAL"], 3, {});
     if (attributes.contains(uvs)) plain["TEXCOORD_0"] = as_floats(attributes[uvs], 2, transform);
@@ -211,7 +214,7 @@ class GltfRewriter {
   }
 
   std::size_t as_floats(const GltfValue& accessor, std::size_t width, const GltfValue& transform) {
-    const auto index = accessor.get<std::size_t>();
+    const auto index = accessor.get<GltfInteger>().value;
     const auto [entry, is_new] = rewritten_.try_emplace({index, transform.dump()});
     if (!is_new) return entry->second;
     std::vector<float> values = document_.read_accessor(index, width);
