@@ -7,7 +7,7 @@
 #include "io/journal_file.h"
 #include "io/merge.h"
 #include "io/recording.h"
-#include "io/render/run_picture.h"
+#include "io/render/run_film.h"
 #include "simulate/batch/replay.h"
 #include "simulate/batch/summary.h"
 #include "tests/fuzz/files.h"
@@ -60,7 +60,10 @@ void use_run(const std::string& path, const SampleRun& sound, const EditList& li
   } else if (use == 8) {
     write_run_glb(run, *Output::scratch());
   } else {
-    draw_run(*recording, 0, 2, {.width = 16, .height = 16}, {});
+    const std::uint64_t bits = list.edits[0].bits;
+    const Overlays overlays{bits % 2 == 0, bits % 3 == 0, bits % 5 == 0, bits % 7 == 0};
+    const Film film = run_film(*recording, 0, {.overlays = overlays}, {.width = 16, .height = 16});
+    film.labelled_picture(film.shots.back(), false);
   }
 }
 
