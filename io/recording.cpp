@@ -16,13 +16,6 @@
 namespace kiln {
 namespace {
 
-std::int64_t read_stored_step(Hdf5Cursor& steps, std::int64_t row) {
-  const auto step = steps.value<std::int64_t>(row);
-  if (!is_possible_step(step))
-    steps.dataset().refuse("", "has the impossible step " + std::to_string(step));
-  return step;
-}
-
 class Hdf5Recording final : public Recording {
  public:
   Hdf5Recording(const Input& input, const RecordingOptions& options)
@@ -143,6 +136,18 @@ class Hdf5Recording final : public Recording {
 
  private:
   std::set<std::string>* damage_list() { return options_.tolerate_damage ? &damage_ : nullptr; }
+
+  std::int64_t read_stored_step(Hdf5Cursor& steps, std::int64_t row) {
+    const auto step = steps.value<std::int64_t>(row);
+    if (is_possible_step(step)) return step;
+    try {
+      steps.dataset().refuse("", "has the impossible step " + std::to_string(step));
+    } catch (const InputError& error) {
+      if (!options_.tolerate_damage) throw;
+      damage_.insert(error.cause);
+    }
+    return std::clamp<std::int64_t>(step, 0, last_possible_step);
+  }
 
   StoredEvents::Span span_of(std::int64_t row, std::int64_t index) {
     const std::int64_t at = frame_offset_.range(row, frames_).first + index;

@@ -98,6 +98,7 @@ Copies::Copies(const Entry& entry, SectionKey repeat) : numbered(entry.find(repe
   }
   std::ranges::copy(counts, grid.begin());
   Planner::check_count(std::int64_t{grid[0]} * grid[1] * grid[2], entry, "copies");
+  Planner::check_count(std::int64_t{count()} * entry.sample_count(), entry, "random numbers");
   step = given[keys.step];
 }
 
