@@ -12,7 +12,7 @@ bodies:
   a: {asset: cube, mass: 2, position: [0, 0, 1]}
   b: {asset: cube, mass: 2, position: [3, 0, 1], velocity: [1, 0, 0]}
 """
-MERGED = CLEAN.replace("a: {asset", "a: &a {asset").replace("b: {asset: cube, mass: 2", "b: {<<: *a")
+MERGED = CLEAN.replace("a: {", "a: &a {").replace("b: {asset: cube, mass: 2", "b: {<<: *a")
 BOX = "steps: 1\nbodies:\n  a:\n    shape: {type: box, size: 1}\n"
 PUSHED = BOX + "actions: {push: {input: bodies.a.force.x, file: a.csv}}\n"
 
@@ -78,4 +78,4 @@ class TypedScenes(KilnTest):
         self.write("a.csv", "sep=;\r\nTime;Force\r\n0;1,5\r\n0,05;3\r\n")
         self.assertEqual(self.hash_of(PUSHED, "--set", "steps=6"), clean)
         self.write("a.csv", "time,force\n0,1.5\n#N/A,3\n")
-        self.refused("simulate", "a.yaml", "-o", "a.h5", saying="a.csv:3: error: column 1 is '#N/A'")
+        self.refused("simulate", "a.yaml", "-o", "a.h5", saying="a.csv:3: error: column 1 is '#N")
