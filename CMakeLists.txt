@@ -16,7 +16,7 @@ include(cmake/examples.cmake)
 include(cmake/fuzz.cmake)
 include(cmake/layers.cmake)
 
-foreach(layer core cook fracture simulate io cli)
+foreach(layer core cook fracture simulate io api cli)
   add_subdirectory(${layer})
 endforeach()
 

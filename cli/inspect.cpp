@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/outcome_report.h"
+#include "cli/run_setup.h"
 #include "cook/adjacency.h"
 #include "cook/mass.h"
 #include "io/asset_file.h"
@@ -94,6 +95,7 @@ void inspect_run(Recording& recording, bool is_journal, Report& report) {
   report.set("format_version", is_journal ? journal_format_version : recording_format_version);
   report.set("kiln_version", header.kiln_version);
   report.set("physics_revision", header.physics_revision);
+  report.set("plugins", plugins_json(header.plugins));
   report.set("complete", recording.complete());
   report.set("hash", hash);
   report.set("seed", header.seed);
@@ -113,6 +115,10 @@ void inspect_run(Recording& recording, bool is_journal, Report& report) {
     print_summary(fmt::format("  the run is of {} from number {}, of the scene's {}",
                               counted(header.episode_count, "episode"), header.first_episode,
                               header.scene_episodes));
+  }
+  for (const PluginNeed& plugin : header.plugins) {
+    print_summary(
+        fmt::format("  replaying it needs plug-in '{}', version {}", plugin.name, plugin.version));
   }
   print_invalid_episodes(outcomes);
   inspect_run_content(header, report);

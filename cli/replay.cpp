@@ -4,6 +4,7 @@
 
 #include "cli/gate.h"
 #include "cli/outputs.h"
+#include "cli/plugin_option.h"
 #include "cli/progress.h"
 #include "cli/run_setup.h"
 #include "core/threads.h"
@@ -27,6 +28,7 @@ class ReplayCommand final : public Command {
     options.extra_output("-o,--output", output_path_,
                          "Also record it again, with every step, body and channel");
     options.repeated("--set", "record.KEY=VALUE", sets_, "Change what -o records");
+    plugin_option_.declare(options);
     gate_.declare(options);
     declare_run_options(options, run_options_, backend_);
   }
@@ -36,6 +38,7 @@ class ReplayCommand final : public Command {
     check_output_options();
     std::vector<std::string> files = paths_;
     files.push_back(output_path_);
+    plugins_ = plugin_option_.load();
     gate_.open(files);
     run_options_.threads = thread_count();
     report.set("backend", backend_name(backend_.value_or(Backend::cpu)));
@@ -110,11 +113,9 @@ class ReplayCommand final : public Command {
   }
 
   Comparison compare(Recording& recording, const std::vector<ReplayItem>& items, Report& report) {
-    const PreparedRun run(stored_scene(recording));
-    run_options_.backend =
-        backend_ ? *backend_
-                 : automatic_backend(run, std::ssize(items), run_options_.device, report);
-    report.set("backend", backend_name(run_options_.backend));
+    const PreparedRun run(stored_scene(recording, {}, plugins_));
+    for (const std::string& warning : run.scene.warnings) report.warn({recording.name()}, warning);
+    settle_backend(run, backend_, std::ssize(items), run_options_, report);
     Runner runner(run.plan, std::ssize(items), run_options_);
     RunControl control;
     const Progress progress(control, std::ssize(items), run.scene.steps);
@@ -126,7 +127,7 @@ class ReplayCommand final : public Command {
     std::vector<std::string> sets{"record.every=1", "record.contacts=true", "record.bodies=[]",
                                   "record.channels=[]"};
     sets.insert(sets.end(), sets_.begin(), sets_.end());
-    PreparedRun run(stored_scene(recording, sets));
+    PreparedRun run(stored_scene(recording, sets, plugins_));
     run.header.asset_hashes = recording.header().asset_hashes;
     run.header.asset_hashes.resize(run.header.assets.size());
     run.header.first_episode = episode_.value_or(recording.header().first_episode);
@@ -155,6 +156,8 @@ class ReplayCommand final : public Command {
   std::int64_t from_ = 0;
   std::string output_path_;
   std::vector<std::string> sets_;
+  PluginOption plugin_option_;
+  std::vector<api::Plugin> plugins_;
   Gate gate_;
   RunOptions run_options_;
   std::optional<Backend> backend_;

@@ -6,8 +6,32 @@
 #include "io/asset_group.h"
 #include "io/scene_file.h"
 #include "io/selftest/golden_run.h"
+#include "simulate/plugin/scene_plugins.h"
 
 namespace kiln {
+namespace {
+
+Backend automatic_backend(const PreparedRun& run, std::int64_t episodes, int device,
+                          Report& report) {
+  // A step is a few hundred launches, however few the bodies.
+  constexpr double bodies_worth_a_gpu = 16384;
+  const auto bodies =
+      static_cast<double>(std::ssize(run.model.model.body_names) + run.plan.physics.nodes);
+  if (bodies * static_cast<double>(episodes) < bodies_worth_a_gpu ||
+      run.model.model.plugins.is_used || why_no_gpu(device))
+    return Backend::cpu;
+  const auto reason = why_not_to_trust({.backend = Backend::cuda, .device = device});
+  if (!reason) return Backend::cuda;
+  report.warn({}, "the GPU is left unused: " + *reason, "run 'kiln selftest' to learn more");
+  return Backend::cpu;
+}
+
+Scene runnable(Scene scene) {
+  require_plugins(scene);
+  return scene;
+}
+
+}  // namespace
 
 void declare_run_options(Options& options, RunOptions& run, std::optional<Backend>& backend) {
   options.choice(
@@ -35,7 +59,7 @@ std::string_view backend_name(Backend backend) {
 }
 
 PreparedRun::PreparedRun(Scene loaded)
-    : scene(std::move(loaded)),
+    : scene(runnable(std::move(loaded))),
       model(build_model(scene)),
       plan(scene, scene_physics(scene, model)),
       header(plan.header(scene, model)) {
@@ -47,18 +71,23 @@ PreparedRun::PreparedRun(Scene loaded)
   });
 }
 
-Backend automatic_backend(const PreparedRun& run, std::int64_t episodes, int device,
-                          Report& report) {
-  // A step is a few hundred launches, however few the bodies.
-  constexpr double bodies_worth_a_gpu = 16384;
-  const auto bodies =
-      static_cast<double>(std::ssize(run.model.model.body_names) + run.plan.physics.nodes);
-  if (bodies * static_cast<double>(episodes) < bodies_worth_a_gpu || why_no_gpu(device))
-    return Backend::cpu;
-  const auto reason = why_not_to_trust({.backend = Backend::cuda, .device = device});
-  if (!reason) return Backend::cuda;
-  report.warn({}, "the GPU is left unused: " + *reason, "run 'kiln selftest' to learn more");
-  return Backend::cpu;
+void settle_backend(const PreparedRun& run, std::optional<Backend> wanted, std::int64_t episodes,
+                    RunOptions& options, Report& report) {
+  options.backend = wanted ? usable_backend(run.model.model, *wanted)
+                           : automatic_backend(run, episodes, options.device, report);
+  if (wanted && options.backend != *wanted) {
+    report.warn("the scene uses a plug-in, whose code is the host's, so it steps on the CPU");
+  }
+  report.set("backend", backend_name(options.backend));
+  report.set("plugins", plugins_json(run.scene.plugins));
+}
+
+Json plugins_json(const std::vector<PluginNeed>& plugins) {
+  Json list = Json::array();
+  for (const PluginNeed& plugin : plugins) {
+    list.push(Json::object().set("name", plugin.name).set("version", plugin.version));
+  }
+  return list;
 }
 
 }  // namespace kiln

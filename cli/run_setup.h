@@ -28,8 +28,11 @@ struct PreparedRun {
   RunHeader header;
 };
 
-/// What `auto` stands for: a GPU if the run can fill it and it passes the built-in scenes.
-Backend automatic_backend(const PreparedRun& run, std::int64_t episodes, int device,
-                          Report& report);
+/// Sets and reports the backend, and the plug-ins that keep a run on the host. Without a `wanted`
+/// one, it is a GPU if the run can fill it and it passes the built-in scenes.
+void settle_backend(const PreparedRun& run, std::optional<Backend> wanted, std::int64_t episodes,
+                    RunOptions& options, Report& report);
+
+Json plugins_json(const std::vector<PluginNeed>& plugins);
 
 }  // namespace kiln

@@ -1,6 +1,8 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
+#include "cli/plugin_option.h"
 #include "io/scene_reference.h"
+#include "simulate/plugin/scene_plugins.h"
 
 namespace kiln {
 namespace {
@@ -11,14 +13,17 @@ class SchemaCommand final : public Command {
     options.example = "kiln schema -o scene.schema.json";
     options.output(output_path_, "The file to write (default: standard output)");
     options.flag("--markdown", markdown_, "Write a reference of every key instead");
+    plugins_.declare(options);
   }
 
   ExitCode run(Report& /*report*/) override {
-    write_text(output_path_, markdown_ ? scene_reference() : scene_schema());
+    const ScenePlugins added(plugins_.load(), {});
+    write_text(output_path_, markdown_ ? scene_reference() : scene_schema(added.types()));
     return ExitCode::done;
   }
 
   std::string output_path_;
+  PluginOption plugins_;
   bool markdown_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include "cli/dry_run.h"
 #include "cli/outcome_report.h"
 #include "cli/outputs.h"
+#include "cli/plugin_option.h"
 #include "cli/progress.h"
 #include "cli/run_setup.h"
 #include "cli/shard_option.h"
@@ -35,6 +36,7 @@ class SimulateCommand final : public Command {
     options.repeated("--asset", "NAME=FILE", overrides_.assets,
                      "Replace one of the scene's assets; - reads standard input");
     options.repeated("--set", "KEY.PATH=VALUE", overrides_.sets, "Change one of the scene's keys");
+    plugins_.declare(options);
     options.value("--seed", "S", overrides_.seed, "Replace the scene's seed");
     options.custom(
         "--shard", "I/N|auto",
@@ -56,15 +58,13 @@ class SimulateCommand final : public Command {
   ExitCode run(Report& report) override {
     const RunClock::time_point started = RunClock::now();
     resolve_output_path(report);
+    overrides_.plugins = plugins_.load();
     PreparedRun run(load_scene(scene_path_, overrides_));
     for (const std::string& warning : run.scene.warnings) report.warn(warning);
     for (const auto& [where, cause, remedy] : run.model.warnings) report.warn(where, cause, remedy);
     run.header.first_episode = shard_.first(run.scene.episodes);
     run.header.episode_count = shard_.size(run.scene.episodes);
-    run_options_.backend =
-        backend_ ? *backend_
-                 : automatic_backend(run, run.header.episode_count, run_options_.device, report);
-    report.set("backend", backend_name(run_options_.backend));
+    settle_backend(run, backend_, run.header.episode_count, run_options_, report);
     if (dry_run_) {
       Runner runner(run.plan, run.header.episode_count, run_options_);
       const auto decider = start_decider(run, controller_, output_path_, report);
@@ -210,6 +210,7 @@ class SimulateCommand final : public Command {
   std::string scene_path_;
   std::string output_path_;
   SceneOverrides overrides_;
+  PluginOption plugins_;
   Shard shard_;
   bool shard_is_automatic_ = false;
   bool resume_ = false;

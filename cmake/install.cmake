@@ -3,6 +3,8 @@ include(GNUInstallDirs)
 
 install(TARGETS kiln)
 
+install(DIRECTORY examples/library DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln/examples)
+
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -1,5 +1,5 @@
 kiln_layer(io)
-target_link_libraries(kiln_io PUBLIC kiln_simulate)
+target_link_libraries(kiln_io PUBLIC kiln_simulate PRIVATE ${CMAKE_DL_LIBS})
 
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)

@@ -1,6 +1,8 @@
 // Reading a run back: a recording, or the journal that an unfinished run left.
 #pragma once
 
+#include <kiln/plugin.h>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -25,6 +27,7 @@ std::unique_ptr<Recording> open_recording(const std::string& path,
 std::unique_ptr<Recording> open_recording(const Input& input, const RecordingOptions& options = {});
 
 /// The scene that was run, for build_model and draw_episode. Each of `sets` is "KEY.PATH=VALUE".
-Scene stored_scene(const Recording& recording, const std::vector<std::string>& sets = {});
+Scene stored_scene(const Recording& recording, const std::vector<std::string>& sets = {},
+                   const std::vector<api::Plugin>& plugins = {});
 
 }  // namespace kiln

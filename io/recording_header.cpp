@@ -134,6 +134,10 @@ void write_run_header(const Hdf5Group& root, const RunHeader& header) {
   scene.write_texts("assets/name", texts_of(header.assets, &SceneAsset::name));
   scene.write<std::uint64_t>("assets/hash", header.asset_hashes);
   scene.write_texts("sample_keys", texts_of(header.sample_keys, &SampleKey::path));
+  if (!header.plugins.empty()) {
+    scene.write_texts("plugins/name", texts_of(header.plugins, &PluginNeed::name));
+    scene.write_texts("plugins/version", texts_of(header.plugins, &PluginNeed::version));
+  }
   if (!header.decision_names.empty()) root.write_texts("decisions/name", header.decision_names);
   write_stored_layout(root, header.layout);
 }
@@ -165,6 +169,13 @@ RunHeader read_run_header(const Hdf5Group& root) {
     const Hdf5Dataset dataset = root.dataset(sample_path(key));
     key.units = dataset.text("units");
     key.is_index = dataset.type().kind != Hdf5Type::real;
+  }
+  if (scene.has("plugins")) {
+    const std::vector<std::string> names = scene.read_texts("plugins/name");
+    const std::vector<std::string> versions =
+        scene.read_texts("plugins/version", std::ssize(names));
+    for (std::size_t i = 0; i < names.size(); ++i)
+      header.plugins.push_back({names[i], versions[i]});
   }
   if (root.has("decisions")) header.decision_names = root.read_texts("decisions/name");
   header.layout = read_stored_layout(root);

@@ -161,12 +161,14 @@ std::string in_folder(const std::string& folder, std::string path) {
   return joined();
 }
 
-FileAssets::FileAssets(const std::string& scene_file)
-    : folder_(scene_file.substr(0, scene_file.rfind('/') + 1)) {}
+FileAssets::FileAssets(const std::string& scene_file, const std::vector<SceneAsset>& cooked)
+    : folder_(scene_file.substr(0, scene_file.rfind('/') + 1)), cooked_(cooked) {}
 
 std::vector<std::shared_ptr<const Asset>> FileAssets::load(const Drawn& entry,
                                                            std::vector<std::string>& warnings) {
   const auto& keys = keys_of<AssetKeys>();
+  const auto given = std::ranges::find(cooked_, entry.entry().name, &SceneAsset::name);
+  if (given != cooked_.end()) return {given->asset};
   if (entry.has(keys.shape)) return {prepare_asset("", entry, folder_, warnings)};
   const TextKey key = entry.has(keys.files) ? keys.files : keys.file;
   if (!entry.has(key)) {

@@ -18,13 +18,15 @@ std::string in_folder(const std::string& folder, std::string path);
 /// Reads files, and cooks and fractures what the entry asks for.
 class FileAssets final : public AssetSource {
  public:
-  explicit FileAssets(const std::string& scene_file);
+  /// Each of `cooked` stands for the entry of its name.
+  FileAssets(const std::string& scene_file, const std::vector<SceneAsset>& cooked);
   std::vector<std::shared_ptr<const Asset>> load(const Drawn& entry,
                                                  std::vector<std::string>& warnings) override;
   RobotDescription load_robot(Entry& entry, Scene& scene) override;
 
  private:
   std::string folder_;  ///< Empty, or ends in a slash.
+  const std::vector<SceneAsset>& cooked_;
 };
 
 /// Looks up what a recording stored. Those that it did not store are null.

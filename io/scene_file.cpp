@@ -110,22 +110,25 @@ Scene load_scene(const std::string& path, const SceneOverrides& overrides) {
 Scene parse_scene(std::string_view text, const std::string& file, const SceneOverrides& overrides) {
   Value tree = read_scene_tree(text, file, {});
   for (const std::string& asset : overrides.assets) tree = with_asset_option(tree, asset);
+  for (const SceneAsset& asset : overrides.cooked)
+    tree = with_asset_option(tree, asset.name + "=memory");
   for (const std::string& set : overrides.sets) tree = with_set_option(tree, set);
   if (overrides.seed) tree = with_set_option(tree, fmt::format("seed={}", *overrides.seed));
-  FileAssets source(file);
-  return read_scene(tree, file, source);
+  FileAssets source(file, overrides.cooked);
+  return read_scene(tree, file, source, overrides.plugins);
 }
 
 Scene parse_stored_scene(std::string_view text, const std::string& file,
                          const std::vector<SceneAsset>& assets,
-                         const std::vector<std::string>& sets) {
+                         const std::vector<std::string>& sets,
+                         const std::vector<api::Plugin>& plugins) {
   // Filling in defaults and expanding aliases makes a scene longer than its file.
   constexpr YamlLimits written;
   Value tree =
       read_scene_tree(text, file, {.bytes = 32 * written.bytes, .values = 16 * written.values});
   for (const std::string& set : sets) tree = with_set_option(tree, set);
   StoredAssets source(assets);
-  return read_scene(tree, file, source);
+  return read_scene(tree, file, source, plugins);
 }
 
 }  // namespace kiln

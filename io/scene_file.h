@@ -1,6 +1,8 @@
 // Scenes as YAML. Everything here throws InputError, with file and line, for a bad scene.
 #pragma once
 
+#include <kiln/plugin.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +18,8 @@ struct SceneOverrides {
   std::vector<std::string> sets;    ///< Each "KEY.PATH=VALUE", applied in order.
   std::vector<std::string> assets;  ///< Each "NAME=FILE", or "NAME=-" for standard input.
   std::optional<std::uint64_t> seed;
+  std::vector<SceneAsset> cooked;  ///< As `assets`, from memory.
+  std::vector<api::Plugin> plugins;
 };
 
 /// Reads a file, or standard input for "-", and loads, cooks and fractures its assets.
@@ -32,6 +36,7 @@ std::string scene_text(const Scene& scene);
 /// The result lists the same assets in the same order as the original scene did.
 Scene parse_stored_scene(std::string_view text, const std::string& file,
                          const std::vector<SceneAsset>& assets,
-                         const std::vector<std::string>& sets = {});
+                         const std::vector<std::string>& sets = {},
+                         const std::vector<api::Plugin>& plugins = {});
 
 }  // namespace kiln

@@ -3,10 +3,13 @@
 
 #include <string>
 
+#include "simulate/scene/key.h"
+
 namespace kiln {
 
-/// A JSON Schema (draft 7), for editors. It accepts every scene that kiln does.
-std::string scene_schema();
+/// A JSON Schema (draft 7), for editors. It accepts every scene that kiln does with those types
+/// added.
+std::string scene_schema(AddedTypes added_types = {});
 
 /// The page docs/scene-reference.md.
 std::string scene_reference();

@@ -147,6 +147,18 @@ Schema section_schema(const Section& section) {
   return any_of_schemas({schema, word_schema(*type)});
 }
 
+Schema added_type_schema(const AddedType& type) {
+  Schema schema = section_schema(type);
+  for (const Key& key : type.base->keys()) {
+    if (!key.only.empty()) continue;
+    schema["properties"][std::string(key.name)] = key_schema(key);
+    if (key.required) schema["required"].push_back(key.name);
+  }
+  const Schema word{{"const", type.title()}};
+  schema["properties"][std::string(type.base->type_key()->name)] = word;
+  return any_of_schemas({schema, word});
+}
+
 Schema distribution_schema() {
   Schema schema = closed_object(Schema::object());
   for (const std::string_view name : distribution_names) {
@@ -158,7 +170,7 @@ Schema distribution_schema() {
 
 }  // namespace
 
-std::string scene_schema() {
+std::string scene_schema(AddedTypes added_types) {
   const Section& root = keys_of<SceneKeys>();
   Schema schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "kiln scene"}};
   schema.update(section_schema(root));
@@ -167,6 +179,10 @@ std::string scene_schema() {
   for (const Section* section : sections_under(root)) {
     if (section != &root)
       schema["definitions"][definition_name(*section)] = section_schema(*section);
+  }
+  for (const AddedType* type : added_types) {
+    schema["definitions"][definition_name(*type->base)]["anyOf"].push_back(
+        added_type_schema(*type));
   }
   return schema.dump(2) + "\n";
 }

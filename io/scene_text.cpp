@@ -44,6 +44,8 @@ class SceneWriter {
         visit(key, given);
       }
     }
+    const Section* added = entry.added_type;
+    if (added != nullptr && added != &keys) for_each_key(*added, entry, visit);
   }
 
   template <class Items, class Write>

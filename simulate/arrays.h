@@ -15,6 +15,7 @@
 #include "simulate/control/sensor.h"
 #include "simulate/deformable/state.h"
 #include "simulate/destruction/state.h"
+#include "simulate/plugin/state.h"
 #include "simulate/rigid/contact_rows.h"
 #include "simulate/rigid/joint.h"
 #include "simulate/vehicle/params.h"
@@ -71,6 +72,7 @@ struct Sizes {
   std::int32_t contacts;              ///< The capacity of the whole world.
   std::int32_t characters, waypoints, vehicles, wheels;
   DeformableSizes deformables;
+  PluginSizes plugins;
 
   /// The env of an item in an array with `each` for each env. One large world needs no division.
   KILN_INLINE std::int32_t env_of(std::int32_t item, std::int32_t each) const {
@@ -114,6 +116,7 @@ struct Counter {
     free_slots,
     sleepy,  ///< Some body sleeps, or is about to.
     faulted,
+    refused,  ///< The lowest item of an exchange that cannot be taken, or `no_fault`.
     live_slots,
     plain_colliders,
     listed_colliders,
@@ -174,6 +177,7 @@ struct Arrays {
   GeometryView geometry;
   RobotView robots;
   DeformableView deformables;
+  const PluginHost* plugins;
   Span<std::int32_t> counters;
 
   // What the episode drew.
@@ -224,6 +228,8 @@ struct Arrays {
   Span<Symmetric3<Block>> cell_stresses;    ///< Cauchy's, in the world frame [Pa].
   Span<GrainStress<float>> grain_stresses;  ///< For each node.
   Span<Vec3f> deformable_forces;            ///< On each body, averaged over the last step [N].
+  Span<PluginJointState> plugin_joints;
+  Span<double> plugin_memory;
 
   Span<Contact> contacts;
   Span<Link> links;
@@ -233,6 +239,7 @@ struct Arrays {
   Span<ContactTally> contact_tallies;
   Span<Placed> placed;
   Span<ColliderFrame<float>> collider_frames;
+  Span<ColliderFrame<float>> ruled_frames;  ///< Two for each contact, as rules left them.
   Span<FormerProxy> former_proxies;
   Span<std::uint64_t> tree_order;
   Span<TreeNode> tree;
@@ -286,6 +293,8 @@ struct Arrays {
   Span<std::int32_t> tree_places;  ///< Where each collider is in `tree_order`.
   Span<std::uint8_t> stale_nodes;
   Span<ContactReport> reports;
+  Span<ColumnState> exchange;
+  Span<AxisExchange> axis_exchange;  ///< Without the axes of floating bases.
   Span<std::int32_t> penetrations;
   Span<std::uint64_t> pair_counts;
 

@@ -12,6 +12,7 @@
 #include "simulate/control/sensor.h"
 #include "simulate/deformable/model.h"
 #include "simulate/destruction/params.h"
+#include "simulate/plugin/model.h"
 #include "simulate/rigid/params.h"
 #include "simulate/vehicle/params.h"
 
@@ -60,6 +61,7 @@ struct Model {
   std::vector<std::string> joint_names;
   RobotModel robots;
   DeformableModel deformables;
+  PluginModel plugins;
   std::vector<std::string> query_names;
   std::vector<DestructibleLayout> destructibles;
   std::int32_t max_colliders = 0;
@@ -94,6 +96,7 @@ struct Params {
   std::vector<ChunkParams> chunks;
   std::vector<DamageParams> damages;
   DeformableDraws deformables;
+  PluginDraws plugins;
 };
 
 }  // namespace kiln

@@ -18,6 +18,7 @@ using Executor = CudaExecutor<Arrays>;
 using Executor = HostExecutor<Arrays>;
 #endif
 
+inline Items all_envs(const Executor& run) { return Items::fixed(run.data().sizes.envs); }
 inline Items all_bodies(const Executor& run) { return Items::fixed(run.data().sizes.world_slot()); }
 inline Items all_colliders(const Executor& run) {
   return Items::fixed(run.data().sizes.envs * run.data().sizes.colliders);
@@ -68,6 +69,8 @@ void accelerate_robots(Executor& run, bool begins_step);
 void solve_robots(Executor& run, Pass pass, bool ends_substep);
 void advance_robots(Executor& run);
 void finish_robots(Executor& run);
+/// Where some link is `teleported`, puts all links where their bases and joints say.
+void place_moved_robots(Executor& run);
 
 void list_live_bodies(Executor& run);
 void list_colliders(Executor& run);
@@ -81,5 +84,10 @@ void split_islands(Executor& run);
 void report_contacts(Executor& run);
 void report_triggers(Executor& run);
 void measure_penetration(Executor& run);
+
+void export_states(Executor& run);
+/// These two change nothing if they set Counter::refused.
+void import_bodies(Executor& run);
+void import_axes(Executor& run);
 
 }  // namespace kiln

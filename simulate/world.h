@@ -39,6 +39,8 @@ struct Measures {
   double max_penetration = 0;   ///< [m]
 };
 
+class DirectAccess;
+
 /// Envs that step together, each running one episode or idle. One thread calls it at a time.
 class World {
  public:
@@ -75,6 +77,9 @@ class World {
   /// Continues from save(), in any env of any world of the same model, after start() with the
   /// same draws. Throws InputError if the bytes do not fit.
   virtual void restore(int env, std::span<const std::byte> state) = 0;
+
+  /// Null unless make_world() made it.
+  virtual DirectAccess* direct_access() { return nullptr; }
 };
 
 /// The channels that worlds of this model fill.
@@ -82,6 +87,11 @@ Layout world_layout(const Model& model);
 
 /// Why worlds cannot be made on that GPU, or nothing if they can.
 std::optional<std::string> why_no_gpu(int device);
+
+/// A plug-in's code is the host's, and is called within sub-steps, so a GPU gives way to the CPU.
+inline Backend usable_backend(const Model& model, Backend wanted) {
+  return wanted == Backend::cuda && model.plugins.is_used ? Backend::cpu : wanted;
+}
 
 /// The model must outlive the world. Throws MachineError for a backend or width that is not here.
 std::unique_ptr<World> make_world(const Model& model, const WorldOptions& options);

@@ -19,6 +19,9 @@ list(REMOVE_DUPLICATES test_folders)
 foreach(folder IN LISTS test_folders)
   if(folder MATCHES "^(core|cook|fracture)$|^(simulate)/collide$")
     kiln_test_folder(${folder} ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  elseif(folder STREQUAL api)
+    kiln_test_folder(api library)
+    target_include_directories(test_api PRIVATE ${PROJECT_SOURCE_DIR})
   else()
     kiln_test_folder(${folder} io)
   endif()
@@ -26,6 +29,8 @@ endforeach()
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)
+# For the linter. project_library builds them, against the installed package.
+add_subdirectory(../examples/library examples EXCLUDE_FROM_ALL)
 
 # Debian's h5py and numpy belong to the system's Python, whichever comes first on the path.
 find_program(KILN_PYTHON python3 HINTS /usr/bin REQUIRED)

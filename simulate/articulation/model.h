@@ -25,6 +25,13 @@ struct RobotModel {
     return {copy(links), copy(axes), copy(dofs), copy(columns), copy(joints), copy(ignored)};
   }
 
+  /// Without the axes of floating bases.
+  std::int64_t joint_axes() const {
+    std::int64_t count = 0;
+    for (const RobotLayout& robot : layouts) count += robot.axes.count;
+    return count;
+  }
+
   RobotSizes sizes{};
   std::vector<RobotLayout> layouts;
   std::vector<RobotLink> links;

@@ -145,12 +145,42 @@ KILN_HOST_DEVICE void finish_env_robots(const Arrays& w, std::int32_t env) {
   }
 }
 
+KILN_HOST_DEVICE void place_env_links(const Arrays& w, std::int32_t env) {
+  const auto body_of = [&](std::int32_t link) -> Body& {
+    return w.bodies[slot_of_link(w, env, link)];
+  };
+  bool has_moved = false;
+  for (std::int32_t link = 0; link < w.robots.links.size; ++link) {
+    has_moved = has_moved || body_of(link).rebuilt == teleported;
+  }
+  if (!has_moved || !is_env_running(w, env)) return;
+  const OneEnv r(w, env);
+  begin_env_robots(w, env);
+  place_links(r);
+  move_links(r, 0);
+  for (std::int32_t index = 0; index < w.robots.links.size; ++index) {
+    const RobotLink& link = w.robots.links[index];
+    if (link.parent < 0) continue;
+    const RobotLinkWork& work = r.links[index];
+    Body& body = body_of(index);
+    body.center = body_of(link.root).center + to_double(r.get(work.place.center));
+    body.motion.orientation = normalized(r.get(work.place.orientation));
+    body.motion.velocity = unsigned_zeros(r.get(work.motion.velocity));
+    body.motion.angular_velocity = unsigned_zeros(r.get(work.motion.spin));
+    body.rebuilt = teleported;
+  }
+}
+
 }  // namespace
 
 void begin_robots(Executor& run) {
   if (!has_robots(run)) return;
   run.for_each<begin_env_robots>(env_blocks(run), Cost::heavy);
   list_link_contacts(run);
+}
+
+void place_moved_robots(Executor& run) {
+  if (run.data().sizes.robots.links > 0) run.for_each<place_env_links>(all_envs(run), Cost::heavy);
 }
 
 void finish_robots(Executor& run) {

@@ -36,6 +36,11 @@ struct RobotAxisState {
   float unused;
 };
 
+/// A joint's coordinate as a program sees it. It is laid out as api::RobotJoint.
+struct AxisExchange {
+  double position, velocity;
+};
+
 template <class T>
 struct LinkConstants {
   T mass;

@@ -2,6 +2,7 @@
 #include "simulate/articulation/dynamics.h"
 #include "simulate/articulation/robot_solver.h"
 #include "simulate/deformable/stages.h"
+#include "simulate/plugin/hooks.h"
 #include "simulate/rigid/joint_solver.h"
 #include "simulate/stages.h"
 
@@ -59,6 +60,7 @@ KILN_HOST_DEVICE void undo_saturated_pass(const Arrays& w, std::int32_t env, boo
 void warm_start_joints_of_links(Executor& run, RobotPhase phase) {
   if (run.data().sizes.robots.joints == 0) return;
   run.for_each<warm_start_link_joints>(Items::fixed(run.data().sizes.envs), Cost::heavy, phase);
+  KILN_ON_HOST(warm_start_plugin_links(run, phase));
 }
 
 /// Rows keep their impulses as running sums, so a pass that began with the wrong mass matrix can

@@ -24,7 +24,8 @@ struct RunHeader {
   /// The scene's whole list. In a recording, those that no episode drew are null.
   std::vector<SceneAsset> assets;
   std::vector<std::uint64_t> asset_hashes;  ///< One for each of `assets`, drawn or not.
-  Layout layout;                            ///< Of what `record:` chose.
+  std::vector<PluginNeed> plugins;
+  Layout layout;  ///< Of what `record:` chose.
   std::vector<SampleKey> sample_keys;
   /// Of the numbers that files and a controller decide: see Controls. Empty if they decide none.
   std::vector<std::string> decision_names;

@@ -60,6 +60,7 @@ RunHeader RunPlan::header(const Scene& scene, const SceneModel& model) const {
           .rng = "philox4x32-10",
           .dt = dt,
           .assets = scene.assets,
+          .plugins = scene.plugins,
           .layout = selection.chosen(),
           .sample_keys = model.sample_keys,
           .decision_names = physics.controls.decision_names,

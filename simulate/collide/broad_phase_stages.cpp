@@ -92,8 +92,8 @@ KILN_HOST_DEVICE void place_collider(const Arrays& w, std::int32_t index) {
   if (rebodied) atomic_set(w.counters[Counter::rebodied], 1);
   state.body = local_end;
   // A box at rest is left alone, so that placing it again after a restore changes nothing.
-  if ((!(moves || env.step == 0) || !refit_fat_box(w, env, collider, placed, state.fat_box)) &&
-      !rebodied) {
+  const bool may_leave = moves || env.step == 0 || body.rebuilt == teleported;
+  if ((!may_leave || !refit_fat_box(w, env, collider, placed, state.fat_box)) && !rebodied) {
     return;
   }
   placed.flags |= Placed::refitted;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "simulate/collide/shape_keys.h"
+#include "simulate/plugin/custom_shape.h"
+#include "simulate/plugin/scene_plugins.h"
 
 namespace kiln {
 namespace {
@@ -11,23 +13,6 @@ std::vector<Vec3f> single_points(const Drawn& shape, TableKey key) {
   std::vector<Vec3f> points;
   for (const Vec3d& point : shape.points(key)) points.push_back(to_float(point));
   return points;
-}
-
-Mesh read_inline_mesh(const Drawn& shape) {
-  const auto& keys = keys_of<ShapeKeys>();
-  Mesh mesh{single_points(shape, keys.vertices)};
-  for (const Vec3d& row : shape.points(keys.triangles)) {
-    Triangle& triangle = mesh.triangles.emplace_back();
-    for (int corner = 0; corner < 3; ++corner) {
-      triangle[corner] = static_cast<std::int32_t>(row[corner]);
-      if (triangle[corner] == row[corner] && triangle[corner] < std::ssize(mesh.vertices)) continue;
-      throw InputError(
-          shape.where(keys.triangles),
-          fmt::format("triangle {} names vertex {}", mesh.triangles.size() - 1, row[corner]),
-          fmt::format("use whole numbers from 0 to {}", mesh.vertices.size() - 1));
-    }
-  }
-  return mesh;
 }
 
 /// It spans one metre each way, so that Shape::size can give it a size that is drawn.
@@ -77,12 +62,30 @@ void scale_round_shape(Shape& shape, const Vec3d& factors) {
 
 }  // namespace
 
+Mesh read_inline_mesh(const Drawn& entry, TableKey vertices, TableKey triangles) {
+  Mesh mesh{single_points(entry, vertices)};
+  for (const Vec3d& row : entry.points(triangles)) {
+    Triangle& triangle = mesh.triangles.emplace_back();
+    for (int corner = 0; corner < 3; ++corner) {
+      triangle[corner] = static_cast<std::int32_t>(row[corner]);
+      if (triangle[corner] == row[corner] && triangle[corner] < std::ssize(mesh.vertices)) continue;
+      throw InputError(
+          entry.where(triangles),
+          fmt::format("triangle {} names vertex {}", mesh.triangles.size() - 1, row[corner]),
+          fmt::format("use whole numbers from 0 to {}", mesh.vertices.size() - 1));
+    }
+  }
+  return mesh;
+}
+
 std::int32_t store_shape_geometry(const Entry& shape, GeometryStore& store) {
   const auto& keys = keys_of<ShapeKeys>();
   const Drawn given(shape);
   try {
+    if (shape.added_type != nullptr) return store.add_custom(custom_shape_of(shape));
     if (given.has(keys.points)) return store.add_hull(single_points(given, keys.points));
-    if (given.has(keys.vertices)) return store.add_mesh(read_inline_mesh(given));
+    if (given.has(keys.vertices))
+      return store.add_mesh(read_inline_mesh(given, keys.vertices, keys.triangles));
     if (given.has(keys.heights)) return store_unit_heightfield(given, store);
   } catch (const InputError& error) {
     throw InputError(error.where.file.empty() ? given.where() : error.where, error.cause,
@@ -116,6 +119,10 @@ Shape read_shape(const Drawn& shape, std::int32_t geometry) {
     case ShapeWord::heightfield:
       return {ShapeType::mesh, geometry,
               to_float(Vec3d{shape.component(keys.extent, 0), shape.component(keys.extent, 1), 1})};
+    case ShapeWord::added:
+      return {custom_shape_of(shape.entry())->convex ? ShapeType::supported : ShapeType::mesh,
+              geometry,
+              {1, 1, 1}};
     default:
       return {ShapeType::plane};
   }

@@ -16,7 +16,10 @@ struct PlacedShape {
   Posed pose = Posed::identity();
 };
 
-/// Stores the shape's points, triangles or heights. Returns -1 if it has none.
+/// Throws InputError for a triangle that names no vertex.
+Mesh read_inline_mesh(const Drawn& entry, TableKey vertices, TableKey triangles);
+
+/// Stores the shape's points, triangles, heights or plug-in's geometry. Returns -1 if it has none.
 std::int32_t store_shape_geometry(const Entry& shape, GeometryStore& store);
 
 /// For any shape but a compound. `geometry` is what store_shape_geometry() returned.

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "simulate/collide/geometry.h"
+#include "simulate/collide/custom_geometry.h"
 #include "simulate/collide/quad.h"
 #include "simulate/collide/routine.h"
 #include "simulate/collide/shape.h"
@@ -33,7 +33,10 @@ struct ConvexCore {
   const HullVertex* vertices;
   const HullFace* faces;
   const std::uint16_t* links;
-  const Vec3f* corners;  ///< Of a triangle.
+  union {
+    const Vec3f* corners;  ///< Of a triangle.
+    const api::ConvexGeometry* supported;
+  };
 };
 
 KILN_INLINE void measure_cone(ConvexCore& core) {
@@ -79,6 +82,8 @@ KILN_INLINE ConvexCore make_core(const GeometryView& view, const Shape& shape) {
     core.outer_radius = sqrt(size.x * size.x + size.z * size.z);
   } else if (shape.type == ShapeType::cone) {
     measure_cone(core);
+  } else if (shape.type == ShapeType::supported) {
+    KILN_ON_HOST(look_up_supported(view, shape.geometry, core));
   } else {
     core.inner_radius = min_component(size);
     core.outer_radius = max_component(size);
@@ -140,8 +145,9 @@ KILN_INLINE int support_vertex(const ConvexCore& core, const Vec3<T>& d) {
   return int{second > first};
 }
 
-/// The point of a cylinder, cone or ellipsoid farthest along `d`, which must not be zero.
+/// The point of a curved core farthest along `d`, which must not be zero.
 KILN_ROUTINE Vec3d curved_support(const ConvexCore& core, const Vec3d& d) {
+  KILN_ON_HOST(if (core.type == ShapeType::supported) return supported_point(core, d));
   const Vec3d size = to_double(core.size);
   if (core.type == ShapeType::ellipsoid) return scaled(normalized(scaled(d, size)), size);
   const double radial = sqrt(d.x * d.x + d.y * d.y);

@@ -179,6 +179,8 @@ KILN_ROUTINE void support_feature(const ConvexCore& core, const Vec3f& d, int ve
   } else if (core.type == ShapeType::ellipsoid) {
     feature.points[0] = to_float(curved_support(core, to_double(d)));
     feature.count = 1;
+  } else if (core.type == ShapeType::supported) {
+    KILN_ON_HOST(supported_feature(core, d, feature));
   } else {
     revolved_feature(core, d, other, feature);
   }

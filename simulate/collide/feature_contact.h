@@ -56,6 +56,7 @@ KILN_ROUTINE void clip_side_by_side(const Vec3f* a, const Vec3f* b, float radius
 /// A cone counts as thin, since it is at its tip.
 KILN_INLINE float side_radius(const ConvexCore& core) {
   if (core.type == ShapeType::cylinder) return core.size.x;
+  if (core.type == ShapeType::supported) return 0.5F * core.inner_radius;
   return core.type == ShapeType::cone ? 0.05F * core.size.x : 0.0F;
 }
 

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "core/bounds.h"
 #include "core/span.h"
 
 namespace kiln {
+
+class CustomShape;
 
 /// So that a byte can name a vertex.
 inline constexpr int max_hull_vertices = 255;
@@ -61,6 +64,7 @@ struct MeshGeometry {
   Range vertices;
   Range triangles;
   Range nodes;
+  std::int32_t custom = -1;  ///< The plug-in's shape that it is the surface of.
 };
 
 struct GeometryView {
@@ -73,6 +77,7 @@ struct GeometryView {
   Span<const Vec3f> mesh_vertices;
   Span<const MeshTriangle> mesh_triangles;
   Span<const MeshNode> mesh_nodes;
+  const std::shared_ptr<const CustomShape>* customs;  ///< In the host's memory.
 };
 
 }  // namespace kiln

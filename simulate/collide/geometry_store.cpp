@@ -8,6 +8,7 @@
 #include "cook/convex_hull.h"
 #include "cook/mass.h"
 #include "core/error.h"
+#include "simulate/plugin/custom_shape.h"
 
 namespace kiln {
 namespace {
@@ -176,6 +177,19 @@ std::int32_t GeometryStore::add_mesh(const Mesh& mesh) {
   geometry.nodes.count = stored_count(mesh_nodes_) - geometry.nodes.first;
   meshes_.push_back(geometry);
   return stored_count(meshes_) - 1;
+}
+
+std::int32_t GeometryStore::add_custom(const std::shared_ptr<const CustomShape>& shape) {
+  const auto index =
+      static_cast<std::int32_t>(std::ranges::find(customs_, shape) - customs_.begin());
+  if (index == stored_count(customs_)) customs_.push_back(shape);
+  if (shape->convex) return index;
+  const auto stored = std::ranges::find(meshes_, index, &MeshGeometry::custom);
+  if (stored != meshes_.end()) return static_cast<std::int32_t>(stored - meshes_.begin());
+  const std::int32_t mesh = add_mesh(shape->surface);
+  meshes_[mesh].custom = index;
+  mesh_nodes_[meshes_[mesh].nodes.first].bounds = shape->bounds;
+  return mesh;
 }
 
 std::int32_t GeometryStore::add_heightfield(std::span<const float> heights, std::int32_t columns,

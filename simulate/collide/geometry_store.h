@@ -24,6 +24,9 @@ class GeometryStore {
   std::int32_t add_heightfield(std::span<const float> heights, std::int32_t columns, float size_x,
                                float size_y);
 
+  /// A `supported` shape if it is convex, and otherwise a mesh. Each is stored once.
+  std::int32_t add_custom(const std::shared_ptr<const CustomShape>& shape);
+
   /// Valid until the next `add`.
   [[nodiscard]] GeometryView view() const {
     return view_through([](const auto& items) { return span_of(items); });
@@ -32,9 +35,9 @@ class GeometryStore {
   /// A view of copies. `copy` takes a `const std::vector<T>&` and returns a `Span<const T>`.
   template <class Copy>
   GeometryView view_through(Copy&& copy) const {
-    return {copy(hulls_),         copy(hull_blocks_),    copy(hull_vertices_),
-            copy(hull_faces_),    copy(hull_links_),     copy(meshes_),
-            copy(mesh_vertices_), copy(mesh_triangles_), copy(mesh_nodes_)};
+    return {copy(hulls_),      copy(hull_blocks_), copy(hull_vertices_), copy(hull_faces_),
+            copy(hull_links_), copy(meshes_),      copy(mesh_vertices_), copy(mesh_triangles_),
+            copy(mesh_nodes_), customs_.data()};
   }
 
  private:
@@ -47,6 +50,7 @@ class GeometryStore {
   std::vector<Vec3f> mesh_vertices_;
   std::vector<MeshTriangle> mesh_triangles_;
   std::vector<MeshNode> mesh_nodes_;
+  std::vector<std::shared_ptr<const CustomShape>> customs_;
 };
 
 }  // namespace kiln

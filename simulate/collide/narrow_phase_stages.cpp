@@ -1,4 +1,5 @@
 // The life of a contact: made for a new pair, updated in each step, freed when the pair ends.
+#include "simulate/collide/activity.h"
 #include "simulate/collide/patch_update.h"
 #include "simulate/collide/tree.h"
 #include "simulate/stages.h"
@@ -39,9 +40,10 @@ KILN_INLINE bool is_held_by_joint(const Arrays& w, std::int32_t env, const Conta
   return false;
 }
 
-KILN_INLINE bool has_round_surface(const Shape& shape) {
-  return shape.margin > 0 || shape.type == ShapeType::cylinder || shape.type == ShapeType::cone ||
-         shape.type == ShapeType::ellipsoid;
+KILN_INLINE bool has_round_surface(const Collider& collider) {
+  const Shape& shape = collider.shape;
+  return shape.margin > 0 || (shape.type >= ShapeType::cylinder && is_convex(shape)) ||
+         collider.is_custom;
 }
 
 KILN_HOST_DEVICE void add_contact(const Arrays& w, std::int32_t index) {
@@ -49,8 +51,9 @@ KILN_HOST_DEVICE void add_contact(const Arrays& w, std::int32_t index) {
   const Collider& a = w.colliders[pair.collider_a];
   const Collider& b = w.colliders[pair.collider_b];
   const bool trigger = a.trigger || b.trigger;
-  const bool mesh = a.shape.type == ShapeType::mesh && !trigger;
-  const bool rounded = has_round_surface(a.shape) || has_round_surface(b.shape);
+  const bool mesh = has_parts(a, b);
+  const bool rounded = has_round_surface(a) || has_round_surface(b);
+  const bool ruled = a.has_rule || b.has_rule;
   const std::int32_t slot = slot_for_new_contact(w, index);
   w.contacts[slot] = {
       .collider_a = pair.collider_a,
@@ -60,9 +63,9 @@ KILN_HOST_DEVICE void add_contact(const Arrays& w, std::int32_t index) {
       .jointed = find_jointed_pair(w, pair.collider_a / w.sizes.colliders,
                                    column_pair(a.column, b.column)),
       .part = static_cast<std::uint16_t>(pair.part),
-      .flags =
-          static_cast<std::uint16_t>((mesh ? Contact::mesh : 0) | (rounded ? Contact::rounded : 0) |
-                                     (trigger ? Contact::trigger : 0)),
+      .flags = static_cast<std::uint16_t>(
+          (mesh ? Contact::mesh : 0) | (rounded ? Contact::rounded : 0) |
+          (trigger ? Contact::trigger : 0) | (ruled ? Contact::ruled : 0)),
       .size = is_convex(a.shape) ? min(tolerance_size(a), tolerance_size(b)) : tolerance_size(b),
       .radius_b = b.outer_radius,
       .range = -1};
@@ -73,14 +76,6 @@ KILN_HOST_DEVICE void count_added_contacts(const Arrays& w, std::int32_t /*item*
   w.counters[Counter::contact_slots] = w.counters[Counter::needed_slots];
   w.counters[Counter::free_slots] =
       max(w.counters[Counter::free_slots] - w.counters[Counter::new_contacts], 0);
-}
-
-KILN_INLINE void release_colour(const Arrays& w, Link& link) {
-  if (link.colour != no_colour && link.colour != crowded_colour) {
-    if (is_writable(link.body_a)) atomic_clear_bits(w.body_colours[link.body_a], 1U << link.colour);
-    if (is_writable(link.body_b)) atomic_clear_bits(w.body_colours[link.body_b], 1U << link.colour);
-  }
-  link.colour = no_colour;
 }
 
 /// The first part of a pair sees to all of them, so no other item reads what this writes.
@@ -107,21 +102,18 @@ KILN_INLINE bool pair_still_exists(const Arrays& w, const Contact& contact) {
 
 /// Decides whether one part goes to the solver in this step.
 KILN_INLINE void activate_part(const Arrays& w, std::int32_t slot, const PairMotion& motion) {
-  Contact& contact = w.contacts[slot];
+  const Contact& contact = w.contacts[slot];
   const Patch<float>& patch = contact.patch;
   Link& link = w.links[slot];
   const float closing = max(-dot(patch.normal, motion.travel), 0.0F);
   if (patch.count == 0 || patch.nearest + patch.shift > motion.margin + closing) {
-    if (link.points == 0) return;
-    release_colour(w, link);
-    link.points = 0;
-    contact.impulses = {};
+    if (link.points > 0) deactivate_part(w, slot);
     return;
   }
   link.points = static_cast<std::int16_t>(patch.count);
   if (link.colour == no_colour || link.colour == crowded_colour) {
     link.colour = no_colour;
-    w.uncoloured[atomic_add(w.counters[Counter::uncoloured], 1)] = slot;
+    if ((contact.flags & Contact::ruled) == 0) ask_for_colour(w, slot);
   }
 }
 
@@ -155,11 +147,13 @@ KILN_HOST_DEVICE void update_contact(const Arrays& w, std::int32_t slot) {
       w.contacts[part].impulses = {};
     }
   }
-  if ((flags & (Placed::moving | Placed::rebuilt)) == 0 ||
+  const bool ruled = (contact.flags & Contact::ruled) != 0;
+  if (((flags & (Placed::moving | Placed::rebuilt)) == 0 && !ruled) ||
       (contact.flags & Contact::trigger) != 0) {
     return;
   }
   const std::int32_t env = w.sizes.env_of(contact.collider_a, w.sizes.colliders);
+  if (ruled && w.envs[env].running == 0) return;
   if (contact.jointed >= 0 && is_held_by_joint(w, env, contact)) return;
 
   const Vec3f travel = b.sweep - a.sweep;
@@ -167,7 +161,7 @@ KILN_HOST_DEVICE void update_contact(const Arrays& w, std::int32_t slot) {
       contact_margin(contact.size) + gravity_drop(w, w.envs[env]) + a.spin_reach + b.spin_reach;
   const PairMotion motion{a, b, to_float(b.position - a.position), travel, length(travel), margin};
   PairDrift drift;
-  const bool reused = can_reuse(contact, motion, drift);
+  const bool reused = !ruled && can_reuse(contact, motion, drift);
   if (!reused && (contact.flags & Contact::mesh) != 0) {
     remake_mesh_patches(w, contact, motion);
   } else if (!reused) {

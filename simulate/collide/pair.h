@@ -22,8 +22,15 @@ struct Collider {
   std::uint32_t group, mask;
   bool trigger;
   bool is_static;
+  bool is_custom;  ///< A plug-in's shape that is not convex.
+  bool has_rule;
   float static_friction, dynamic_friction, rolling_friction, restitution;
 };
+
+/// Whether a pair has `max_mesh_manifolds` contacts, and not one.
+KILN_INLINE bool has_parts(const Collider& a, const Collider& b) {
+  return (a.shape.type == ShapeType::mesh || b.is_custom) && !a.trigger && !b.trigger;
+}
 
 /// Of the collider's centre, in the world.
 KILN_INLINE Posed collider_pose(const Body& body, const Collider& collider) {
@@ -112,6 +119,7 @@ struct Contact {
   static constexpr std::uint8_t trigger = 4;
   static constexpr std::uint8_t inside = 8;
   static constexpr std::uint8_t was_inside = 16;
+  static constexpr std::uint8_t ruled = 32;  ///< A plug-in's rule sees it in every step.
 
   std::int32_t collider_a;  ///< The plane, the mesh or the larger shape; -1 in a free slot.
   std::int32_t collider_b;

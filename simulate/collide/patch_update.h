@@ -209,16 +209,20 @@ KILN_HOST_DEVICE inline void remake_mesh_patches(const Arrays& w, Contact& first
                                                  const PairMotion& motion) {
   const Collider& mesh = w.colliders[first.collider_a];
   const Collider& b = w.colliders[first.collider_b];
-  float range =
-      query_range(first, motion.margin + min(motion.travel_length, fast_share * first.size));
+  // A shape that is not convex cannot be swept, so it looks along its whole path.
+  const float farthest = b.is_custom ? unlimited : fast_share * first.size;
+  float range = query_range(first, motion.margin + min(motion.travel_length, farthest));
   Manifold manifolds[max_mesh_manifolds];
   const auto collide = [&](const Vec3f& lead) {
-    return collide_mesh(w.geometry, mesh.shape, b.shape, between_shapes(mesh, b, motion.pose(lead)),
-                        range, manifolds);
+    const Posef pose = between_shapes(mesh, b, motion.pose(lead));
+    KILN_ON_HOST(if (mesh.is_custom || b.is_custom) return collide_custom(
+        w.geometry, mesh.shape, b.shape, pose, range, manifolds));
+    return collide_mesh(w.geometry, mesh.shape, b.shape, pose, range, manifolds);
   };
   int count = collide({});
-  const Vec3f lead =
-      is_fast(first, motion) ? lead_to_mesh(w, first, motion, {manifolds, count}) : Vec3f{};
+  const Vec3f lead = is_fast(first, motion) && !b.is_custom
+                         ? lead_to_mesh(w, first, motion, {manifolds, count})
+                         : Vec3f{};
   if (!(lead == Vec3f{})) {
     count = collide(lead);
     range = -1;

@@ -27,7 +27,10 @@ KILN_HOST_DEVICE void sweep_fast_collider(const Arrays& w, std::int32_t index) {
   if (!(length_squared(w.travels[placed.body].linear) > limit * limit)) return;
   const Collider& collider = w.colliders[index];
   const Vec3f travel = collider_travel(w, index);
-  if (collider.trigger || collider.inner_radius < limit || !is_finite(travel)) return;
+  if (collider.trigger || collider.is_custom || collider.has_rule ||
+      collider.inner_radius < limit || !is_finite(travel)) {
+    return;
+  }
   const bool touches = w.body_colours[placed.body] != 0;
   if (!touches && length_squared(travel - placed.sweep) < limit * limit) return;
 
@@ -37,7 +40,7 @@ KILN_HOST_DEVICE void sweep_fast_collider(const Arrays& w, std::int32_t index) {
   query_tree<float>(w, env, path, [&](std::int32_t other) {
     const Placed& target = w.placed[other];
     const Collider& obstacle = w.colliders[other];
-    if ((is_writable(target.body) && body.bullet == 0) || obstacle.trigger ||
+    if ((is_writable(target.body) && body.bullet == 0) || obstacle.trigger || obstacle.has_rule ||
         !may_meet(collider, placed.body, obstacle, target.body)) {
       return;
     }

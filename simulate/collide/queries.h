@@ -16,6 +16,8 @@ struct SweepOptions {
   /// triangle, and takes in those whose plane the shape only skims, such as the floor ahead.
   bool ignore_touching = false;
   float max_fraction = 1;
+
+  bool is_plain() const { return separation == 0 && !ignore_touching && max_fraction == 1; }
 };
 
 /// How a convex shape lies to a target, in the target's frame.
@@ -163,7 +165,18 @@ KILN_ROUTINE bool sweep_mesh(const GeometryView& view, const Shape& mesh, const 
   return found;
 }
 
+/// Sets `found` to the answer of a plug-in, and returns whether it gave one.
+inline bool is_answered(api::Answer answer, bool& found) {
+  found = answer == api::Answer::yes;
+  return answer != api::Answer::unknown;
+}
+
 }  // namespace collide
+
+// Returns what a plug-in's shape answers, if it does.
+#define KILN_ASK_PLUGIN(may_ask, question) \
+  KILN_ON_HOST(                            \
+      if (bool found = false; (may_ask) && collide::is_answered(question, found)) return found)
 
 /// Moves the convex `shape` from `start` along `translation` without turning it. A shape that
 /// starts within the separation hits at fraction 0. `hit` is only written on a hit.
@@ -171,6 +184,8 @@ KILN_ROUTINE bool sweep(const GeometryView& view, const Shape& target, const Sha
                         const Posef& start, const Vec3f& translation, const SweepOptions& options,
                         Hit& hit) {
   if (target.type == ShapeType::mesh) {
+    KILN_ASK_PLUGIN(is_custom_mesh(view, target) && options.is_plain(),
+                    sweep_custom(view, target, shape, start, translation, hit));
     return collide::sweep_mesh(view, target, shape, start, translation, options, hit);
   }
   const collide::ConvexCore core = collide::make_core(view, shape);
@@ -187,6 +202,8 @@ KILN_ROUTINE bool sweep(const GeometryView& view, const Shape& target, const Sha
 KILN_ROUTINE bool raycast(const GeometryView& view, const Shape& target, const Vec3f& origin,
                           const Vec3f& translation, Hit& hit) {
   if (target.type == ShapeType::mesh) {
+    KILN_ASK_PLUGIN(is_custom_mesh(view, target),
+                    raycast_custom(view, target, origin, translation, hit));
     return collide::raycast_mesh(view, target, origin, translation, hit);
   }
   collide::RaySpan ray{to_double(origin), to_double(translation)};
@@ -214,6 +231,8 @@ KILN_ROUTINE bool raycast(const GeometryView& view, const Shape& target, const V
 KILN_ROUTINE bool distance(const GeometryView& view, const Shape& target, const Shape& shape,
                            const Posef& pose, float max_distance, Distance& out) {
   if (target.type == ShapeType::mesh) {
+    KILN_ASK_PLUGIN(is_custom_mesh(view, target),
+                    distance_custom(view, target, shape, pose, max_distance, out));
     return collide::mesh_distance(view, target, shape, pose, max_distance, false, out);
   }
   const collide::ConvexCore core = collide::make_core(view, shape);
@@ -231,6 +250,7 @@ KILN_ROUTINE bool overlap(const GeometryView& view, const Shape& target, const S
                           const Posef& pose) {
   Distance unused;
   if (target.type == ShapeType::mesh) {
+    KILN_ASK_PLUGIN(is_custom_mesh(view, target), overlap_custom(view, target, shape, pose));
     return collide::mesh_distance(view, target, shape, pose, 0, true, unused);
   }
   const collide::ConvexCore core = collide::make_core(view, shape);

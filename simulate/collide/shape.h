@@ -14,6 +14,7 @@ enum class ShapeType : std::int32_t {
   cylinder,   ///< Radius size.x, between z = -size.z and size.z.
   cone,       ///< Base of radius size.x at z = -size.z, apex at z = size.z.
   ellipsoid,  ///< `size` holds the semi-axes.
+  supported,  ///< `geometry` names a plug-in's convex shape, and `size` scales it.
   plane,      ///< The half-space z <= 0.
   mesh,       ///< `geometry` names the triangles, and `size` scales them. Heightfields too.
 };

@@ -17,7 +17,8 @@ enum class ShapeWord : std::uint8_t {
   plane,
   mesh,
   heightfield,
-  compound
+  compound,
+  added,  ///< By a plug-in.
 };
 
 inline constexpr KeyLimits shape_lengths{.low = 0, .high = 1e7, .above_low = true};
@@ -35,6 +36,7 @@ struct ShapeKeys : Section {
       {.name = "type",
        .words = "sphere capsule box hull cylinder cone ellipsoid plane mesh heightfield compound",
        .required = true,
+       .extensible = true,
        .doc = "Which shape."});
   NumberKey radius = add({.name = "radius",
                           .only = "sphere capsule cylinder cone",

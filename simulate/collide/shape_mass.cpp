@@ -8,7 +8,9 @@
 #include "cook/adjacency.h"
 #include "cook/mass.h"
 #include "core/elementary.h"
+#include "simulate/collide/build_shape.h"
 #include "simulate/collide/shape_mesh.h"
+#include "simulate/plugin/custom_shape.h"
 
 namespace kiln {
 namespace {
@@ -253,6 +255,12 @@ ShapeMass enclosed_mass(const Mesh& mesh) {
 
 }  // namespace
 
+ShapeMass solid_mass(const Mesh& mesh) {
+  if (!find_edge_faults(mesh.triangles, edge_rings(mesh.triangles)).balanced) return {};
+  const MassProperties solid = mass_properties(mesh);
+  return solid.volume > 0 ? ShapeMass{solid.volume, solid.center, solid.inertia} : ShapeMass{};
+}
+
 ShapeMass shape_mass(const GeometryView& view, const Shape& shape) {
   const Vec3d size = to_double(shape.size);
   const double margin = shape.margin;
@@ -277,7 +285,12 @@ ShapeMass shape_mass(const GeometryView& view, const Shape& shape) {
       return revolved_mass({bottom, bottom + rim, -bottom}, margin);
     case ShapeType::ellipsoid:
       return ellipsoid_mass(size, margin);
+    case ShapeType::supported:
+      return scale_mass(view.customs[shape.geometry]->mass, size);
     case ShapeType::mesh:
+      if (const std::int32_t custom = view.meshes[shape.geometry].custom; custom >= 0) {
+        return scale_mass(view.customs[custom]->mass, size);
+      }
       return enclosed_mass(shape_mesh(view, shape));
     case ShapeType::plane:
       break;

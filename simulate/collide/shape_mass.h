@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cook/mesh.h"
 #include "core/matrix.h"
 #include "simulate/collide/geometry.h"
 #include "simulate/collide/shape.h"
@@ -12,6 +13,9 @@ struct ShapeMass {
   Vec3d center{};
   Mat3d inertia{};  ///< About `center` [m^5].
 };
+
+/// Zeros unless the mesh is closed and wound outward.
+ShapeMass solid_mass(const Mesh& mesh);
 
 /// Includes the margin and the scale. A plane, and a mesh that encloses nothing, give zeros.
 ShapeMass shape_mass(const GeometryView& view, const Shape& shape);

@@ -6,6 +6,7 @@
 
 #include "cook/convex_hull.h"
 #include "core/elementary.h"
+#include "simulate/plugin/custom_shape.h"
 
 namespace kiln {
 namespace {
@@ -50,6 +51,11 @@ std::vector<Vec3d> core_points(const GeometryView& view, const Shape& shape) {
       }
       return points;
     }
+    case ShapeType::supported:
+      for (const Vec3f& vertex : view.customs[shape.geometry]->surface.vertices) {
+        points.push_back(scaled(to_double(vertex), size));
+      }
+      return points;
     case ShapeType::cylinder:
       append_ring(points, size.x, -size.z, segments_per_turn);
       append_ring(points, size.x, size.z, segments_per_turn);

@@ -24,8 +24,9 @@ inline constexpr float fast_share = 0.5F;
 
 /// The inner radius, but no less than a share of the outer, since a sliver has next to none [m].
 KILN_INLINE float tolerance_size(const Collider& collider) {
-  return is_convex(collider.shape) ? max(collider.inner_radius, 0.1F * collider.outer_radius)
-                                   : 0.5F;
+  return is_convex(collider.shape) || collider.is_custom
+             ? max(collider.inner_radius, 0.1F * collider.outer_radius)
+             : 0.5F;
 }
 
 /// Shapes this near get a contact even if they are not closing [m].

@@ -78,7 +78,10 @@ KILN_INLINE void query_tree(const Arrays& w, std::int32_t env, const Boundsf& bo
 /// Whether contacts are kept between two colliders that ride on these bodies.
 KILN_INLINE bool may_meet(const Collider& a, BodyEnd body_a, const Collider& b, BodyEnd body_b) {
   if (body_a == body_b || (a.group & b.mask) == 0 || (b.group & a.mask) == 0) return false;
-  if (!is_convex(a.shape) && !is_convex(b.shape)) return false;
+  if (!is_convex(a.shape) && !is_convex(b.shape) &&
+      (!(a.is_custom || b.is_custom) || a.trigger || b.trigger)) {
+    return false;
+  }
   if (a.trigger || b.trigger) return a.trigger != b.trigger && !(a.is_static && b.is_static);
   return is_writable(body_a) || is_writable(body_b);
 }
@@ -121,11 +124,11 @@ struct FindNewPairs {
     const Collider& a = w.colliders[self];
     const Collider& b = w.colliders[other];
     const bool self_first = is_convex(a.shape) != is_convex(b.shape) ? !is_convex(a.shape)
+                            : a.is_custom != b.is_custom             ? b.is_custom
                             : a.outer_radius != b.outer_radius ? a.outer_radius > b.outer_radius
                                                                : self < other;
-    const bool solid_mesh =
-        (self_first ? a : b).shape.type == ShapeType::mesh && !a.trigger && !b.trigger;
-    const std::int32_t parts = solid_mesh ? max_mesh_manifolds : 1;
+    const std::int32_t parts =
+        (self_first ? has_parts(a, b) : has_parts(b, a)) ? max_mesh_manifolds : 1;
     const std::int32_t at = atomic_add(w.counters[Counter::new_contacts], parts);
     if (at < 0 || at > w.new_contacts.size - parts) return;
     for (std::int32_t part = 0; part < parts; ++part) {

@@ -3,6 +3,7 @@
 #include "simulate/destruction/damage_events.h"
 #include "simulate/destruction/failure.h"
 #include "simulate/destruction/live.h"
+#include "simulate/plugin/hooks.h"
 
 namespace kiln {
 namespace {
@@ -79,6 +80,7 @@ KILN_HOST_DEVICE void split_destructible(const Arrays& w, std::int32_t index) {
 void damage_destructibles(Executor& run) {
   if (run.data().sizes.destructibles == 0) return;
   run.for_each<damage_destructible>(all_destructibles(run), Cost::huge);
+  KILN_ON_HOST(run_damage_programs(run));
   hold_blows(run);
 }
 

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <optional>
 
+#include "simulate/plugin/type.h"
 #include "simulate/rigid/event_keys.h"
 
 namespace kiln {
 namespace {
 
 std::optional<DamageType> damage_type(const Drawn& event) {
+  if (event.entry().added_type != nullptr) return DamageType::program;
   const std::vector<std::string_view> types = split_words(DamageKeys::types);
   const auto found = std::ranges::find(types, event.setting(keys_of<EventKeys>().type).words[0]);
   if (found == types.end()) return std::nullopt;
@@ -18,14 +20,17 @@ std::optional<DamageType> damage_type(const Drawn& event) {
 }
 
 Range damaged_columns(Planner& planner, const Drawn& event) {
-  const TextKey key = keys_of<EventKeys>().body;
+  const AddedType* added = event.entry().added_type;
+  const Key& key =
+      added != nullptr ? *added->find(damaged_body_key) : *keys_of<EventKeys>().body.key;
   if (!event.has(key)) return {0, INT32_MAX};
-  const Range columns = planner.find_bodies(event[key], event.where(key));
+  const std::string& name = event.setting(key).words.front();
+  const Range columns = planner.find_bodies(name, event.where(key));
   const auto holds_them = [&](const DestructibleLayout& layout) {
     return layout.bodies.first <= columns.first && columns.first < layout.bodies.end();
   };
   if (std::ranges::any_of(planner.model.destructibles, holds_them)) return columns;
-  throw InputError(event.where(key), fmt::format("'{}' cannot be damaged", event[key]),
+  throw InputError(event.where(key), fmt::format("'{}' cannot be damaged", name),
                    "name a dynamic body whose asset is fractured");
 }
 
@@ -38,6 +43,23 @@ Vec3d damage_direction(const Drawn& event, DamageType type) {
   throw InputError(event.where(key), fmt::format("{} is zero", key.key->name), "give a direction");
 }
 
+DamageParams read_damage_program(const EpisodeDraft& draft, const Drawn& event,
+                                 const EventPlan& plan) {
+  const Key& duration = *event.entry().added_type->find(damage_duration_key);
+  const double time = event[keys_of<EventKeys>().time];
+  const std::int64_t first = step_at(time, draft.model.dt);
+  const auto earlier =
+      std::ranges::count(draft.episode.params.damages, DamageType::program, &DamageParams::type);
+  return {
+      .type = DamageType::program,
+      .program = static_cast<std::int32_t>(earlier),
+      .first_step = first,
+      .end_step = event.has(duration)
+                      ? max(first + 1, step_at(time + event.component(duration, 0), draft.model.dt))
+                      : INT64_MAX,
+      .columns = plan.targets};
+}
+
 }  // namespace
 
 bool is_damage_event(const Entry& event) { return damage_type(Drawn(event)).has_value(); }
@@ -45,7 +67,7 @@ bool is_damage_event(const Entry& event) { return damage_type(Drawn(event)).has_
 void plan_damage(Planner& planner, const Entry& entry) {
   const DamageKeys& keys = keys_of<EventKeys>().damage;
   const Drawn event(entry);
-  if (!event.has(keys.radius) &&
+  if (entry.added_type == nullptr && !event.has(keys.radius) &&
       (damage_type(event) != DamageType::plane || event.has(keys.inner_radius))) {
     throw InputError(event.where(), fmt::format("event '{}' needs 'radius'", entry.name),
                      "say how far it reaches, such as 'radius: 0.5'");
@@ -59,6 +81,11 @@ void build_damage(EpisodeDraft& draft, const EventPlan& plan) {
   const DamageKeys& keys = keys_of<EventKeys>().damage;
   const Drawn event = draft.drawn(plan);
   const DamageType type = damage_type(event).value_or(DamageType::radial);
+  if (type == DamageType::program) {
+    draft.episode.params.damages.push_back(read_damage_program(draft, event, plan));
+    return;
+  }
+  const std::int64_t step = step_at(event[keys_of<EventKeys>().time], draft.model.dt);
   const float radius = event.has(keys.radius) ? event.single(keys.radius) : unlimited;
   float inner_radius = type == DamageType::plane ? radius : radius / 2;
   if (event.has(keys.inner_radius)) inner_radius = event.single(keys.inner_radius);
@@ -67,15 +94,15 @@ void build_damage(EpisodeDraft& draft, const EventPlan& plan) {
                      fmt::format("inner_radius is {:g}, above radius, {:g}", inner_radius, radius),
                      "for damage that does not fade, make them equal");
   }
-  draft.episode.params.damages.push_back(
-      {.type = type,
-       .step = step_at(event[keys_of<EventKeys>().time], draft.model.dt),
-       .columns = plan.targets,
-       .position = event[keys.position],
-       .direction = damage_direction(event, type),
-       .radius = radius,
-       .inner_radius = inner_radius,
-       .damage = event.single(keys.damage)});
+  draft.episode.params.damages.push_back({.type = type,
+                                          .first_step = step,
+                                          .end_step = step + 1,
+                                          .columns = plan.targets,
+                                          .position = event[keys.position],
+                                          .direction = damage_direction(event, type),
+                                          .radius = radius,
+                                          .inner_radius = inner_radius,
+                                          .damage = event.single(keys.damage)});
 }
 
 }  // namespace kiln

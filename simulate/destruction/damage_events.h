@@ -52,26 +52,43 @@ KILN_HOST_DEVICE inline double damage_to_leaf(const Destructible& d, const Damag
   return damage;
 }
 
-KILN_HOST_DEVICE inline void apply_damage(const Destructible& d, const DamageParams& event) {
-  const auto is_target = [&](std::int32_t chunk) {
-    bool named = false;
-    if (chunk == no_chunk) return named;
-    d.for_columns(chunk, [&](std::int32_t column) {
-      named = named || (column >= event.columns.first && column < event.columns.end());
-    });
-    return named && d.body(d.carrier_of(chunk)).type != BodyType::absent;
-  };
-  const bool harms_chunks = event.type == DamageType::radial || event.type == DamageType::capsule;
-  // Downwards, so that the children of a chunk that falls apart are not harmed twice.
-  for (std::int32_t chunk = d.params.chunks.count - 1; harms_chunks && chunk >= 0; --chunk) {
-    if (!d.is_whole(chunk) || !is_target(chunk)) continue;
-    harm_chunk(d, chunk, BreakCause::event,
-               [&](std::int32_t leaf) { return damage_to_leaf(d, event, leaf); });
+/// Whether the event names one of a chunk's leaves, and it is still there.
+KILN_INLINE bool is_chunk_exposed(const Destructible& d, const DamageParams& event,
+                                  std::int32_t chunk) {
+  bool named = false;
+  if (chunk == no_chunk) return named;
+  d.for_columns(chunk, [&](std::int32_t column) {
+    named = named || (column >= event.columns.first && column < event.columns.end());
+  });
+  return named && d.body(d.carrier_of(chunk)).type != BodyType::absent;
+}
+
+KILN_INLINE bool is_bond_exposed(const Destructible& d, const DamageParams& event,
+                                 std::int32_t bond) {
+  return d.bond_state(bond).health > 0 && (is_chunk_exposed(d, event, d.bond(bond).chunk_a) ||
+                                           is_chunk_exposed(d, event, d.bond(bond).chunk_b));
+}
+
+/// Downwards, so that the children of a chunk that falls apart are not harmed twice.
+template <class DamageAt>
+KILN_INLINE void harm_exposed_chunks(const Destructible& d, const DamageParams& event,
+                                     DamageAt damage_at) {
+  for (std::int32_t chunk = d.params.chunks.count - 1; chunk >= 0; --chunk) {
+    if (d.is_whole(chunk) && is_chunk_exposed(d, event, chunk)) {
+      harm_chunk(d, chunk, BreakCause::event, damage_at);
+    }
   }
-  for (std::int32_t index = 0; index < d.params.bonds.count; ++index) {
-    const BondParams& bond = d.bond(index);
-    if (d.bond_state(index).health > 0 && (is_target(bond.chunk_a) || is_target(bond.chunk_b))) {
-      harm_bond(d, index, damage_to_bond(d, event, bond), BreakCause::event);
+}
+
+KILN_HOST_DEVICE inline void apply_damage(const Destructible& d, const DamageParams& event) {
+  if (event.type == DamageType::program) return;  // See plugin/damage.cpp.
+  if (event.type == DamageType::radial || event.type == DamageType::capsule) {
+    harm_exposed_chunks(d, event,
+                        [&](std::int32_t leaf) { return damage_to_leaf(d, event, leaf); });
+  }
+  for (std::int32_t bond = 0; bond < d.params.bonds.count; ++bond) {
+    if (is_bond_exposed(d, event, bond)) {
+      harm_bond(d, bond, damage_to_bond(d, event, d.bond(bond)), BreakCause::event);
     }
   }
 }
@@ -81,7 +98,9 @@ template <class Visit>
 KILN_INLINE void for_damage_events(const Destructible& d, Visit visit) {
   for (std::int32_t i = 0; i < d.w.sizes.damages; ++i) {
     const DamageParams& event = d.w.damages[d.env * d.w.sizes.damages + i];
-    if (event.step == d.w.envs[d.env].step && event.columns.first < d.params.bodies.end() &&
+    const std::int64_t step = d.w.envs[d.env].step;
+    if (step >= event.first_step && step < event.end_step &&
+        event.columns.first < d.params.bodies.end() &&
         d.params.bodies.first < event.columns.end()) {
       visit(event);
     }

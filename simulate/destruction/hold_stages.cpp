@@ -58,7 +58,7 @@ KILN_HOST_DEVICE void hold_by_contact(const Arrays& w, std::int32_t row) {
 
 KILN_HOST_DEVICE void share_by_joint(const Arrays& w, std::int32_t joint, bool of_travel) {
   const JointWork& work = w.joint_work[joint];
-  if (is_empty(work.rows)) return;
+  if (is_idle(work)) return;
   const Span<SharedFraction> shares = of_travel ? w.free_travel : w.kept_impulse;
   if (is_held(w, work.body_a)) pass_share(w, shares, work.body_a, work.body_b);
   if (is_held(w, work.body_b)) pass_share(w, shares, work.body_b, work.body_a);

@@ -118,6 +118,7 @@ KILN_HOST_DEVICE void load_chunk_by_sleeper(const Arrays& w, std::int32_t slot) 
 
 KILN_HOST_DEVICE void load_chunks_by_joint(const Arrays& w, std::int32_t joint) {
   const JointWork& work = w.joint_work[joint];
+  if (work.by_plugin != 0) return;  // Its ends take different loads: see plugin/joints.cpp.
   const bool idle = is_empty(work.rows);
   if (idle && (work.usable == 0 || !bears_sleeper(w, work.body_a, work.body_b))) return;
   const auto dt = static_cast<float>(w.settings.dt);

@@ -64,12 +64,14 @@ struct DestructibleParams {
   std::int64_t debris_steps = 0;
 };
 
-enum class DamageType : std::int32_t { radial, capsule, shear, plane };
+enum class DamageType : std::int32_t { radial, capsule, shear, plane, program };
 
 /// A damage event. World frame.
 struct DamageParams {
   DamageType type = DamageType::radial;
-  std::int64_t step = 0;
+  std::int32_t program = -1;  ///< In PluginDraws::programs.
+  std::int64_t first_step = 0;
+  std::int64_t end_step = 0;
   Range columns;  ///< It harms only these.
   Vec3d position{};
   Vec3d direction{};  ///< A capsule's whole axis, or of unit length.

@@ -52,7 +52,8 @@ struct Body {
   float rest_time;      ///< How long it has barely moved [s].
   std::int32_t island;  ///< While it sleeps, the lowest body that sleeps with it.
   std::int16_t asleep;
-  std::int16_t rebuilt;  ///< It split in the step before, so its contacts start afresh.
+  /// It split in the step before, or is `teleported`, so its contacts start afresh.
+  std::int16_t rebuilt;
   Motion<float> motion;
   Response<float> response;
   Flight<float> flight;
@@ -61,6 +62,14 @@ struct Body {
   std::int32_t bullet;
 };
 static_assert(sizeof(Body) == 256, "checkpoints copy a Body, so it must have no padding");
+
+inline constexpr std::int16_t teleported = 2;
+
+/// A body or a chunk as a recording shows it. It is laid out as api::BodyState.
+struct ColumnState {
+  Posed pose;
+  Vec3d velocity, angular_velocity;
+};
 
 /// All that a constraint reads of a body: one cache line, of which it writes the first half.
 template <class T>

@@ -89,7 +89,7 @@ double place_joint(const EpisodeDraft& draft, const JointPlan& plan, JointParams
   const Posed frames[] = {{plan.shift, Quatd::identity()}, a, b};
   const Posed& frame = frames[joint.option<int>(keys.frame)];
 
-  const bool apart = joint.option<JointWord>(keys.type) == JointWord::distance;
+  const bool apart = joint.option<JointWord>(keys.type) == JointWord::distance || params.by_plugin;
   const bool b_is_body = params.body_b != world_body;
   Vec3d first = apart || !b_is_body ? a.position : b.position;
   if (joint.has(keys.anchor)) first = transform(frame, joint[keys.anchor]);
@@ -208,6 +208,9 @@ void read_axes(const Drawn& joint, double distance, JointParams& params) {
       std::fill(axes, axes + joint_swing, JointAxis{});
       axes[joint_distance] = read_distance(joint, distance);
       break;
+    case JointWord::added:
+      std::fill(axes, axes + joint_swing, JointAxis{});
+      break;
     case JointWord::d6:
       for (const SectionKey key :
            {keys.x, keys.y, keys.z, keys.twist, keys.swing_y, keys.swing_z}) {
@@ -247,7 +250,8 @@ void build_joint(EpisodeDraft& draft, const JointPlan& plan) {
                      .body_b = plan.bodies[1],
                      .break_force = read_bound(joint, keys.break_force),
                      .break_torque = read_bound(joint, keys.break_torque),
-                     .collide = joint[keys.collide]};
+                     .collide = joint[keys.collide],
+                     .by_plugin = plan.entry->added_type != nullptr};
   read_axes(joint, place_joint(draft, plan, params), params);
   draft.episode.params.joints.push_back(params);
 }

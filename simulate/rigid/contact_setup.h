@@ -98,9 +98,9 @@ struct PrepareContacts {
     const auto warm =
         gather<F, PatchImpulses>([&](int lane) -> auto& { return contact(lane).impulses; });
     const auto a = gather<F, ColliderFrame>(
-        [&](int lane) -> auto& { return w.collider_frames[contact(lane).collider_a]; });
+        [&](int lane) -> auto& { return frame_at(w, slot_of(ends[lane].contact), 0); });
     const auto b = gather<F, ColliderFrame>(
-        [&](int lane) -> auto& { return w.collider_frames[contact(lane).collider_b]; });
+        [&](int lane) -> auto& { return frame_at(w, slot_of(ends[lane].contact), 1); });
     const auto bodies = BodyPair<F>::load(w, [&](int lane) -> auto& { return ends[lane]; });
     const int points = most_points<F>(ends);
 
@@ -169,6 +169,13 @@ struct PrepareContacts {
   }
 
  private:
+  KILN_INLINE static const ColliderFrame<float>& frame_at(const Arrays& w, std::int32_t slot,
+                                                          int side) {
+    const Contact& contact = w.contacts[slot];
+    if ((contact.flags & Contact::ruled) != 0) return w.ruled_frames[2 * slot + side];
+    return w.collider_frames[side == 0 ? contact.collider_a : contact.collider_b];
+  }
+
   /// From B's centre, in the world frame.
   template <class F>
   struct Points {

@@ -17,6 +17,7 @@ struct EventKeys : Section {
            .words = "force impulse set drive break "
                     "radial_damage capsule_damage shear_damage plane_damage",
            .required = true,
+           .extensible = true,
            .doc = "`set` changes gravity or a body, `drive` changes a joint's targets, "
                   "and `break` breaks one. The damage types harm fractured bodies."});
   NumberKey time = add({.name = "time",

@@ -65,8 +65,9 @@ struct JointAxes {
 
 struct JointWork {
   BodyEnd body_a, body_b;
-  JointRowSet rows;     ///< Empty while the joint is broken or asleep.
-  std::int32_t usable;  ///< Both bodies are there, and they are not one island.
+  JointRowSet rows;        ///< Empty while the joint is broken or asleep.
+  std::int16_t usable;     ///< Both bodies are there, and they are not one island.
+  std::int16_t by_plugin;  ///< A plug-in's rows act in this step.
   JointAnchors<float> anchors;
 };
 
@@ -88,6 +89,10 @@ KILN_INLINE std::uint64_t column_pair(std::int32_t a, std::int32_t b) {
 
 KILN_INLINE bool is_empty(JointRowSet rows) {
   return (rows.locks | rows.limits | rows.drives) == 0;
+}
+
+KILN_INLINE bool is_idle(const JointWork& work) {
+  return is_empty(work.rows) && work.by_plugin == 0;
 }
 
 KILN_HOST_DEVICE inline JointRowSet joint_row_set(const JointParams& joint,

@@ -5,7 +5,7 @@
 namespace kiln {
 
 // These are in the order of their keys' words.
-enum class JointWord : std::uint8_t { fixed, ball, hinge, slider, distance, d6 };
+enum class JointWord : std::uint8_t { fixed, ball, hinge, slider, distance, d6, added };
 enum class AxisMotion : std::uint8_t { locked, limited, free };
 
 struct SpringKeys : Section {
@@ -100,6 +100,7 @@ struct JointKeys : Section {
   OptionKey type = add({.name = "type",
                         .words = "fixed ball hinge slider distance d6",
                         .required = true,
+                        .extensible = true,
                         .doc = "Which joint."});
   TextsKey bodies =
       add({.name = "bodies",
@@ -109,11 +110,12 @@ struct JointKeys : Section {
   VectorKey anchor = add({.name = "anchor",
                           .unit = "m",
                           .doc = "Where the joint is. If not given, at the second body's origin; a "
-                                 "`distance` joint's is at the first's."});
-  VectorKey second_anchor = add({.name = "second_anchor",
-                                 .unit = "m",
-                                 .doc = "The point on the second body, if it is not `anchor`. A "
-                                        "`distance` joint's is otherwise that body's origin."});
+                                 "`distance` or plug-in joint's is at the first's."});
+  VectorKey second_anchor =
+      add({.name = "second_anchor",
+           .unit = "m",
+           .doc = "The point on the second body, if it is not `anchor`. A "
+                  "`distance` or plug-in joint's is otherwise that body's origin."});
   VectorKey axis =
       add({.name = "axis",
            .only = "fixed ball hinge slider d6",

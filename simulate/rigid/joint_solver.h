@@ -7,14 +7,9 @@
 
 #include "core/bits.h"
 #include "simulate/rigid/joint_coordinates.h"
+#include "simulate/rigid/row_laws.h"
 
 namespace kiln {
-
-/// next impulse = clamp(impulse + push - mass rate - leak impulse, least, most).
-template <class F>
-struct RowLaw {
-  F push, mass, leak, least, most;
-};
 
 template <class T>
 struct AxisLaw {
@@ -167,13 +162,8 @@ struct SolveJoints {
       add_scaled(impulses.applied, impulse, 1.0F);
     }
 
-    /// In the solve pass a rigid row is a stiff spring; in the others it only stops motion.
-    KILN_INLINE Softness softness() const {
-      return Kind == Pass::solve ? w.settings.joint : Softness{0, 1, 0};
-    }
-
     KILN_INLINE void solve_locks() {
-      const Softness soft = softness();
+      const Softness soft = rigid_softness<Kind>(w.settings);
       F change[lockable_coordinates] = {};
       for_locks(rows.locks, [&](int k) {
         change[k] = bodies.rate(coordinates.row[k]) + coordinates.value[k] * soft.rate;
@@ -187,34 +177,6 @@ struct SolveJoints {
         add_scaled(impulse, coordinates.row[k], step);
       });
       apply(impulse);
-    }
-
-    /// force = stiffness error + damping (target_rate - rate). The error is taken at the end of
-    /// the sub-step for a stiff spring, which is stable, and at its start for one that the
-    /// sub-step resolves, which adds no damping.
-    /// A spring is not relaxed: that would apply it twice.
-    KILN_INLINE RowLaw<F> spring(F stiffness, F damping, F error, F target_rate, F compliance,
-                                 F most) const {
-      if constexpr (Kind != Pass::solve) {
-        return {0.0F, 0.0F, 0.0F, -unlimited, unlimited};
-      } else {
-        const F h = w.settings.h;
-        const F unresolved = 4.0F * h * h * stiffness * compliance;
-        const F drag = h * (damping + h * stiffness * (unresolved / (1.0F + unresolved)));
-        const F leak = 1.0F / (1.0F + drag * compliance);
-        return {h * (stiffness * error + damping * target_rate) * leak, drag * leak, leak, -most,
-                most};
-      }
-    }
-
-    /// A hard stop `gap` away. `side` is 1 for the low limit and -1 for the high one.
-    KILN_INLINE RowLaw<F> stop(F gap, float side, F mass, F most) const {
-      const Softness soft = softness();
-      const auto apart = gap > 0.0F;
-      const F allowed = select(apart, min(gap, F(1e6F)) / w.settings.h, gap * soft.rate);
-      const F scaled_mass = select(apart, mass, mass * soft.mass_scale);
-      return {-side * scaled_mass * allowed, scaled_mass, select(apart, F(0.0F), F(soft.leak)),
-              side > 0 ? F(0.0F) : -most, side > 0 ? most : F(0.0F)};
     }
 
     KILN_INLINE AxisLaw<F> axis_law(int k) const {
@@ -262,23 +224,23 @@ struct SolveJoints {
       AxisImpulses<F> axis = axis_impulses(k);
       const F x = coordinates.value[k];
       const F gain = select(law.acceleration > 0.0F, mass, F(1.0F));
-      obey(spring(law.stiffness * gain, law.damping * gain, law.target - x, law.target_velocity,
-                  compliance, law.max_force * w.settings.h),
+      obey(spring_law<Kind, F>(w.settings, law.stiffness * gain, law.damping * gain, law.target - x,
+                               law.target_velocity, compliance, law.max_force * w.settings.h),
            axis.drive);
 
       const auto soft = law.limit_stiffness + law.limit_damping > 0.0F;
       const auto outside = x <= law.low || law.high <= x;
-      const RowLaw<F> sprung =
-          spring(law.limit_stiffness, law.limit_damping, clamp(x, law.low, law.high) - x, 0.0F,
-                 compliance, select(outside, F(unlimited), F(0.0F)));
-      const RowLaw<F> low =
-          stop(x - law.low, 1, mass, select(law.low > -unlimited, F(unlimited), F(0.0F)));
+      const RowLaw<F> sprung = spring_law<Kind, F>(
+          w.settings, law.limit_stiffness, law.limit_damping, clamp(x, law.low, law.high) - x, 0.0F,
+          compliance, select(outside, F(unlimited), F(0.0F)));
+      const RowLaw<F> low = stop_law<Kind, F>(w.settings, x - law.low, 1, mass,
+                                              select(law.low > -unlimited, F(unlimited), F(0.0F)));
       obey({select(soft, sprung.push, low.push), select(soft, sprung.mass, low.mass),
             select(soft, sprung.leak, low.leak), select(soft, sprung.least, low.least),
             select(soft, sprung.most, low.most)},
            axis.low);
-      obey(stop(law.high - x, -1, mass,
-                select(!soft && law.high < unlimited, F(unlimited), F(0.0F))),
+      obey(stop_law<Kind, F>(w.settings, law.high - x, -1, mass,
+                             select(!soft && law.high < unlimited, F(unlimited), F(0.0F))),
            axis.high);
 
       scatter(axis, [&](int lane) { return is_live(lane) ? &state(lane).axes[k] : nullptr; });

@@ -20,7 +20,7 @@ KILN_HOST_DEVICE void attach_joint(const Arrays& w, std::int32_t env, std::int32
   };
   w.joint_work[joint] = {.body_a = end_of(w, a),
                          .body_b = end_of(w, b),
-                         .usable = a != b && is_there(a) && is_there(b) ? 1 : 0,
+                         .usable = a != b && is_there(a) && is_there(b),
                          .anchors = {anchor(a, params.frame_a), anchor(b, params.frame_b)}};
   w.joint_tallies[joint] = {
       .world_anchor = (params.body_a == world_body ? params.frame_a : params.frame_b).position,
@@ -49,6 +49,7 @@ KILN_HOST_DEVICE void begin_joint(const Arrays& w, std::int32_t joint) {
   const bool acts =
       work.usable != 0 && load.broken == 0 && (is_awake(work.body_a) || is_awake(work.body_b));
   work.rows = acts ? load.rows : JointRowSet{};
+  work.by_plugin = acts && is_empty(load.rows) && w.joint_params[joint].by_plugin;
   if (!acts) return;
   const auto center = [&](BodyEnd end) -> const Vec3d& {
     return slot_of(end) == w.sizes.world_slot() ? w.joint_tallies[joint].world_anchor
@@ -65,7 +66,7 @@ KILN_HOST_DEVICE void finish_joint(const Arrays& w, std::int32_t joint) {
     load.force = {};
     load.torque = {};
   }
-  if (is_empty(work.rows)) return;
+  if (is_idle(work)) return;
   const JointTally& tally = w.joint_tallies[joint];
   const auto rate = static_cast<float>(1 / w.settings.dt);
   load.force = unsigned_zeros(tally.total.linear * rate);

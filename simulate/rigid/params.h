@@ -59,6 +59,7 @@ struct ColliderParams {
   std::uint32_t group = 1;
   std::uint32_t mask = ~0U;
   bool trigger = false;
+  bool has_rule = false;  ///< A plug-in's rule names its body.
 };
 
 /// Pulls a coordinate with force = stiffness (target - x) + damping (target_velocity - v).
@@ -104,7 +105,8 @@ struct JointParams {
   JointAxis axes[joint_coordinate_count];
   float break_force = unlimited;
   float break_torque = unlimited;
-  bool collide = false;  ///< Whether the two bodies still collide with each other.
+  bool collide = false;    ///< Whether the two bodies still collide with each other.
+  bool by_plugin = false;  ///< Then all its axes are free, and a plug-in gives its rows.
 };
 
 enum class EventType : std::int32_t {

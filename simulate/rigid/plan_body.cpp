@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "cook/adjacency.h"
-#include "cook/mass.h"
 #include "simulate/collide/build_shape.h"
 #include "simulate/destruction/build_bonds.h"
 #include "simulate/destruction/chunk_tree.h"
@@ -41,7 +39,7 @@ std::int64_t plan_shape(Planner& planner, const Setting& setting, bool dynamic) 
   for (const Setting& outcome : setting.outcomes()) {
     const Drawn shape(outcome.entries.front());
     const auto type = shape.option<ShapeWord>(keys.type);
-    if (dynamic && type >= ShapeWord::plane && type != ShapeWord::compound) {
+    if (dynamic && type >= ShapeWord::plane && type < ShapeWord::compound) {
       throw InputError(
           shape.where(),
           fmt::format("a dynamic body cannot be a {}", shape.setting(keys.type).words[0]),
@@ -66,12 +64,6 @@ AssetGeometry::Piece store_piece(const std::vector<Hull>& hulls, GeometryStore& 
   AssetGeometry::Piece piece;
   for (const Hull& hull : hulls) piece.hulls.push_back(store.add_hull(hull));
   return piece;
-}
-
-ShapeMass solid_mass(const Mesh& mesh) {
-  if (!find_edge_faults(mesh.triangles, edge_rings(mesh.triangles)).balanced) return {};
-  const MassProperties solid = mass_properties(mesh);
-  return solid.volume > 0 ? ShapeMass{solid.volume, solid.center, solid.inertia} : ShapeMass{};
 }
 
 void plan_asset(Planner& planner, std::int32_t index, const Drawn& body, bool dynamic) {

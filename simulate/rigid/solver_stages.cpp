@@ -1,6 +1,7 @@
 // The schedule of the solver. `tgs` takes many sub-steps of one pass; `pgs` one of many passes.
 #include "simulate/deformable/stages.h"
 #include "simulate/destruction/live.h"
+#include "simulate/plugin/hooks.h"
 #include "simulate/rigid/body_kernels.h"
 #include "simulate/rigid/contact_solver.h"
 #include "simulate/rigid/joint_solver.h"
@@ -18,6 +19,7 @@ void pass_over_constraints(Executor& run, std::span<const Range> joint_colours,
     for (const Range colour : joint_colours) {
       run.for_each_wide(Items::fixed(colour), SolveJoints<Kind>{ends_substep});
     }
+    KILN_ON_HOST(solve_plugin_joints(run, Kind, ends_substep));
   }
   solve_robots(run, Kind, ends_substep);
   run.when(Counter::crowded, [&] {

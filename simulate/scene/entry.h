@@ -43,6 +43,7 @@ struct Setting {
 struct Entry {
   std::string name;
   Mark mark;
+  const AddedType* added_type = nullptr;
   std::vector<Setting> settings;
   /// A named entry, and the scene itself, own the variables of all that is nested in them.
   std::vector<std::unique_ptr<const Variable>> variables;

@@ -8,6 +8,7 @@
 #include "simulate/deformable/plan.h"
 #include "simulate/destruction/build_destructible.h"
 #include "simulate/particles/make_room.h"
+#include "simulate/plugin/build.h"
 #include "simulate/rigid/build.h"
 #include "simulate/scene/plan.h"
 #include "simulate/scene/scatter.h"
@@ -58,6 +59,7 @@ SceneModel build_model(const Scene& scene) {
   for (const Entry& event : root[keys.events]) plan_event(planner, event);
   for (const Entry& sensor : root[keys.sensors]) plan_sensor(planner, sensor);
   plan_deformables(planner, root);
+  plan_plugins(planner, root[keys.rules]);
   Controls controls = plan_actions(planner, root);
 
   SceneModel built{std::move(planner.model), std::move(planner.sample_keys),
@@ -96,6 +98,7 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   for (const EventPlan& event : plan.events) build_event(draft, event);
   for (const SensorPlan& sensor : plan.sensors) build_sensor(draft, sensor);
   for (const RigidInputPlan& input : plan.rigid_inputs) build_rigid_input(draft, input);
+  build_plugins(draft);
 
   std::vector<std::int32_t>& assets = draft.episode.assets;
   std::ranges::sort(assets);

@@ -83,7 +83,7 @@ NewKey Section::add(const KeyDeclaration& declaration) {
 }
 
 const Key* Section::type_key() const {
-  return keys_.front().kind == KeyKind::option ? &keys_.front() : nullptr;
+  return !keys_.empty() && keys_.front().kind == KeyKind::option ? &keys_.front() : nullptr;
 }
 
 const Key* Section::find(std::string_view name, std::string_view type) const {

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -67,6 +68,7 @@ struct KeyDeclaration {
   bool fixed = false;          ///< A number that all episodes share, so it may not be random.
   bool one_for_all = false;    ///< One number may stand for all of a vector.
   bool implies_type = false;   ///< Giving it makes `only` the section's default type.
+  bool extensible = false;     ///< A section's type, to whose words plug-ins may add.
   std::string_view refers_to;  ///< The value may name an entry of this top-level key.
   std::string_view excludes;   ///< A key that says the same thing another way.
   const Section& (*section)() = nullptr;
@@ -134,12 +136,29 @@ class Section {
  protected:
   Section(std::string_view title, std::string_view doc) : title_(title), doc_(doc) {}
   ~Section() = default;
+  void describe(std::string_view title, std::string_view doc) {
+    title_ = title;
+    doc_ = doc;
+  }
 
  private:
   std::string_view title_;
   std::string_view doc_;
   std::deque<Key> keys_;  ///< A deque keeps their addresses.
 };
+
+/// A type that a plug-in adds to a section. Its title is its word, which counts as one past the
+/// last of the option's. It takes its own keys, and those that every type of `base` takes.
+class AddedType : public Section {
+ public:
+  const Section* base = nullptr;
+
+ protected:
+  AddedType() : Section({}, {}) {}
+  ~AddedType() = default;
+};
+
+using AddedTypes = std::span<const AddedType* const>;
 
 template <class Keys>
 const Keys& keys_of() {

@@ -129,6 +129,7 @@ struct ScenePlan {
   std::vector<JointPlan> joints;
   std::shared_ptr<const DeformablePlans> deformables;  ///< Null if there are none.
   std::vector<EventPlan> events;
+  std::vector<Instance> rules;
   ShapeGeometry shapes;
   std::vector<AssetGeometry> assets;  ///< One for each of Scene::assets.
 };

@@ -29,19 +29,33 @@ Quantity read_integer(const Key& key, const Value& value, const ReadPlace& place
   return {number};
 }
 
+/// The words of an option, with those that plug-ins add to it.
+std::vector<std::string_view> option_words(const Key& key, const ReadPlace& place) {
+  std::vector<std::string_view> words = split_words(key.words);
+  for (const AddedType* type : place.added_types) {
+    if (type->base->type_key() == &key) words.push_back(type->title());
+  }
+  return words;
+}
+
 /// Appends the word, and its index if the key lists its words.
 void read_word(const Value& value, const ReadPlace& place, Setting& setting) {
   if (value.text().empty()) place.refuse(value, "a word or name");
   setting.words.push_back(value.text());
-  if (setting.key->words.empty()) return;
-  const auto words = split_words(setting.key->words);
+  const Key& key = *setting.key;
+  if (key.words.empty() && !key.extensible) return;
+  const auto words = option_words(key, place);
   const auto found = std::ranges::find(words, value.text());
   if (found == words.end()) {
+    std::string remedy = words.empty() ? "" : suggest_name(value.text(), words);
+    if (key.extensible && !remedy.starts_with("did you mean")) {
+      remedy += fmt::format("{}if a plug-in adds it, add --plugin FILE", words.empty() ? "" : "; ");
+    }
     throw InputError(value.where(),
-                     fmt::format("{} cannot be {}", place.path, describe_value(value)),
-                     suggest_name(value.text(), words));
+                     fmt::format("{} cannot be {}", place.path, describe_value(value)), remedy);
   }
-  setting.numbers.push_back({static_cast<double>(found - words.begin())});
+  const auto built_in = key.extensible ? std::ssize(split_words(key.words)) : std::ssize(words);
+  setting.numbers.push_back({static_cast<double>(std::min(found - words.begin(), built_in))});
 }
 
 /// Names become parts of key paths and of paths in a recording.
@@ -163,7 +177,7 @@ Setting read_setting(const Key& key, const Value& value, ReadPlace place) {
 }
 
 std::string unknown_key_remedy(const Section& section, std::string_view type,
-                               const Member& member) {
+                               const AddedType* added, const Member& member) {
   const std::string& name = member.key;
   if (name.find_first_of(":=") != std::string::npos) {
     return "write a colon and a space between a key and its value";
@@ -172,7 +186,7 @@ std::string unknown_key_remedy(const Section& section, std::string_view type,
     return decimal_comma_remedy;
   }
   if (name != "choice" && is_in_any_case(name, "choice")) return suggest_name(name, {"choice"});
-  if (const Key* other = section.find(name)) {
+  if (const Key* other = section.find(name); other != nullptr && added == nullptr) {
     return fmt::format("it goes with {}: {}", section.type_key()->name,
                        fmt::join(split_words(other->only), ", "));
   }
@@ -180,18 +194,21 @@ std::string unknown_key_remedy(const Section& section, std::string_view type,
   for (const Key& key : section.keys()) {
     if (key.applies_to(type)) known.push_back(key.name);
   }
+  for (std::size_t i = 0; added != nullptr && i < added->keys().size(); ++i) {
+    known.push_back(added->keys()[i].name);
+  }
   return suggest_name(name, known);
 }
 
-[[noreturn]] void refuse_key(const Section& section, std::string_view type, const Member& member,
-                             const ReadPlace& place) {
+[[noreturn]] void refuse_key(const Section& section, std::string_view type, const AddedType* added,
+                             const Member& member, const ReadPlace& place) {
   const std::string owner = place.path.empty() ? "the scene" : place.path;
   throw InputError(
       member.mark.location(),
       section.find(member.key) != nullptr
           ? fmt::format("{} is of type {}, which has no '{}'", owner, type, member.key)
           : fmt::format("unknown key {} in {}", describe_value(Value::scalar(member.key)), owner),
-      unknown_key_remedy(section, type, member));
+      unknown_key_remedy(section, type, added, member));
 }
 
 /// The value of the section's type key, or nothing if it has none.
@@ -221,6 +238,17 @@ void check_presence(const Section& section, std::string_view type, const Value& 
   }
 }
 
+/// In the order of declaration, so that the order of samples does not depend on the file's.
+void read_keys(const Section& section, std::string_view type, const Value& value,
+               const ReadPlace& place, Entry& entry) {
+  for (const Key& key : section.keys()) {
+    const Value* given = value.find(key.name);
+    if (given == nullptr || section.find(key.name, type) != &key) continue;
+    entry.settings.push_back(read_setting(key, *given, place.child(key.name)));
+  }
+  check_presence(section, type, value, place, entry);
+}
+
 /// Spells out a type that is given as a lone word, or that another key implies.
 Value with_type_key(const Section& section, const Value& value) {
   const Key* type = section.type_key();
@@ -244,26 +272,29 @@ void read_members(const Section& section, const Value& written, const ReadPlace&
                  "write each as 'key: value', with a space after the colon");
   }
   const std::string type = read_type(section, value, place);
+  for (const AddedType* added : place.added_types) {
+    if (added->base == &section && added->title() == type) entry.added_type = added;
+  }
+  const AddedType* added = entry.added_type;
   entry.settings.reserve(value.members().size());
   for (const Member& member : value.members()) {
-    const Key* key = section.find(member.key, type);
-    if (key == nullptr) refuse_key(section, type, member, place);
+    if (section.find(member.key, type) == nullptr &&
+        (added == nullptr || added->find(member.key) == nullptr)) {
+      refuse_key(section, type, added, member, place);
+    }
   }
-  // In the order of declaration, so that the order of samples does not depend on the file's.
-  for (const Key& key : section.keys()) {
-    const Value* given = value.find(key.name);
-    if (given == nullptr || section.find(key.name, type) != &key) continue;
-    entry.settings.push_back(read_setting(key, *given, place.child(key.name)));
-  }
-  check_presence(section, type, value, place, entry);
+  read_keys(section, type, value, place, entry);
+  if (added != nullptr) read_keys(*added, type, value, place, entry);
 }
 
 }  // namespace
 
-Entry read_entry(const Section& section, const Value& value) {
+Entry read_entry(const Section& section, const Value& value, AddedTypes added_types,
+                 std::string_view path) {
   Entry entry;
   entry.mark = value.mark();
-  read_members(section, value, {.owner = &entry}, entry);
+  read_members(section, value,
+               {.path = std::string(path), .owner = &entry, .added_types = added_types}, entry);
   return entry;
 }
 

@@ -7,7 +7,8 @@
 namespace kiln {
 
 /// Throws InputError at the first key that is unknown, missing, of the wrong kind or out of range.
-Entry read_entry(const Section& section, const Value& value);
+Entry read_entry(const Section& section, const Value& value, AddedTypes added_types = {},
+                 std::string_view path = {});
 
 /// One key's value, with nothing random in it.
 Setting read_constant(const Key& key, const Value& value);

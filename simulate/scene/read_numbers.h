@@ -13,6 +13,7 @@ struct ReadPlace {
   std::string path;              ///< Such as "bodies.ball.position".
   Entry* owner = nullptr;        ///< Takes the variables. Null where nothing may be random.
   std::size_t owner_length = 0;  ///< How much of `path` names the owner, with its dot.
+  AddedTypes added_types;
 
   ReadPlace child(std::string_view name) const;
   /// Throws if nothing may be random here.

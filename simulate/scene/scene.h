@@ -47,6 +47,12 @@ struct SceneAsset {
   std::shared_ptr<const Asset> asset;
 };
 
+/// A plug-in whose types a scene uses.
+struct PluginNeed {
+  std::string name, version;
+  bool is_loaded = false;  ///< Without it, the scene can be drawn, but not run.
+};
+
 struct SceneSettings;
 
 /// Immutable once loaded: to change it, load it again with overrides.
@@ -60,6 +66,7 @@ struct Scene {
   std::vector<Condition> terminate;
   std::vector<Condition> expect;
   std::vector<SceneAsset> assets;
+  std::vector<PluginNeed> plugins;
   std::vector<std::string> warnings;
   /// Every key, checked. Model building and the scene's text come from it.
   std::shared_ptr<const SceneSettings> settings;

@@ -6,6 +6,7 @@
 #include "simulate/control/action_keys.h"
 #include "simulate/control/sensor_keys.h"
 #include "simulate/particles/keys.h"
+#include "simulate/plugin/keys.h"
 #include "simulate/rigid/body_keys.h"
 #include "simulate/rigid/event_keys.h"
 #include "simulate/rigid/joint_keys.h"
@@ -142,6 +143,9 @@ struct SceneKeys : Section {
            .fixed = true,
            .section = section_of<AttachmentKeys>,
            .doc = "They tie deformables to the world, to bodies and to each other."});
+  NamedKey rules = add({.name = "rules",
+                        .section = section_of<RuleKeys>,
+                        .doc = "Each contact meets them in the order written."});
   NamedKey events = add({.name = "events",
                          .section = section_of<EventKeys>,
                          .doc = "Those of one step act in the order written."});
@@ -162,6 +166,11 @@ struct SceneKeys : Section {
   NamedKey expect = add({.name = "expect",
                          .section = section_of<ExpectationKeys>,
                          .doc = "Assertions on every episode."});
+  NamedKey plugins =
+      add({.name = "plugins",
+           .fixed = true,
+           .section = section_of<PluginKeys>,
+           .doc = "kiln fills it in, so that a recording names the plug-ins that it needs."});
 };
 
 }  // namespace kiln

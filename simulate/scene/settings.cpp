@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/hash.h"
+#include "simulate/plugin/scene_plugins.h"
 #include "simulate/scene/read_entry.h"
 #include "simulate/scene/scalar_text.h"
 #include "simulate/scene/scene_keys.h"
@@ -191,14 +192,18 @@ AssetGroup load_asset_group(Entry& entry, AssetSource& source, Scene& scene) {
 
 }  // namespace
 
-Scene read_scene(const Value& tree, const std::string& file, AssetSource& source) {
+Scene read_scene(const Value& tree, const std::string& file, AssetSource& source,
+                 const std::vector<api::Plugin>& plugins) {
   const auto& keys = keys_of<SceneKeys>();
   check_scene_version(tree);
   const auto settings = std::make_shared<SceneSettings>();
-  settings->root = read_entry(keys, tree);
+  const auto added = std::make_shared<ScenePlugins>(plugins, tree);
+  settings->plugins = added;
+  settings->root = read_entry(keys, tree, added->types());
   resolve_references(settings->root);
 
   Scene scene{.file = file, .settings = settings};
+  added->settle(settings->root, scene);
   read_run_settings(Drawn(settings->root), scene);
   for (Setting& setting : settings->root.settings) {
     for (Entry& entry : setting.entries) {

@@ -1,6 +1,8 @@
 // A scene's keys once checked, and what its asset entries turned out to hold.
 #pragma once
 
+#include <kiln/plugin.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -22,7 +24,10 @@ struct AssetGroup {
   std::int32_t all_chunks = 0;
 };
 
+class ScenePlugins;
+
 struct SceneSettings {
+  std::shared_ptr<const ScenePlugins> plugins;  ///< Holds the keys of added types.
   Entry root;
   std::vector<AssetGroup> asset_groups;
   std::vector<RobotDescription> robots;  ///< One for each entry of `robots:`.
@@ -39,7 +44,8 @@ class AssetSource {
 };
 
 /// Checks every key, and only then loads the assets.
-Scene read_scene(const Value& tree, const std::string& file, AssetSource& source);
+Scene read_scene(const Value& tree, const std::string& file, AssetSource& source,
+                 const std::vector<api::Plugin>& plugins = {});
 
 /// What SceneAsset::name calls one of an entry's assets.
 std::string scene_asset_name(const Entry& entry, std::size_t index);

@@ -53,6 +53,8 @@ void visit_episode_arrays(const Sizes& n, Visit& visit) {
   visit(&Arrays::chunks, Role::carried, n.chunks);
   visit(&Arrays::chunk_islands, Role::carried, if_fractured(n.bodies));
   visit(&Arrays::bonds, Role::carried, n.bonds);
+  visit(&Arrays::plugin_joints, Role::carried, n.plugins.joints);
+  visit(&Arrays::plugin_memory, Role::carried, n.plugins.memory);
 
   visit(&Arrays::contacts, Role::contacts, n.contacts);
   visit(&Arrays::links, Role::contacts, n.contacts);
@@ -75,6 +77,7 @@ void visit_scratch_arrays(const Sizes& n, Visit& visit) {
   scratch(&Arrays::contact_tallies, n.envs * n.sensors.count);
   scratch(&Arrays::placed, colliders);
   scratch(&Arrays::collider_frames, colliders);
+  scratch(&Arrays::ruled_frames, n.plugins.rules > 0 ? 2 * n.contacts : 0);
   scratch(&Arrays::former_proxies, colliders);
   scratch(&Arrays::tree_order, colliders);
   scratch(&Arrays::tree, n.envs * n.tree_nodes);
@@ -178,7 +181,7 @@ void visit_deformable_arrays(const Sizes& sizes, Visit& visit) {
   scratch(&Arrays::neighbours, n.particles.count / block_lanes * n.neighbours);
 }
 
-/// Calls `visit(member, role, count)` for each array but `reports`.
+/// Calls `visit(member, role, count)` for each array but `reports` and the exchanges.
 template <class Visit>
 void visit_arrays(const Sizes& n, Visit visit) {
   visit_episode_arrays(n, visit);

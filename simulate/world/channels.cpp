@@ -8,6 +8,7 @@
 #include "simulate/collide/scene_query.h"
 #include "simulate/control/readings.h"
 #include "simulate/deformable/env_nodes.h"
+#include "simulate/rigid/column_state.h"
 #include "simulate/world.h"
 
 namespace kiln {
@@ -148,12 +149,7 @@ void declare_body_channels(auto& channels, const Model& model, const Arrays& w) 
   const auto body = [&](int i) -> const Body& { return w.bodies[w.carriers[i]]; };
   channels.add(moving, "position", "m", [&](int i) { return body_origin(body(i)); });
   channels.add(moving, "orientation", "1", [&](int i) { return body(i).motion.orientation; });
-  channels.add(moving, "velocity", "m/s", [&](int i) {
-    const Motion<float>& motion = body(i).motion;
-    if (w.sizes.destructibles == 0) return motion.velocity;
-    const Vec3f arm = w.columns[i].center_of_mass - body(i).local_center;
-    return motion.velocity + cross(motion.angular_velocity, rotate(motion.orientation, arm));
-  });
+  channels.add(moving, "velocity", "m/s", [&](int i) { return column_velocity(w, 0, i); });
   channels.add(moving, "angular_velocity", "rad/s",
                [&](int i) { return body(i).motion.angular_velocity; });
   channels.add(moving, "alive", "",

@@ -62,6 +62,9 @@ void check_saved_arrays(const Arrays& episode) {
   for (const JointLoad& joint : episode.joint_loads) {
     require_state(joint.rows.locks >> lockable_coordinates == 0);
   }
+  for (const PluginJointState& joint : episode.plugin_joints) {
+    require_state(is_index(joint.rows, api::max_joint_rows + 1));
+  }
   require_state(are_islands_sound(episode));
 }
 
@@ -74,9 +77,11 @@ void check_saved_contact(const Arrays& episode, const SavedContact& saved, const
   const Collider& a = episode.colliders[contact.collider_a];
   const Collider& b = episode.colliders[contact.collider_b];
   const bool trigger = a.trigger || b.trigger;
-  const bool mesh = a.shape.type == ShapeType::mesh && !trigger;
+  const bool mesh = has_parts(a, b);
   const bool continues = before != nullptr && before->next_part >= 0;
-  require_state(a.column >= 0 && b.column >= 0 && is_convex(b.shape) &&
+  require_state(a.column >= 0 && b.column >= 0 &&
+                (is_convex(b.shape) || (b.is_custom && mesh && !is_convex(a.shape))) &&
+                ((contact.flags & Contact::ruled) != 0) == (a.has_rule || b.has_rule) &&
                 ((contact.flags & Contact::mesh) != 0) == mesh &&
                 ((contact.flags & Contact::trigger) != 0) == trigger);
   require_state(continues ? contact.part == before->part + 1 && mesh : contact.part == 0);

@@ -61,6 +61,11 @@ DeviceMemory& Engine::memory() {
   return device();
 }
 
+DeviceMemory& Engine::plain_memory() {
+  if (batched_) batched_->flush();
+  return device();
+}
+
 void Engine::run(StageList list, const Arrays& arrays, std::span<const Range> joint_colours) {
   if (batched_) batched_->flush();
   const StageCall call{list, arrays, joint_colours, options_};

@@ -20,6 +20,9 @@ class Engine {
   /// The same memory; null where the host's copies are plain ones.
   BatchedCopies* batched_memory() { return batched_ ? &*batched_ : nullptr; }
 
+  /// The same, with nothing held back or read ahead.
+  DeviceMemory& plain_memory();
+
   /// Calls `stages`, with the CPU's threads standing by. Only within it may run() be called.
   void hold_threads(const std::function<void()>& stages) { device().run(stages); }
   void run(StageList list, const Arrays& arrays, std::span<const Range> joint_colours);

@@ -60,6 +60,8 @@ Collider first_collider(const Arrays& episode, const ColliderParams& params) {
           .mask = params.mask,
           .trigger = params.trigger,
           .is_static = episode.columns[params.body].type == BodyType::fixed,
+          .is_custom = is_custom_mesh(geometry, params.shape),
+          .has_rule = params.has_rule,
           .static_friction = params.static_friction,
           .dynamic_friction = params.dynamic_friction,
           .rolling_friction = params.rolling_friction,

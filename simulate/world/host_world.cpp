@@ -6,6 +6,7 @@
 #include "simulate/control/readings.h"
 #include "simulate/world.h"
 #include "simulate/world/checkpoint.h"
+#include "simulate/world/direct_access.h"
 #include "simulate/world/engine.h"
 #include "simulate/world/first_state.h"
 #include "simulate/world/state_hash.h"
@@ -31,6 +32,8 @@ class HostWorld final : public World {
         staging_(*host_, model, 0),
         w_(storage_.arrays()),
         episode_(staging_.arrays()),
+        direct_(model, engine_, storage_, episode_,
+                [this](StageList list) { run_between_steps(list); }),
         status_(static_cast<std::size_t>(options.envs)) {
     build_idle_state(episode_);
     for (int env = 0; env < options.envs; ++env) replace(env);
@@ -48,6 +51,7 @@ class HostWorld final : public World {
       joint_colours_ = std::move(coloured.colours);
     }
     build_first_state(episode_, params);
+    storage_.set_plugins(env, params.plugins);
     replace(env);
     staging_.forget_large_arrays();
   }
@@ -182,6 +186,8 @@ class HostWorld final : public World {
     restore_env(storage_, env, episode_, state);
   }
 
+  DirectAccess* direct_access() override { return &direct_; }
+
  private:
   struct Status {
     std::int64_t changed_at = 0;
@@ -191,6 +197,11 @@ class HostWorld final : public World {
   void run(StageList list) { engine_.run(list, w_, joint_colours_); }
   void run_alone(StageList list) {
     engine_.hold_threads([this, list] { run(list); });
+  }
+  /// The latest step's events are read from where it left the bodies.
+  void run_between_steps(StageList list) {
+    if (list != StageList::export_states) fetch_events();
+    run_alone(list);
   }
   std::int32_t counter(std::int32_t index) const { return storage_.get(w_.counters, index); }
 
@@ -324,6 +335,7 @@ class HostWorld final : public World {
   Storage staging_;
   const Arrays& w_;
   const Arrays& episode_;  ///< One env's arrays on the host, on their way in or out.
+  DirectAccess direct_;
   std::vector<Range> joint_colours_;
   std::vector<Status> status_;
   std::int64_t steps_ = 0;
@@ -342,7 +354,9 @@ class HostWorld final : public World {
 }  // namespace
 
 std::unique_ptr<World> make_world(const Model& model, const WorldOptions& options) {
-  return std::make_unique<HostWorld>(model, options);
+  WorldOptions usable = options;
+  usable.backend = usable_backend(model, options.backend);
+  return std::make_unique<HostWorld>(model, usable);
 }
 
 }  // namespace kiln

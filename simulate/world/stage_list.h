@@ -22,6 +22,9 @@ enum class StageList : std::uint8_t {
   report_contacts,
   report_triggers,
   measure_penetration,
+  export_states,
+  import_bodies,
+  import_axes,
 };
 
 struct StageCall {

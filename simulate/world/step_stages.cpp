@@ -1,6 +1,7 @@
 // The order of a step.
 #include "simulate/character/stages.h"
 #include "simulate/deformable/stages.h"
+#include "simulate/plugin/hooks.h"
 #include "simulate/stages.h"
 #include "simulate/vehicle/stages.h"
 #include "simulate/world/stage_list.h"
@@ -42,6 +43,7 @@ void begin_step(Executor& run, bool sort_tree) {
 void finish_step(Executor& run, std::span<const Range> joint_colours) {
   add_contacts(run);
   update_contacts(run);
+  KILN_ON_HOST(apply_contact_rules(run));
   hold_characters(run);
   prepare_vehicles(run);
   rouse_near_bodies(run);
@@ -58,6 +60,7 @@ void finish_step(Executor& run, std::span<const Range> joint_colours) {
 
   finish_deformables(run);
   finish_joints(run);
+  KILN_ON_HOST(finish_plugin_joints(run));
   finish_wheels(run);
   list_woken_colliders(run);
   stop_tunnelling(run);
@@ -103,6 +106,15 @@ __attribute__((used)) void run_stage_list(Executor::Target& device, const StageC
       break;
     case StageList::measure_penetration:
       measure_penetration(run);
+      break;
+    case StageList::export_states:
+      export_states(run);
+      break;
+    case StageList::import_bodies:
+      import_bodies(run);
+      break;
+    case StageList::import_axes:
+      import_axes(run);
       break;
   }
 }

@@ -30,6 +30,10 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
     throw InputError({}, std::to_string(envs) + " envs have too many sensor values for one world",
                      "lower --envs, or use fewer rays or less latency");
   }
+  const PluginModel& plugins = model.plugins;
+  n.plugins = {static_cast<std::int32_t>(plugins.joints.size()),
+               static_cast<std::int32_t>(plugins.rules.size()),
+               static_cast<std::int32_t>(plugins.program_memories.size()), plugins.memory};
   n.chunks = model.chunk_count;
   n.damages = model.damage_count;
   n.characters = static_cast<std::int32_t>(model.character_names.size());
@@ -46,8 +50,9 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
         {}, std::to_string(envs) + " envs have too many vertices or particles for one world",
         "lower --envs");
   }
-  const std::int64_t largest = std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events,
-                                         n.wheels, n.waypoints / 8, n.bonds / 8, 1});
+  const std::int64_t largest =
+      std::max({n.bodies, n.colliders, n.keyframes, n.joints, n.events, n.wheels, n.waypoints / 8,
+                n.bonds / 8, n.plugins.memory / 64, 1});
   if (largest * envs >= most_slots) {
     throw InputError({},
                      std::to_string(envs) + " envs of " + std::to_string(largest) +
@@ -86,9 +91,10 @@ void Storage::release(void* allocation) {
 }
 
 Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bool zeroed)
-    : memory_(memory), zeroed_(zeroed) {
+    : memory_(memory), zeroed_(zeroed), plugins_{model, std::vector<PluginDraws>(envs)} {
   const bool steps = envs > 0;
   arrays_.sizes = model_sizes(model, std::max(envs, 1));
+  arrays_.plugins = &plugins_;
   arrays_.settings = step_settings(model);
   const Sizes& n = arrays_.sizes;
   visit_arrays(n, [&]<class T>(Span<T> Arrays::* member, Role role, std::int32_t count) {
@@ -154,6 +160,12 @@ void Storage::forget_large_arrays() {
     arrays_.*member = allocate<T>(old.size);
     release(old.data);
   });
+}
+
+void Storage::reserve_exchanges(const Model& model) {
+  if (arrays_.exchange.size > 0) return;
+  arrays_.exchange = allocate<ColumnState>(arrays_.sizes.world_slot());
+  arrays_.axis_exchange = allocate<AxisExchange>(model.robots.joint_axes() * arrays_.sizes.envs);
 }
 
 void Storage::reserve_reports(std::int32_t reports) {

@@ -24,6 +24,9 @@ class Storage {
   /// Makes room for this many contacts. Scratch arrays that grow lose what they held.
   void reserve_contacts(std::int32_t contacts);
   void reserve_reports(std::int32_t reports);
+  void reserve_exchanges(const Model& model);
+  /// Gives an env the objects that plug-ins made for its episode.
+  void set_plugins(std::int32_t env, const PluginDraws& draws) { plugins_.envs[env] = draws; }
   /// Gives back the memory of large arrays, whose items become unset.
   void forget_large_arrays();
 
@@ -74,6 +77,7 @@ class Storage {
   DeviceMemory& memory_;
   bool zeroed_;
   std::vector<void*> allocations_;
+  PluginHost plugins_;
   Arrays arrays_{};
 };
 

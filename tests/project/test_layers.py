@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ["core", "cook", "fracture", "simulate", "io", "cli"]
+LAYERS = ["core", "cook", "fracture", "simulate", "io", "api", "cli"]
 
 ANYWHERE = tuple(f"{layer}/" for layer in LAYERS)
 STANDARD = r"[a-z_]+"
@@ -16,6 +16,7 @@ OUTSIDE = {
     STANDARD_IO: ("io/", "cli/"),
     STANDARD: ANYWHERE,
     r"fmt/.*": ANYWHERE,
+    r"kiln/.*": ("simulate/", "io/", "api/", "cli/"),
     r"oneapi/tbb/.*|Random123/.*|xxhash\.h": ("core/",),
     r"[a-z]+intrin\.h": ("core/", "simulate/backend/"),
     r"libqhull_r/.*": ("cook/",),
@@ -44,6 +45,13 @@ class Layers(unittest.TestCase):
         self.assertFalse(is_allowed("cook/a.cpp", "<fstream>"))
         self.assertFalse(is_allowed("simulate/rigid/a.h", "<cuda_runtime.h>"))
         self.assertFalse(is_allowed("cli/a.cpp", "<hdf5.h>"))
+
+    def test_public_headers_need_only_each_other(self):
+        texts = [path.read_text() for path in (ROOT / "include" / "kiln").iterdir()]
+        includes = re.findall(r"#include (.*)", "".join(texts))
+        self.assertGreater(len(includes), 20)
+        for include in includes:
+            self.assertRegex(include, rf"^<(kiln/\w+\.h|{STANDARD})>$")
 
     def test_every_include_is_allowed(self):
         includes = [

@@ -1,0 +1,34 @@
+#include "simulate/plugin/convert.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+
+namespace kiln {
+
+Mesh single_mesh(const Meshd& mesh) {
+  Mesh result{.triangles = mesh.triangles};
+  for (const Vec3d& vertex : mesh.vertices) result.vertices.push_back(to_float(vertex));
+  return result;
+}
+
+Meshd checked_mesh(const api::Mesh& mesh) {
+  Meshd result{.triangles = mesh.triangles};
+  for (const api::Vec3& vertex : mesh.vertices) {
+    if (!is_finite(single(vertex))) {
+      throw InputError({}, fmt::format("vertex {} is not finite", result.vertices.size()), "");
+    }
+    result.vertices.push_back(from_public(vertex));
+  }
+  for (const Triangle& triangle : mesh.triangles) {
+    for (const std::int32_t corner : triangle) {
+      if (corner >= 0 && corner < std::ssize(mesh.vertices)) continue;
+      throw InputError(
+          {}, fmt::format("a triangle names vertex {} of {}", corner, mesh.vertices.size()),
+          "count vertices from 0");
+    }
+  }
+  return result;
+}
+
+}  // namespace kiln
