@@ -128,8 +128,7 @@ KILN_ROUTINE void meet_collider(const Arrays& w, ProbeSearch& search, std::int32
   const Probe& probe = search.probe;
   const Collider& collider = w.colliders[index];
   const Collider& owner = w.colliders[probe.owner];
-  if (collider.column < 0 || collider.trigger || (collider.group & owner.mask) == 0 ||
-      (owner.group & collider.mask) == 0) {
+  if (collider.column < 0 || collider.trigger || !groups_meet(collider, owner)) {
     return;
   }
   const std::int32_t slot = collider_body(w, probe.env, index);

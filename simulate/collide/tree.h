@@ -77,7 +77,7 @@ KILN_INLINE void query_tree(const Arrays& w, std::int32_t env, const Boundsf& bo
 
 /// Whether contacts are kept between two colliders that ride on these bodies.
 KILN_INLINE bool may_meet(const Collider& a, BodyEnd body_a, const Collider& b, BodyEnd body_b) {
-  if (body_a == body_b || (a.group & b.mask) == 0 || (b.group & a.mask) == 0) return false;
+  if (body_a == body_b || !groups_meet(a, b)) return false;
   if (!is_convex(a.shape) && !is_convex(b.shape) &&
       (!(a.is_custom || b.is_custom) || a.trigger || b.trigger)) {
     return false;

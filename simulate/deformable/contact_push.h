@@ -86,8 +86,7 @@ KILN_INLINE float excusable_share(const EnvNodes& e) {
 
 /// A contact stops all its `closing` in a sub-step, but pushes out no faster than rigid ones do.
 KILN_INLINE float depth_to_remove(float depth, float closing, float h) {
-  constexpr float highest_speed = 3;  // m/s
-  return min(depth, closing + highest_speed * h);
+  return min(depth, closing + max_push_out_speed * h);
 }
 
 /// Coulomb's law on impulses: the share of `sticking` that acts.

@@ -1,8 +1,9 @@
 #include "simulate/deformable/lay_out_surfaces.h"
 
 #include <algorithm>
-#include <bit>
 #include <tuple>
+
+#include "cook/spatial_order.h"
 
 namespace kiln {
 namespace {
@@ -11,24 +12,13 @@ namespace {
 /// tree's nodes divide them. A surface keeps its neighbours as it moves, so the order stays good.
 void order_for_tree(const DeformableModel& model, std::span<Primitive> primitives,
                     std::size_t first) {
-  if (primitives.size() <= 1 ||
-      first / block_lanes == (first + primitives.size() - 1) / block_lanes)
-    return;
   const auto center = [&](const Primitive& primitive) {
     const auto at = [&](int k) { return to_double(model.rest[primitive.points[k]].vector); };
     return primitive.points[2] < 0 ? (at(0) + at(1)) / 2 : (at(0) + at(1) + at(2)) / 3;
   };
-  Boundsd box = Boundsd::empty();
-  for (const Primitive& primitive : primitives) box = merged(box, center(primitive));
-  int axis = 0;
-  while (box.size()[axis] < max_component(box.size())) ++axis;
-  std::ranges::sort(primitives, {}, [&](const Primitive& p) {
-    return std::tuple(center(p)[axis], p.points[0], p.points[1], p.points[2]);
+  order_by_place(primitives, first, block_lanes, center, [](const Primitive& p) {
+    return std::tuple(p.points[0], p.points[1], p.points[2]);
   });
-  const std::size_t last = first + primitives.size() - 1;
-  const std::size_t middle = last & ~(std::bit_floor(first ^ last) - 1);
-  order_for_tree(model, primitives.first(middle - first), first);
-  order_for_tree(model, primitives.subspan(middle - first), middle);
 }
 
 std::vector<Primitive> surface_primitives(const Fabric& fabric, std::int32_t owner,

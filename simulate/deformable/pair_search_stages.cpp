@@ -160,8 +160,7 @@ class PairLister {
   KILN_INLINE bool owners_collide(std::int32_t other) const {
     const DeformableParams& a = e_.params(own_.owner);
     const DeformableParams& b = e_.params(other);
-    return (a.group & b.mask) != 0 && (b.group & a.mask) != 0 &&
-           !e_.w.deformables.exempts(own_.owner, ~other);
+    return groups_meet(a, b) && !e_.w.deformables.exempts(own_.owner, ~other);
   }
 
   KILN_INLINE const Primitive& other(int lane) const { return *others_[min(lane, count_ - 1)]; }

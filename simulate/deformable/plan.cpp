@@ -142,13 +142,7 @@ void plan_attachment(Planner& planner, const Entry& entry, DeformablePlans& plan
     plan.column = Attachment::between_deformables;
     exemptions = {{plan.deformable, ~plan.other}, {plan.other, ~plan.deformable}};
   } else if (given[keys.to] != "world") {
-    const Range columns = planner.find_bodies(given[keys.to], given.where(keys.to));
-    if (columns.count > 1) {
-      throw InputError(
-          given.where(keys.to), fmt::format("'{}' is several bodies", given[keys.to]),
-          fmt::format("name one, such as '{}'", planner.model.body_names[columns.first]));
-    }
-    plan.column = columns.first;
+    plan.column = planner.find_body(given[keys.to], given.where(keys.to));
     exemptions = {{plan.deformable, plan.column}};
   }
   DeformableModel& model = planner.model.deformables;

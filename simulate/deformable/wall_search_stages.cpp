@@ -188,8 +188,8 @@ KILN_INLINE void sight_shape(const GeometryView& geometry, const Shape& shape,
 
 KILN_INLINE bool feels_collider(const EnvNodes& e, std::int32_t owner, const Collider& collider) {
   const DeformableParams& params = e.params(owner);
-  return collider.column >= 0 && !collider.trigger && (collider.group & params.mask) != 0 &&
-         (params.group & collider.mask) != 0 && !e.w.deformables.exempts(owner, collider.column);
+  return collider.column >= 0 && !collider.trigger && groups_meet(collider, params) &&
+         !e.w.deformables.exempts(owner, collider.column);
 }
 
 KILN_INLINE Boundsf box_about(const Boundsf& box, float reach) {

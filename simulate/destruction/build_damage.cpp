@@ -38,9 +38,7 @@ Vec3d damage_direction(const Drawn& event, DamageType type) {
   const DamageKeys& keys = keys_of<EventKeys>().damage;
   if (type == DamageType::radial) return {};
   if (type == DamageType::capsule) return event[keys.end] - event[keys.position];
-  const VectorKey key = type == DamageType::shear ? keys.direction : keys.normal;
-  if (length(event[key]) > 1e-12) return normalized(event[key]);
-  throw InputError(event.where(key), fmt::format("{} is zero", key.key->name), "give a direction");
+  return event.direction(type == DamageType::shear ? keys.direction : keys.normal);
 }
 
 DamageParams read_damage_program(const EpisodeDraft& draft, const Drawn& event,

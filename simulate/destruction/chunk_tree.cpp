@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+#include <functional>
 #include <utility>
 
 #include "cook/mass.h"
-#include "core/bounds.h"
+#include "cook/spatial_order.h"
 #include "core/elementary.h"
 #include "core/error.h"
 
@@ -15,18 +15,10 @@ namespace kiln {
 namespace {
 
 /// Halves across the longest side at a power of two, so each aligned run of chunks is compact.
-void order_by_place(const Asset& asset, std::span<std::int32_t> chunks) {
-  if (chunks.size() < 2) return;
-  Boundsd box = Boundsd::empty();
-  for (const std::int32_t chunk : chunks) box = merged(box, asset.chunks[chunk].centroid);
-  const Vec3d size = box.size();
-  const int axis = size.x == max_component(size) ? 0 : (size.y >= size.z ? 1 : 2);
-  std::ranges::sort(chunks, {}, [&](std::int32_t chunk) {
-    return std::pair(asset.chunks[chunk].centroid[axis], chunk);
-  });
-  const std::size_t half = std::bit_floor(chunks.size() - 1);
-  order_by_place(asset, chunks.first(half));
-  order_by_place(asset, chunks.subspan(half));
+void order_chunks_by_place(const Asset& asset, std::span<std::int32_t> chunks) {
+  order_by_place(
+      chunks, 0, 1, [&](std::int32_t chunk) { return asset.chunks[chunk].centroid; },
+      std::identity());
 }
 
 /// For each chunk, how many support chunks there are from the root to itself.
@@ -78,7 +70,7 @@ std::vector<ChunkParams> chunk_tree(const Asset& asset,
     own.parent = chunk.parent;
     own.next_sibling = std::exchange(parent.first_child, index);
   }
-  order_by_place(asset, order);
+  order_chunks_by_place(asset, order);
   order.insert(order.end(), below_support.begin(), below_support.end());
   for (std::size_t place = 0; place < order.size(); ++place) tree[place].placed_here = order[place];
   return tree;

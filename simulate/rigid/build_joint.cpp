@@ -17,19 +17,13 @@ std::int32_t joined_column(Planner& planner, const Drawn& joint, int end, const 
   const TextsKey key = keys_of<JointKeys>().bodies;
   const std::string& name = joint[key][end];
   if (name == "world") return world_body;
-  const Range columns = planner.find_bodies(name, joint.where(key));
-  if (columns.count > 1) {
-    throw InputError(
-        joint.where(key), fmt::format("'{}' is {} bodies", name, columns.count),
-        fmt::format("name one, such as '{}'", planner.model.body_names[columns.first]));
-  }
-  if (planner.plan.bodies.empty() || columns.first >= planner.plan.bodies.back().columns.end()) {
-    return columns.first;
+  const std::int32_t column = planner.find_body(name, joint.where(key));
+  if (planner.plan.bodies.empty() || column >= planner.plan.bodies.back().columns.end()) {
+    return column;
   }
   const BodyPlan& body = *std::ranges::partition_point(
-      planner.plan.bodies,
-      [&](const BodyPlan& other) { return other.columns.end() <= columns.first; });
-  if (body.grid == GridCell{1, 1, 1}) return columns.first;
+      planner.plan.bodies, [&](const BodyPlan& other) { return other.columns.end() <= column; });
+  if (body.grid == GridCell{1, 1, 1}) return column;
   for (int axis = 0; axis < 3; ++axis) {
     if (body.cell[axis] + cell[axis] < body.grid[axis]) continue;
     throw InputError(joint.where(keys_of<JointKeys>().repeat),
@@ -37,14 +31,8 @@ std::int32_t joined_column(Planner& planner, const Drawn& joint, int end, const 
                                  body.entry->name, "xyz"[axis]),
                      "lower its count");
   }
-  return columns.first +
+  return column +
          body.columns.count * (cell[0] + body.grid[0] * (cell[1] + body.grid[1] * cell[2]));
-}
-
-Vec3d read_direction(const Drawn& joint, VectorKey key) {
-  const Vec3d direction = joint[key];
-  if (length(direction) > 1e-12) return normalized(direction);
-  throw InputError(joint.where(key), fmt::format("{} is zero", key.key->name), "give a direction");
 }
 
 /// The shortest turn between unit vectors; half a turn about `fallback` if they are opposite.
@@ -57,10 +45,10 @@ Quatd shortest_turn(const Vec3d& from, const Vec3d& to, const Vec3d& fallback) {
 
 Quatd read_joint_orientation(const Drawn& joint) {
   const auto& keys = keys_of<JointKeys>();
-  const Vec3d axis = read_direction(joint, keys.axis);
+  const Vec3d axis = joint.direction(keys.axis);
   const Quatd onto_axis = shortest_turn({1, 0, 0}, axis, {0, 0, 1});
   if (!joint.has(keys.normal)) return onto_axis;
-  const Vec3d third = cross(axis, read_direction(joint, keys.normal));
+  const Vec3d third = cross(axis, joint.direction(keys.normal));
   if (length(third) < 1e-6) {
     throw InputError(joint.where(keys.normal), "normal is parallel to axis",
                      "turn it across the axis");

@@ -9,9 +9,6 @@
 
 namespace kiln {
 
-/// Overlap is pushed out no faster than this [m/s].
-inline constexpr float max_push_out_speed = 3;
-
 /// `Pair` is BodyPair, or what stands in for it on a robot.
 template <Pass Kind, template <class> class Pair = BodyPair>
 struct SolveContacts {

@@ -11,6 +11,9 @@ namespace kiln {
 
 inline constexpr float unlimited = 1e30F;
 
+/// Overlaps are pushed out no faster than this [m/s].
+inline constexpr float max_push_out_speed = 3;
+
 /// Stands for the world where a body's index is expected.
 inline constexpr std::int32_t world_body = -1;
 
@@ -55,12 +58,17 @@ struct ColliderParams {
   float rolling_friction = 0;
   float restitution = 0;
   Vec3f surface_velocity{};  ///< Of a conveyor, in the body's frame.
-  /// Two colliders meet when the group of each shares a bit with the mask of the other.
   std::uint32_t group = 1;
   std::uint32_t mask = ~0U;
   bool trigger = false;
   bool has_rule = false;  ///< A plug-in's rule names its body.
 };
+
+/// Whether the `group` of each shares a bit with the `mask` of the other.
+template <class A, class B>
+KILN_INLINE bool groups_meet(const A& a, const B& b) {
+  return (a.group & b.mask) != 0 && (b.group & a.mask) != 0;
+}
 
 /// Pulls a coordinate with force = stiffness (target - x) + damping (target_velocity - v).
 /// It is off while both gains are 0.

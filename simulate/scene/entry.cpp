@@ -99,6 +99,12 @@ std::span<const Entry> Drawn::entries(const Key& key) const {
   return setting(key).entries;
 }
 
+Vec3d Drawn::direction(VectorKey key) const {
+  const Vec3d given = (*this)[key];
+  if (length(given) > 1e-12) return normalized(given);
+  throw InputError(where(key), std::string(key.key->name) + " is zero", "give a direction");
+}
+
 std::vector<Vec3d> Drawn::points(TableKey key) const {
   const std::vector<Quantity>& numbers = setting(key).numbers;
   std::vector<Vec3d> rows;

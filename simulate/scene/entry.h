@@ -92,6 +92,8 @@ class Drawn {
   std::size_t referent(const Key& key) const { return static_cast<std::size_t>(component(key, 0)); }
   double component(const Key& key, std::size_t index) const;
   float single(NumberKey key) const { return static_cast<float>(component(key, 0)); }
+  /// Of unit length. Throws InputError if it is zero.
+  Vec3d direction(VectorKey key) const;
   /// The rows of a table with three columns.
   std::vector<Vec3d> points(TableKey key) const;
   /// An item of one of this entry's lists.

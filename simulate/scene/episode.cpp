@@ -4,6 +4,7 @@
 
 #include "simulate/articulation/build.h"
 #include "simulate/character/build.h"
+#include "simulate/collide/build_query.h"
 #include "simulate/control/build.h"
 #include "simulate/deformable/plan.h"
 #include "simulate/destruction/build_destructible.h"
@@ -58,6 +59,7 @@ SceneModel build_model(const Scene& scene) {
   plan_link_joints(planner);
   for (const Entry& event : root[keys.events]) plan_event(planner, event);
   for (const Entry& sensor : root[keys.sensors]) plan_sensor(planner, sensor);
+  for (const Entry& query : root[keys.queries]) plan_query(planner, query);
   plan_deformables(planner, root);
   plan_plugins(planner, root[keys.rules]);
   Controls controls = plan_actions(planner, root);
@@ -97,6 +99,7 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   for (const JointPlan& joint : plan.joints) build_joint(draft, joint);
   for (const EventPlan& event : plan.events) build_event(draft, event);
   for (const SensorPlan& sensor : plan.sensors) build_sensor(draft, sensor);
+  for (const QueryPlan& query : plan.queries) build_query(draft, query);
   for (const RigidInputPlan& input : plan.rigid_inputs) build_rigid_input(draft, input);
   build_plugins(draft);
 

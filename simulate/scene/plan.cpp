@@ -83,6 +83,13 @@ Range Planner::find_bodies(const std::string& name, const Location& where) {
   return find_columns(bodies_by_name_, model.body_names, name, where, "body");
 }
 
+std::int32_t Planner::find_body(const std::string& name, const Location& where) {
+  const Range columns = find_bodies(name, where);
+  if (columns.count == 1) return columns.first;
+  throw InputError(where, fmt::format("'{}' is {} bodies", name, columns.count),
+                   fmt::format("name one, such as '{}'", model.body_names[columns.first]));
+}
+
 Range Planner::find_joints(const std::string& name, const Location& where) {
   return find_columns(joints_by_name_, model.joint_names, name, where, "joint");
 }

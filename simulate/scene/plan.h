@@ -63,6 +63,10 @@ struct EventPlan : Instance {
   std::vector<std::int32_t> drives;  ///< In place of them, the inputs of robots' joints.
 };
 
+struct QueryPlan : Instance {
+  std::int32_t body = world_body;
+};
+
 struct SensorPlan : Instance {
   SensorParams shared;  ///< What no episode draws. Its latency is the longest.
 };
@@ -120,6 +124,7 @@ struct ScenePlan {
   std::deque<Variable> file_choices;  ///< One for each AssetGroup.
   Instance root;
   std::vector<SensorPlan> sensors;
+  std::vector<QueryPlan> queries;
   std::vector<RigidInputPlan> rigid_inputs;
   std::vector<Instance> materials;
   std::vector<BodyPlan> bodies;
@@ -152,6 +157,8 @@ class Planner {
 
   /// The columns of a body, a chunk, or all copies or chunks of one. Call it after planning them.
   Range find_bodies(const std::string& name, const Location& where);
+  /// Throws if the name stands for several.
+  std::int32_t find_body(const std::string& name, const Location& where);
   Range find_joints(const std::string& name, const Location& where);
 
   const Scene& scene;

@@ -3,6 +3,7 @@
 
 #include "simulate/articulation/keys.h"
 #include "simulate/character/keys.h"
+#include "simulate/collide/query_keys.h"
 #include "simulate/control/action_keys.h"
 #include "simulate/control/sensor_keys.h"
 #include "simulate/particles/keys.h"
@@ -160,6 +161,8 @@ struct SceneKeys : Section {
   NamedKey sensors = add({.name = "sensors",
                           .section = section_of<SensorKeys>,
                           .doc = "IMUs, contact and joint forces, and ray scans."});
+  NamedKey queries = add(
+      {.name = "queries", .section = section_of<QueryKeys>, .doc = "Rays, sweeps and overlaps."});
   NamedKey terminate = add({.name = "terminate",
                             .section = section_of<ConditionKeys>,
                             .doc = "Conditions that end an episode early."});

@@ -40,7 +40,6 @@ KILN_INLINE float present_compression(const Arrays& w, const WheelRows& rows) {
 ///   impulse = h (k (x + h x') + c x') / cos,   x' = -(parting speed) / cos
 KILN_INLINE void solve_suspension(const StepSettings& settings, const Wheel& wheel, Pass kind,
                                   BodyPair<float>& bodies) {
-  constexpr float most_push_out = 3;  // m/s
   const WheelParams& params = wheel.params;
   const WheelRows& rows = wheel.rows;
   WheelImpulses& impulses = wheel.state.impulses;
@@ -57,7 +56,7 @@ KILN_INLINE void solve_suspension(const StepSettings& settings, const Wheel& whe
 
   const float gap = (params.travel - rows.compression) * rows.cosine;
   const float push_out = kind == Pass::solve ? settings.fixed_contact.rate : 0;
-  const float target = gap > 0 ? -gap / h : min(-gap * push_out, most_push_out);
+  const float target = gap > 0 ? -gap / h : min(-gap * push_out, max_push_out_speed);
   impulses.stop =
       max(impulses.stop + (target - parting) * reciprocal_above(compliance, 1e-30F), 0.0F);
   bodies.apply(wheel_row(rows, rows.normal * (impulses.spring + impulses.stop - before)));

@@ -1,6 +1,4 @@
 // The World of every backend: the host's side of it, which reaches the arrays only by copying.
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "simulate/control/readings.h"
@@ -8,6 +6,7 @@
 #include "simulate/world/checkpoint.h"
 #include "simulate/world/direct_access.h"
 #include "simulate/world/engine.h"
+#include "simulate/world/fault.h"
 #include "simulate/world/first_state.h"
 #include "simulate/world/state_hash.h"
 #include "simulate/world/step_events.h"
@@ -298,33 +297,9 @@ class HostWorld final : public World {
     storage_.set(w_.counters, Counter::faulted, 0);
     const std::vector<Env> envs = storage_.download(w_.envs, w_.sizes.envs);
     for (std::size_t env = 0; env < envs.size(); ++env) {
-      if (envs[env].fault != no_fault) status_[env].fault = describe_fault(envs[env]);
+      if (envs[env].fault != no_fault)
+        status_[env].fault = describe_fault(model_, w_.sizes, envs[env]);
     }
-  }
-
-  std::string describe_fault(const Env& env) const {
-    if (env.fault == too_many_pairs) {
-      return fmt::format("more than {} pairs of shapes are near each other at step {}",
-                         w_.sizes.pair_capacity(), env.step);
-    }
-    if (env.fault == too_many_surface_pairs) {
-      return fmt::format(
-          "more than {} parts of deformables are near each other at step {}: one has collapsed or "
-          "blown up, or has too large a rest_offset",
-          w_.sizes.deformables.pairs, env.step);
-    }
-    if (env.fault == too_many_neighbours) {
-      return fmt::format(
-          "a particle has {} neighbours or more at step {}; raise max_speed, or give emitters room",
-          w_.sizes.deformables.neighbours, env.step);
-    }
-    if (env.fault >= w_.sizes.bodies) {
-      const DeformableLayout& layout = model_.deformables.layouts[env.fault - w_.sizes.bodies];
-      return fmt::format("the state of {}.{} is not finite at step {}", layout.group, layout.name,
-                         env.step);
-    }
-    return fmt::format("the state of body '{}' is not finite at step {}",
-                       model_.body_names[env.fault], env.step);
   }
 
   const Model& model_;
