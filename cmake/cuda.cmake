@@ -28,7 +28,8 @@ function(kiln_cuda_object target source)
   set(stem ${kiln_cuda_folder}/${name})
   kiln_cuda_code_flag(code)
   # 128 and 554 are about code that `if constexpr` or a constraint rules out.
-  set(flags -std=c++20 -O2 -DNDEBUG -I${PROJECT_SOURCE_DIR} --expt-relaxed-constexpr
+  set(flags -std=c++20 -O2 -DNDEBUG -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+            -Xcompiler=-fPIC --expt-relaxed-constexpr
             -diag-suppress=128,554 -Werror=cross-execution-space-call ${kiln_cuda_exact_flags} ${ARGN})
   if(KILN_WERROR)
     list(APPEND flags -Werror=all-warnings)

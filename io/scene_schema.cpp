@@ -51,6 +51,7 @@ Schema quantity_schema(const Key& key) {
 }
 
 Schema word_schema(const Key& key) {
+  if (key.words.empty() && key.extensible) return {{"not", Schema::object()}};
   if (key.words.empty()) return {{"type", Schema::array({"string", "number"})}};
   return {{"enum", split_words(key.words)}};
 }

@@ -7,8 +7,8 @@
 
 #include "cook/convex_hull.h"
 #include "cook/mass.h"
+#include "cook/tet_boundary.h"
 #include "core/error.h"
-#include "io/render/tet_boundary.h"
 #include "simulate/scene/settings.h"
 
 namespace kiln {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "cook/tet_boundary.h"
 #include "io/render/figure.h"
 #include "io/render/recorded_channel.h"
-#include "io/render/tet_boundary.h"
 #include "simulate/scene/episode.h"
 
 namespace kiln {

@@ -2,29 +2,12 @@
 #include <algorithm>
 
 #include "cook/mass.h"
+#include "cook/tet_boundary.h"
 #include "cook/tetrahedra.h"
 #include "simulate/deformable/fabric.h"
 
 namespace kiln {
 namespace {
-
-/// The faces that only one cell has, wound outward.
-std::vector<Triangle> outer_cell_faces(std::span<const std::array<std::int32_t, 4>> cells) {
-  std::vector<std::pair<Triangle, Triangle>> faces;
-  for (const auto& [a, b, c, d] : cells) {
-    for (const Triangle& face : {Triangle{a, c, b}, {a, b, d}, {b, c, d}, {a, d, c}}) {
-      std::ranges::sort(faces.emplace_back(face, face).first);
-    }
-  }
-  std::ranges::sort(faces);
-  std::vector<Triangle> outer;
-  for (std::size_t i = 0; i < faces.size(); ++i) {
-    const bool shared = (i > 0 && faces[i - 1].first == faces[i].first) ||
-                        (i + 1 < faces.size() && faces[i + 1].first == faces[i].first);
-    if (!shared) outer.push_back(faces[i].second);
-  }
-  return outer;
-}
 
 /// A node is no faster than the mean of its cells, each of which obeys Flanagan and Belytschko
 /// 1984, "Eigenvalues and Stable Time Steps for the Uniform Strain Hexahedron and Quadrilateral".
@@ -77,7 +60,8 @@ Fabric solid_fabric(const Drawn& body, const Asset* asset) {
       .nodes = std::move(tets.vertices),
       .cells = std::move(tets.cells)};
   weigh_cells(fabric);
-  fabric.surface = outer_cell_faces(fabric.cells);
+  for (const BoundaryFace& face : boundary_faces(fabric.cells))
+    fabric.surface.push_back(face.corners);
   fabric.feature = median_edge(fabric.nodes, fabric.surface);
   if (asset == nullptr || mesh.triangles.size() <= fabric.surface.size()) return fabric;
 

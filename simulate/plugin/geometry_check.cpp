@@ -139,7 +139,11 @@ class GeometryCheck {
   bool is_inside(const Vec3d& point) const {
     const Vec3f way = to_float(Vec3d{0.53, 0.71, 0.46} * (4 * size_));
     Hit hit{};
-    return raycast(view_, mesh_, to_float(point), way, hit) && dot(hit.normal, way) > 0;
+    if (!raycast(view_, mesh_, to_float(point), way, hit)) return false;
+    const auto corner = [&](int k) {
+      return shape_.surface.vertices[shape_.surface.triangles[hit.triangle][k]];
+    };
+    return dot(cross(corner(1) - corner(0), corner(2) - corner(0)), way) > 0;
   }
 
   /// From the triangles. Where it is negative, only its sign and least size hold.

@@ -60,6 +60,23 @@ bool take_face(const Polygon& ring, const Vec3f& d, float span, Feature& face) {
   return true;
 }
 
+/// Ends found with a tilt that is not quite along the edge lie beside it, where they would brake a
+/// rolling shape. Each round aims along the last one's, and cuts that error about tenfold.
+/// `side` lies across the edge; returns the better one.
+Vec3f take_edge(const ConvexCore& core, const Vec3f& d, Vec3f side, Feature& edge) {
+  constexpr int rounds = 6;
+  edge.count = 2;
+  for (int round = 0; round < rounds; ++round) {
+    const Vec3f along = cross(side, d) * feature_tilt;
+    edge.points[0] = support_along(core, d - along);
+    edge.points[1] = support_along(core, d + along);
+    const Vec3f across = cross(d, edge.points[1] - edge.points[0]);
+    if (!(length_squared(across) > 0)) break;
+    side = normalized(across);
+  }
+  return side;
+}
+
 }  // namespace
 
 void look_up_supported(const GeometryView& view, std::int32_t index, ConvexCore& core) {
@@ -86,19 +103,15 @@ void supported_feature(const ConvexCore& core, const Vec3f& d, Feature& feature)
     feature.count = 1;
     return;
   }
-  const Vec3f side = normalized(across);
+  const Vec3f side = take_edge(core, d, normalized(across), feature);
   float low = far_away;
   float high = -far_away;
   for (int i = 0; i < ring.count; ++i) {
     low = min(low, dot(side, ring.points[i]));
     high = max(high, dot(side, ring.points[i]));
   }
-  if (!(high - low > least && take_face(ring, d, length(chord), feature))) {
-    const Vec3f along = cross(side, d) * feature_tilt;
-    feature.points[0] = support_along(core, d - along);
-    feature.points[1] = support_along(core, d + along);
-    feature.count = 2;
-  }
+  if (Feature face = feature; high - low > least && take_face(ring, d, length(chord), face))
+    feature = face;
   // A gently curved side bulges past the points that tilting found.
   float reach = -far_away;
   for (int i = 0; i < feature.count; ++i) reach = max(reach, dot(feature.points[i], d));

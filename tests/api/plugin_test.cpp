@@ -58,7 +58,7 @@ TEST(PluginShape, FlatFacesStackAndSleepOnEveryKindOfFloor) {
                                         {"cube", 1.0}}) {
       PluginRun run(on_floor(floor, std::string("{shape: ") + shape +
                                         ", position: [0, 0, 0.6], euler: [3 deg, 2 deg, 0], "
-                                        "repeat: {count: 2, step: [0.1, 0, 1.1]}}"),
+                                        "repeat: {count: [1, 1, 2], step: [0, 0, 1.1]}}"),
                     180);
       EXPECT_NEAR(run["it/1"].pose.position.z, 1.5 * height, 0.005) << shape << floor;
       EXPECT_THAT(run.world.read_channel("bodies/asleep"), testing::ElementsAre(0, 1, 1))
@@ -211,7 +211,7 @@ TEST(PluginDamage, AProgramActsInEachStepThatItLasts) {
 
 TEST(Plugin, ItsBitsHoldOnAnyThreadsEnvsAndBackendAndThroughACheckpoint) {
   const std::string everything = tower + R"(
-  cubes: {shape: cube, position: [0, 0, 1], orientation: random, repeat: {count: 2, step: [0, 0, 2]}}
+  cubes: {shape: cube, position: [0, 0, 1], orientation: random, repeat: {count: [1, 1, 2], step: [0, 0, 2]}}
   drums: {shape: {type: twin, of: cylinder}, position: [1.4, 0, 1], orientation: random, repeat: {count: [2, 2, 3], step: [1.5, 1.5, 1.5]}}
   bob: {shape: {type: sphere, radius: 0.2}, position: [0, 4.4, 0.7]}
 joints:

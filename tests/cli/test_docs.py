@@ -19,6 +19,8 @@ INDENTED = r"(?<=\n\n)(?P<indented>(?:    [^\n]*\n)+)"
 
 # These start in an empty folder. The other pages speak of the reader's own files.
 TUTORIALS = {"README", "installing", "pipelines", "regression", "datasets", "determinism"}
+# project/test_library.py runs these.
+NEED_INSTALLING = {"library", "plugins"}
 READERS_FILES = """
 kiln init shatter -o . && kiln init dice -o scene.yaml
 kiln cook meshes/arch.obj --fit 0.4 --center -o arch.h5
@@ -101,7 +103,7 @@ class Manual(KilnTest):
             ran += len(runnable)
             left_out += len(blocks) - len(runnable)
             self.assertTrue(runnable or page.stem not in TUTORIALS, page)
-            if not runnable:
+            if not runnable or page.stem in NEED_INSTALLING:
                 continue
             with self.subTest(page.name):
                 folder = self.folder / page.name

@@ -1,4 +1,4 @@
-#include "io/render/tet_boundary.h"
+#include "cook/tet_boundary.h"
 
 #include <algorithm>
 #include <map>
