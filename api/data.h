@@ -20,6 +20,7 @@ struct api::Scene::Data {
   kiln::Scene scene;
   SceneModel built;
   Layout layout;
+  std::uint64_t digest = 0;  ///< Of the scene's text, which covers its assets.
 };
 
 /// Throws InputError for a length that a scene could not give.

@@ -5,6 +5,7 @@
 
 #include "api/data.h"
 #include "api/guard.h"
+#include "core/hash.h"
 #include "io/plugin_file.h"
 #include "io/scene_file.h"
 #include "simulate/plugin/scene_plugins.h"
@@ -32,6 +33,7 @@ Scene::Data::Data(kiln::Scene loaded) : scene(std::move(loaded)) {
   require_plugins(scene);
   built = build_model(scene);
   layout = world_layout(built.model);
+  digest = hash_text(scene_text(scene));
 }
 
 Scene::Scene(std::shared_ptr<const Data> data) : data_(std::move(data)) {}

@@ -6,6 +6,7 @@
 
 #include "api/data.h"
 #include "api/guard.h"
+#include "simulate/batch/condition.h"
 #include "simulate/batch/rows.h"
 #include "simulate/control/held_actions.h"
 #include "simulate/plugin/convert.h"
@@ -108,6 +109,22 @@ struct World::Data {
     world->step();
   }
 
+  std::optional<std::string> termination(int env) {
+    for (std::size_t i = terminations.size(); i < scene->scene.terminate.size(); ++i) {
+      terminations.emplace_back(scene->scene.terminate[i], scene->layout);
+    }
+    const std::int64_t steps = envs[env].step;
+    if (terminations.empty() || steps == 0) return std::nullopt;
+    world->read_frame(env, rows);
+    Observation now{
+        .step = steps, .time = static_cast<double>(steps) * scene->scene.dt, .frame = &rows};
+    for (const BoundCondition& condition : terminations) {
+      if (condition.value().needs_measures()) now.measures = world->measure(env);
+      if (!condition.violation(now)) return condition.condition().name;
+    }
+    return std::nullopt;
+  }
+
   /// Appends the values.
   void read_channel(std::string_view path, int env, std::vector<double>& values) {
     const Layout& layout = scene->layout;
@@ -128,14 +145,29 @@ struct World::Data {
   std::vector<std::byte> save(int env) {
     std::vector<std::byte> bytes;
     Packer packer(bytes);
+    packer.put(scene->digest);
     packer.put(envs[env].episode);
     packer.put(envs[env].step);
     packer.put_list(world->save(env));
     return bytes;
   }
 
+  /// Only with its episode's draws in place can a state be checked, so a bad one is taken back.
   void restore(int env, std::span<const std::byte> bytes) {
+    const bool is_sound = !world->fault(env);
+    const std::vector<std::byte> former = save(env);
+    try {
+      replace(env, bytes);
+    } catch (const InputError&) {
+      if (is_sound) replace(env, former);
+      throw InputError({}, "the saved state does not fit this scene",
+                       "pass what World::save() gave for the same scene, seed and overrides");
+    }
+  }
+
+  void replace(int env, std::span<const std::byte> bytes) {
     Unpacker unpacker(bytes);
+    Unpacker::require(unpacker.take<std::uint64_t>() == scene->digest);
     const auto episode = unpacker.take<std::int64_t>();
     const auto steps = unpacker.take<std::int64_t>();
     std::vector<std::byte> state;
@@ -152,6 +184,7 @@ struct World::Data {
   DirectAccess& direct;
   std::vector<Env> envs;
   ChannelData rows;
+  std::vector<BoundCondition> terminations;  ///< Bound at first use.
 };
 
 World::World(const Scene& scene, const WorldOptions& options)
@@ -175,6 +208,18 @@ void World::step(std::int64_t steps) {
   guarded([&] {
     for (std::int64_t taken = 0; taken < steps; ++taken) data_->step();
   });
+}
+
+std::int64_t World::episode(int env) const {
+  return guarded([&] { return data_->envs[data_->checked(env)].episode; });
+}
+
+std::int64_t World::steps_taken(int env) const {
+  return guarded([&] { return data_->envs[data_->checked(env)].step; });
+}
+
+std::optional<std::string> World::termination(int env) {
+  return guarded([&] { return data_->termination(data_->checked(env)); });
 }
 
 std::optional<std::string> World::fault(int env) {

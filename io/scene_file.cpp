@@ -111,7 +111,7 @@ Scene parse_scene(std::string_view text, const std::string& file, const SceneOve
   Value tree = read_scene_tree(text, file, {});
   for (const std::string& asset : overrides.assets) tree = with_asset_option(tree, asset);
   for (const SceneAsset& asset : overrides.cooked)
-    tree = with_asset_option(tree, asset.name + "=memory");
+    tree = with_asset_option(tree, asset.name + "=...");
   for (const std::string& set : overrides.sets) tree = with_set_option(tree, set);
   if (overrides.seed) tree = with_set_option(tree, fmt::format("seed={}", *overrides.seed));
   FileAssets source(file, overrides.cooked);

@@ -8,7 +8,8 @@
 
 namespace kiln::api {
 
-/// What the library throws. what() is the message that the `kiln` program would print.
+/// What the library throws, apart from std::bad_alloc. what() is the message that the `kiln`
+/// program would print.
 class KILN_EXPORT Error : public std::runtime_error {
  public:
   enum class Kind : std::uint8_t {

@@ -9,7 +9,8 @@
 
 namespace kiln::api {
 
-/// The frame in which a joint holds one of its bodies.
+/// The frame in which a joint holds one of its bodies. As for a `distance` joint, a scene gives the
+/// two as `anchor` and `second_anchor`, and each is otherwise at the origin of its body.
 struct Anchor {
   Pose pose;
   Vec3 velocity;  ///< Of that point.

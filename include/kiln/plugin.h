@@ -57,11 +57,15 @@ struct Contact {
   std::span<Point> points;
   double static_friction = 0;
   double dynamic_friction = 0;
+  double rolling_friction = 0;  ///< [m]
   double restitution = 0;
   Vec3 surface_velocity;  ///< Of the own surface, as of a conveyor, less the other's.
 };
 
-/// An entry of a scene's `rules:`. Within an env, calls come one at a time and in a fixed order.
+/// An entry of a scene's `rules:`. It sees an env's contacts one at a time, in a fixed order.
+///
+/// It also sees what characters and wheels touch, but with a copy of its memory; there it can drop
+/// the contact, and set a wheel's friction. It does not see deformables.
 class ContactRule {
  public:
   virtual ~ContactRule() = default;

@@ -71,21 +71,26 @@ class KILN_EXPORT World {
   void reset(int env, std::int64_t episode);
   /// Advances every env. When an episode ends is for the caller to decide.
   void step(std::int64_t steps = 1);
+  std::int64_t episode(int env) const;
+  std::int64_t steps_taken(int env) const;
+  /// The name of the first of the scene's `terminate:` conditions that holds now.
+  std::optional<std::string> termination(int env);
   /// Why an env has stopped, such as a state that is not finite.
   std::optional<std::string> fault(int env);
 
   /// One state for each body of each env, env after env.
   void read_bodies(std::span<BodyState> states, Memory memory = Memory::host);
-  /// Changes the bodies whose states differ from what read_bodies() gives. A robot follows
-  /// its base. Throws Error, and changes none, if one is not finite, or is another link, a chunk,
-  /// or a body with keyframes.
+  /// Changes the bodies whose states differ from what read_bodies() gives now. Of a robot only the
+  /// base counts, and of a character only the position. Throws Error, and changes none, if one is
+  /// not finite, or is a chunk or has keyframes.
   void write_bodies(std::span<const BodyState> states, Memory memory = Memory::host);
 
   /// One for each of Scene::robot_joint_names() in each env. Links and mimic joints follow a write.
   void read_robot_joints(std::span<RobotJoint> joints, Memory memory = Memory::host);
   void write_robot_joints(std::span<const RobotJoint> joints, Memory memory = Memory::host);
 
-  /// One number for each of Scene::input_names() in each env. They hold until written again.
+  /// One number for each of Scene::input_names() in each env. They hold until the program, or
+  /// one of the scene's own actions or events, writes them again.
   void read_inputs(std::span<float> inputs, Memory memory = Memory::host);
   void write_inputs(std::span<const float> inputs, Memory memory = Memory::host);
 
@@ -99,6 +104,7 @@ class KILN_EXPORT World {
   /// An env's whole state, with its episode's number and the memory of plug-ins. It fits any env
   /// of a world of the same scene, on any backend, in the same version of kiln.
   std::vector<std::byte> save(int env);
+  /// Throws Error, and leaves the env as it was, for any other bytes.
   void restore(int env, std::span<const std::byte> state);
 
   /// Device memory, for a program that has no CUDA code of its own. It may outlive the world.

@@ -43,6 +43,11 @@ KILN_HOST_DEVICE bool cast_probe(const Arrays& w, const Probe& probe, const Vec3
 KILN_HOST_DEVICE bool find_intrusion(const Arrays& w, const Probe& probe, const Vec3d& position,
                                      Touch& touch);
 
+/// Whether plug-ins' rules let the collider `owner` touch that. They may change the frictions.
+/// It is the host's alone.
+bool rules_keep_touch(const Arrays& w, std::int32_t owner, const Touch& touch,
+                      float& static_friction, float& dynamic_friction);
+
 /// Whether a column of env `env` is a character's.
 KILN_INLINE bool is_character(const Arrays& w, std::int32_t env, std::int32_t column) {
   const std::int32_t count = w.sizes.characters;

@@ -11,6 +11,7 @@ namespace {
 
 /// One search, and the best that it has found.
 struct ProbeSearch {
+  const Arrays& w;
   const Probe& probe;
   collide::ConvexCore core;
   Vec3d start, path;
@@ -92,9 +93,12 @@ KILN_ROUTINE void meet_piece(ProbeSearch& search, const ProbeTarget& target) {
                         : separation != best.separation ? separation < best.separation
                                                         : target.collider < best.collider);
   if (!better) return;
+  const Touch touch{fraction, transform(target.frame, to_double(hit.point)), normal, separation,
+                    target.collider};
+  KILN_ON_HOST(if (float unused = 0;
+                   !rules_keep_touch(search.w, probe.owner, touch, unused, unused)) return);
   search.found = true;
-  search.best = {fraction, transform(target.frame, to_double(hit.point)), normal, separation,
-                 target.collider};
+  search.best = touch;
 }
 
 KILN_INLINE void meet_shape(const GeometryView& geometry, ProbeSearch& search, const Shape& shape,
@@ -159,8 +163,8 @@ KILN_ROUTINE void meet_collider(const Arrays& w, ProbeSearch& search, std::int32
 KILN_ROUTINE bool search_env(const Arrays& w, const Probe& probe, const Vec3d& start,
                              const Vec3d& path, Touch& touch) {
   const double span = length(path);
-  ProbeSearch search{probe,    collide::make_core(w.geometry, probe.shape),  start, path,
-                     span > 0, span > 0 ? max(probe.skin / span, 1.0) : 1.0, touch};
+  ProbeSearch search{w,    probe,    collide::make_core(w.geometry, probe.shape),  start,
+                     path, span > 0, span > 0 ? max(probe.skin / span, 1.0) : 1.0, touch};
   if (w.tree.size == 0) {
     // An episode that is being set up on the host has no tree.
     for (std::int32_t index = 0; index < w.sizes.colliders; ++index) {

@@ -50,6 +50,11 @@ void plan_plugins(Planner& planner, std::span<const Entry> rules) {
     model.plugins.rules.push_back(
         {columns_named_by(planner, Drawn(entry)), reserve_plugin_memory(model, entry)});
   }
+  if (!rules.empty() && !model.deformables.all.empty()) {
+    planner.warnings.push_back({rules.front().mark.location(),
+                                "rules do not act on cloth, soft bodies or particles",
+                                "filter those by 'group' and 'mask'"});
+  }
   for (const EventPlan& event : planner.plan.events) {
     if (event.entry->added_type != nullptr)
       model.plugins.program_memories.push_back(reserve_plugin_memory(model, *event.entry));

@@ -8,14 +8,13 @@
 
 #include "simulate/collide/activity.h"
 #include "simulate/plugin/convert.h"
-#include "simulate/plugin/env_plugins.h"
 #include "simulate/plugin/hooks.h"
-#include "simulate/rigid/column_state.h"
+#include "simulate/plugin/rule_list.h"
 
 namespace kiln {
 namespace {
 
-/// One contact while rules change it. Its normal is from A to B, but during a call.
+/// One contact while rules change it.
 class RuledContact {
  public:
   RuledContact(const Arrays& w, std::int32_t slot)
@@ -34,28 +33,21 @@ class RuledContact {
     shown_ = {.normal = to_public(patch.normal),
               .static_friction = sqrt(a.static_friction * b.static_friction),
               .dynamic_friction = sqrt(a.dynamic_friction * b.dynamic_friction),
+              .rolling_friction = max(a.rolling_friction, b.rolling_friction),
               .restitution = max(a.restitution, b.restitution),
               .surface_velocity = to_public(a.surface_velocity - b.surface_velocity)};
   }
 
   void apply_rules() {
-    const api::Pair::Side a = side(contact_.collider_a);
-    const api::Pair::Side b = side(contact_.collider_b);
-    const auto& uses = plugins_.model.plugins.rules;
-    for (std::size_t i = 0; i < uses.size() && shown_.enabled; ++i) {
-      const bool names_a = uses[i].names[a.index];
-      const bool names_b = uses[i].names[b.index];
-      if (!names_a && !names_b) continue;
-      const bool is_reversed = names_b && !(names_a && a.index < b.index);
-      const api::Pair pair{is_reversed ? b : a, is_reversed ? a : b, plugins_.moment()};
-      const api::ContactRule& rule = *plugins_.draws.rules[i];
-      shown_.enabled = rule.collides(pair);
-      if (!shown_.enabled) break;
-      shown_.points = std::span(points_).first(w_.links[slot_].points);
-      if (is_reversed) reverse();
-      rule.modify(pair, shown_, plugins_.memory(uses[i].memory));
-      if (is_reversed) reverse();
-    }
+    shown_.points = std::span(points_).first(w_.links[slot_].points);
+    consult_rules(plugins_, contact_.collider_a, contact_.collider_b, shown_, true);
+    double sum = shown_.static_friction + shown_.dynamic_friction + shown_.rolling_friction +
+                 shown_.restitution + length(shown_.normal + shown_.surface_velocity);
+    for (const api::Contact::Point& point : shown_.points)
+      sum += length(point.position) + point.separation;
+    // The solver's clamps would hide it.
+    if (!is_finite(sum))
+      atomic_min(w_.envs[plugins_.env].fault, w_.colliders[contact_.collider_b].column);
   }
 
   void store() const {
@@ -77,17 +69,6 @@ class RuledContact {
   }
 
  private:
-  api::Pair::Side side(std::int32_t collider) const {
-    const std::int32_t column = w_.colliders[collider].column;
-    return {static_cast<std::size_t>(column), plugins_.model.body_names[column],
-            to_public(column_state(w_, plugins_.env, column))};
-  }
-
-  void reverse() {
-    shown_.normal = api::Vec3{} - shown_.normal;
-    shown_.surface_velocity = api::Vec3{} - shown_.surface_velocity;
-  }
-
   /// Returns how many are left.
   std::int16_t store_points() const {
     Patch<float>& patch = contact_.patch;
@@ -113,6 +94,7 @@ class RuledContact {
     frame = w_.collider_frames[collider];
     frame.static_friction = static_cast<float>(max(shown_.static_friction, 0.0));
     frame.dynamic_friction = static_cast<float>(max(shown_.dynamic_friction, 0.0));
+    frame.rolling_friction = static_cast<float>(max(shown_.rolling_friction, 0.0));
     frame.restitution = static_cast<float>(clamp(shown_.restitution, 0.0, 1.0));
     frame.surface_velocity = belt;
   }

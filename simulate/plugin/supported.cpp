@@ -1,4 +1,7 @@
 // A convex core that is known only by its support function.
+//
+// Tilting a direction moves the support of a curved side a little, and that of a flat face or a
+// straight edge to its end. So a feature is flat if it keeps its size as the tilt shrinks.
 #include "simulate/collide/feature.h"
 #include "simulate/plugin/convert.h"
 #include "simulate/plugin/custom_shape.h"
@@ -6,10 +9,10 @@
 namespace kiln::collide {
 namespace {
 
-/// Tilting a direction this much [rad] moves the support of a ball by a tenth of its radius, and
-/// that of a flat face or a straight edge to its end.
-constexpr float feature_tilt = 0.1F;
-/// So a feature is long or wide if it is more than this share of the inner radius.
+/// Each round looks about the normal that the one before found [rad]. The last leaves the points
+/// of a rounded rim within 1e-5 of its radius of the face.
+constexpr float feature_tilts[] = {0.1F, 0.02F, 0.004F};
+/// A feature is longer than this share of the inner radius. The first tilt spans 0.2 on a ball.
 constexpr float least_feature_share = 0.3F;
 
 Vec3f support_along(const ConvexCore& core, const Vec3f& d) {
@@ -17,9 +20,9 @@ Vec3f support_along(const ConvexCore& core, const Vec3f& d) {
 }
 
 /// Counter-clockwise about `d`, and off the axes so that a box's corners do not tie.
-Polygon support_ring(const ConvexCore& core, const Vec3f& d) {
-  constexpr float near = 0.9238795F * feature_tilt;
-  constexpr float far = 0.3826834F * feature_tilt;
+Polygon support_ring(const ConvexCore& core, const Vec3f& d, float tilt) {
+  const float near = 0.9238795F * tilt;
+  const float far = 0.3826834F * tilt;
   Vec3f u = perpendicular(d);
   Polygon ring{.count = 0};
   for (int quarter = 0; quarter < 4; ++quarter) {
@@ -42,39 +45,52 @@ Vec3f longest_chord(const Polygon& ring) {
   return longest;
 }
 
-/// Returns false if the ring's distinct points are no polygon that faces `d`.
-bool take_face(const Polygon& ring, const Vec3f& d, float span, Feature& face) {
-  face.count = 0;
-  for (int i = 0; i < ring.count; ++i) {
-    const auto is_near = [&](int k) { return length(ring.points[i] - face.points[k]) < span / 50; };
-    if (face.count == 0 || !(is_near(face.count - 1) || is_near(0))) {
-      face.points[face.count++] = ring.points[i];
-    }
+/// Drops the points that repeat, and returns twice the ring's area along its normal.
+Vec3f thin_ring(Polygon& ring, float least_apart) {
+  int kept = 1;
+  for (int i = 1; i < ring.count; ++i) {
+    const auto is_near = [&](int k) {
+      return length(ring.points[i] - ring.points[k]) < least_apart;
+    };
+    if (!is_near(kept - 1) && !is_near(0)) ring.points[kept++] = ring.points[i];
   }
+  ring.count = kept;
   Vec3f area{};
-  for (int i = 2; i < face.count; ++i) {
-    area += cross(face.points[i - 1] - face.points[0], face.points[i] - face.points[0]);
+  for (int i = 2; i < ring.count; ++i) {
+    area += cross(ring.points[i - 1] - ring.points[0], ring.points[i] - ring.points[0]);
   }
-  if (!(dot(area, d) > 0)) return false;
-  face.normal = normalized(area);
+  return area;
+}
+
+bool find_face(const ConvexCore& core, const Vec3f& d, float least, Feature& face) {
+  Vec3f normal = d;
+  Polygon ring;
+  for (const float tilt : feature_tilts) {
+    ring = support_ring(core, normal, tilt);
+    const float span = length(longest_chord(ring));
+    const Vec3f area = thin_ring(ring, span / 20);
+    if (!(span > least && dot(area, d) > 0.25F * least * span)) return false;
+    normal = normalized(area);
+  }
+  static_cast<Polygon&>(face) = ring;
+  face.normal = normal;
   return true;
 }
 
-/// Ends found with a tilt that is not quite along the edge lie beside it, where they would brake a
-/// rolling shape. Each round aims along the last one's, and cuts that error about tenfold.
-/// `side` lies across the edge; returns the better one.
-Vec3f take_edge(const ConvexCore& core, const Vec3f& d, Vec3f side, Feature& edge) {
-  constexpr int rounds = 6;
-  edge.count = 2;
-  for (int round = 0; round < rounds; ++round) {
-    const Vec3f along = cross(side, d) * feature_tilt;
-    edge.points[0] = support_along(core, d - along);
-    edge.points[1] = support_along(core, d + along);
-    const Vec3f across = cross(d, edge.points[1] - edge.points[0]);
-    if (!(length_squared(across) > 0)) break;
-    side = normalized(across);
+/// An end that lay even slightly beside the edge would brake a rolling shape, so each tilt is
+/// tried twice.
+bool find_edge(const ConvexCore& core, const Vec3f& d, float least, Feature& edge) {
+  Vec3f chord = longest_chord(support_ring(core, d, feature_tilts[0]));
+  for (int round = 0; round < 2 * std::ssize(feature_tilts); ++round) {
+    if (!(length(cross(d, chord)) > least)) return false;
+    const Vec3f along = normalized(chord);
+    const Vec3f out = d - along * dot(along, d);
+    edge.points[0] = support_along(core, out - along * feature_tilts[round / 2]);
+    edge.points[1] = support_along(core, out + along * feature_tilts[round / 2]);
+    chord = edge.points[1] - edge.points[0];
   }
-  return side;
+  edge.count = 2;
+  return length(chord) > least;
 }
 
 }  // namespace
@@ -94,25 +110,13 @@ Vec3d supported_point(const ConvexCore& core, const Vec3d& d) {
 
 void supported_feature(const ConvexCore& core, const Vec3f& d, Feature& feature) {
   const Vec3f top = support_along(core, d);
-  const Polygon ring = support_ring(core, d);
-  const Vec3f chord = longest_chord(ring);
   const float least = least_feature_share * core.inner_radius;
-  const Vec3f across = cross(d, chord);
-  if (!(length(across) > least)) {
+  if (!find_face(core, d, least, feature) && !find_edge(core, d, least, feature)) {
     feature.points[0] = top;
     feature.count = 1;
     return;
   }
-  const Vec3f side = take_edge(core, d, normalized(across), feature);
-  float low = far_away;
-  float high = -far_away;
-  for (int i = 0; i < ring.count; ++i) {
-    low = min(low, dot(side, ring.points[i]));
-    high = max(high, dot(side, ring.points[i]));
-  }
-  if (Feature face = feature; high - low > least && take_face(ring, d, length(chord), face))
-    feature = face;
-  // A gently curved side bulges past the points that tilting found.
+  // A tilted feature touches with its rim, which may be rounded or lie between its points.
   float reach = -far_away;
   for (int i = 0; i < feature.count; ++i) reach = max(reach, dot(feature.points[i], d));
   if (dot(top, d) - reach > 1e-4F * core.inner_radius) {

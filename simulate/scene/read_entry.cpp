@@ -48,8 +48,10 @@ void read_word(const Value& value, const ReadPlace& place, Setting& setting) {
   const auto found = std::ranges::find(words, value.text());
   if (found == words.end()) {
     std::string remedy = words.empty() ? "" : suggest_name(value.text(), words);
-    if (key.extensible && !remedy.starts_with("did you mean")) {
-      remedy += fmt::format("{}if a plug-in adds it, add --plugin FILE", words.empty() ? "" : "; ");
+    if (key.extensible) {
+      const char* lead = remedy.ends_with('?') ? " If" : "; if";
+      remedy +=
+          fmt::format("{} a plug-in adds it, add --plugin FILE", remedy.empty() ? "if" : lead);
     }
     throw InputError(value.where(),
                      fmt::format("{} cannot be {}", place.path, describe_value(value)), remedy);

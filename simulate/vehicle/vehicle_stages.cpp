@@ -1,5 +1,6 @@
 // A vehicle's step.
 #include "core/elementary.h"
+#include "simulate/collide/custom_geometry.h"
 #include "simulate/collide/probe.h"
 #include "simulate/collide/tolerances.h"
 #include "simulate/destruction/loads.h"
@@ -25,6 +26,10 @@ KILN_INLINE Vec3d hub_position(const Body& chassis, const WheelParams& wheel, fl
   return chassis.center + to_double(rotate(chassis.motion.orientation, local));
 }
 
+KILN_INLINE std::int32_t chassis_collider(const Vehicle& v) {
+  return v.env * v.w.sizes.colliders + v.w.columns[v.slot].colliders.first;
+}
+
 /// Sweeps a disc with a round rim down the suspension, as far as it may drop in this step.
 KILN_INLINE bool find_ground(const Vehicle& v, const Wheel& wheel, const Quatf& steered,
                              Touch& touch) {
@@ -37,7 +42,7 @@ KILN_INLINE bool find_ground(const Vehicle& v, const Wheel& wheel, const Quatf& 
       .shape = {ShapeType::cylinder, -1, {params.radius - rim, 0, 0.5F * params.width - rim}, rim},
       .orientation = steered * Quatf{half_root, 0, 0, half_root},
       .env = v.env,
-      .owner = v.env * w.sizes.colliders + w.columns[v.slot].colliders.first,
+      .owner = chassis_collider(v),
       .facing = up,
       .least_facing = least_ground_cosine};
   const Vec3d top = hub_position(v.chassis(), params, params.travel);
@@ -54,14 +59,17 @@ KILN_INLINE bool find_ground(const Vehicle& v, const Wheel& wheel, const Quatf& 
   return true;
 }
 
-KILN_INLINE void combine_friction(const Wheel& wheel, const Collider& ground, float slip) {
+KILN_INLINE void combine_friction(const Vehicle& v, const Wheel& wheel, const Touch& touch,
+                                  float slip) {
+  const Collider& ground = v.w.colliders[touch.collider];
   const WheelParams& tyre = wheel.params;
   const auto combined = [&](float own, float other) {
     return tyre.has_material ? sqrt(own * other) : other;
   };
   WheelRows& rows = wheel.rows;
-  const float sliding = combined(tyre.dynamic_friction, ground.dynamic_friction);
+  float sliding = combined(tyre.dynamic_friction, ground.dynamic_friction);
   rows.peak_friction = combined(tyre.static_friction, ground.static_friction);
+  KILN_ON_HOST(rules_keep_touch(v.w, chassis_collider(v), touch, rows.peak_friction, sliding));
   rows.friction =
       rows.peak_friction + (sliding - rows.peak_friction) * sliding_share(slip, rows.speed);
   rows.rolling_friction = max(tyre.rolling_friction, ground.rolling_friction);
@@ -104,7 +112,7 @@ KILN_ROUTINE void prepare_wheel(const Vehicle& v, const Wheel& wheel) {
   rows.belt = rotate(ground.motion.orientation, w.collider_states[touch.collider].surface_velocity);
   const Vec3f velocity = point_velocity(chassis, point) - point_velocity(ground, point) - rows.belt;
   rows.speed = dot(velocity, rows.along);
-  combine_friction(wheel, w.colliders[touch.collider],
+  combine_friction(v, wheel, touch,
                    scaled_slip(params, rows.speed - state.spin * params.radius,
                                dot(velocity, wheel_across(rows))));
 }

@@ -35,9 +35,7 @@ void DirectAccess::write_bodies(const void* states, bool on_device) {
       {},
       fmt::format("body '{}' in env {} cannot take that state",
                   model_.body_names[refused % w.sizes.bodies], refused / w.sizes.bodies),
-      "give finite numbers, and leave chunks, bodies with keyframes and links other than bases as "
-      "they "
-      "were read");
+      "give finite numbers, and give chunks and bodies with keyframes their present state");
 }
 
 void DirectAccess::read_axes(void* states, bool on_device) {

@@ -1,4 +1,5 @@
 // Moves the states of bodies and robots' joints to and from the exchanges, which a program sees.
+#include "simulate/collide/probe.h"
 #include "simulate/destruction/loads.h"
 #include "simulate/rigid/column_state.h"
 #include "simulate/stages.h"
@@ -42,6 +43,11 @@ KILN_INLINE const RobotLink* link_in_column(const Arrays& w, std::int32_t column
   return link >= 0 && link < w.sizes.robots.links ? &w.robots.links[link] : nullptr;
 }
 
+KILN_INLINE bool follows_its_joint(const Arrays& w, std::int32_t column) {
+  const RobotLink* link = link_in_column(w, column);
+  return link != nullptr && link->parent >= 0;
+}
+
 KILN_HOST_DEVICE void forget_refusal(const Arrays& w, std::int32_t /*item*/) {
   w.counters[Counter::refused] = no_fault;
 }
@@ -50,17 +56,33 @@ KILN_HOST_DEVICE void vet_body(const Arrays& w, std::int32_t slot) {
   const std::int32_t env = slot / w.sizes.bodies;
   const std::int32_t column = slot % w.sizes.bodies;
   const ColumnState& given = w.exchange[slot];
-  if (is_same_state(given, column_state(w, env, column))) return;
+  if (follows_its_joint(w, column) || is_same_state(given, column_state(w, env, column))) return;
   const BodyParams& params = w.columns[slot];
-  const RobotLink* link = link_in_column(w, column);
   const Vec3d sizes = abs(given.pose.position) + abs(given.velocity) + abs(given.angular_velocity);
   const double norm = dot(given.pose.orientation, given.pose.orientation);
   if (sizes.x + sizes.y + sizes.z < 1e15 && norm > 1e-12 && norm < 1e12 &&
-      params.type != BodyType::absent && (link == nullptr || link->parent < 0) &&
-      params.keyframes.count == 0 && destructible_of(w, env, column) < 0) {
+      params.type != BodyType::absent && params.keyframes.count == 0 &&
+      destructible_of(w, env, column) < 0) {
     return;
   }
   atomic_min(w.counters[Counter::refused], slot);
+}
+
+/// It stays upright, and starts in the air. Returns whether it moved.
+KILN_INLINE bool place_character(const Arrays& w, std::int32_t env, std::int32_t column,
+                                 const Vec3d& position) {
+  const std::int32_t first = env * w.sizes.characters;
+  CharacterState& state = w.characters[first + column - w.character_params[first].column];
+  Body& body = w.bodies[env * w.sizes.bodies + column];
+  if (position == body.center) return false;
+  state = {.position = position,
+           .ground_collider = -1,
+           .ground_column = -1,
+           .waypoint = state.waypoint,
+           .push = {.column = -1}};
+  body.center = position;
+  body.rebuilt = teleported;
+  return true;
 }
 
 /// Returns whether it moved.
@@ -68,7 +90,8 @@ KILN_INLINE bool import_body(const Arrays& w, std::int32_t env, std::int32_t col
   const std::int32_t slot = env * w.sizes.bodies + column;
   const ColumnState& given = w.exchange[slot];
   const ColumnState present = column_state(w, env, column);
-  if (is_same_state(given, present)) return false;
+  if (follows_its_joint(w, column) || is_same_state(given, present)) return false;
+  if (is_character(w, env, column)) return place_character(w, env, column, given.pose.position);
   Body& body = w.bodies[slot];
   wake_body(body);
   body.rest_time = 0;

@@ -49,6 +49,7 @@ class HostWorld final : public World {
       storage_.upload(w_.joint_order, 0, coloured.order);
       joint_colours_ = std::move(coloured.colours);
     }
+    staging_.set_plugins(0, params.plugins);  // Characters and wheels feel for the ground.
     build_first_state(episode_, params);
     storage_.set_plugins(env, params.plugins);
     replace(env);

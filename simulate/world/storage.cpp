@@ -91,7 +91,9 @@ void Storage::release(void* allocation) {
 }
 
 Storage::Storage(DeviceMemory& memory, const Model& model, std::int32_t envs, bool zeroed)
-    : memory_(memory), zeroed_(zeroed), plugins_{model, std::vector<PluginDraws>(envs)} {
+    : memory_(memory),
+      zeroed_(zeroed),
+      plugins_{model, std::vector<PluginDraws>(std::max(envs, 1))} {
   const bool steps = envs > 0;
   arrays_.sizes = model_sizes(model, std::max(envs, 1));
   arrays_.plugins = &plugins_;

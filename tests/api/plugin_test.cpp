@@ -67,6 +67,16 @@ TEST(PluginShape, FlatFacesStackAndSleepOnEveryKindOfFloor) {
   }
 }
 
+TEST(PluginShape, ARoundedBoxAtRestStaysAtRest) {
+  for (const char* floor : floors) {
+    PluginRun run("solver: {sleep: false}\n" +
+                      on_floor(floor, "{shape: {type: twin, of: rounded}, position: [0, 0, 0.5]}"),
+                  600);
+    EXPECT_LT(length(run["it"].angular_velocity), 1e-3) << floor;
+    EXPECT_LT(length(run["it"].pose.position - Vec3{0, 0, 0.5}), 1e-3) << floor;
+  }
+}
+
 TEST(PluginShape, ScaleReachesMassContactsAndQueries) {
   for (const char* scale : {"2", "[1, -3, 2]"}) {
     for (const auto& [shape, volume] :
@@ -187,6 +197,31 @@ TEST(PluginRule, ASleeperFallsOnceItsFloorIsFilteredOut) {
   ASSERT_EQ(run.world.read_channel("bodies/asleep")[1], 1);
   run.world.step(61);
   EXPECT_NEAR(run["it"].velocity.z, -g, 0.2);
+}
+
+TEST(PluginRule, CharactersAndWheelsAskItToo) {
+  const auto walker_height = [](const std::string& until) {
+    PluginRun run(std::string("bodies: {floor: ") + floors[0] +
+                      "}\ncharacters: {walker: {radius: 0.3, height: 1.8, position: [0, 0, 0.9]}}\n"
+                      "rules: {r: {type: surface, bodies: floor, until: " +
+                      until + "}}",
+                  60);
+    return run["walker"].pose.position.z;
+  };
+  EXPECT_NEAR(walker_height("9"), 0.9, 0.05);
+  EXPECT_NEAR(walker_height("0"), 0.9 - g / 2, 0.1);
+
+  const auto car_speed = [](const std::string& friction) {
+    const Scene scene =
+        Scene::load(KILN_SOURCE_DIR "/configs/car.yaml",
+                    {.sets = {"rules.r={type: surface, friction: " + friction + "}"},
+                     .plugins = {test_plugin()}});
+    World world(scene);
+    world.step(120);
+    return world.read_channel("vehicles/speed")[0];
+  };
+  EXPECT_GT(car_speed("1"), 1);
+  EXPECT_NEAR(car_speed("0"), 0, 0.05);
 }
 
 const std::string tower = R"(

@@ -8,13 +8,15 @@
 
 namespace kiln::api {
 
-/// A box of 1 x 0.8 x 0.6 m, a cylinder of radius 0.5 m and length 1 m, or a ball of that radius.
+/// A box of 1 x 0.8 x 0.6 m, a cylinder of radius 0.5 m and length 1 m, or a ball of that radius;
+/// or a cube of 1 m that is mostly rounding.
 struct Twin final : ConvexGeometry {
   explicit Twin(std::string name) : of(std::move(name)) {}
   Vec3 support(const Vec3& d) const noexcept override {
     const auto side = [](double x) { return x < 0 ? -1 : 1; };
     if (of == "box") return {0.5 * side(d.x), 0.4 * side(d.y), 0.3 * side(d.z)};
     if (of == "cylinder") return normalized({d.x, d.y, 0}) * 0.5 + Vec3{0, 0, 0.5 * side(d.z)};
+    if (of == "rounded") return Vec3{0.1 * side(d.x), 0.1 * side(d.y), 0.1 * side(d.z)} + d * 0.4;
     if (of == "dented") return d * (d.z > 0.9 ? 0.4 : 0.5);
     return d * 0.5;
   }

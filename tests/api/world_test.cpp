@@ -93,6 +93,11 @@ TEST(PublicWorld, ARefusedWriteChangesNothing) {
               HasSubstr("bodies/position"));
   EXPECT_THAT(failure_of([&] { world.restore(0, std::span(before).first(40)); }),
               HasSubstr("does not fit"));
+  world.step(10);
+  const std::vector<std::byte> later = world.save(0);
+  const std::vector<std::byte> foreign = World(Scene::parse(drop, {.seed = 5})).save(0);
+  EXPECT_THAT(failure_of([&] { world.restore(0, foreign); }), HasSubstr("does not fit"));
+  EXPECT_EQ(world.save(0), later);
 }
 
 // a = F / m, and the scene's own action goes on beside the program's.
@@ -154,7 +159,6 @@ robots:
       EXPECT_LT(length(states[2].pose.position - Vec3{1, 0, 0}), 1e-6) << fixed;
       world.step(30);
     }
-    EXPECT_THAT(failure_of([&] { world.write_bodies(states); }), HasSubstr("'arm/rod' in env 1"));
   }
 }
 
@@ -177,6 +181,26 @@ TEST(PublicWorld, QueriesFindTheNearestBodyOfTheirMask) {
     EXPECT_NEAR(found[i].distance, distances[i], 1e-4) << i;
   }
   EXPECT_EQ(found[0].count, 3);
+}
+
+// A fall of 4.905 m takes a second.
+TEST(PublicWorld, ACharacterThatIsMovedFallsFromThereUntilTheSceneTerminates) {
+  const Scene scene = Scene::parse(R"(
+steps: 1
+bodies: {ground: {type: static, shape: plane}}
+characters: {walker: {radius: 0.3, height: 1.8, position: [0, 0, 0.9]}}
+terminate: {low: {value: bodies.walker.position.z, below: 5}}
+)");
+  World world(scene);
+  world.reset(0, 7);
+  std::vector<BodyState> states = states_of(scene, world);
+  states[1].pose.position = {-20, 0, 9.905};
+  world.write_bodies(states);
+  while (!world.termination(0) && world.steps_taken(0) < 100) world.step();
+  EXPECT_EQ(world.termination(0), "low");
+  EXPECT_NEAR(world.steps_taken(0), 60, 1);
+  EXPECT_EQ(world.episode(0), 7);
+  EXPECT_EQ(state_of(scene, world, "walker").pose.position.x, -20);
 }
 
 TEST(PublicWorld, ErrorsNameTheirPlace) {
