@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "cli/export_run.h"
 #include "cli/frame_options.h"
+#include "cli/outputs.h"
 #include "io/asset_file.h"
 #include "io/container.h"
 #include "io/export/bond_graph.h"
@@ -75,10 +76,7 @@ class ExportCommand final : public Command {
   }
 
   ExitCode run(Report& report) override {
-    if (is_same_file(input_path_, output_path_)) {
-      throw InputError({output_path_}, "the export would replace its own input",
-                       "name another file with -o");
-    }
+    refuse_to_replace(input_path_, output_path_, "the export would replace its own input");
     check_frame_range(chosen_.range);
     const Input input = Input::with_path(input_path_);
     const FileKind kind = file_kind(input);

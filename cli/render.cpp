@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cli/render_options.h"
 #include "io/asset_file.h"
 #include "io/recording.h"
@@ -24,10 +25,7 @@ class RenderCommand final : public Command {
   }
 
   ExitCode run(Report& report) override {
-    if (is_same_file(asked_.input_path, asked_.output_path)) {
-      throw InputError({asked_.output_path}, "the picture would replace the input",
-                       "give -o another name");
-    }
+    refuse_to_replace(asked_.input_path, asked_.output_path, "the picture would replace the input");
     asked_.settle();
     const Input input = Input::with_path(asked_.input_path);
     if (asked_.format == RenderFormat::frames) {
