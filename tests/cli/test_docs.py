@@ -35,6 +35,7 @@ echo '<svg viewBox="0 0 2 2"><path d="M0 1 L2 1 M0.1 0 L0.3 2"/></svg>' | tee cr
 
 kiln init rubble | kiln simulate --set duration=0.6 --set record.contacts=true -o run.h5
 for name in new old dataset; do cp run.h5 $name.h5; done
+c++ -std=c++20 -shared -fPIC -I"$ROOT/include" "$ROOT/examples/library/pipe.cpp" -o pipe.so
 mkdir golden && cp run.h5 golden/ && kiln simulate scene.yaml -o golden.h5
 for shard in 0 1; do kiln simulate scene.yaml --shard $shard/2 -o 'dice-{shard}.h5'; done
 """
@@ -73,7 +74,7 @@ class Manual(KilnTest):
         programs.mkdir()
         (programs / "kiln").symlink_to(KILN)
         (programs / "python3").symlink_to(sys.executable)
-        self.environment = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
+        self.environment = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}", "ROOT": str(ROOT)}
 
     def bash(self, script, folder):
         folder.mkdir(exist_ok=True)

@@ -166,6 +166,12 @@ class SimulateTest(KilnTest):
                 (report["format"], report["format_version"], report["warnings"]), (kind, 1, [])
             )
 
+    def test_a_recording_of_plug_ins_types_opens_without_them(self):
+        path = ROOT / "tests/data/recording_v1_plugins.h5"
+        names = [plugin["name"] for plugin in self.report("inspect", path, "--verify")["plugins"]]
+        self.assertEqual(names, ["one_way", "pipe", "pulley"])
+        self.kiln("export", path, "-o", "run.glb")
+
 
 class ExampleScenesTest(KilnTest):
     def test_each_meets_its_expectations_replays_and_repeats(self):
