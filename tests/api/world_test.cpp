@@ -123,24 +123,23 @@ actions:
   EXPECT_THAT(inputs, testing::ElementsAre(4, 1, -6, 1));
 }
 
-// A rod of 1 m on a hinge about z: its end is at (cos q, sin q) from the base, and moves at q'
-// (-sin q, cos q).
-TEST(PublicWorld, LinksFollowTheBaseAndTheJointsThatAreWritten) {
-  const std::string mass =
-      R"(<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1"/></inertial>)";
-  for (const std::string fixed : {"true", "false"}) {
-    const Scene scene = Scene::parse(R"(
+constexpr const char* rod_on_hinge = R"(
 steps: 1
 gravity: [0, 0, 0]
 robots:
   arm:
-    fixed: )" + fixed + R"(
-    xml: <robot name="r"><link name="base">)" +
-                                     mass + R"(</link><link name="rod">)" + mass +
-                                     R"(</link><link name="end"/>
+    xml: <robot name="r">
+      <link name="base"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1"/></inertial></link>
+      <link name="rod"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1"/></inertial></link>
+      <link name="end"/>
       <joint name="turn" type="continuous"><parent link="base"/><child link="rod"/><axis xyz="0 0 1"/></joint>
       <joint name="tip" type="fixed"><parent link="rod"/><child link="end"/><origin xyz="1 0 0"/></joint></robot>
-)");
+)";
+
+// The rod's end is at (cos q, sin q) from the base, and moves at q' (-sin q, cos q).
+TEST(PublicWorld, LinksFollowTheBaseAndTheJointsThatAreWritten) {
+  for (const std::string fixed : {"true", "false"}) {
+    const Scene scene = Scene::parse(rod_on_hinge, {.sets = {"robots.arm.fixed=" + fixed}});
     ASSERT_THAT(scene.robot_joint_names(), testing::ElementsAre("arm/turn"));
     World world(scene, {.backend = Backend::check, .envs = 2});
     std::vector<RobotJoint> joints{{0, 0}, {0.5, 2}};

@@ -74,7 +74,10 @@ class Manual(KilnTest):
         programs.mkdir()
         (programs / "kiln").symlink_to(KILN)
         (programs / "python3").symlink_to(sys.executable)
-        self.environment = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}", "ROOT": str(ROOT)}
+        self.environment = os.environ | {
+            "PATH": f"{programs}:{os.environ['PATH']}",
+            "ROOT": str(ROOT),
+        }
 
     def bash(self, script, folder):
         folder.mkdir(exist_ok=True)

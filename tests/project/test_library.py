@@ -31,7 +31,8 @@ struct Dent final : kiln::api::ConvexGeometry {
 KILN_PLUGIN(plugin) {
   std::fclose(std::fopen("loaded", "w"));
   plugin.name = "telltale";
-  plugin.convex_shapes.push_back({.name = "dent", .make = [](auto&) { return std::make_unique<Dent>(); }});
+  plugin.convex_shapes.push_back(
+      {.name = "dent", .make = [](auto&) { return std::make_unique<Dent>(); }});
 }
 """
 
@@ -92,10 +93,14 @@ class Examples(unittest.TestCase):
     def test_a_ball_rolls_through_the_pipe_and_a_pipe_over_the_ground(self):
         _, run = self.simulate("pipe")
         speed = np.linalg.norm(self.of(run, "ball", "velocity"), axis=1)
-        self.assertAlmostEqual((speed[60] - speed[30]) * 2, 5 / 7 * G * math.sin(math.radians(20)), delta=0.02)
+        self.assertAlmostEqual(
+            (speed[60] - speed[30]) * 2, 5 / 7 * G * math.sin(math.radians(20)), delta=0.02
+        )
         # Sliding ends at v0 / (1 + I / m r^2).
         inertia = (0.4**2 + 0.5**2) / 2 / 0.5**2
-        self.assertAlmostEqual(self.of(run, "hoop", "velocity")[-1, 0], 2 / (1 + inertia), delta=0.005)
+        self.assertAlmostEqual(
+            self.of(run, "hoop", "velocity")[-1, 0], 2 / (1 + inertia), delta=0.005
+        )
         self.assertLess(np.abs(self.of(run, "hoop", "position")[:, 2] - 0.5).max(), 0.001)
 
     def test_barrels_stack_and_roll(self):
@@ -111,16 +116,24 @@ class Examples(unittest.TestCase):
     def test_the_pulley_is_atwoods_machine_until_it_wears_through(self):
         _, run = self.simulate("pulley")
         acceleration, tension = G * (3 - 2) / (3 + 2), 2 * 2 * 3 * G / (2 + 3)
-        self.assertAlmostEqual(self.of(run, "light", "velocity")[30, 2], acceleration / 2, delta=0.002)
+        self.assertAlmostEqual(
+            self.of(run, "light", "velocity")[30, 2], acceleration / 2, delta=0.002
+        )
         self.assertAlmostEqual(run["joints/force"][30, 0, 2], tension, delta=0.02)
         worn = math.sqrt(2 * (20 / tension) / acceleration)
-        self.assertAlmostEqual(run["frames/time"][np.argmax(run["joints/broken"][:, 0])], worn, delta=1 / 60)
+        self.assertAlmostEqual(
+            run["frames/time"][np.argmax(run["joints/broken"][:, 0])], worn, delta=1 / 60
+        )
 
     def test_the_platform_holds_only_what_lands_on_it(self):
         _, run = self.simulate("one_way")
         for body, height in {"fast": 1.25, "slow": 0.2, "ghost": 0.2}.items():
-            self.assertAlmostEqual(self.of(run, body, "position")[-1, 2], height, delta=0.002, msg=body)
-        self.assertAlmostEqual(self.of(run, "fast", "position")[:, 2].max(), 0.2 + 6**2 / 2 / G, delta=0.02)
+            self.assertAlmostEqual(
+                self.of(run, body, "position")[-1, 2], height, delta=0.002, msg=body
+            )
+        self.assertAlmostEqual(
+            self.of(run, "fast", "position")[:, 2].max(), 0.2 + 6**2 / 2 / G, delta=0.02
+        )
 
     def test_rust_breaks_the_bonds_under_water_after_a_second(self):
         _, run = self.simulate("rust")
@@ -143,24 +156,51 @@ class Examples(unittest.TestCase):
 
     def test_a_gpu_gives_way_to_the_host_and_the_report_says_so(self):
         report, run = self.simulate("pulley", "--backend", "cuda", "--plugin", "built/rust.so")
-        self.assertEqual((report["backend"], report["plugins"]), ("cpu", [{"name": "pulley", "version": "1"}]))
+        self.assertEqual(
+            (report["backend"], report["plugins"]), ("cpu", [{"name": "pulley", "version": "1"}])
+        )
         self.assertIn("plug-in", report["warnings"][0])
         self.assertEqual(list(run["scene/plugins/name"].asstr()), ["pulley"])
 
     def test_a_recording_opens_without_its_plug_in_and_never_loads_it(self):
         (self.folder / "telltale.cpp").write_text(TELLTALE)
-        self.call("c++", "-std=c++20", "-shared", "-fPIC", f"-I{self.prefix}/include", "telltale.cpp", "-o", "telltale.so")
+        self.call(
+            "c++",
+            "-std=c++20",
+            "-shared",
+            "-fPIC",
+            f"-I{self.prefix}/include",
+            "telltale.cpp",
+            "-o",
+            "telltale.so",
+        )
         (self.folder / "dent.yaml").write_text("steps: 2\nbodies: {dent: {shape: dent}}\n")
-        self.assertIn("--plugin FILE", self.call("kiln", "simulate", "dent.yaml", "-o", "dent.h5", code=2).stderr)
+        self.assertIn(
+            "--plugin FILE",
+            self.call("kiln", "simulate", "dent.yaml", "-o", "dent.h5", code=2).stderr,
+        )
         self.call("kiln", "simulate", "dent.yaml", "-o", "dent.h5", "--plugin", "telltale.so")
         (self.folder / "loaded").unlink()
 
-        self.assertIn("needs plug-in 'telltale'", self.call("kiln", "inspect", "dent.h5", "--verify").stderr)
-        self.assertIn("needs plug-in 'telltale' version 1", self.call("kiln", "replay", "dent.h5", code=2).stderr)
-        for command in ("render -o d.png --size 32x32", "export -o d.glb", "merge -o d.h5", "diff d.h5"):
+        self.assertIn(
+            "needs plug-in 'telltale'", self.call("kiln", "inspect", "dent.h5", "--verify").stderr
+        )
+        self.assertIn(
+            "needs plug-in 'telltale' version 1",
+            self.call("kiln", "replay", "dent.h5", code=2).stderr,
+        )
+        for command in (
+            "render -o d.png --size 32x32",
+            "export -o d.glb",
+            "merge -o d.h5",
+            "diff d.h5",
+        ):
             self.call("kiln", *command.split(), "dent.h5")
         self.assertFalse((self.folder / "loaded").exists())
-        self.assertIn("support: along", self.call("kiln", "plugin", "telltale.so", "--check", "dent", code=1).stderr)
+        self.assertIn(
+            "support: along",
+            self.call("kiln", "plugin", "telltale.so", "--check", "dent", code=1).stderr,
+        )
 
     def test_what_is_no_plug_in_is_refused(self):
         for path, cause in {
@@ -169,7 +209,14 @@ class Examples(unittest.TestCase):
             next(self.prefix.glob("lib*/**/libkiln.so")): "no plug-in",
         }.items():
             self.assertIn(cause, self.call("kiln", "plugin", path, code=2).stderr)
-        refused = self.call("kiln", "plugin", "built/pipe.so", "--check", "{type: pipe, inner_radius: 2, radius: 1, length: 1}", code=2)
+        refused = self.call(
+            "kiln",
+            "plugin",
+            "built/pipe.so",
+            "--check",
+            "{type: pipe, inner_radius: 2, radius: 1, length: 1}",
+            code=2,
+        )
         self.assertIn("inner_radius must be less than radius", refused.stderr)
 
     def test_the_schema_takes_a_plug_ins_types_only_with_it(self):
