@@ -46,7 +46,8 @@ SmallRun::SmallRun(Scene loaded) : scene(std::move(loaded)) {}
 
 bool SmallRun::is_cheap_to_step() const {
   const Model& built = model.model;
-  return built.body_names.size() <= 64 && plan.physics.nodes <= 200 &&
+  // No plug-in is loaded, so a scene that uses one cannot be stepped at all.
+  return scene.plugins.empty() && built.body_names.size() <= 64 && plan.physics.nodes <= 200 &&
          built.solver.substeps <= 32 && built.solver.iterations <= 32 && built.dt <= 0.02;
 }
 
