@@ -2,18 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "cook/lists.h"
 #include "simulate/collide/shape_keys.h"
 #include "simulate/plugin/custom_shape.h"
 #include "simulate/plugin/scene_plugins.h"
 
 namespace kiln {
 namespace {
-
-std::vector<Vec3f> single_points(const Drawn& shape, TableKey key) {
-  std::vector<Vec3f> points;
-  for (const Vec3d& point : shape.points(key)) points.push_back(to_float(point));
-  return points;
-}
 
 /// It spans one metre each way, so that Shape::size can give it a size that is drawn.
 std::int32_t store_unit_heightfield(const Drawn& shape, GeometryStore& store) {
@@ -63,7 +58,7 @@ void scale_round_shape(Shape& shape, const Vec3d& factors) {
 }  // namespace
 
 Mesh read_inline_mesh(const Drawn& entry, TableKey vertices, TableKey triangles) {
-  Mesh mesh{single_points(entry, vertices)};
+  Mesh mesh{narrowed(entry.points(vertices))};
   for (const Vec3d& row : entry.points(triangles)) {
     Triangle& triangle = mesh.triangles.emplace_back();
     for (int corner = 0; corner < 3; ++corner) {
@@ -83,7 +78,7 @@ std::int32_t store_shape_geometry(const Entry& shape, GeometryStore& store) {
   const Drawn given(shape);
   try {
     if (shape.added_type != nullptr) return store.add_custom(custom_shape_of(shape));
-    if (given.has(keys.points)) return store.add_hull(single_points(given, keys.points));
+    if (given.has(keys.points)) return store.add_hull(narrowed(given.points(keys.points)));
     if (given.has(keys.vertices))
       return store.add_mesh(read_inline_mesh(given, keys.vertices, keys.triangles));
     if (given.has(keys.heights)) return store_unit_heightfield(given, store);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cook/convex_hull.h"
+#include "cook/lists.h"
 #include "core/elementary.h"
 #include "simulate/plugin/custom_shape.h"
 
@@ -119,9 +120,7 @@ Mesh shape_mesh(const GeometryView& view, const Shape& shape) {
   if (shape.type == ShapeType::plane) return {};
   if (shape.type == ShapeType::mesh) return scaled_mesh_triangles(view, shape);
   Meshd exact = hull_mesh(convex_hull(surface_points(view, shape)));
-  Mesh mesh{.triangles = std::move(exact.triangles)};
-  for (const Vec3d& vertex : exact.vertices) mesh.vertices.push_back(to_float(vertex));
-  return mesh;
+  return {narrowed(exact.vertices), std::move(exact.triangles)};
 }
 
 }  // namespace kiln

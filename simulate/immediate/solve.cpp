@@ -1,4 +1,5 @@
 #include "simulate/immediate/solve.h"
+#include "simulate/collide/activity.h"
 
 #include <fmt/core.h>
 
@@ -143,7 +144,7 @@ class ImmediateStep {
         !is_writable(max(link.body_a, link.body_b)))
       return;
     link.points = static_cast<std::int16_t>(given.count);
-    w.uncoloured[w.counters[Counter::uncoloured]++] = slot;
+    ask_for_colour(w, slot);
 
     const float share = 1.0F / static_cast<float>(w.settings.substeps);
     Contact& contact =

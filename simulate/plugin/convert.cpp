@@ -2,15 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "cook/lists.h"
 #include "core/error.h"
 
 namespace kiln {
 
-Mesh single_mesh(const Meshd& mesh) {
-  Mesh result{.triangles = mesh.triangles};
-  for (const Vec3d& vertex : mesh.vertices) result.vertices.push_back(to_float(vertex));
-  return result;
-}
+Mesh single_mesh(const Meshd& mesh) { return {narrowed(mesh.vertices), mesh.triangles}; }
 
 Meshd checked_mesh(const api::Mesh& mesh) {
   Meshd result{.triangles = mesh.triangles};
