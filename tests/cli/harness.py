@@ -14,6 +14,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
+SAMPLE_ASSET = ROOT / "tests/data/releases/0.1.0/assets/fractured.h5"
+SAMPLE_RECORDING = ROOT / "tests/data/releases/0.1.0/recordings/shatter.h5"
 KILN = Path(os.environ.get("KILN", ROOT / "build" / "kiln")).resolve()
 
 needs_shared = unittest.skipUnless(
@@ -44,13 +46,16 @@ class KilnTest(unittest.TestCase):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def kiln(self, *arguments: object, stdin: bytes = b"", code: int = 0, **more: Any) -> Result:
-        """Runs kiln and checks its exit code. `more` goes to subprocess.run."""
+    def kiln(
+        self, *arguments: object, stdin: bytes = b"", code: int | tuple[int, ...] = 0, **more: Any
+    ) -> Result:
+        """Runs kiln and checks its exit code, or codes. `more` goes to subprocess.run."""
         command = [str(KILN), *map(str, arguments)]
         more = {"stdout": subprocess.PIPE, "cwd": self.folder, "timeout": 600, **more}
         done = subprocess.run(command, input=stdin, stderr=subprocess.PIPE, check=False, **more)
         result = Result(done.returncode, done.stdout, done.stderr.decode(errors="replace"))
-        self.assertEqual(result.code, code, f"{' '.join(command)}\n{result.stderr}")
+        codes = code if isinstance(code, tuple) else (code,)
+        self.assertIn(result.code, codes, f"{' '.join(command)}\n{result.stderr}")
         return result
 
     def report(self, *arguments: object, **more: Any) -> Any:

@@ -3,7 +3,7 @@
 import shutil
 
 import h5py
-from harness import ROOT, KilnTest
+from harness import SAMPLE_ASSET, SAMPLE_RECORDING, KilnTest
 
 PUSHED = """\
 steps: 2
@@ -14,7 +14,7 @@ actions: {push: {input: bodies.a.force.x, file: a.h5}}
 
 class DamagedHdf5(KilnTest):
     def edit(self, sample, path, index, value):
-        shutil.copy(ROOT / "tests" / "data" / sample, self.folder / "a.h5")
+        shutil.copy(sample, self.folder / "a.h5")
         with h5py.File(self.folder / "a.h5", "r+") as file:
             file[path][index] = value
 
@@ -35,8 +35,7 @@ class DamagedHdf5(KilnTest):
         self.refused("inspect", "a.h5", saying="damaged")
 
     def test_a_copy_in_the_older_format_is_read(self):
-        for sample in ["asset_v1.h5", "recording_v1.h5"]:
-            original = ROOT / "tests" / "data" / sample
+        for original in [SAMPLE_ASSET, SAMPLE_RECORDING]:
             with h5py.File(original) as source, h5py.File(self.folder / "a.h5", "w") as copy:
                 copy.attrs.update(source.attrs)
                 for name in source:
@@ -45,5 +44,5 @@ class DamagedHdf5(KilnTest):
 
     def test_impossible_steps(self):
         for path in ["episodes/steps", "frames/step"]:
-            self.edit("recording_v1.h5", path, 0, 2**63 - 1)
+            self.edit(SAMPLE_RECORDING, path, 0, 2**63 - 1)
             self.refused("inspect", "a.h5", saying=f"/{path} has the impossible step")

@@ -2,13 +2,13 @@
 
 import csv
 import json
-import struct
 import subprocess
 from xml.etree import ElementTree
 
 import h5py
 import meshio
 import numpy as np
+from glb import Glb
 from harness import KilnTest
 from run_scenes import DROP, EVERY_DEFORMABLE, EVERY_SYSTEM
 
@@ -23,31 +23,6 @@ soft_bodies:
 
 def enclosed_volume(corners):
     return np.linalg.det(corners).sum() / 6
-
-
-class Glb:
-    """The JSON of a GLB file, and its accessors as arrays."""
-
-    def __init__(self, path):
-        data = path.read_bytes()
-        (size,) = struct.unpack_from("<I", data, 12)
-        self.json, self.buffer = json.loads(data[20:20 + size]), data[28 + size:]
-
-    def floats(self, number):
-        view = self.json["bufferViews"][self.json["accessors"][number]["bufferView"]]
-        return np.frombuffer(self.buffer, "<f4", view["byteLength"] // 4, view["byteOffset"])
-
-    def morphed(self, name):
-        """A node's vertices at each key of its animation, with Z up."""
-        nodes, animation = self.json["nodes"], self.json["animations"][0]
-        number = [node["name"] for node in nodes].index(name)
-        (channel,) = [each for each in animation["channels"] if each["target"]["node"] == number]
-        (shape,) = self.json["meshes"][nodes[number]["mesh"]]["primitives"]
-        targets = np.array([self.floats(target["POSITION"]) for target in shape["targets"]])
-        weights = self.floats(animation["samplers"][channel["sampler"]]["output"])
-        first = self.floats(shape["attributes"]["POSITION"])
-        flat = first + weights.reshape(-1, len(targets)) @ targets
-        return flat.reshape(len(flat), -1, 3)[..., [0, 2, 1]] * [1, -1, 1]
 
 
 class ExportRunTest(KilnTest):
@@ -167,7 +142,7 @@ class ExportRunTest(KilnTest):
     def test_glb_morphs_deformables_as_recorded(self):
         run = self.record(EVERY_DEFORMABLE)
         self.kiln("export", "run.h5", "-o", "run.glb")
-        glb = Glb(self.folder / "run.glb")
+        glb = Glb((self.folder / "run.glb").read_bytes())
         np.testing.assert_allclose(glb.morphed("sheet"), run["cloths/sheet/position"], atol=1e-6)
         jelly = run["soft_bodies/jelly/position"]
         np.testing.assert_allclose(glb.morphed("jelly"), jelly, atol=1e-6)
@@ -184,7 +159,7 @@ class ExportRunTest(KilnTest):
         blob = self.record(BLOB)["soft_bodies/blob"]
         for name in ("run.glb", "run.pvd"):
             self.kiln("export", "run.h5", "-o", name)
-        morphed = Glb(self.folder / "run.glb").morphed("blob")
+        morphed = Glb((self.folder / "run.glb").read_bytes()).morphed("blob")
         np.testing.assert_allclose(morphed, blob["surface"], atol=1e-6)
         grid = self.block("soft_bodies/blob/surface", -1)
         np.testing.assert_array_equal(grid.points, blob["surface"][-1])
@@ -193,7 +168,7 @@ class ExportRunTest(KilnTest):
 
         self.record(BLOB, "--set", "record.channels=[position]")
         self.kiln("export", "run.h5", "-o", "run.glb")
-        glb = Glb(self.folder / "run.glb")
+        glb = Glb((self.folder / "run.glb").read_bytes())
         triangles = glb.floats(glb.json["meshes"][0]["primitives"][0]["indices"]).view("<u4")
         cells = blob["position"][0][blob["cells"]]
         self.assertAlmostEqual(enclosed_volume(glb.morphed("blob")[0][triangles.reshape(-1, 3)]),

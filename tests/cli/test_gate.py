@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import h5py
 import numpy as np
-from harness import KILN, ROOT, KilnTest
+from harness import KILN, ROOT, SAMPLE_ASSET, KilnTest
 from run_scenes import DROP, EVERY_SYSTEM, edited, flip_last_bit, flip_on_disk
 
 
@@ -115,7 +115,7 @@ class GateTest(KilnTest):
 
     def test_an_asset_under_another_name_is_the_same_asset(self):
         self.write("scene.yaml", EVERY_SYSTEM)
-        asset = ROOT / "tests/data/asset_v1.h5"
+        asset = SAMPLE_ASSET
         self.kiln("simulate", "scene.yaml", "--asset", f"slab={asset}", "-o", "a.h5")
         self.kiln(
             "simulate", "scene.yaml", "--asset", "slab=-", "-o", "b.h5", stdin=asset.read_bytes()

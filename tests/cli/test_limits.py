@@ -5,7 +5,7 @@ import shutil
 
 import h5py
 import numpy
-from harness import KILN, ROOT, KilnTest
+from harness import KILN, SAMPLE_ASSET, KilnTest
 
 # AddressSanitizer reserves terabytes.
 IS_SANITIZED = b"__asan_init" in KILN.read_bytes()
@@ -84,7 +84,7 @@ class Limits(KilnTest):
         self.refused("cook", "a.gltf", "-o", "a.h5", saying="nested more than 100 deep")
 
     def edited(self, sample, path, **dataset):
-        shutil.copy(ROOT / "tests" / "data" / sample, self.folder / "a.h5")
+        shutil.copy(sample, self.folder / "a.h5")
         file = h5py.File(self.folder / "a.h5", "r+")
         del file[path]
         file.create_dataset(path, **dataset)
@@ -99,13 +99,13 @@ class Limits(KilnTest):
             ({"shape": (8, 3), "maxshape": (None, 3), "chunks": (10**8, 3)}, "more than 1 GiB"),
         ]:
             with self.subTest(saying):
-                self.edited("asset_v1.h5", "mesh/vertices", dtype="f4", **dataset).close()
+                self.edited(SAMPLE_ASSET, "mesh/vertices", dtype="f4", **dataset).close()
                 self.refused_in_cap("inspect", "a.h5", saying=saying)
 
     def test_a_small_file_that_unpacks_to_gigabytes(self):
         rows = 1 << 20
         packed = {"dtype": "i1", "chunks": (rows, 3), "compression": "gzip"}
-        with self.edited("asset_v1.h5", "mesh/vertices", shape=(200 * rows, 3), **packed) as file:
+        with self.edited(SAMPLE_ASSET, "mesh/vertices", shape=(200 * rows, 3), **packed) as file:
             vertices = file["mesh/vertices"]
             vertices[:rows] = numpy.zeros((rows, 3), "i1")
             chunk = vertices.id.read_direct_chunk((0, 0))[1]

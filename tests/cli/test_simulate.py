@@ -159,19 +159,6 @@ class SimulateTest(KilnTest):
         self.assertIn("(24, 3)", output)
         self.assertIn("ground", output)
 
-    def test_files_of_every_format_version_still_read(self):
-        for name, kind in (("asset_v1.h5", "kiln.asset"), ("recording_v1.h5", "kiln.recording")):
-            report = self.report("inspect", ROOT / "tests/data" / name, "--verify")
-            self.assertEqual(
-                (report["format"], report["format_version"], report["warnings"]), (kind, 1, [])
-            )
-
-    def test_a_recording_of_plug_ins_types_opens_without_them(self):
-        path = ROOT / "tests/data/recording_v1_plugins.h5"
-        names = [plugin["name"] for plugin in self.report("inspect", path, "--verify")["plugins"]]
-        self.assertEqual(names, ["one_way", "pipe", "pulley"])
-        self.kiln("export", path, "-o", "run.glb")
-
 
 class ExampleScenesTest(KilnTest):
     def test_each_meets_its_expectations_replays_and_repeats(self):

@@ -40,8 +40,8 @@ void simulate_asset(const Asset& asset, std::size_t use) {
 
 void read_fuzzed_asset(std::string_view input) {
   static const std::array<Hdf5Sample, asset_sample_count> samples{
-      Hdf5Sample(project_path("tests/data/asset_v1.h5")), box_asset_sample("tets: 0.7"),
-      box_asset_sample("fracture: {chunks: [2, 2]}")};
+      Hdf5Sample(project_path("tests/data/releases/0.1.0/assets/fractured.h5")),
+      box_asset_sample("tets: 0.7"), box_asset_sample("fracture: {chunks: [2, 2]}")};
   const EditList list(input);
   const Asset asset =
       read_asset(Input(samples.at(list.base % samples.size()).write_edited(list.edits)));
