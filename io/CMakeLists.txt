@@ -22,3 +22,6 @@ target_link_libraries(kiln_io PRIVATE ${ASSIMP_LIBRARY})
 
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)
+
+find_package(utf8cpp REQUIRED)
+target_link_libraries(kiln_io PRIVATE utf8cpp)

@@ -1,6 +1,12 @@
 #include "io/unicode.h"
 
-#include <bit>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
 #include <cstdint>
 
 #include "core/error.h"
@@ -9,47 +15,84 @@
 namespace kiln {
 namespace {
 
-/// The length of the UTF-8 character that `text` begins with, or 0 if it is not one.
-std::size_t utf8_character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (lead < 0xc2 || lead > 0xf4 || length > text.size()) return 0;
-  std::uint32_t code = lead & 0x7fU >> length;
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xc0) != 0x80) return 0;
-    code = code << 6 | (text[i] & 0x3f);
+class Utf8Converter {
+ public:
+  Utf8Converter(const std::string& encoding, const std::string& file)
+      : handle_(iconv_open("UTF-8", encoding.c_str())) {
+    if (reinterpret_cast<std::intptr_t>(handle_) != -1) return;
+    throw InputError({file, 1}, fmt::format("the encoding '{}' is unknown", encoding),
+                     "save the file as UTF-8");
   }
-  const bool overlong = length > 2 && code < (length == 3 ? 0x800U : 0x10000U);
-  return overlong || code >> 11 == 0x1b || code > 0x10ffff ? 0 : length;
+  Utf8Converter(const Utf8Converter&) = delete;
+  Utf8Converter& operator=(const Utf8Converter&) = delete;
+  ~Utf8Converter() { iconv_close(handle_); }
+
+  /// Returns what is left of `bytes` from the first that are no character.
+  std::string_view append(std::string_view bytes, std::string& text) {
+    char* next = const_cast<char*>(bytes.data());
+    std::size_t left = bytes.size();
+    for (bool has_more = left > 0; has_more;) {
+      char* end = block_.data();
+      std::size_t room = block_.size();
+      has_more = iconv(handle_, &next, &left, &end, &room) == SIZE_MAX && errno == E2BIG;
+      text.append(block_.data(), end);
+    }
+    return {next, left};
+  }
+
+ private:
+  iconv_t handle_;
+  std::array<char, 1 << 16> block_{};
+};
+
+/// UTF-16 may lack its byte order mark, and YAML then goes by the zero in the first character.
+std::string unicode_encoding_of(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return "UTF-16";
+  if (bytes.size() < 2 || (bytes[0] == 0) == (bytes[1] == 0)) return "UTF-8";
+  return bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE";
+}
+
+std::string with_unix_line_ends(std::string_view text) {
+  std::string lines;
+  lines.reserve(text.size());
+  for (std::size_t at = 0; (at = text.find('\r')) != std::string_view::npos;) {
+    lines.append(text.substr(0, at)) += '\n';
+    text.remove_prefix(at + (text.substr(at).starts_with("\r\n") ? 2 : 1));
+  }
+  return std::move(lines.append(text));
 }
 
 }  // namespace
 
-std::string to_clean_text(std::string_view bytes, const std::string& file) {
-  // UTF-16 may lack its byte order mark, and YAML then goes by the zero in the first character.
-  if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
-    return to_clean_text(std::string(bytes[0] == 0 ? "\xfe\xff" : "\xff\xfe").append(bytes), file);
-  }
+std::string to_clean_text(std::string_view bytes, const std::string& file,
+                          const std::string& encoding) {
+  const std::string source = encoding.empty() ? unicode_encoding_of(bytes) : encoding;
   std::string converted;
-  bytes = as_plain_text(bytes, converted);
+  bool is_whole = true;
+  if (source != "UTF-8") {
+    is_whole = Utf8Converter(source, file).append(bytes, converted).empty();
+    bytes = converted;
+  }
+  std::string storage;
+  bytes = as_plain_text(bytes, storage);
   if (bytes.ends_with('\x1a')) bytes.remove_suffix(1);  // The end-of-file mark of DOS.
 
+  std::string text = with_unix_line_ends(bytes);
+  const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; };
+  const auto fault = utf8::find_invalid(text.begin(), std::ranges::find_if(text, is_control));
+  if (is_whole && fault == text.end()) return text;
+  throw InputError(
+      {file, 1 + static_cast<int>(std::count(text.begin(), fault, '\n'))},
+      fmt::format("this is not {} text", encoding.empty() ? "UTF-8 or UTF-16" : encoding),
+      "check that it is the right file, and save it as UTF-8");
+}
+
+std::string utf8_from_utf16(std::string_view bytes) {
+  Utf8Converter converter("UTF-16", "");
   std::string text;
-  text.reserve(bytes.size());
-  int line = 1;
-  while (!bytes.empty()) {
-    if (bytes.starts_with("\r\n")) bytes.remove_prefix(1);
-    const char first = bytes[0] == '\r' ? '\n' : bytes[0];
-    const std::size_t length = utf8_character_length(bytes);
-    if (length == 0 || (length == 1 && first < ' ' && first != '\n' && first != '\t')) {
-      throw InputError({file, line}, "this is not UTF-8 or UTF-16 text",
-                       "check that it is the right file, and save it as UTF-8");
-    }
-    text += first;
-    if (length > 1) text += bytes.substr(1, length - 1);
-    if (first == '\n') ++line;
-    bytes.remove_prefix(length);
+  while ((bytes = converter.append(bytes, text)).size() >= 2) {
+    text += "\ufffd";
+    bytes.remove_prefix(2);
   }
   return text;
 }

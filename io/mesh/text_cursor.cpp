@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/scalar.h"
+#include "io/unicode.h"
 
 namespace kiln {
 namespace {
@@ -25,31 +26,11 @@ std::optional<double> parse_plain_number(std::string_view word) {
   return word.find('-', 1) != std::string_view::npos ? 0 : HUGE_VAL;
 }
 
-std::string utf8_from_utf16(std::string_view bytes, bool is_big_endian) {
-  const auto unit_at = [&](std::size_t i) {
-    return static_cast<unsigned char>(bytes[is_big_endian ? i : i + 1]) * 256U +
-           static_cast<unsigned char>(bytes[is_big_endian ? i + 1 : i]);
-  };
-  std::string text;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    unsigned code = unit_at(i);
-    if (code >> 10 == 0x36 && i + 3 < bytes.size()) {  // The first of a surrogate pair.
-      i += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(i) & 0x3ff));
-    }
-    const int tail = static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) +
-                     static_cast<int>(code >= 0x10000);
-    text += static_cast<char>(tail == 0 ? code : 0xff80U >> tail | code >> 6 * tail);
-    for (int k = tail - 1; k >= 0; --k) text += static_cast<char>(0x80 | (code >> 6 * k & 0x3f));
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string_view as_plain_text(std::string_view bytes, std::string& storage) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    storage = utf8_from_utf16(bytes.substr(2), bytes[0] == '\xfe');
+    storage = utf8_from_utf16(bytes);
     bytes = storage;
   }
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
