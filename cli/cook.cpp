@@ -14,7 +14,7 @@ class CookCommand final : public Command {
         "kiln cook cow.obj --fit 1 --center -o cow.h5\n"
         "kiln cook props/ --unit cm --solidify --hulls 16 -o cooked/";
     options.inputs("MESH", inputs_,
-                   "OBJ, STL, PLY, OFF, glTF, GLB, FBX or DAE files, or folders of them");
+                   "OBJ, STL, PLY, OFF, glTF, GLB, 3MF, FBX or DAE files, or folders of them");
     options.output(output_,
                    "The asset; for many meshes, a folder, where unchanged ones are skipped");
     declare_placement(options);

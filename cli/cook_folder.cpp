@@ -48,7 +48,7 @@ void add_meshes_under(const fs::path& folder, std::vector<FolderJob>& jobs) {
   if (error) throw_file_error(folder.string(), "search", error.value());
   if (found.empty()) {
     throw InputError({folder.string()}, "there are no meshes in this folder",
-                     "name OBJ, STL, PLY, OFF, glTF, GLB, FBX or DAE files");
+                     "name OBJ, STL, PLY, OFF, glTF, GLB, 3MF, FBX or DAE files");
   }
   for (const fs::path& path : found) jobs.push_back({path, path.lexically_relative(folder)});
 }

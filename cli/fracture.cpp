@@ -167,8 +167,10 @@ class FractureCommand final : public Command {
   }
 
   Asset cook_mesh(const Input& input, Report& report) const {
-    Cooked cooked = cook(read_mesh_bytes(input.bytes(), input.name()),
-                         {.pieces = fracture_.pattern == FracturePattern::pieces});
+    Soup soup = read_mesh_bytes(input.bytes(), input.name());
+    for (const std::string& warning : std::exchange(soup.warnings, {}))
+      report.warn({input.name()}, warning);
+    Cooked cooked = cook(std::move(soup), {.pieces = fracture_.pattern == FracturePattern::pieces});
     // Fracture has its own word for a mesh that is open, or whose shells intersect.
     if (cooked.report.closed && !cooked.report.shells_overlap) {
       for (const std::string& warning : cooked.report.warnings)

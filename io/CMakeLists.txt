@@ -20,6 +20,15 @@ target_link_libraries(kiln_io PRIVATE ${TINYXML2_LIBRARY})
 find_library(ASSIMP_LIBRARY assimp REQUIRED)
 target_link_libraries(kiln_io PRIVATE ${ASSIMP_LIBRARY})
 
+find_library(TINYGLTF_LIBRARY tinygltf REQUIRED)
+find_library(DRACO_LIBRARY draco REQUIRED)
+find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
+target_link_libraries(kiln_io PRIVATE ${TINYGLTF_LIBRARY} ${DRACO_LIBRARY} ${MESHOPTIMIZER_LIBRARY})
+
+find_package(EXPAT REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
+target_link_libraries(kiln_io PRIVATE EXPAT::EXPAT ${ZIP_LIBRARY})
+
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)
 

@@ -7,6 +7,7 @@
 #include "io/asset_file.h"
 #include "io/mesh/limits.h"
 #include "io/mesh/readers.h"
+#include "io/mesh/side_files.h"
 #include "io/mesh/text_cursor.h"
 
 namespace kiln {
@@ -24,7 +25,13 @@ bool looks_binary(std::string_view bytes) {
 }
 
 [[noreturn]] void throw_unknown_mesh_format(const std::string& path, const std::string& what) {
-  throw InputError({path}, what, "give a mesh as OBJ, STL, PLY, OFF, glTF, GLB, FBX or DAE");
+  throw InputError({path}, what, "give a mesh as OBJ, STL, PLY, OFF, glTF, GLB, 3MF, FBX or DAE");
+}
+
+/// A ZIP archive has the names of its parts as plain text.
+bool is_3mf_archive(std::string_view bytes, const std::string& path) {
+  return bytes.starts_with("PK\x03\x04") &&
+         (ends_in_keyword(path, ".3mf") || bytes.find(".model") != std::string_view::npos);
 }
 
 /// Files that people mistake for the mesh itself.
@@ -64,14 +71,14 @@ Soup read_text_mesh(std::string_view text, const std::string& path) {
   if (is_off_keyword(first)) return read_off(text, path);
   if (first.starts_with('{') &&
       (text.find("\"asset\"") != std::string_view::npos || ends_in_keyword(path, ".gltf"))) {
-    return read_with_assimp(text, path, "gltf");
+    return read_guarded(text, path, "gltf");
   }
   if (first.starts_with('<')) {
-    if (starts_with_mention_of("<COLLADA")) return read_with_assimp(text, path, "dae");
+    if (starts_with_mention_of("<COLLADA")) return read_guarded(text, path, "dae");
     throw_unknown_mesh_format(
         path, "this is HTML or XML, and not a mesh; a download may have saved a web page");
   }
-  if (starts_with_mention_of("FBXHeaderExtension")) return read_with_assimp(text, path, "fbx");
+  if (starts_with_mention_of("FBXHeaderExtension")) return read_guarded(text, path, "fbx");
   if (first.empty()) return {};
   if (has_obj_vertex(text) || ends_in_keyword(path, ".obj")) return read_obj(text, path);
   throw_unknown_mesh_format(path, "this is not a mesh: it starts with " + quoted_word(first));
@@ -79,9 +86,10 @@ Soup read_text_mesh(std::string_view text, const std::string& path) {
 
 Soup read_any_mesh(std::string_view bytes, const std::string& path) {
   if (has_binary_stl_size(bytes)) return read_binary_stl(bytes, path);
+  if (is_3mf_archive(bytes, path)) return read_guarded(bytes, path, "3mf");
   refuse_mesh_wrappers(bytes, path);
-  if (bytes.starts_with("glTF")) return read_with_assimp(bytes, path, "glb");
-  if (bytes.starts_with("Kaydara FBX Binary")) return read_with_assimp(bytes, path, "fbx");
+  if (bytes.starts_with("glTF")) return read_guarded(bytes, path, "gltf");
+  if (bytes.starts_with("Kaydara FBX Binary")) return read_guarded(bytes, path, "fbx");
   if (is_keyword(TextCursor(bytes.substr(0, 16), path).word(), "ply") &&
       bytes.substr(0, mesh_sniff_size).find("binary_") != std::string_view::npos) {
     return read_ply(bytes, path);
@@ -98,6 +106,7 @@ Soup read_any_mesh(std::string_view bytes, const std::string& path) {
 Soup soup_of_asset(Asset asset) {
   Soup soup{.mesh = {.triangles = std::move(asset.mesh.triangles)},
             .surface = std::move(asset.surface)};
+  remove_absolute_paths(soup.surface);
   soup.mesh.vertices.reserve(asset.mesh.vertices.size());
   for (const Vec3f& vertex : asset.mesh.vertices) soup.mesh.vertices.push_back(to_double(vertex));
   return soup;
@@ -114,6 +123,7 @@ Soup read_mesh_bytes(std::string_view bytes, const std::string& path) {
         {path}, "there are no triangles in the file",
         "export the model with its faces; a point cloud must first be given a surface");
   }
+  remove_absolute_paths(soup.surface);
   return soup;
 }
 
@@ -123,7 +133,8 @@ Soup read_mesh(const Input& input) {
 }
 
 bool has_mesh_extension(std::string_view path) {
-  constexpr std::array extensions{".obj", ".stl", ".ply", ".off", ".gltf", ".glb", ".fbx", ".dae"};
+  constexpr std::array extensions{".obj", ".stl", ".ply", ".off", ".gltf",
+                                  ".glb", ".3mf", ".fbx", ".dae"};
   return std::ranges::any_of(extensions,
                              [&](const char* end) { return ends_in_keyword(path, end); });
 }

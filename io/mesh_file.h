@@ -1,4 +1,4 @@
-// Reads OBJ, STL, PLY, OFF, glTF, GLB, FBX and DAE. The format is recognised from the content.
+// Reads OBJ, STL, PLY, OFF, glTF, GLB, 3MF, FBX and DAE, each recognised from its content.
 #pragma once
 
 #include <string>

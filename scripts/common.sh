@@ -7,6 +7,7 @@ build_packages=(
   libassimp-dev libcli11-dev libdeflate-dev libfmt-dev libgif-dev libhdf5-dev libpng-dev
   libqhull-dev librandom123-dev libstb-dev libtbb-dev libxxhash-dev libyaml-cpp-dev
   libtinyxml2-dev libutfcpp-dev nlohmann-json3-dev
+  libdraco-dev libexpat1-dev libmeshoptimizer-dev libtinygltf-dev libzip-dev
 )
 deb_packages=(dpkg-dev file)
 test_packages=(

@@ -5,34 +5,31 @@
 
 #include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
-#include <map>
 
-#include "io/mesh/child_process.h"
-#include "io/mesh/plain_forms.h"
+#include "io/mesh/plain_collada.h"
 #include "io/mesh/side_files.h"
 
 namespace kiln {
 namespace {
 
-/// Shows Assimp some bytes under each name, and the files beside the mesh under others.
+/// Shows Assimp the mesh under one name, and the files beside the mesh under others.
 class AssimpFiles final : public Assimp::IOSystem {
  public:
-  AssimpFiles(std::map<std::string, std::string_view> shown, const std::string& path, Soup& soup)
-      : shown_(std::move(shown)), path_(path), soup_(soup) {}
+  AssimpFiles(std::string name, std::string_view bytes, const std::string& path, Soup& soup)
+      : name_(std::move(name)), bytes_(bytes), path_(path), soup_(soup) {}
 
   bool Exists(const char* name) const override {
-    return shown_.contains(name) || open_side_file(path_, name, soup_).has_value();
+    return name == name_ || open_side_file(path_, name, soup_).has_value();
   }
   char getOsSeparator() const override { return '/'; }
 
   Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
-    if (shown_.contains(name)) return stream_of(shown_[name]);
-    std::optional<Input> file = open_side_file(path_, name, soup_);
+    if (name == name_) return stream_of(bytes_);
+    std::optional<Input> file = open_buffer_file(path_, name, soup_);
     if (!file) {
       if (missing_.empty()) missing_ = name;
       return nullptr;
     }
-    allow_child_input(file->bytes().size());
     return stream_of(opened_.emplace_back(std::move(*file)).bytes());
   }
   void Close(Assimp::IOStream* stream) override { delete stream; }
@@ -45,7 +42,8 @@ class AssimpFiles final : public Assimp::IOSystem {
                                       bytes.size());
   }
 
-  std::map<std::string, std::string_view> shown_;
+  std::string name_;
+  std::string_view bytes_;
   const std::string& path_;
   Soup& soup_;
   std::vector<Input> opened_;
@@ -73,16 +71,11 @@ class AssimpLossLog final : public Assimp::LogStream {
 
 std::shared_ptr<const aiScene> load_assimp_scene(std::string_view bytes, const std::string& path,
                                                  const std::string& format, Soup& soup) {
-  MemoryFiles plain;
-  if (format == "dae") plain = plain_collada(bytes, soup);
-  if (format == "gltf" || format == "glb") plain = plain_gltf(bytes, path, soup);
-  // The extension tells Assimp the real format.
-  const std::string name = plain.contains("mesh.gltf") ? "mesh.gltf" : "mesh." + format;
-  std::map<std::string, std::string_view> shown(plain.begin(), plain.end());
-  shown.try_emplace(name, bytes);
+  const std::string plain = format == "dae" ? plain_collada(bytes, soup) : "";
+  const std::string name = "mesh." + format;  // The extension tells Assimp the real format.
   // Assimp owns and frees both of these.
   auto* log = new AssimpLossLog;
-  auto* files = new AssimpFiles(std::move(shown), path, soup);
+  auto* files = new AssimpFiles(name, format == "dae" ? plain : bytes, path, soup);
   Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
       ->attachStream(log, Assimp::Logger::Warn | Assimp::Logger::Err);
   const auto importer = std::make_shared<Assimp::Importer>();

@@ -10,23 +10,17 @@
 #include "core/error.h"
 #include "io/mesh/assimp_import.h"
 #include "io/mesh/limits.h"
+#include "io/mesh/mesh_instance.h"
 #include "io/mesh/side_files.h"
-#include "io/mesh/soup_builder.h"
 
 namespace kiln {
 namespace {
 
 Vec3d from_assimp(const aiVector3D& v) { return {v.x, v.y, v.z}; }
 
-struct NodeTransform {
-  Mat3d linear = Mat3d::identity();
-  Vec3d offset{};
-
-  NodeTransform then_inner(const aiMatrix4x4& m) const {
-    const Mat3d inner{{m.a1, m.a2, m.a3}, {m.b1, m.b2, m.b3}, {m.c1, m.c2, m.c3}};
-    return {linear * inner, linear * Vec3d{m.a4, m.b4, m.c4} + offset};
-  }
-};
+AffineTransform from_assimp(const aiMatrix4x4& m) {
+  return {{{m.a1, m.a2, m.a3}, {m.b1, m.b2, m.b3}, {m.c1, m.c2, m.c3}}, {m.a4, m.b4, m.c4}};
+}
 
 /// The number that the file spelled: 0.01, not the nearest float32 to it.
 double unit_as_written(float unit) {
@@ -46,7 +40,7 @@ void read_collada_frame(const aiMatrix4x4& root, Soup& soup) {
 }
 
 /// Returns the half turn that makes a negative up axis positive, or else the identity.
-NodeTransform read_fbx_frame(const aiMetadata* metadata, Soup& soup) {
+AffineTransform read_fbx_frame(const aiMetadata* metadata, Soup& soup) {
   std::int32_t axis = 1;
   std::int32_t sign = 1;
   float centimetres = 1;
@@ -70,7 +64,7 @@ class SceneFlattener {
       : scene_(scene), path_(path), builder_(builder) {}
 
   /// `transform` already holds the node's own.
-  void add_tree(const aiNode& root, const NodeTransform& transform) {
+  void add_tree(const aiNode& root, const AffineTransform& transform) {
     check_size(root);
     add_node(root, transform);
   }
@@ -86,47 +80,34 @@ class SceneFlattener {
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) check_size(*child);
   }
 
-  void add_node(const aiNode& node, const NodeTransform& transform) {
+  void add_node(const aiNode& node, const AffineTransform& transform) {
     for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes))
       add_mesh(*scene_.mMeshes[index], transform);
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
-      add_node(*child, transform.then_inner(child->mTransformation));
+      add_node(*child, transform * from_assimp(child->mTransformation));
     }
   }
 
-  void add_mesh(const aiMesh& mesh, const NodeTransform& transform) {
+  void add_mesh(const aiMesh& mesh, const AffineTransform& transform) {
     if (mesh.mVertices == nullptr) return;
-    const std::int32_t first = builder_.vertex_count();
-    for (const aiVector3D& vertex : std::span(mesh.mVertices, mesh.mNumVertices)) {
-      const Vec3d position = transform.linear * from_assimp(vertex) + transform.offset;
-      if (!is_finite(position)) fail("a coordinate is not finite");
-      builder_.add_vertex(position);
-    }
-    const Mat3d& m = transform.linear;
-    const bool is_mirrored = determinant(m) < 0;
-    const Mat3d for_normals =
-        Mat3d{cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)} * (is_mirrored ? -1 : 1);
+    MeshInstance instance(builder_, transform);
+    for (const aiVector3D& vertex : std::span(mesh.mVertices, mesh.mNumVertices))
+      instance.add_vertex(from_assimp(vertex));
     const std::int32_t material = material_number(mesh.mMaterialIndex);
     std::vector<PolygonCorner> corners;
     for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
       corners.clear();
-      for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
-        corners.push_back(corner(mesh, index, for_normals));
-        corners.back().vertex += first;
-      }
-      if (is_mirrored && !corners.empty()) std::reverse(corners.begin() + 1, corners.end());
-      builder_.add_polygon(corners, material);
+      for (const unsigned index : std::span(face.mIndices, face.mNumIndices))
+        corners.push_back(corner(mesh, index));
+      instance.add_polygon(corners, material);
     }
   }
 
-  PolygonCorner corner(const aiMesh& mesh, unsigned index, const Mat3d& for_normals) const {
+  PolygonCorner corner(const aiMesh& mesh, unsigned index) const {
     if (index >= mesh.mNumVertices) fail("a face names a vertex that is not there");
     PolygonCorner result{static_cast<std::int32_t>(index)};
     if (const aiVector3D* uvs = mesh.mTextureCoords[0]) result.uv = {uvs[index].x, uvs[index].y};
-    if (mesh.mNormals != nullptr) {
-      const Vec3d normal = for_normals * from_assimp(mesh.mNormals[index]);
-      result.normal = length_squared(normal) > 0 ? to_float(normalized(normal)) : Vec3f{};
-    }
+    if (mesh.mNormals != nullptr) result.normal = to_float(from_assimp(mesh.mNormals[index]));
     return result;
   }
 
@@ -191,15 +172,15 @@ Soup import_assimp_scene(std::string_view bytes, const std::string& path,
   const std::shared_ptr<const aiScene> scene = load_assimp_scene(bytes, path, format, soup);
   if (scene->mRootNode == nullptr) return {};
   const aiMatrix4x4& root = scene->mRootNode->mTransformation;
-  NodeTransform transform;
+  AffineTransform transform;
   if (format == "dae") {
     read_collada_frame(root, soup);
   } else if (format == "fbx") {
-    transform = read_fbx_frame(scene->mMetaData, soup).then_inner(root);
+    transform = read_fbx_frame(scene->mMetaData, soup) * from_assimp(root);
   } else {
     soup.unit = 1;
     soup.up = UpAxis::y;
-    transform = transform.then_inner(root);
+    transform = from_assimp(root);
   }
   if (const double unit = soup.unit.value_or(1); !(unit > 0 && is_finite(unit))) {
     soup.unit.reset();

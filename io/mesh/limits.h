@@ -13,6 +13,7 @@ inline constexpr std::int64_t max_mesh_vertices = 20'000'000;
 inline constexpr std::int64_t max_concave_polygon_corners = 10'000;
 inline constexpr std::int64_t max_mesh_materials = 10'000;
 inline constexpr std::int64_t max_gpu_instances = 100'000;
+inline constexpr std::int64_t max_placed_nodes = 1'000'000;  ///< Of glTF and 3MF.
 inline constexpr int max_gltf_nesting = 100;
 inline constexpr std::int64_t max_texture_bytes = std::int64_t{512} << 20;  ///< All together.
 

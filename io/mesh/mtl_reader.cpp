@@ -30,7 +30,7 @@ std::string_view mtl_map_name(TextCursor& cursor) {
 }
 
 void read_mtl_statement(std::string_view key, TextCursor& cursor, const std::string& path,
-                        SurfaceMaterial& material, Soup& soup) {
+                        const std::string& library, SurfaceMaterial& material, Soup& soup) {
   auto& color = material.base_color;
   if (is_keyword(key, "kd")) {
     color[0] = mtl_fraction(cursor.word(), 1);
@@ -43,9 +43,9 @@ void read_mtl_statement(std::string_view key, TextCursor& cursor, const std::str
   } else if (is_keyword(key, "pr")) {
     material.roughness = mtl_fraction(cursor.word(), 1);
   } else if (is_keyword(key, "map_kd")) {
-    material.base_color_texture = add_texture_file(path, mtl_map_name(cursor), soup);
+    material.base_color_texture = add_texture_file(path, mtl_map_name(cursor), soup, library);
   } else if (is_keyword(key, "norm") || is_keyword(key, "map_bump")) {
-    material.normal_texture = add_texture_file(path, mtl_map_name(cursor), soup);
+    material.normal_texture = add_texture_file(path, mtl_map_name(cursor), soup, library);
   }
 }
 
@@ -63,7 +63,7 @@ bool read_material_library(const std::string& path, std::string_view name, Soup&
       const auto found = used.find(cursor.rest_of_line());
       material = found != used.end() ? found->second : nullptr;
     } else if (material != nullptr) {
-      read_mtl_statement(key, cursor, file->name(), *material, soup);
+      read_mtl_statement(key, cursor, path, file->name(), *material, soup);
     }
   }
   return true;
@@ -82,7 +82,7 @@ void read_material_libraries(const std::string& path, std::string_view names, So
   if (found) return;
   soup.warnings.push_back(fmt::format(
       "the material library {} is missing; to keep colours and textures, put it beside the mesh",
-      quoted_word(names)));
+      quoted_word(file_name_in(names))));
 }
 
 }  // namespace kiln

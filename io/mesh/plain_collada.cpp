@@ -1,8 +1,9 @@
+#include "io/mesh/plain_collada.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "io/mesh/plain_forms.h"
 #include "io/mesh/text_cursor.h"
 
 namespace kiln {
@@ -82,9 +83,8 @@ std::string plain_unit_tag(std::string_view tag, Soup& soup) {
 
 }  // namespace
 
-MemoryFiles plain_collada(std::string_view text, Soup& soup) {
-  MemoryFiles files;
-  std::string& plain = files["mesh.dae"];
+std::string plain_collada(std::string_view text, Soup& soup) {
+  std::string plain;
   plain.reserve(text.size());
   std::string_view first_scene;
   bool names_a_scene = false;
@@ -101,7 +101,7 @@ MemoryFiles plain_collada(std::string_view text, Soup& soup) {
     const bool has_axis = is_xml_tag(tag, "up_axis") && !tag.ends_with("/>");
     plain += has_axis ? plain_up_axis(value, soup) : value;
   }
-  return files;
+  return plain;
 }
 
 }  // namespace kiln

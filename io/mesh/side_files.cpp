@@ -7,8 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <climits>
+#include <filesystem>
 
 #include "core/error.h"
+#include "io/mesh/child_process.h"
 #include "io/mesh/limits.h"
 #include "io/mesh/text_cursor.h"
 
@@ -43,6 +46,49 @@ std::string_view media_type_of(std::string_view name, std::string_view bytes) {
   return {};
 }
 
+std::string_view last_path_part(std::string_view name) {
+  return name.substr(name.find_last_of("/\\") + 1);
+}
+
+std::string printable_line(std::string_view text, std::size_t longest = 200) {
+  std::string line(text.substr(0, longest));
+  for (char& c : line) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+  return line;
+}
+
+/// Ends in a slash. For a pipe it is the working directory.
+std::string folder_of_mesh(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+/// Links are followed, and the warning gives the path from the mesh's folder to the real file.
+void warn_if_outside(const std::string& path, const Input& file, std::string_view kind,
+                     Soup& soup) {
+  std::error_code error;
+  const std::filesystem::path way =
+      std::filesystem::relative(file.name(), folder_of_mesh(path), error);
+  if (!way.empty() && *way.begin() != "..") return;
+  warn_once(soup, fmt::format("the {} \"{}\" is from outside the mesh's folder, and is embedded in "
+                              "the asset; check that it may be shared, and put it beside the mesh",
+                              kind,
+                              printable_line(way.empty() ? file_name_in(file.name()) : way.string(),
+                                             PATH_MAX)));
+}
+
+/// Such as "/a", "\\host\a", "C:\a" or "file:///a", also after a prefix as in "Material::/a".
+bool holds_absolute_path(std::string_view name) {
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (name[i] != '/' && name[i] != '\\') continue;
+    if (i == 0 || name[i - 1] == ':' || name[i - 1] == '~') return true;
+    const bool begins_word = std::string_view(" \"'(=").find(name[i - 1]) != std::string_view::npos;
+    if (begins_word && name.find(name[i], i + 1) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 std::string without_url_escapes(std::string_view name) {
   if (name.starts_with("file://")) name.remove_prefix(7);
   std::string plain;
@@ -57,18 +103,22 @@ std::string without_url_escapes(std::string_view name) {
   return plain;
 }
 
-std::string_view last_path_part(std::string_view name) {
-  return name.substr(name.find_last_of("/\\") + 1);
+std::string file_name_in(std::string_view path) {
+  std::string_view name = last_path_part(path);
+  for (const char* escaped_slash : {"%2F", "%2f", "%5C", "%5c"}) {
+    const std::size_t at = name.rfind(escaped_slash);
+    if (at != std::string_view::npos) name.remove_prefix(at + 3);
+  }
+  return std::string(name);
 }
 
-std::string printable_line(std::string_view text) {
-  constexpr std::size_t longest = 200;
-  std::string line(text.substr(0, longest));
-  for (char& c : line) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  return line;
+void remove_absolute_paths(Surface& surface) {
+  const auto shorten = [](std::string& name) {
+    if (holds_absolute_path(without_url_escapes(name))) name = file_name_in(name);
+  };
+  for (SurfaceMaterial& material : surface.materials) shorten(material.name);
+  for (Texture& texture : surface.textures) shorten(texture.name);
 }
-
-}  // namespace
 
 void warn_once(Soup& soup, const std::string& warning) {
   if (std::ranges::count(soup.warnings, warning) == 0) soup.warnings.push_back(warning);
@@ -87,8 +137,7 @@ void throw_unreadable_as(const std::string& path, std::string_view format,
 }
 
 std::optional<Input> open_side_file(const std::string& path, std::string_view name, Soup& soup) {
-  const std::size_t slash = path.rfind('/');
-  const std::string folder = slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+  const std::string folder = folder_of_mesh(path);
   std::string given(name);
   std::ranges::replace(given, '\\', '/');
   const std::string plain = without_url_escapes(given);
@@ -106,6 +155,15 @@ std::optional<Input> open_side_file(const std::string& path, std::string_view na
   return std::nullopt;
 }
 
+std::optional<Input> open_buffer_file(const std::string& path, std::string_view name, Soup& soup) {
+  std::optional<Input> file = open_side_file(path, name, soup);
+  if (file) {
+    warn_if_outside(path, *file, "buffer", soup);
+    allow_child_input(file->bytes().size());
+  }
+  return file;
+}
+
 std::int32_t add_texture(std::string_view name, std::string_view bytes, Soup& soup) {
   std::vector<Texture>& textures = soup.surface.textures;
   std::int64_t total = std::ssize(bytes);
@@ -118,21 +176,24 @@ std::int32_t add_texture(std::string_view name, std::string_view bytes, Soup& so
   const std::string_view media_type = media_type_of(name, bytes);
   if (media_type.empty() || total > max_texture_bytes) {
     warn_once(soup,
-              fmt::format("the texture {} is left out: {}", quoted_word(name),
+              fmt::format("the texture {} is left out: {}", quoted_word(file_name_in(name)),
                           media_type.empty() ? "it is not an image of a known kind; save it as PNG"
                                              : "the textures pass 512 MiB; make them smaller"));
     return -1;
   }
-  textures.push_back(
-      {std::string(last_path_part(name)), std::string(media_type), {bytes.begin(), bytes.end()}});
+  textures.push_back({file_name_in(name), std::string(media_type), {bytes.begin(), bytes.end()}});
   return static_cast<std::int32_t>(textures.size() - 1);
 }
 
-std::int32_t add_texture_file(const std::string& path, std::string_view name, Soup& soup) {
-  if (const auto file = open_side_file(path, name, soup))
-    return add_texture(name, file->bytes(), soup);
+std::int32_t add_texture_file(const std::string& path, std::string_view name, Soup& soup,
+                              const std::string& library) {
+  if (const auto file = open_side_file(library.empty() ? path : library, name, soup)) {
+    const std::int32_t texture = add_texture(name, file->bytes(), soup);
+    if (texture >= 0) warn_if_outside(path, *file, "texture", soup);
+    return texture;
+  }
   warn_once(soup, fmt::format("the texture {} is missing; to keep it, put it beside the mesh",
-                              quoted_word(last_path_part(name))));
+                              quoted_word(file_name_in(name))));
   return -1;
 }
 

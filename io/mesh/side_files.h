@@ -23,12 +23,27 @@ void warn_once(Soup& soup, const std::string& warning);
 /// their folders. Each path tried is added to `soup.side_files`.
 std::optional<Input> open_side_file(const std::string& path, std::string_view name, Soup& soup);
 
-/// The index of the texture of this name, which is added unless it is there. Bytes that are not an
-/// image give -1 and a warning.
+/// The same for a file of binary data, all of which may end up in the asset. One from outside the
+/// mesh's folder is named in a warning.
+std::optional<Input> open_buffer_file(const std::string& path, std::string_view name, Soup& soup);
+
+/// The index of the texture of these bytes, which is added unless it is there. Bytes that are not
+/// an image give -1 and a warning.
 std::int32_t add_texture(std::string_view name, std::string_view bytes, Soup& soup);
 
-/// The same for an image that the file at `path` names. A missing one gives -1 and a warning.
-std::int32_t add_texture_file(const std::string& path, std::string_view name, Soup& soup);
+/// The same for an image that the mesh at `path` names, itself or through the material library at
+/// `library`. A missing one gives -1 and a warning. One from outside the mesh's folder is named in
+/// a warning.
+std::int32_t add_texture_file(const std::string& path, std::string_view name, Soup& soup,
+                              const std::string& library = "");
+
+std::string without_url_escapes(std::string_view name);
+
+/// The last part of a path or URL from any system.
+std::string file_name_in(std::string_view path);
+
+/// Shortens the names of materials and textures that are absolute paths to their last part.
+void remove_absolute_paths(Surface& surface);
 
 /// Such as ".png", for a texture's media type.
 std::string_view texture_extension(std::string_view media_type);

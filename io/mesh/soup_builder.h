@@ -21,6 +21,7 @@ class SoupBuilder {
  public:
   explicit SoupBuilder(std::string path) : path_(std::move(path)) {}
 
+  const std::string& path() const { return path_; }
   Soup& soup() { return soup_; }
   std::int32_t vertex_count() const {
     return static_cast<std::int32_t>(soup_.mesh.vertices.size());

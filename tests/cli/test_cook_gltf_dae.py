@@ -1,6 +1,7 @@
-"""glTF and DAE files that Assimp alone refuses or misreads."""
+"""glTF and DAE files, above all those that the libraries alone refuse or misread."""
 
 import base64
+import ctypes
 import json
 import struct
 from typing import Any
@@ -13,6 +14,24 @@ from harness import KilnTest
 COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "f4": 5126}
 CORNERS = np.array(samples.CORNERS)
 DAE = (samples.CASES / "box_z_up.dae").read_text()
+
+# samples.textured_obj(), from draco_encoder -qp 8 -qt 0 -qn 8.
+DRACO_CUBE = base64.b64decode(
+    "RFJBQ08CAgEBAAAACAwCCwAAA1+rCgEBEP8CNUH/AjVBA/8AAAAAAAEAAAEACQMAAAIBAwkCAAEAAQEJAwACAwEBAQAD"
+    "AwEgASADAHBBnAAiAAUAAAAA/wAAAAAAAAAAAAAAAAAAAAAAgD8IAAAAAAAAAAAAAIA/AAAAPwAAAAAAAAA/AACAPwAA"
+    "AD8AAIA/AAAAAAAAgD8AAAAAAAAAAAAAAAAAAAAAAAAAPwYDAQAJDwEQCwEwAwA0lwnu7gkV9Yn09fUVmPX0/wAAAH8A"
+    "AAD/AohACA=="
+)
+
+
+def meshopt(function: str, data: Any, *arguments: int) -> bytes:
+    """Calls one of meshoptimizer's encoders."""
+    library = ctypes.CDLL("libmeshoptimizer.so")
+    packed = ctypes.create_string_buffer(4096)
+    sizes = map(ctypes.c_size_t, arguments)
+    encode = getattr(library, f"meshopt_encode{function}")
+    size = encode(packed, ctypes.c_size_t(4096), data.tobytes(), *sizes)
+    return packed.raw[:size]
 
 
 def data_uri(data: bytes) -> str:
@@ -43,6 +62,24 @@ class Gltf(dict[str, Any]):
         fields = {"componentType": COMPONENT_TYPES[kind], "type": f"VEC{len(rows[0])}"}
         fields |= {"bufferView": self.view(rows, kind, padding), "count": len(rows)}
         return self.append("accessors", fields | more)
+
+    def compress(self, accessor: int, rows: Any, mode: str = "ATTRIBUTES", **more: Any) -> Any:
+        """Gives the accessor these rows, with an empty fallback buffer, as gltfpack does."""
+        stride = rows[0].nbytes
+        if mode == "ATTRIBUTES":
+            data = meshopt("VertexBuffer", rows, len(rows), stride)
+        else:
+            function = "IndexBuffer" if mode == "TRIANGLES" else "IndexSequence"
+            data = meshopt(function, rows.astype("u4"), len(rows))
+        source = self.append("buffers", {"byteLength": len(data), "uri": data_uri(data)})
+        packed = {"buffer": source, "byteLength": len(data), "byteStride": stride, "mode": mode}
+        packed |= {"count": len(rows), **more}
+        view = {"buffer": self.append("buffers", {"byteLength": rows.nbytes})}
+        view |= {"byteLength": rows.nbytes, "extensions": {"EXT_meshopt_compression": packed}}
+        view |= {"byteStride": stride} if mode == "ATTRIBUTES" else {}
+        self["accessors"][accessor]["bufferView"] = self.append("bufferViews", view)
+        self["extensionsRequired"] = ["EXT_meshopt_compression"]
+        return packed
 
     def encode(self) -> bytes:
         return json.dumps(self, indent=1).encode()
@@ -75,6 +112,7 @@ class CookGltf(SceneFormat):
             ("u1", CORNERS * 255, 1, True, 0, 1),
             ("i1", CORNERS * 255 - 128, 1, True, -1, 1),
             ("i2", CORNERS * 5 - 7, 2, False, -7, -2),
+            ("u1", CORNERS, 2, False, 0, 1),
             ("f4", CORNERS, 20, False, 0, 1),
         ):
             with self.subTest(kind):
@@ -128,6 +166,72 @@ class CookGltf(SceneFormat):
         mesh = self.assert_box(file, [-1, 0, 10], [5, 7, 13])
         self.assertEqual((mesh["components"], mesh["volume"]), (3, 6))
 
+    def test_meshopt_in_every_mode_and_filter(self) -> None:
+        # A 24-bit mantissa under an 8-bit exponent: 3 * 2 ** -1.
+        positions = (CORNERS * 3 | 0xFF << 24).astype("u4")
+        up = np.array([[0, 0, 127, 0]] * 8, "i1")
+        # Three components over 1 / sqrt(2), and which one is left out: a quarter turn about Z.
+        quarter_turn = np.array([[0, 0, 32767, 32767]], "i2")
+        for mode, encode in (("TRIANGLES", Gltf.encode), ("INDICES", Gltf.as_glb)):
+            with self.subTest(mode):
+                file = Gltf()
+                file.compress(0, positions, filter="EXPONENTIAL")
+                file.compress(1, np.array(samples.TRIANGLES, "u2").ravel(), mode)
+                normals = file.accessor(np.zeros((8, 3)), "i1", normalized=True)
+                file.compress(normals, up, filter="OCTAHEDRAL")
+                file.attributes["NORMAL"] = normals
+                turns = file.accessor(np.zeros((1, 4)), "i2", normalized=True)
+                file.compress(turns, quarter_turn, filter="QUATERNION")
+                instancing = {"EXT_mesh_gpu_instancing": {"attributes": {"ROTATION": turns}}}
+                file["nodes"][0]["extensions"] = instancing
+                options = ("--strict", "--up", "z", "-o", "a.h5")
+                mesh = self.report("cook", *options, stdin=encode(file))["mesh"]
+                self.assertAlmostEqual(mesh["volume"], 1.5**3, 5)
+                np.testing.assert_allclose(mesh["center_of_mass"], [-0.75, 0.75, 0.75], 1e-4)
+                with h5py.File(self.folder / "a.h5") as asset:
+                    np.testing.assert_allclose(asset["surface/normals"][..., 2], 1, 1e-6)
+
+    def test_damaged_meshopt_is_named(self) -> None:
+        for change, cause in (
+            ({"byteLength": 40}, "meshopt data is damaged"),
+            ({"byteOffset": 8}, "past the end"),
+            ({"byteStride": 6}, "no meshopt mode"),
+            ({"mode": "TRIANGLES"}, "no meshopt mode"),
+            ({"filter": "QUATERNION"}, "no meshopt filter"),
+            ({"count": 10**9}, "past the limit"),
+        ):
+            with self.subTest(change):
+                file = Gltf()
+                file.compress(0, CORNERS.astype("f4")).update(change)
+                self.refused("cook", "-o", "a.h5", stdin=file.encode(), saying=cause)
+
+    def test_draco_keeps_its_texture_transform(self) -> None:
+        use = {"index": 0, "extensions": {"KHR_texture_transform": {"scale": [2, 1]}}}
+        file = Gltf(materials=[{"normalTexture": use}], textures=[{}])
+        file.attributes["TEXCOORD_0"] = file.accessor(np.zeros((8, 2)))
+        for accessor in file["accessors"]:
+            del accessor["bufferView"]
+        view = file.view([list(DRACO_CUBE)], "u1")
+        draco = {"bufferView": view, "attributes": {"POSITION": 0, "TEXCOORD_0": 1}}
+        file.primitive.update(material=0, extensions={"KHR_draco_mesh_compression": draco})
+        self.assertEqual(self.assert_box(file)["volume"], 1)
+        with h5py.File(self.folder / "a.h5") as asset:
+            corners = asset["mesh/vertices"][:][asset["mesh/triangles"][:]]
+            expected = corners[..., :2] * [2, -0.5] + [0, 1]
+            np.testing.assert_allclose(asset["surface/uvs"], expected, 0, 1e-6)
+        file["bufferViews"][view]["byteLength"] = 30
+        self.refused("cook", "-o", "a.h5", stdin=file.encode(), saying="Draco data is damaged")
+
+    def test_strips_and_fans(self) -> None:
+        file = Gltf()
+        file["meshes"][0]["primitives"] = primitives = []
+        for k, (a, b, c, d) in enumerate(samples.QUADS):
+            mode, corners = (5, [a, b, d, c]) if k % 2 else (6, [a, b, c, d])
+            indices = file.accessor([[i] for i in corners], "u1", type="SCALAR")
+            primitives.append({"attributes": {"POSITION": 0}, "indices": indices, "mode": mode})
+        report = self.report("cook", "-o", "a.h5", stdin=file.encode())
+        self.assertEqual((report["mesh"]["volume"], report["repaired"]["turned"]), (1, 0))
+
     def test_a_skin_places_its_mesh(self) -> None:
         armature = {"children": [1, 2], "scale": [0.01] * 3}
         file = Gltf([armature, {"mesh": 0, "skin": 0}, {"translation": [0, 300, 0]}])
@@ -167,9 +271,15 @@ class CookGltf(SceneFormat):
         zeros = crowd.append("accessors", {"componentType": 5126, "count": 10**6, "type": "VEC3"})
         instancing = {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": zeros}}}
         crowd["nodes"][0]["extensions"] = instancing
+        doubling = [{"children": [k + 1] * 2} for k in range(40)]
         for content, cause in (
             (Gltf(extensionsRequired=["ACME_voxels"]).encode(), '"ACME_voxels", which is not read'),
-            (Gltf(extensionsRequired=["EXT_meshopt_compression"]).encode(), "gltfpack"),
+            (Gltf(extensionsRequired=["KHR_meshopt_compression"]).encode(), "gltfpack"),
+            (Gltf([{"mesh": "0"}]).encode(), "/nodes/0/mesh should be an index"),
+            (Gltf([{"mesh": 0, "scale": [2, 2]}]).encode(), "a list of 3 numbers"),
+            (Gltf([{"mesh": 1}]).encode(), "mesh 1 is used, and is not there"),
+            (Gltf([{"mesh": 0, "children": [0]}]).encode(), "its own children"),
+            (Gltf([*doubling, {"mesh": 0}]).encode(), "1000000 placed nodes"),
             (Gltf().encode().replace(b'"scene": 0,', b'"scene": zero,'), ":5: error: the JSON"),
             (Gltf().encode()[:-9], "cut short"),
             (Gltf().as_glb()[:-9], "cut short"),

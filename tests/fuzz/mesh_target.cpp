@@ -1,9 +1,10 @@
-// Assimp is not ours and runs in a child process, so glTF and DAE go only as far as our
-// pre-readers.
+// Assimp is not ours and runs in a child process, so DAE goes only as far as our pre-reader.
 #include <stdexcept>
 
 #include "io/export/writers.h"
-#include "io/mesh/plain_forms.h"
+#include "io/mesh/gltf/checked_json.h"
+#include "io/mesh/plain_collada.h"
+#include "io/mesh/readers.h"
 #include "io/mesh_file.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/targets.h"
@@ -38,7 +39,9 @@ void read_fuzzed_mesh(std::string_view bytes) {
   };
   Soup soup;
   if (bytes.starts_with("glTF") || mentions("\"asset\"")) {
-    plain_gltf(bytes, path, soup);
+    if (read_checked_gltf(bytes, path)) check_soup(read_gltf(bytes, path));
+  } else if (bytes.starts_with("PK")) {
+    check_soup(read_3mf(bytes, path));
   } else if (mentions("<COLLADA")) {
     plain_collada(bytes, soup);
   } else if (!mentions("FBX")) {

@@ -1,4 +1,4 @@
-// Carries a soup, or the reason why there is none, out of the process in which Assimp ran.
+// Carries a soup, or the reason why there is none, out of the process that read the file.
 #include <algorithm>
 #include <cstring>
 #include <new>
@@ -83,7 +83,13 @@ std::string import_and_encode(std::string_view bytes, const std::string& path,
   allow_child_input(bytes.size());
   ImportReply reply;
   try {
-    reply.soup = import_assimp_scene(bytes, path, format);
+    if (format == "gltf") {
+      reply.soup = read_gltf(bytes, path);
+    } else if (format == "3mf") {
+      reply.soup = read_3mf(bytes, path);
+    } else {
+      reply.soup = import_assimp_scene(bytes, path, format);
+    }
   } catch (const Error& error) {
     reply = {{}, error.cause, error.remedy, error.where.line};
   } catch (const std::bad_alloc&) {
@@ -124,7 +130,7 @@ bool is_sound_soup(const Soup& soup) {
 
 }  // namespace
 
-Soup read_with_assimp(std::string_view bytes, const std::string& path, const std::string& format) {
+Soup read_guarded(std::string_view bytes, const std::string& path, const std::string& format) {
   const ChildOutcome outcome =
       run_in_child_process([&] { return import_and_encode(bytes, path, format); });
   if (outcome.ending == ChildOutcome::Ending::too_slow) {
