@@ -36,6 +36,7 @@ class StoredAssets final : public AssetSource {
   std::vector<std::shared_ptr<const Asset>> load(const Drawn& entry,
                                                  std::vector<std::string>& warnings) override;
   RobotDescription load_robot(Entry& entry, Scene& scene) override;
+  bool is_stored() const override { return true; }
 
  private:
   const std::vector<SceneAsset>& assets_;

@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "io/mesh/text_cursor.h"
+#include "io/unicode.h"
 
 namespace kiln {
 namespace {
@@ -39,7 +41,33 @@ void check_attribute_counts(std::string_view text, const std::string& file) {
   }
 }
 
+/// The encoding that the declaration names. A licence's comment may come before that.
+std::string_view declared_xml_encoding(std::string_view bytes) {
+  const std::size_t start = position_past(bytes, 0, "<?xml");
+  const std::string_view declaration = bytes.substr(start, bytes.find("?>", start) - start);
+  const std::size_t quote =
+      declaration.find_first_of("\"'", position_past(declaration, 0, "encoding"));
+  if (quote == std::string_view::npos) return {};
+  return declaration.substr(quote + 1, declaration.find(declaration[quote], quote + 1) - quote - 1);
+}
+
 }  // namespace
+
+std::string clean_xml_text(std::string_view bytes, const std::string& file) {
+  constexpr std::string_view wide_zero("\0\0", 2);
+  while (bytes.ends_with(wide_zero)) bytes.remove_suffix(2);
+  // Any other zero than the last is half of a character of UTF-16.
+  if (bytes.ends_with('\0') && bytes.find('\0') + 1 == bytes.size()) bytes.remove_suffix(1);
+
+  // An editor that saves as UTF-8 leaves the declaration as it was. A byte order mark shows that,
+  // and so does a declaration of UTF-16 that can be read byte by byte.
+  const std::string_view declared = declared_xml_encoding(bytes);
+  const bool is_utf8 = bytes.starts_with("\xef\xbb\xbf") ||
+                       is_keyword(declared.substr(0, 3), "utf") ||
+                       ends_in_keyword(declared, "ascii") ||
+                       std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; });
+  return to_clean_text(bytes, file, std::string(is_utf8 ? "" : declared));
+}
 
 bool parse_xml(std::string_view text, const std::string& file, tinyxml2::XMLDocument& document) {
   check_attribute_counts(text, file);

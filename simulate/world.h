@@ -16,7 +16,7 @@
 namespace kiln {
 
 /// Raised whenever a golden hash changes.
-inline constexpr int physics_revision = 1;
+inline constexpr int physics_revision = 2;
 
 enum class Backend : std::uint8_t { cpu, check, cuda };
 

@@ -4,19 +4,40 @@
 
 #include <algorithm>
 
+#include "io/urdf/inertia_repair.h"
+#include "io/urdf/urdf_spelling.h"
 #include "simulate/scene/pose_keys.h"
 #include "simulate/scene/scalar_text.h"
 
 namespace kiln {
 namespace {
 
-std::string located_warning(const XmlElement& element, const std::string& text) {
-  return fmt::format("{}:{}: {}", element.where().file, element.where().line, text);
+/// A repaired inertia within this radius of gyration is the rounding noise of a point mass [m].
+constexpr double point_mass_radius = 1e-7;
+
+/// The rotation of URDF 1.1. `from_rpy` is that of the same <origin>.
+Quatd read_urdf_quaternion(const XmlElement& origin, const Quatd& from_rpy) {
+  const std::vector<double> xyzw = origin.numbers("quat_xyzw");
+  const Quatd given = xyzw.size() == 4 ? Quatd{xyzw[0], xyzw[1], xyzw[2], xyzw[3]} : Quatd{};
+  if (dot(given, given) < 1e-12) {
+    origin.refuse("quat_xyzw is no rotation", "write four numbers; 0 0 0 1 turns nothing");
+  }
+  const Quatd turn = normalized(given);
+  if (origin.has("rpy") && abs(dot(turn, from_rpy)) < 1 - 1e-6) {
+    origin.refuse("rpy and quat_xyzw give different rotations", "keep one of them");
+  }
+  return turn;
 }
 
-Posed read_urdf_origin(const XmlElement& owner) {
+Posed read_urdf_origin(const XmlElement& owner, const UrdfOptions& options) {
   const XmlElement origin = owner.child("origin");
-  return {origin.vector("xyz", Vec3d{}), from_euler_angles(origin.vector("rpy", Vec3d{}))};
+  Posed pose{origin.vector("xyz", Vec3d{}), from_euler_angles(origin.vector("rpy", Vec3d{}))};
+  try {
+    if (origin.has("quat_xyzw")) pose.orientation = read_urdf_quaternion(origin, pose.orientation);
+  } catch (const InputError&) {
+    if (!options.is_stored) throw;
+  }
+  return pose;
 }
 
 double read_non_negative(const XmlElement& element, const char* attribute,
@@ -38,11 +59,12 @@ Vec3d read_mesh_scale(const XmlElement& mesh) {
 }
 
 /// Returns nothing for a shape of no size, which files use as a placeholder.
-std::optional<DescribedShape> read_urdf_shape(const XmlElement& collision) {
+std::optional<DescribedShape> read_urdf_shape(const XmlElement& collision,
+                                              const UrdfOptions& options) {
   const XmlElement geometry = collision.required_child("geometry");
   const XmlElement shape = geometry.child(nullptr);
   if (!shape) geometry.refuse("this <geometry> is empty", "add a shape, or drop the <collision>");
-  DescribedShape part{.pose = read_urdf_origin(collision), .where = shape.where()};
+  DescribedShape part{.pose = read_urdf_origin(collision, options), .where = shape.where()};
   const auto size = [&](const char* attribute) {
     return static_cast<float>(read_non_negative(shape, attribute));
   };
@@ -71,52 +93,39 @@ std::optional<DescribedShape> read_urdf_shape(const XmlElement& collision) {
   return part;
 }
 
-/// A real body has no negative second moment, so no principal moment passes the other two together.
-/// The slack forgives the rounding of a thin plate's figures.
-bool is_possible_inertia(const Mat3d& inertia) {
-  if (!(trace(inertia) > 0)) return inertia.x == Vec3d{} && inertia.y == Vec3d{};
-  const Mat3d m = Mat3d::identity() * 0.501 - inertia * (1 / trace(inertia));
-  const Mat3d own = inertia * (1 / trace(inertia)) + Mat3d::identity() * 1e-6;
-  const auto is_positive = [](const Mat3d& a) {
-    return a.x.x > 0 && a.x.x * a.y.y > a.x.y * a.x.y && determinant(a) > 0;
-  };
-  return is_positive(m) && is_positive(own);
-}
-
-void read_urdf_inertial(const XmlElement& inertial, bool repairs, DescribedLink& link,
-                        std::vector<std::string>& warnings) {
+void read_urdf_inertial(const XmlElement& inertial, const UrdfOptions& options, DescribedLink& link,
+                        UrdfWarnings& warnings) {
   const XmlElement mass = inertial.child("mass");
   if (!mass) return;
   link.mass = read_non_negative(mass, "value");
-  const Posed frame = read_urdf_origin(inertial);
+  const Posed frame = read_urdf_origin(inertial, options);
   const XmlElement tensor = inertial.child("inertia");
   if (tensor || inertial.child("origin")) link.center = frame.position;
   if (!tensor || *link.mass == 0) return;
   const auto at = [&](const char* name) { return tensor.number(name, 0); };
-  const Mat3d inertia{{at("ixx"), at("ixy"), at("ixz")},
-                      {at("ixy"), at("iyy"), at("iyz")},
-                      {at("ixz"), at("iyz"), at("izz")}};
-  if (inertia.x == Vec3d{} && inertia.y == Vec3d{} && inertia.z == Vec3d{}) {
-    if (repairs) return;
-    warnings.push_back(located_warning(
-        tensor, fmt::format("link '{}' is a point mass, so a joint that turns nothing else about "
-                            "it cannot move; 'repair_inertia: true' uses its shapes' inertia",
-                            link.name)));
+  Mat3d inertia{{at("ixx"), at("ixy"), at("ixz")},
+                {at("ixy"), at("iyy"), at("iyz")},
+                {at("ixz"), at("iyz"), at("izz")}};
+  const auto warn = [&](const std::string& fault) {
+    warnings.add(tensor.where(), "link", link.name, fault);
+  };
+  if (!is_possible_inertia(inertia)) {
+    warn(fmt::format(
+        "impossible inertia (a principal moment is negative, or above the sum of the "
+        "other two); {} is used",
+        options.repairs_from_shapes ? "that of the shapes" : "the nearest possible one"));
+    if (options.repairs_from_shapes) return;
+    inertia = nearest_possible_inertia(inertia);
+    if (trace(inertia) < *link.mass * point_mass_radius * point_mass_radius) inertia = {};
   }
-  if (is_possible_inertia(inertia) && inertia.z.z >= 0) {
-    const Mat3d turn = to_matrix(frame.orientation);
-    link.inertia = turn * inertia * transposed(turn);
-    return;
+  if (trace(inertia) == 0) {
+    if (options.repairs_from_shapes) return;
+    warn(
+        "a point mass, so a joint that turns nothing else about it cannot move; "
+        "'repair_inertia: true' uses the shapes' inertia");
   }
-  const std::string cause = fmt::format(
-      "link '{}' has an impossible inertia: a principal moment is negative, or above the sum of "
-      "the other two",
-      link.name);
-  if (!repairs) {
-    tensor.refuse(cause,
-                  "correct it, or add 'repair_inertia: true' to the robot to use its shapes' own");
-  }
-  warnings.push_back(located_warning(tensor, cause + "; that of its shapes is used"));
+  const Mat3d turn = to_matrix(frame.orientation);
+  link.inertia = turn * inertia * transposed(turn);
 }
 
 JointKind read_joint_kind(const XmlElement& element) {
@@ -128,52 +137,70 @@ JointKind read_joint_kind(const XmlElement& element) {
   element.refuse(fmt::format("'{}' is no type of joint", type), suggest_name(type, kinds));
 }
 
-/// Exporters write zeros for what was never filled in, and some files swap the ends to mean none.
-void read_urdf_limit(const XmlElement& limit, DescribedJoint& joint,
-                     std::vector<std::string>& warnings) {
-  if (const double effort = limit.number("effort", 0); effort > 0) joint.max_effort = effort;
-  const bool has_ends = joint.kind == JointKind::revolute || joint.kind == JointKind::prismatic;
-  if (!has_ends || (!limit.has("lower") && !limit.has("upper"))) return;
+/// Returns what is doubtful about them, if anything. Exporters write zeros for what was never
+/// filled in, and some files swap the ends to mean none.
+std::string read_urdf_ends(const XmlElement& limit, DescribedJoint& joint) {
+  if (!limit.has("lower") && !limit.has("upper")) {
+    return "no <limit> with lower and upper, so the motion is unlimited";
+  }
   const double low = limit.number("lower", 0);
   const double high = limit.number("upper", 0);
+  std::string lacks = limit.has("lower") && limit.has("upper")
+                          ? ""
+                          : fmt::format("<limit> has no {}, which is taken as 0",
+                                        limit.has("lower") ? "upper" : "lower");
   if (low > high || (low == 0 && high == 0)) {
-    warnings.push_back(located_warning(
-        limit, fmt::format("joint '{}' has limits from {:g} to {:g}, which are taken as none",
-                           joint.name, low, high)));
-    return;
+    return fmt::format("{}{}limits from {:g} to {:g} are taken as none", lacks,
+                       lacks.empty() ? "" : ", and ", low, high);
   }
   joint.low = low;
   joint.high = high;
+  return lacks;
+}
+
+void read_urdf_limit(const XmlElement& element, const UrdfOptions& options, DescribedJoint& joint,
+                     UrdfWarnings& warnings) {
+  const XmlElement limit = element.child("limit");
+  if (const double effort = limit.number("effort", 0); effort > 0) joint.max_effort = effort;
+  if (joint.kind != JointKind::revolute && joint.kind != JointKind::prismatic) return;
+  const std::string doubt = read_urdf_ends(limit, joint);
+  const bool is_held_by_leader = options.mimics && element.child("mimic") && !joint.low;
+  if (doubt.empty() || is_held_by_leader || options.has_scene_limits(joint.name)) return;
+  warnings.add((limit ? limit : element).where(), "joint", joint.name,
+               doubt + "; give both ends, there or as the joint's 'limits' in the scene");
 }
 
 }  // namespace
 
-DescribedLink read_urdf_link(const XmlElement& element, bool repairs_inertia,
-                             std::vector<std::string>& warnings) {
+DescribedLink read_urdf_link(const XmlElement& element, const UrdfOptions& options,
+                             UrdfWarnings& warnings) {
   DescribedLink link{.name = element.text("name")};
-  read_urdf_inertial(element.child("inertial"), repairs_inertia, link, warnings);
+  check_urdf_spelling(element, warnings);
+  read_urdf_inertial(element.child("inertial"), options, link, warnings);
   for (const XmlElement& collision : element.children("collision")) {
-    if (auto part = read_urdf_shape(collision)) {
+    if (auto part = read_urdf_shape(collision, options)) {
       link.shapes.push_back(std::move(*part));
     } else {
-      warnings.push_back(located_warning(collision, "this shape has no volume, and is left out"));
+      warnings.add(collision.where(), "link", link.name, "a shape has no volume, and is left out");
     }
   }
   return link;
 }
 
-DescribedJoint read_urdf_joint(const XmlElement& element, std::vector<std::string>& warnings) {
+DescribedJoint read_urdf_joint(const XmlElement& element, const UrdfOptions& options,
+                               UrdfWarnings& warnings) {
   DescribedJoint joint{.name = element.text("name"),
                        .kind = read_joint_kind(element),
-                       .origin = read_urdf_origin(element),
+                       .origin = read_urdf_origin(element, options),
                        .where = element.where()};
+  check_urdf_spelling(element, warnings);
   if (joint.kind == JointKind::fixed) return joint;
   if (joint.kind != JointKind::spherical && joint.kind != JointKind::floating) {
     const Vec3d axis = element.child("axis").vector("xyz", joint.axis);
     if (length(axis) < 1e-12) element.child("axis").refuse("the axis is zero", "give a direction");
     joint.axis = normalized(axis);
   }
-  read_urdf_limit(element.child("limit"), joint, warnings);
+  read_urdf_limit(element, options, joint, warnings);
   joint.damping = read_non_negative(element.child("dynamics"), "damping", 0);
   joint.friction = read_non_negative(element.child("dynamics"), "friction", 0);
   return joint;

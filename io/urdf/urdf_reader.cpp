@@ -30,7 +30,7 @@ class UrdfTree {
     links_.push_back({std::move(link), element.where()});
   }
 
-  void add_joint(const XmlElement& element, DescribedJoint joint) {
+  void add_joint(const XmlElement& element, DescribedJoint joint, bool mimics) {
     const std::size_t parent = find_link(element.required_child("parent"));
     const std::size_t child = find_link(element.required_child("child"));
     if (!child_of_joint_.try_emplace(joint.name, child).second) {
@@ -40,7 +40,7 @@ class UrdfTree {
     if (node.has_parent || parent == child) refuse_loop(element.where(), node.link.name);
     node.has_parent = true;
     node.link.joint = std::move(joint);
-    if (const XmlElement mimic = element.child("mimic"); mimic && has_one_axis(node)) {
+    if (const XmlElement mimic = element.child("mimic"); mimics && mimic && has_one_axis(node)) {
       node.leader = mimic.text("joint");
       node.link.joint.mimic = {-1, mimic.number("multiplier", 1), mimic.number("offset", 0)};
     }
@@ -89,13 +89,14 @@ class UrdfTree {
   }
 
   static std::size_t find_in(const std::map<std::string, std::size_t>& index,
-                             const std::string& name, const Location& where, const char* thing) {
+                             const std::string& name, const Location& where, const char* thing,
+                             const std::string& first_remedy = "") {
     if (const auto found = index.find(name); found != index.end()) return found->second;
     std::vector<std::string_view> known;
     known.reserve(index.size());
     for (const auto& entry : index) known.emplace_back(entry.first);
     throw InputError(where, fmt::format("there is no {} '{}'", thing, name),
-                     suggest_name(name, known));
+                     first_remedy + suggest_name(name, known));
   }
 
   std::size_t find_link(const XmlElement& end) const {
@@ -113,15 +114,18 @@ class UrdfTree {
   /// Follows a mimic of a mimic to the joint that leads them.
   Mimic resolve_mimic(const Node& follower) const {
     const DescribedJoint& joint = follower.link.joint;
+    const std::string or_free = "add 'mimic: false' to the robot to free its mimic joints, or ";
     Mimic whole;
     const Node* node = &follower;
     for (std::size_t steps = 0; !node->leader.empty(); ++steps) {
       whole.offset += whole.multiplier * node->link.joint.mimic.offset;
       whole.multiplier *= node->link.joint.mimic.multiplier;
-      node = &links_[find_in(child_of_joint_, node->leader, node->link.joint.where, "joint")];
+      node = &links_[find_in(child_of_joint_, node->leader, node->link.joint.where, "joint",
+                             or_free + "correct the <mimic>: ")];
       if (steps < links_.size() && has_one_axis(*node)) continue;
-      throw InputError(joint.where, fmt::format("joint '{}' has no joint to follow", joint.name),
-                       "let its <mimic> lead to a revolute or prismatic joint that mimics none");
+      throw InputError(
+          joint.where, fmt::format("joint '{}' has no joint to follow", joint.name),
+          or_free + "let the <mimic> lead to a revolute or prismatic joint that mimics none");
     }
     whole.leader = node->place;
     return whole;
@@ -132,10 +136,24 @@ class UrdfTree {
   std::map<std::string, std::size_t> child_of_joint_;
 };
 
+/// Files often put the mass of links that are welded together on one of them, and shapes on the
+/// others. Weighing those shapes would count them twice.
+void leave_welded_links_massless(std::vector<DescribedLink>& links) {
+  std::vector<std::size_t> piece(links.size());
+  std::vector<bool> is_weighed(links.size());
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    piece[i] = i > 0 && links[i].joint.kind == JointKind::fixed ? piece[links[i].parent] : i;
+    if (links[i].mass.value_or(0) > 0) is_weighed[piece[i]] = true;
+  }
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    if (!links[i].mass && is_weighed[piece[i]]) links[i].mass = 0;
+  }
+}
+
 }  // namespace
 
-RobotDescription read_urdf(const std::string& text, const std::string& file, bool repairs_inertia,
-                           std::vector<std::string>& warnings) {
+RobotDescription read_urdf(const std::string& text, const std::string& file,
+                           const UrdfOptions& options, UrdfWarnings& warnings) {
   if (text.size() > largest_urdf_bytes) {
     throw InputError({file},
                      fmt::format("the URDF is larger than {} MiB", largest_urdf_bytes >> 20),
@@ -161,12 +179,14 @@ RobotDescription read_urdf(const std::string& text, const std::string& file, boo
   robot.required_child("link");
   UrdfTree tree;
   for (const XmlElement& link : robot.children("link")) {
-    tree.add_link(link, read_urdf_link(link, repairs_inertia, warnings));
+    tree.add_link(link, read_urdf_link(link, options, warnings));
   }
   for (const XmlElement& joint : robot.children("joint")) {
-    tree.add_joint(joint, read_urdf_joint(joint, warnings));
+    tree.add_joint(joint, read_urdf_joint(joint, options, warnings), options.mimics);
   }
-  return tree.depth_first();
+  RobotDescription description = tree.depth_first();
+  leave_welded_links_massless(description.links);
+  return description;
 }
 
 }  // namespace kiln

@@ -47,6 +47,14 @@ bool XmlElement::has(const char* attribute) const {
   return element_ != nullptr && element_->Attribute(attribute) != nullptr;
 }
 
+std::vector<std::string_view> XmlElement::attribute_names() const {
+  std::vector<std::string_view> names;
+  for (const auto* next = element_->FirstAttribute(); next != nullptr; next = next->Next()) {
+    names.emplace_back(next->Name());
+  }
+  return names;
+}
+
 std::string XmlElement::text(const char* attribute) const {
   const std::string_view value = has(attribute) ? element_->Attribute(attribute) : "";
   const std::size_t first = value.find_first_not_of(xml_spaces);

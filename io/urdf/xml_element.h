@@ -32,6 +32,7 @@ class XmlElement {
   std::vector<XmlElement> children(const char* name = nullptr) const;
 
   bool has(const char* attribute) const;
+  std::vector<std::string_view> attribute_names() const;
   /// Without the spaces around it.
   std::string text(const char* attribute) const;
   /// Required unless there is an `otherwise`.

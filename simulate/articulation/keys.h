@@ -108,7 +108,8 @@ struct RobotKeys : Section {
                              .fallback = "{}",
                              .refers_to = "materials",
                              .section = section_of<MaterialKeys>,
-                             .doc = "Its density gives the mass of links with no `<inertial>`."});
+                             .doc = "Its density gives the mass of a link with no `<inertial>`, "
+                                    "unless that is welded to a link with a mass."});
   NumberKey gravity_scale = add({.name = "gravity_scale",
                                  .fallback = "1",
                                  .doc = "0 stands for a controller that cancels gravity."});
@@ -122,15 +123,18 @@ struct RobotKeys : Section {
   FlagKey repair_inertia =
       add({.name = "repair_inertia",
            .fallback = "false",
-           .doc = "Replaces an impossible inertia with that of the link's shapes, at its mass."});
+           .doc = "Replaces an impossible or zero inertia with that of the link's shapes, at its "
+                  "mass. Otherwise the nearest possible one is used."});
   IntegerKey hulls = add({.name = "hulls",
-                          .fallback = "1",
                           .limits = {1, 1000},
-                          .doc = "The most convex hulls for each collision mesh."});
+                          .doc = "The most convex hulls for each collision mesh. If not given, 1, "
+                                 "or one for each part of a mesh that is made of convex parts."});
   NamedKey joints = add({.name = "joints",
+                         .any_names = true,
                          .section = section_of<RobotJointKeys>,
                          .doc = "First state, drives, and changes to the URDF's joints."});
   NamedKey links = add({.name = "links",
+                        .any_names = true,
                         .section = section_of<RobotLinkKeys>,
                         .doc = "Changes to the URDF's links."});
   TextsKey record = add({.name = "record",

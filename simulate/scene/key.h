@@ -69,6 +69,7 @@ struct KeyDeclaration {
   bool one_for_all = false;    ///< One number may stand for all of a vector.
   bool implies_type = false;   ///< Giving it makes `only` the section's default type.
   bool extensible = false;     ///< A section's type, to whose words plug-ins may add.
+  bool any_names = false;      ///< Its entries name things of another file, with dots or slashes.
   std::string_view refers_to;  ///< The value may name an entry of this top-level key.
   std::string_view excludes;   ///< A key that says the same thing another way.
   const Section& (*section)() = nullptr;

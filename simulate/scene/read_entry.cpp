@@ -61,15 +61,18 @@ void read_word(const Value& value, const ReadPlace& place, Setting& setting) {
 }
 
 /// Names become parts of key paths and of paths in a recording.
-void check_entry_name(const Member& member, const ReadPlace& place) {
+void check_entry_name(const Key& key, const Member& member, const ReadPlace& place) {
   constexpr std::size_t longest = 200;
-  const auto is_reserved = [](unsigned char c) { return c == '.' || c == '/' || c < ' '; };
+  const auto is_reserved = [&](unsigned char c) {
+    return c < ' ' || (!key.any_names && (c == '.' || c == '/'));
+  };
   const std::string& name = member.key;
   if (!name.empty() && name.size() <= longest && std::ranges::none_of(name, is_reserved)) return;
   throw InputError(
       member.mark.location(),
       fmt::format("{} cannot be a name in {}", describe_value(Value::scalar(name)), place.path),
-      "use 1 to 200 characters, with no dot, slash or control character");
+      fmt::format("use 1 to 200 characters, with no {}control character",
+                  key.any_names ? "" : "dot, slash or "));
 }
 
 void read_named(const Value& value, const ReadPlace& place, Setting& setting) {
@@ -79,7 +82,7 @@ void read_named(const Value& value, const ReadPlace& place, Setting& setting) {
   }
   setting.entries.reserve(value.members().size());
   for (const Member& member : value.members()) {
-    check_entry_name(member, place);
+    check_entry_name(*setting.key, member, place);
     Entry& entry = setting.entries.emplace_back();
     entry.name = member.key;
     entry.mark = member.mark;

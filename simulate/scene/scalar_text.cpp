@@ -167,9 +167,8 @@ bool is_in_any_case(std::string_view text, std::string_view lower) {
   return lower_case(text) == lower;
 }
 
-std::string suggest_name(std::string_view name, const std::vector<std::string_view>& known) {
+std::string_view nearest_name(std::string_view name, const std::vector<std::string_view>& known) {
   constexpr std::size_t longest_compared = 64;
-  constexpr std::size_t most_listed = 30;
   const std::string lower = lower_case(name.substr(0, longest_compared));
   std::string_view best;
   std::size_t best_distance = std::max<std::size_t>(1, (lower.size() + 1) / 3) + 1;
@@ -181,9 +180,14 @@ std::string suggest_name(std::string_view name, const std::vector<std::string_vi
       best_distance = distance;
     }
   }
-  if (!best.empty()) {
+  return best;
+}
+
+std::string suggest_name(std::string_view name, const std::vector<std::string_view>& known) {
+  constexpr std::size_t most_listed = 30;
+  if (const std::string_view best = nearest_name(name, known); !best.empty()) {
     return fmt::format("did you mean '{}'?{}", best,
-                       best_distance == 0 ? " Letter case matters" : "");
+                       lower_case(best) == lower_case(name) ? " Letter case matters" : "");
   }
   if (known.empty()) return "the scene has none";
   const auto listed = static_cast<std::ptrdiff_t>(std::min(known.size(), most_listed));

@@ -22,6 +22,8 @@ void check_limits(double number, const KeyLimits& limits, const Value& value,
 /// For messages: the text of a scalar, or "a list", "a map" or "empty".
 std::string describe_value(const Value& value);
 
+/// The one of `known` that `name` may be a misspelling of, or an empty text.
+std::string_view nearest_name(std::string_view name, const std::vector<std::string_view>& known);
 /// A remedy for a name that is not among `known`: "did you mean ...?", or else what there is.
 std::string suggest_name(std::string_view name, const std::vector<std::string_view>& known);
 

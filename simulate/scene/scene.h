@@ -58,6 +58,8 @@ struct SceneSettings;
 /// Immutable once loaded: to change it, load it again with overrides.
 struct Scene {
   std::string file;  ///< For messages.
+  /// It is from a recording, so it must load even with what a new scene is refused for.
+  bool is_stored = false;
   std::uint64_t seed = 0;
   std::int64_t episodes = 1;
   double dt = 1.0 / 60;

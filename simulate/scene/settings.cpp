@@ -202,7 +202,7 @@ Scene read_scene(const Value& tree, const std::string& file, AssetSource& source
   settings->root = read_entry(keys, tree, added->types());
   resolve_references(settings->root);
 
-  Scene scene{.file = file, .settings = settings};
+  Scene scene{.file = file, .is_stored = source.is_stored(), .settings = settings};
   added->settle(settings->root, scene);
   read_run_settings(Drawn(settings->root), scene);
   for (Setting& setting : settings->root.settings) {

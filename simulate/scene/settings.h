@@ -41,6 +41,8 @@ class AssetSource {
                                                          std::vector<std::string>& warnings) = 0;
   /// Adds the robot's meshes to the scene's assets, and leaves its URDF in the entry.
   virtual RobotDescription load_robot(Entry& entry, Scene& scene) = 0;
+  /// Whether it reads from a recording.
+  virtual bool is_stored() const { return false; }
 };
 
 /// Checks every key, and only then loads the assets.

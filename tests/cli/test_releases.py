@@ -124,4 +124,4 @@ class ReleaseSamplesTest(KilnTest):
             report = json.loads((self.folder / "replay.json").read_text())
             self.assertTrue(report["differs"]["physics_revision"])
             if result.code == 1:
-                self.assertIn(f"physics revision {written_with}", result.stderr)
+                self.assertIn(f"physics revision differs: {written_with}", result.stderr)

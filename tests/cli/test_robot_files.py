@@ -65,8 +65,6 @@ class Files(RobotTest):
         for elements, line, saying in [
             (two + '<xacro:include filename="x"/>', 4, "run 'xacro"),
             (link("a", "${mass}"), 2, "run 'xacro"),
-            (link("a", 1, inertia=(1, 1, 3)), 2, "repair_inertia: true"),
-            (link("a", 1, inertia=(-1, 1, 1)), 2, "impossible inertia"),
             (link("a", -1), 2, "not negative"),
             (link("a", "1,5"), 2, "decimal point"),
             (link("a", "nan"), 2, "finite"),
