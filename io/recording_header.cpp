@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "simulate/batch/rows.h"
+#include "simulate/scene/key.h"
 
 namespace kiln {
 namespace {
@@ -114,7 +115,14 @@ Hdf5Type stored_type(ElementType type) {
   return {is_real(type) ? Hdf5Type::real : Hdf5Type::signed_integer, element_size(type)};
 }
 
-std::string sample_path(const SampleKey& key) { return "episodes/samples/" + key.path; }
+std::string sample_path(const SampleKey& key) {
+  std::string path = "episodes/samples";
+  // A URDF's names may hold "//" and "/./", which HDF5 reads as "/" but makes no group for.
+  for (const std::string_view part : split_words(key.path, "/")) {
+    if (part != ".") path.append("/").append(part);
+  }
+  return path;
+}
 
 std::string stored_asset_path(std::size_t index) { return "scene/assets/" + std::to_string(index); }
 

@@ -63,6 +63,45 @@ std::optional<std::size_t> index_along_axis(std::string_view part, std::size_t e
   return index < extent ? std::optional(index) : std::nullopt;
 }
 
+bool is_among_names(std::string_view pattern, const NameList& list) {
+  return std::ranges::any_of(
+      list.names, [&](const std::string& name) { return matches_wildcard(pattern, name); });
+}
+
+/// How a path names a channel.
+struct ChannelMatch {
+  std::size_t channel = 0;
+  std::string_view name = "*";
+  std::string_view axes;
+  bool is_known = true;  ///< Some item has that name.
+};
+
+/// Appends each way to read `path` as this channel. There may be several, since the name of a link
+/// or of a robot's joint may hold dots.
+void match_channel(std::string_view path, const Layout& layout, std::size_t index,
+                   bool may_name_all, std::vector<ChannelMatch>& matches) {
+  const Channel& channel = layout.channels[index];
+  const std::string group = dotted_group(channel);
+  if (channel.cadence != Cadence::frame || !path.starts_with(group)) return;
+  path.remove_prefix(group.size());
+  const NameList* list = find_names(layout, channel.names);
+  std::string_view rest = path;
+  const bool begins_with_leaf = take_path_part(rest) == channel_leaf(channel);
+  if (list == nullptr || (may_name_all && path == channel_leaf(channel))) {
+    if (begins_with_leaf) matches.push_back({.channel = index, .axes = rest});
+    return;
+  }
+  while (!rest.empty()) {
+    const std::string_view name = path.substr(0, path.size() - rest.size() - 1);
+    if (take_path_part(rest) != channel_leaf(channel)) continue;
+    const auto has_dot = [](std::string_view text) {
+      return text.find('.') != std::string_view::npos;
+    };
+    if (has_dot(name) && std::ranges::none_of(list->names, has_dot)) return;
+    matches.push_back({index, name, rest, is_among_names(name, *list)});
+  }
+}
+
 /// Paths that resemble `value`: they share its name and axes where it has them.
 std::vector<std::string> paths_like(std::string_view value, const Layout& layout) {
   std::vector<std::string> paths;
@@ -76,9 +115,12 @@ std::vector<std::string> paths_like(std::string_view value, const Layout& layout
     if (const NameList* list = find_names(layout, channel.names)) {
       // An action's path has "joints." before a robot's joint.
       if (rest.starts_with("joints.") && path.starts_with("robots.")) take_path_part(rest);
-      const std::string_view name = take_path_part(rest);
-      const bool known = std::ranges::any_of(
-          list->names, [&](const std::string& other) { return matches_wildcard(name, other); });
+      std::string_view name = rest.substr(0, rest.find('.'));
+      for (const std::string& other : list->names) {
+        if (other.size() > name.size() && rest.starts_with(other + ".")) name = other;
+      }
+      rest.remove_prefix(std::min(rest.size(), name.size() + 1));
+      const bool known = is_among_names(name, *list);
       path += fmt::format("{}.", known ? name : std::string_view(list->names.front()));
     }
     take_path_part(rest);
@@ -98,30 +140,31 @@ ValuePath::ValuePath(LocatedName path, std::string owner, const Layout& layout, 
     needs_measures_ = figure->is_measured;
     return;
   }
+  std::vector<ChannelMatch> matches;
   for (std::size_t index = 0; index < layout.channels.size(); ++index) {
-    if (layout.channels[index].cadence == Cadence::frame && bind_channel(layout, index)) return;
+    match_channel(path_.text, layout, index, extent == Extent::whole_rows, matches);
   }
-  const std::vector<std::string> known = paths_like(path_.text, layout);
-  refuse("is no value of this scene", suggest_name(path_.text, {known.begin(), known.end()}));
+  if (matches.empty()) {
+    const std::vector<std::string> known = paths_like(path_.text, layout);
+    refuse("is no value of this scene", suggest_name(path_.text, {known.begin(), known.end()}));
+  }
+  const ChannelMatch best = std::ranges::max(matches, {}, [](const ChannelMatch& match) {
+    return std::pair(match.is_known, match.name.size());
+  });
+  bind_channel(layout, best.channel, best.name, best.axes);
 }
 
-bool ValuePath::bind_channel(const Layout& layout, std::size_t index) {
+void ValuePath::bind_channel(const Layout& layout, std::size_t index, std::string_view name,
+                             std::string_view axes) {
   const Channel& channel = layout.channels[index];
-  const std::string group = dotted_group(channel);
-  if (!path_.text.starts_with(group)) return false;
-  std::string_view rest = std::string_view(path_.text).substr(group.size());
   const NameList* list = find_names(layout, channel.names);
-  const bool names_all = extent_ == Extent::whole_rows && rest == channel_leaf(channel);
-  const std::string_view name = list != nullptr && !names_all ? take_path_part(rest) : "*";
-  if (take_path_part(rest) != channel_leaf(channel)) return false;
-
   channel_ = index;
   type_ = channel.type;
   count_ = row_elements(channel);
   if (list == nullptr) {
     firsts_ = {0};
-    bind_axes(channel, 0, rest);
-    return true;
+    bind_axes(channel, 0, axes);
+    return;
   }
   count_ /= std::max<std::size_t>(1, list->names.size());
   for (std::size_t item = 0; item < list->names.size(); ++item) {
@@ -135,8 +178,7 @@ bool ValuePath::bind_channel(const Layout& layout, std::size_t index) {
            has_parts ? fmt::format("write '{0}/*' for all of its parts, or '{0}/1' for one", name)
                      : suggest_name(name, {list->names.begin(), list->names.end()}));
   }
-  bind_axes(channel, 1, rest);
-  return true;
+  bind_axes(channel, 1, axes);
 }
 
 void ValuePath::bind_axes(const Channel& channel, std::size_t axis, std::string_view parts) {

@@ -22,7 +22,7 @@ struct Observation {
 
 /// A figure such as "energy", or GROUP[.NAME].CHANNEL and then an index or x, y, z, w for each
 /// axis. One of `length`, `min`, `max`, `sum` and `mean` may stand for the axes that are left.
-/// With * in NAME, it has a value for each match.
+/// NAME may hold dots. With * in it, it has a value for each match.
 class ValuePath {
  public:
   /// With `whole_rows`, NAME and the last axes may be left out, to get all their numbers.
@@ -41,7 +41,8 @@ class ValuePath {
  private:
   enum class Reduction : std::uint8_t { none, length, min, max, sum, mean };
 
-  bool bind_channel(const Layout& layout, std::size_t index);
+  void bind_channel(const Layout& layout, std::size_t index, std::string_view name,
+                    std::string_view axes);
   void bind_axes(const Channel& channel, std::size_t axis, std::string_view parts);
   void take_every_number();
   [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const;

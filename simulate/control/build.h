@@ -15,7 +15,8 @@ void build_sensor(EpisodeDraft& draft, const SensorPlan& plan);
 
 Controls plan_actions(Planner& planner, const Drawn& scene);
 
-/// In `pattern`, * stands for any text without a dot, and a vector stands for its x, y and z.
+/// In `pattern`, * stands for any text within one name or key, and a vector stands for its x, y and
+/// z.
 bool names_input(std::string_view pattern, std::string_view path);
 
 /// Bodies and joints are many, so their inputs are declared only once an action names them.

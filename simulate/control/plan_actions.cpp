@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "simulate/batch/selection.h"
 #include "simulate/control/action_keys.h"
@@ -18,6 +19,16 @@ using InputWriters = std::map<std::string, std::string>;
 std::string_view without_axis(std::string_view path) {
   const bool has_axis = path.ends_with(".x") || path.ends_with(".y") || path.ends_with(".z");
   return path.substr(0, path.size() - (has_axis ? 2 : 0));
+}
+
+/// Empty parts are kept.
+std::vector<std::string_view> split_at_dots(std::string_view path) {
+  std::vector<std::string_view> parts;
+  for (std::size_t dot = 0; dot != std::string_view::npos; path.remove_prefix(dot + 1)) {
+    dot = path.find('.');
+    parts.push_back(path.substr(0, dot));
+  }
+  return parts;
 }
 
 [[noreturn]] void refuse_input_path(const Planner& planner, const LocatedName& pattern) {
@@ -130,9 +141,28 @@ Action plan_action(Planner& planner, const Entry& entry, std::int64_t decimation
 }  // namespace
 
 bool names_input(std::string_view pattern, std::string_view path) {
-  const auto dots = std::ranges::count(pattern, '.');
-  if (std::ranges::count(path, '.') > dots) path = without_axis(path);
-  return std::ranges::count(path, '.') == dots && matches_wildcard(pattern, path);
+  if (!matches_wildcard(pattern, path) && !matches_wildcard(pattern, without_axis(path)))
+    return false;
+  const std::vector<std::string_view> wanted = split_at_dots(pattern);
+  const std::vector<std::string_view> given = split_at_dots(path);
+  // Only the names of links and of robots' joints may hold dots, and known parts surround them.
+  const bool of_robot = given[0] == "robots";
+  const std::size_t before = of_robot ? 3 : 1;
+  std::size_t after = given.size() - 2;
+  if (of_robot || given[0] == "bodies") after = given.back() == "effort" ? 1 : 2;
+
+  const auto matches = [&](std::span<const std::string_view> parts, std::size_t last) {
+    const auto name_in = [&](std::span<const std::string_view> all) {
+      return std::string_view(all[before].begin(), all[all.size() - last - 1].end());
+    };
+    const std::span all(wanted);
+    return all.size() > before + last &&
+           std::ranges::equal(all.first(before), parts.first(before), matches_wildcard) &&
+           std::ranges::equal(all.last(last), parts.last(last), matches_wildcard) &&
+           matches_wildcard(name_in(all), name_in(parts));
+  };
+  return matches(given, after) || (without_axis(path) != path &&
+                                   matches(std::span(given).first(given.size() - 1), after - 1));
 }
 
 Controls plan_actions(Planner& planner, const Drawn& scene) {

@@ -80,8 +80,12 @@ void visit_rigid_inputs(const Planner& planner, std::string_view pattern, Visit 
   const bool bodies = parts[0] == "bodies";
   const auto& names = bodies ? planner.model.body_names : planner.model.joint_names;
   const auto count = bodies ? std::ssize(names) : std::ssize(planner.plan.joints);
+  // A link's name may go on past a dot.
+  const std::string name_start = std::string(parts[1]) + "*";
   for (std::int32_t index = 0; index < count; ++index) {
-    if (!matches_wildcard(parts[1], names[index])) continue;
+    const bool has_dot = names[index].find('.') != std::string::npos;
+    if (!matches_wildcard(has_dot ? std::string_view(name_start) : parts[1], names[index]))
+      continue;
     std::vector<RigidInput> found;
     (bodies ? list_body_inputs : list_joint_inputs)(planner, index, found);
     for (RigidInput& input : found) {

@@ -11,15 +11,19 @@ namespace {
 
 constexpr std::int64_t most_of_a_kind = 2'000'000;
 
-/// "wall/2/7" is found by that name, and within "wall/2" and "wall".
+/// "wall/2/7" is found by that name, and within "wall/2" and "wall". A robot's link may be called
+/// "arm" beside "arm/hand", and then the name is the link's alone.
 Range find_columns(std::unordered_map<std::string_view, Range>& index,
                    const std::vector<std::string>& names, const std::string& name,
                    const Location& where, std::string_view thing) {
-  for (std::size_t i = index.empty() ? 0 : names.size(); i < names.size(); ++i) {
-    for (std::string_view part = names[i];; part = part.substr(0, part.rfind('/'))) {
-      ++index.try_emplace(part, Range{static_cast<std::int32_t>(i), 0}).first->second.count;
-      if (part.find('/') == std::string_view::npos) break;
+  if (index.empty()) {
+    for (std::int32_t i = 0; i < std::ssize(names); ++i) {
+      for (std::string_view part = names[i]; part.find('/') != std::string_view::npos;) {
+        part = part.substr(0, part.rfind('/'));
+        ++index.try_emplace(part, Range{i, 0}).first->second.count;
+      }
     }
+    for (std::int32_t i = 0; i < std::ssize(names); ++i) index[names[i]] = {i, 1};
   }
   if (const auto found = index.find(name); found != index.end()) return found->second;
   std::vector<std::string_view> known(names.begin(), names.end());
@@ -80,7 +84,17 @@ void Planner::check_count(std::int64_t count, const Entry& entry, std::string_vi
 }
 
 Range Planner::find_bodies(const std::string& name, const Location& where) {
-  return find_columns(bodies_by_name_, model.body_names, name, where, "body");
+  const Range columns = find_columns(bodies_by_name_, model.body_names, name, where, "body");
+  if (columns.count == 1 || scene.is_stored) return columns;
+  // Links that share a prefix need not be neighbours in their robot's tree.
+  const std::string prefix = name + "/";
+  for (std::int32_t column = columns.first; column < columns.end(); ++column) {
+    if (model.body_names[column].starts_with(prefix)) continue;
+    throw InputError(
+        where, fmt::format("'{}' is no body, but the start of several links' names", name),
+        fmt::format("name one, such as '{}', or the whole robot", model.body_names[columns.first]));
+  }
+  return columns;
 }
 
 std::int32_t Planner::find_body(const std::string& name, const Location& where) {

@@ -63,18 +63,39 @@ class KeySetter {
     }
   }
 
+  /// The text from the first of the parts to the last, which all lie in one path.
+  static std::string_view joined(KeyPath parts) {
+    return {parts.front().begin(), parts.back().end()};
+  }
+
+  /// How many parts of the path name an entry. With dots in names, it is the longest entry that
+  /// there is, or else a new one that ends where a key begins.
+  std::size_t parts_in_name(const Key& key, const Value& tree, KeyPath path) const {
+    if (!key.any_names) return 1;
+    const auto is_key = [&](std::string_view part) { return key.section().find(part) != nullptr; };
+    for (std::size_t count = path.size(); count > 0; --count) {
+      if (tree.find(joined(path.first(count))) == nullptr) continue;
+      const KeyPath rest = path.subspan(count);
+      const bool has_misspelt_key = !value_.is_map() && std::ranges::none_of(rest, is_key);
+      if (rest.empty() || is_key(rest[0]) || has_misspelt_key) return count;
+    }
+    return std::ranges::find_if(path.subspan(1), is_key) - path.begin();
+  }
+
   Value in_named(const Key& key, const Value& tree, KeyPath path) const {
-    const Value* old = tree.find(path[0]);
-    if (old == nullptr && (path.size() > 1 || value_.is_null())) {
+    const std::size_t parts = parts_in_name(key, tree, path);
+    const std::string_view name = joined(path.first(parts));
+    const KeyPath inner = path.subspan(parts);
+    const Value* old = tree.find(name);
+    if (old == nullptr && (!inner.empty() || value_.is_null())) {
       std::vector<std::string_view> names;
       for (const Member& member : tree.members()) names.emplace_back(member.key);
-      refuse(fmt::format("{} has no '{}'", key.name, path[0]),
-             fmt::format("{} (to add one, set {}.{}={{...}} whole)", suggest_name(path[0], names),
-                         key.name, path[0]));
+      refuse(fmt::format("{} has no '{}'", key.name, name),
+             fmt::format("{} (to add one, set {}.{}={{...}} whole)", suggest_name(name, names),
+                         key.name, name));
     }
-    if (path.size() > 1)
-      return put(tree, path[0], in_section(key.section(), *old, path.subspan(1)));
-    return value_.is_null() ? without_member(tree, path[0]) : put(tree, path[0], value_);
+    if (!inner.empty()) return put(tree, name, in_section(key.section(), *old, inner));
+    return value_.is_null() ? without_member(tree, name) : put(tree, name, value_);
   }
 
   Value in_list(const Key& key, const Value& tree, KeyPath path) const {
