@@ -163,7 +163,7 @@ class PlyReader {
     for (const std::string_view name : header.textures) {
       const std::int32_t texture = add_texture_file(path, name, builder_.soup());
       builder_.soup().surface.materials.push_back(
-          {.name = std::string(name), .base_color_texture = texture});
+          {.name = file_name_in(name), .base_color_texture = texture});
     }
   }
 

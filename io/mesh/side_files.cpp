@@ -62,18 +62,19 @@ std::string folder_of_mesh(const std::string& path) {
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
 }
 
-/// Links are followed, and the warning gives the path from the mesh's folder to the real file.
+/// Links are followed, and the warning gives the absolute path of the real file. That path joins
+/// the side files, so that a recording knows to keep only its last part.
 void warn_if_outside(const std::string& path, const Input& file, std::string_view kind,
                      Soup& soup) {
   std::error_code error;
-  const std::filesystem::path way =
-      std::filesystem::relative(file.name(), folder_of_mesh(path), error);
+  const std::filesystem::path real = std::filesystem::canonical(file.name(), error);
+  const std::filesystem::path way = std::filesystem::relative(real, folder_of_mesh(path), error);
   if (!way.empty() && *way.begin() != "..") return;
+  const std::string& name =
+      soup.side_files.emplace_back(real.empty() ? file.name() : real.string());
   warn_once(soup, fmt::format("the {} \"{}\" is from outside the mesh's folder, and is embedded in "
                               "the asset; check that it may be shared, and put it beside the mesh",
-                              kind,
-                              printable_line(way.empty() ? file_name_in(file.name()) : way.string(),
-                                             PATH_MAX)));
+                              kind, printable_line(name, PATH_MAX)));
 }
 
 /// Such as "/a", "\\host\a", "C:\a" or "file:///a", also after a prefix as in "Material::/a".

@@ -75,6 +75,9 @@ class SideFiles(KilnTest):
         self.assertNotIn(self.folder.name.encode(), b"".join(names))
         return "\n".join(warnings)
 
+    def assert_named(self, file: str, warnings: str) -> None:
+        self.assertIn(f'"{self.folder.resolve() / file}" is from outside', warnings)
+
     def test_a_texture_from_outside_is_named(self) -> None:
         photo = self.write("prop2/photo.png", IMAGE)
         (self.folder / "prop").mkdir()
@@ -86,7 +89,7 @@ class SideFiles(KilnTest):
             for mesh in self.meshes_naming(texture):
                 with self.subTest(texture=texture, mesh=mesh):
                     warnings = self.cook_with_image(mesh)
-                    self.assertIn('"../prop2/photo.png" is from outside', warnings)
+                    self.assert_named("prop2/photo.png", warnings)
 
     def test_a_texture_from_inside_is_no_news(self) -> None:
         photo = self.write("prop/maps/photo.png", IMAGE)
@@ -100,7 +103,7 @@ class SideFiles(KilnTest):
         self.write("prop/a.obj", samples.textured_obj().replace("my cube", "../lib/a"))
         self.write("lib/a.mtl", "newmtl wood\nmap_Kd photo.png\n")
         self.write("lib/photo.png", IMAGE)
-        self.assertIn('"../lib/photo.png" is from outside', self.cook_with_image("prop/a.obj"))
+        self.assert_named("lib/photo.png", self.cook_with_image("prop/a.obj"))
 
     def test_a_buffer_from_outside_is_named(self) -> None:
         document = gltf_with({"bufferView": 2})
@@ -108,7 +111,7 @@ class SideFiles(KilnTest):
         document["bufferViews"].append({"buffer": 1, "byteLength": len(IMAGE)})
         self.write("prop/a.gltf", json.dumps(document))
         self.write("photo.png", IMAGE)
-        self.assertIn('"../photo.png" is from outside', self.cook_with_image("prop/a.gltf"))
+        self.assert_named("photo.png", self.cook_with_image("prop/a.gltf"))
 
     def test_names_keep_no_absolute_path(self) -> None:
         uri = "data:image/webp;base64," + base64.b64encode(IMAGE).decode()
@@ -136,10 +139,22 @@ class SideFiles(KilnTest):
             "s.yaml",
             "duration: 0.1\nassets: {a: {file: prop/a.obj}}\nbodies: {b: {asset: a}}\n",
         )
+        collision = '<collision><geometry><mesh filename="prop/a.obj"/></geometry></collision>'
+        self.write("r.urdf", f'<robot name="r"><link name="base">{collision}</link></robot>')
+        self.write("robot.yaml", "duration: 0.1\nrobots: {r: {urdf: r.urdf}}\n")
         for command in (
             "cook prop -o out",
             "fracture prop/two.gltf -o a.h5",
             "simulate s.yaml -o r.h5",
+            "simulate robot.yaml -o robot.h5",
         ):
             with self.subTest(command):
-                self.assertIn('"../photo.png" is from outside', self.kiln(*command.split()).stderr)
+                self.assert_named("photo.png", self.kiln(*command.split()).stderr)
+
+    def test_a_recording_keeps_no_folder_of_it(self) -> None:
+        self.write("my secret plans/photo.png", IMAGE)
+        self.meshes_naming("../my secret plans/photo.png")
+        scene = "duration: 0.1\nassets: {a: {file: prop/a.ply}}\nbodies: {b: {asset: a}}\n"
+        self.write("s.yaml", scene)
+        self.kiln("simulate", "s.yaml", "-o", "r.h5")
+        self.assertNotIn(b"secret", (self.folder / "r.h5").read_bytes())
