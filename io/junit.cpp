@@ -1,6 +1,7 @@
 #include "io/junit.h"
 
 #include <fmt/core.h>
+#include <tinyxml2.h>
 
 #include <algorithm>
 
@@ -9,25 +10,36 @@
 namespace kiln {
 
 std::string junit_xml(const std::string& suite, const std::vector<JunitCase>& cases) {
-  const std::string totals = fmt::format(
-      R"(name="{}" tests="{}" failures="{}" errors="{}")", xml_text(suite), cases.size(),
-      std::ranges::count(cases, JunitCase::Result::failure, &JunitCase::result),
-      std::ranges::count(cases, JunitCase::Result::error, &JunitCase::result));
-  std::string xml = fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n", totals);
-  for (const JunitCase& test : cases) {
-    xml += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n",
-                       xml_text(suite), xml_text(test.name), test.seconds);
-    if (test.result == JunitCase::Result::passed) {
-      xml += fmt::format("      <system-out>{}</system-out>\n", xml_text(test.details));
-    } else {
-      xml += fmt::format("      <{0} message=\"{1}\">{2}</{0}>\n",
-                         test.result == JunitCase::Result::error ? "error" : "failure",
-                         xml_text(test.message), xml_text(test.details));
-    }
-    xml += "    </testcase>\n";
+  const auto count = [&](JunitCase::Result result) -> std::int64_t {
+    return std::ranges::count(cases, result, &JunitCase::result);
+  };
+  tinyxml2::XMLPrinter xml;
+  xml.PushDeclaration(R"(xml version="1.0" encoding="UTF-8")");
+  for (const char* element : {"testsuites", "testsuite"}) {
+    xml.OpenElement(element);
+    xml.PushAttribute("name", xml_text(suite).c_str());
+    xml.PushAttribute("tests", std::uint64_t{cases.size()});
+    xml.PushAttribute("failures", count(JunitCase::Result::failure));
+    xml.PushAttribute("errors", count(JunitCase::Result::error));
   }
-  return xml + "  </testsuite>\n</testsuites>\n";
+  for (const JunitCase& test : cases) {
+    xml.OpenElement("testcase");
+    xml.PushAttribute("classname", xml_text(suite).c_str());
+    xml.PushAttribute("name", xml_text(test.name).c_str());
+    xml.PushAttribute("time", fmt::format("{:.3f}", test.seconds).c_str());
+    if (test.result == JunitCase::Result::passed) {
+      xml.OpenElement("system-out");
+    } else {
+      xml.OpenElement(test.result == JunitCase::Result::error ? "error" : "failure");
+      xml.PushAttribute("message", xml_text(test.message).c_str());
+    }
+    xml.PushText(xml_text(test.details).c_str());
+    xml.CloseElement();
+    xml.CloseElement();
+  }
+  xml.CloseElement();
+  xml.CloseElement();
+  return xml.CStr();
 }
 
 }  // namespace kiln

@@ -5,7 +5,7 @@
 
 namespace kiln {
 
-/// Escapes text for an element or an attribute. What XML cannot hold becomes U+FFFD.
+/// Any bytes as text that XML can hold, for tinyxml2 to escape. What it cannot hold becomes U+FFFD.
 std::string xml_text(std::string_view text);
 
 }  // namespace kiln

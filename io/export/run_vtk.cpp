@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <tinyxml2.h>
 
 #include <filesystem>
 #include <functional>
@@ -56,18 +57,28 @@ ExportedRun write_run_vtk(const RunExcerpt& run, Output& output) {
   const std::filesystem::path folder_name = path.stem().string() + "_frames";
   OutputFolder folder(path.parent_path() / folder_name);
 
-  output.write(
-      "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n");
+  tinyxml2::XMLPrinter xml;
+  xml.PushHeader(false, true);
+  xml.OpenElement("VTKFile");
+  xml.PushAttribute("type", "Collection");
+  xml.PushAttribute("version", "1.0");
+  xml.OpenElement("Collection");
   for (std::size_t number = 0; number < frames.size(); ++number) {
     const PosedFrame frame = episode.read(frames[number]);
-    for (std::size_t part = 0; const VtkBlock& block : blocks) {
+    for (int part = 0; const VtkBlock& block : blocks) {
       const std::string file = folder_name / folder.add_numbered(block.file_stem, number, "vtu",
                                                                  block.grid(frame).xml());
-      output.write(fmt::format("<DataSet timestep=\"{}\" part=\"{}\" name=\"{}\" file=\"{}\"/>\n",
-                               frame.time, part++, xml_text(block.name), xml_text(file)));
+      xml.OpenElement("DataSet");
+      xml.PushAttribute("timestep", fmt::to_string(frame.time).c_str());
+      xml.PushAttribute("part", part++);
+      xml.PushAttribute("name", xml_text(block.name).c_str());
+      xml.PushAttribute("file", xml_text(file).c_str());
+      xml.CloseElement();
     }
   }
-  output.write("</Collection>\n</VTKFile>\n");
+  xml.CloseElement();
+  xml.CloseElement();
+  output.write(xml.CStr());
   return {episode.bodies.size() + episode.deformables.size(), frames.size(), folder.commit()};
 }
 

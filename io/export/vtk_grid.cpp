@@ -1,6 +1,6 @@
 #include "io/export/vtk_grid.h"
 
-#include <fmt/core.h>
+#include <tinyxml2.h>
 
 #include <algorithm>
 
@@ -34,18 +34,22 @@ void VtkArrays::append(const char* name, const char* type, std::size_t width, co
   array.bytes.append(static_cast<const char*>(value), size);
 }
 
-std::string VtkArrays::xml() const {
-  std::string text;
+void VtkArrays::print(const char* element, tinyxml2::XMLPrinter& xml) const {
+  xml.OpenElement(element);
   for (const auto& [name, array] : arrays_) {
-    text +=
-        fmt::format(R"(<DataArray Name="{}" type="{}"{} format="binary">)", name, array.type,
-                    array.width > 1 ? fmt::format(R"( NumberOfComponents="{}")", array.width) : "");
+    xml.OpenElement("DataArray");
+    xml.PushAttribute("Name", std::string(name).c_str());
+    xml.PushAttribute("type", array.type);
+    if (array.width > 1) xml.PushAttribute("NumberOfComponents", std::uint64_t{array.width});
+    xml.PushAttribute("format", "binary");
     std::string counted;  // The bytes begin with their own count.
     append_binary(counted, std::uint64_t{array.bytes.size()});
+    std::string text;
     append_base64(text, counted + array.bytes);
-    text += "</DataArray>\n";
+    xml.PushText(text.c_str());
+    xml.CloseElement();
   }
-  return text;
+  xml.CloseElement();
 }
 
 VtkGrid::VtkGrid() {
@@ -69,18 +73,23 @@ void VtkGrid::add_cell(std::span<const std::int32_t> corners, std::int32_t first
 }
 
 std::string VtkGrid::xml() const {
-  return fmt::format(R"(<?xml version="1.0"?>
-<VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
-<UnstructuredGrid><Piece NumberOfPoints="{}" NumberOfCells="{}">
-<Points>{}</Points>
-<Cells>{}</Cells>
-<PointData>{}</PointData>
-<CellData>{}</CellData>
-</Piece></UnstructuredGrid>
-</VTKFile>
-)",
-                     point_count_, cell_count_, points_.xml(), cells_.xml(), point_data.xml(),
-                     cell_data.xml());
+  tinyxml2::XMLPrinter xml;
+  xml.PushHeader(false, true);
+  xml.OpenElement("VTKFile");
+  xml.PushAttribute("type", "UnstructuredGrid");
+  xml.PushAttribute("version", "1.0");
+  xml.PushAttribute("byte_order", "LittleEndian");
+  xml.PushAttribute("header_type", "UInt64");
+  xml.OpenElement("UnstructuredGrid");
+  xml.OpenElement("Piece");
+  xml.PushAttribute("NumberOfPoints", point_count_);
+  xml.PushAttribute("NumberOfCells", cell_count_);
+  points_.print("Points", xml);
+  cells_.print("Cells", xml);
+  point_data.print("PointData", xml);
+  cell_data.print("CellData", xml);
+  for (int open = 3; open > 0; --open) xml.CloseElement();
+  return xml.CStr();
 }
 
 }  // namespace kiln

@@ -10,6 +10,10 @@
 
 #include "core/vector.h"
 
+namespace tinyxml2 {
+class XMLPrinter;
+}
+
 namespace kiln {
 
 /// Named arrays, each of which grows by one value at a time.
@@ -31,7 +35,8 @@ class VtkArrays {
   void append(const char* name, const char* type, std::size_t width, const void* value,
               std::size_t size);
 
-  std::string xml() const;
+  /// Adds an element of that name, which holds the arrays.
+  void print(const char* element, tinyxml2::XMLPrinter& xml) const;
 
  private:
   struct Array {
