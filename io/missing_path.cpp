@@ -12,8 +12,8 @@ namespace {
 std::optional<std::filesystem::path> path_in_other_case(const std::filesystem::path& path) {
   namespace fs = std::filesystem;
   fs::path found;
+  std::error_code error;
   for (const fs::path& part : path) {
-    std::error_code error;
     if (fs::exists(found / part, error)) {
       found /= part;
       continue;
@@ -26,7 +26,8 @@ std::optional<std::filesystem::path> path_in_other_case(const std::filesystem::p
     if (entry == fs::end(entry)) return std::nullopt;
     found /= entry->path().filename();
   }
-  return found == path ? std::nullopt : std::optional(found);
+  // What was found may be a link that leads nowhere.
+  return found != path && fs::exists(found, error) ? std::optional(found) : std::nullopt;
 }
 
 bool has_drive_letter(const std::filesystem::path& path) {

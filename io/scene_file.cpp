@@ -8,9 +8,12 @@
 #include "io/file.h"
 #include "io/scene_assets.h"
 #include "io/yaml_reader.h"
+#include "simulate/scene/coinciding_copies.h"
+#include "simulate/scene/read_numbers.h"
 #include "simulate/scene/scalar_text.h"
 #include "simulate/scene/scene_keys.h"
 #include "simulate/scene/set_key.h"
+#include "simulate/scene/settings.h"
 
 namespace kiln {
 namespace {
@@ -115,7 +118,16 @@ Scene parse_scene(std::string_view text, const std::string& file, const SceneOve
   for (const std::string& set : overrides.sets) tree = with_set_option(tree, set);
   if (overrides.seed) tree = with_set_option(tree, fmt::format("seed={}", *overrides.seed));
   FileAssets source(file, overrides.cooked);
-  return read_scene(tree, file, source, overrides.plugins);
+  Scene scene = read_scene(tree, file, source, overrides.plugins);
+  // These are about typing, so a stored scene is spared them.
+  refuse_coinciding_copies(scene.settings->root);
+  std::string doubt = decimal_comma_warning(tree);
+  for (std::size_t i = 0; doubt.empty() && i < overrides.sets.size(); ++i) {
+    const Assignment set = split_assignment("--set ", overrides.sets[i], "KEY.PATH=VALUE");
+    doubt = decimal_comma_warning(read_yaml(set.value, "--set " + set.name));
+  }
+  if (!doubt.empty()) scene.warnings.push_back(doubt);
+  return scene;
 }
 
 Scene parse_stored_scene(std::string_view text, const std::string& file,

@@ -8,6 +8,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <sstream>
 #include <unordered_map>
@@ -60,6 +61,21 @@ void check_unique_keys(const std::vector<Member>& members) {
   }
 }
 
+/// The key that reads a value decides its type, so a tag that says no more than that is harmless.
+void check_yaml_tag(std::string_view tag, const Mark& mark) {
+  constexpr std::string_view standard = "tag:yaml.org,2002:";
+  constexpr std::array harmless{"str", "int", "float", "bool",        "null",
+                                "seq", "map", "merge", "python/tuple"};
+  if (tag.empty() || tag == "?" || tag == "!") return;
+  const bool is_standard = tag.starts_with(standard);
+  if (is_standard) tag.remove_prefix(standard.size());
+  if (is_standard && std::ranges::count(harmless, tag) > 0) return;
+  throw InputError(
+      mark.location(),
+      fmt::format("the YAML tag '{}{}' has no meaning here", is_standard ? "!!" : "", tag),
+      "write the value itself, with no tag; an angle may be written as '90 deg'");
+}
+
 class TreeBuilder final : public YAML::EventHandler {
  public:
   TreeBuilder(const std::string& file, const YamlLimits& limits)
@@ -74,8 +90,9 @@ class TreeBuilder final : public YAML::EventHandler {
     const bool follows_key = !open_.empty() && open_.back().has_key;
     add_new({Value::null(follows_key ? open_.back().members.back().mark : marked(mark))}, anchor);
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    check_yaml_tag(tag, marked(mark));
     add_new({Value::scalar(text, marked(mark))}, anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -86,12 +103,14 @@ class TreeBuilder final : public YAML::EventHandler {
     count_values(found->second.count, found->second.depth, marked(mark));
     add(found->second);
   }
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    check_yaml_tag(tag, marked(mark));
     begin(false, mark, anchor);
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    check_yaml_tag(tag, marked(mark));
     begin(true, mark, anchor);
   }
   void OnSequenceEnd() override { end(); }

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "simulate/batch/rows.h"
@@ -102,8 +103,23 @@ void match_channel(std::string_view path, const Layout& layout, std::size_t inde
   }
 }
 
+/// The end of a path that picks from these axes, as near to `parts` as one that exists can be.
+std::string axes_like(std::string_view parts, std::span<const std::int64_t> axes, bool whole_rows) {
+  std::string text;
+  for (; !axes.empty(); axes = axes.subspan(1)) {
+    const bool is_one_number = std::ranges::count(axes, 1) == std::ssize(axes);
+    if (parts.empty() && (whole_rows || is_one_number)) break;
+    std::string_view part = take_path_part(parts);
+    if (std::ranges::count(reduction_names, part) > 0) return fmt::format("{}.{}", text, part);
+    if (!index_along_axis(part, static_cast<std::size_t>(axes[0])))
+      part = axes[0] == 3 || axes[0] == 4 ? "x" : "0";
+    text += fmt::format(".{}", part);
+  }
+  return text;
+}
+
 /// Paths that resemble `value`: they share its name and axes where it has them.
-std::vector<std::string> paths_like(std::string_view value, const Layout& layout) {
+std::vector<std::string> paths_like(std::string_view value, const Layout& layout, bool whole_rows) {
   std::vector<std::string> paths;
   paths.reserve(named_figures.size());
   for (const NamedFigure& figure : named_figures) paths.emplace_back(figure.name);
@@ -111,6 +127,7 @@ std::vector<std::string> paths_like(std::string_view value, const Layout& layout
     if (channel.cadence != Cadence::frame || row_elements(channel) == 0) continue;
     std::string path = dotted_group(channel);
     std::string_view rest = value;
+    std::span<const std::int64_t> axes = channel.shape;
     for (auto dots = std::ranges::count(path, '.'); dots > 0; --dots) take_path_part(rest);
     if (const NameList* list = find_names(layout, channel.names)) {
       // An action's path has "joints." before a robot's joint.
@@ -122,10 +139,11 @@ std::vector<std::string> paths_like(std::string_view value, const Layout& layout
       rest.remove_prefix(std::min(rest.size(), name.size() + 1));
       const bool known = is_among_names(name, *list);
       path += fmt::format("{}.", known ? name : std::string_view(list->names.front()));
+      axes = axes.subspan(1);
     }
     take_path_part(rest);
     paths.push_back(
-        fmt::format("{}{}{}{}", path, channel_leaf(channel), rest.empty() ? "" : ".", rest));
+        fmt::format("{}{}{}", path, channel_leaf(channel), axes_like(rest, axes, whole_rows)));
   }
   return paths;
 }
@@ -145,7 +163,8 @@ ValuePath::ValuePath(LocatedName path, std::string owner, const Layout& layout, 
     match_channel(path_.text, layout, index, extent == Extent::whole_rows, matches);
   }
   if (matches.empty()) {
-    const std::vector<std::string> known = paths_like(path_.text, layout);
+    const std::vector<std::string> known =
+        paths_like(path_.text, layout, extent == Extent::whole_rows);
     refuse("is no value of this scene", suggest_name(path_.text, {known.begin(), known.end()}));
   }
   const ChannelMatch best = std::ranges::max(matches, {}, [](const ChannelMatch& match) {
@@ -171,12 +190,13 @@ void ValuePath::bind_channel(const Layout& layout, std::size_t index, std::strin
     if (matches_wildcard(name, list->names[item])) firsts_.push_back(item * count_);
   }
   if (firsts_.empty()) {
-    const bool has_parts = std::ranges::any_of(list->names, [&](const std::string& other) {
+    const auto part = std::ranges::find_if(list->names, [&](const std::string& other) {
       return other.starts_with(fmt::format("{}/", name));
     });
     refuse(fmt::format("names '{}', which is not among the {}", name, group_of(channel)),
-           has_parts ? fmt::format("write '{0}/*' for all of its parts, or '{0}/1' for one", name)
-                     : suggest_name(name, {list->names.begin(), list->names.end()}));
+           part != list->names.end()
+               ? fmt::format("write '{}/*' for all of its parts, or '{}' for one", name, *part)
+               : suggest_name(name, {list->names.begin(), list->names.end()}));
   }
   bind_axes(channel, 1, axes);
 }

@@ -11,7 +11,8 @@ void plan_query(Planner& planner, const Entry& entry) {
   const auto& keys = keys_of<QueryKeys>();
   const Drawn query(entry);
   QueryPlan plan{planner.add_instance(entry, "queries." + entry.name)};
-  if (query.has(keys.body)) plan.body = planner.find_body(query[keys.body], query.where(keys.body));
+  if (query.has(keys.body) && query[keys.body] != "world")
+    plan.body = planner.find_body(query[keys.body], query.where(keys.body));
   if (const Setting* shape = entry.find(keys.shape)) {
     for (const Setting& outcome : shape->outcomes()) {
       const Entry& own = outcome.entries.front();

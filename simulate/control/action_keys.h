@@ -36,14 +36,14 @@ struct ActionKeys : Section {
                       .only = "file",
                       .required = true,
                       .implies_type = true,
-                      .doc = "CSV, HDF5 or a recording, with a row for each decision."});
+                      .doc = "CSV, HDF5, .npy or a recording, with a row for each decision."});
   TextKey dataset = add({.name = "dataset",
                          .only = "file",
                          .doc = "Of an HDF5 file. If not given, `actions/NAME` or `NAME`."});
-  TextsKey columns =
-      add({.name = "columns",
-           .only = "file",
-           .doc = "Of a CSV file, by name. If not given, the one named as the action, or all."});
+  TextsKey columns = add({.name = "columns",
+                          .only = "file",
+                          .doc = "Of a CSV file, by name. If not given, those named as the action "
+                                 "or its inputs, or all."});
   TableKey keyframes =
       add({.name = "keyframes",
            .only = "keyframes",

@@ -15,6 +15,9 @@ void build_sensor(EpisodeDraft& draft, const SensorPlan& plan);
 
 Controls plan_actions(Planner& planner, const Drawn& scene);
 
+/// Adds a warning for each action or event that writes the target of a robot's joint with no gain.
+void warn_of_idle_targets(const Params& params, SceneModel& built);
+
 /// In `pattern`, * stands for any text within one name or key, and a vector stands for its x, y and
 /// z.
 bool names_input(std::string_view pattern, std::string_view path);

@@ -130,7 +130,7 @@ Action plan_action(Planner& planner, const Entry& entry, std::int64_t decimation
   }
   if (action.slots.empty()) {
     throw InputError(given.where(keys.input), fmt::format("action '{}' has no input", entry.name),
-                     "name one, such as 'bodies.cart.force'");
+                     "name one, in a form such as bodies.NAME.force");
   }
   Planner::check_count(planner.model.event_count, entry, "events");
   action.units = units_of_inputs(planner.model, action);

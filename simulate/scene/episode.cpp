@@ -70,7 +70,9 @@ SceneModel build_model(const Scene& scene) {
   // Most contradictions show in any episode, so find them before the run starts.
   const auto is_loaded = [](const SceneAsset& asset) { return asset.asset != nullptr; };
   if (std::ranges::all_of(scene.assets, is_loaded)) {
-    warn_of_buried_particles(draw_episode(scene, built, 0).params.deformables, built);
+    const Episode first = draw_episode(scene, built, 0);
+    warn_of_buried_particles(first.params.deformables, built);
+    warn_of_idle_targets(first.params, built);
   }
   return built;
 }

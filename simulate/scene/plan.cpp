@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/hash.h"
 #include "simulate/scene/repeat_keys.h"
 #include "simulate/scene/scalar_text.h"
@@ -26,10 +28,8 @@ Range find_columns(std::unordered_map<std::string_view, Range>& index,
     for (std::int32_t i = 0; i < std::ssize(names); ++i) index[names[i]] = {i, 1};
   }
   if (const auto found = index.find(name); found != index.end()) return found->second;
-  std::vector<std::string_view> known(names.begin(), names.end());
-  if (name != "world" && is_in_any_case(name, "world")) known = {"world"};
   throw InputError(where, fmt::format("there is no {} '{}'", thing, name),
-                   suggest_name(name, known));
+                   suggest_name(name, {names.begin(), names.end()}));
 }
 
 }  // namespace
@@ -98,6 +98,12 @@ Range Planner::find_bodies(const std::string& name, const Location& where) {
 }
 
 std::int32_t Planner::find_body(const std::string& name, const Location& where) {
+  // Whatever names one body may name the world instead.
+  if (name != "world" && is_in_any_case(name, "world") &&
+      std::ranges::count(model.body_names, name) == 0) {
+    throw InputError(where, fmt::format("there is no body '{}'", name),
+                     suggest_name(name, {"world"}));
+  }
   const Range columns = find_bodies(name, where);
   if (columns.count == 1) return columns.first;
   throw InputError(where, fmt::format("'{}' is {} bodies", name, columns.count),

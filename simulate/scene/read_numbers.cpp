@@ -3,11 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
+#include "core/wording.h"
 #include "simulate/scene/scalar_text.h"
 
 namespace kiln {
 namespace {
+
+/// A key that only bounds something, and takes any size, reads infinity as the largest number.
+std::optional<double> infinite_bound(const Key& key, std::string_view text) {
+  const bool is_bound = key.name == "limits" || key.name == "above" || key.name == "below" ||
+                        key.name.starts_with("max_") || key.name.starts_with("break_");
+  if (!is_bound) return std::nullopt;
+  const double bound = text.starts_with('-') ? -KeyLimits::widest : KeyLimits::widest;
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  const bool is_infinite = is_in_any_case(text, ".inf") || is_in_any_case(text, "inf") ||
+                           is_in_any_case(text, "infinity");
+  return is_infinite && key.limits.admit(bound) ? std::optional(bound) : std::nullopt;
+}
 
 double read_limited(const Key& key, const Value& value, const ReadPlace& place) {
   const double number = read_number(value, key.unit, place.path);
@@ -23,6 +37,19 @@ bool may_be_one_number(const Value& whole, const Value& fraction) {
   return is_digits(std::string_view(whole.text()).substr(whole.text().starts_with('-') ? 1 : 0)) &&
          is_digits(fraction.text()) && whole.mark().line == fraction.mark().line &&
          fraction.mark().column == whole.mark().column + std::ssize(whole.text()) + 1;
+}
+
+/// The first two items that may be one number, or the end if the rest of the list rules that out.
+auto find_decimal_comma(std::span<const Value> items) {
+  const auto split = std::ranges::adjacent_find(items, may_be_one_number);
+  if (split == items.end() || items.size() == 2) return items.end();
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const bool is_packed = i >= 2 && may_be_one_number(items[i - 2], items[i - 1]) &&
+                           may_be_one_number(items[i - 1], items[i]);
+    if (is_packed || items[i].text().find_first_not_of("-0123456789") != std::string::npos)
+      return items.end();
+  }
+  return split;
 }
 
 std::string list_length_remedy(std::span<const Value> items, std::size_t length) {
@@ -151,20 +178,38 @@ void ReadPlace::refuse(const Value& value, const std::string& expected,
 }
 
 void refuse_decimal_commas(std::span<const Value> items, const ReadPlace& place) {
-  const auto split = std::ranges::adjacent_find(items, may_be_one_number);
-  if (split == items.end() || items.size() == 2) return;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    const bool is_packed = i >= 2 && may_be_one_number(items[i - 2], items[i - 1]) &&
-                           may_be_one_number(items[i - 1], items[i]);
-    if (is_packed || items[i].text().find_first_not_of("-0123456789") != std::string::npos) return;
-  }
+  const auto split = find_decimal_comma(items);
+  if (split == items.end()) return;
   throw InputError(split->where(),
                    fmt::format("{},{} in {} may be one number with a decimal comma, or two",
                                split[0].text(), split[1].text(), place.path),
                    "write a point for one, or a space after the comma for two");
 }
 
+std::string decimal_comma_warning(const Value& tree) {
+  const std::span<const Value> items = tree.items();
+  // [0,0,-1] has no space to tell some commas from others.
+  const auto is_spaced = [](const Value& item, const Value& next) {
+    return next.mark().column != item.mark().column + std::ssize(item.text()) + 1;
+  };
+  const auto split = find_decimal_comma(items);
+  if (split != items.end() && std::ranges::adjacent_find(items, is_spaced) != items.end()) {
+    return fmt::format(
+        "{}: {},{} is read as two numbers; if that is a decimal comma, write a "
+        "point, and if not, a space after it",
+        location_text(split->where()), split[0].text(), split[1].text());
+  }
+  for (const Value& item : items) {
+    if (std::string warning = decimal_comma_warning(item); !warning.empty()) return warning;
+  }
+  for (const Member& member : tree.members()) {
+    if (std::string warning = decimal_comma_warning(member.value); !warning.empty()) return warning;
+  }
+  return {};
+}
+
 Quantity read_quantity(const Key& key, const Value& value, const ReadPlace& place) {
+  if (const std::optional<double> bound = infinite_bound(key, value.text())) return {*bound};
   if (!value.is_map()) return {read_limited(key, value, place)};
   const Distribution distribution = distribution_named(value, place);
   return read_random(key, distribution, distribution_arguments(value, distribution, place), place);

@@ -27,6 +27,9 @@ struct ReadPlace {
 /// For a list of any length, where [0,5, 1] would otherwise pass for three numbers.
 void refuse_decimal_commas(std::span<const Value> items, const ReadPlace& place);
 
+/// The first list in the tree that is spaced as [0,5, 1] is, told as a warning. Empty if none is.
+std::string decimal_comma_warning(const Value& tree);
+
 Quantity read_quantity(const Key& key, const Value& value, const ReadPlace& place);
 /// A vector, pair or quaternion.
 std::vector<Quantity> read_components(const Key& key, const Value& value, const ReadPlace& place);

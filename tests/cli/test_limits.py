@@ -56,13 +56,14 @@ class Limits(KilnTest):
             self.refused_scene(scene, saying)
 
     def test_counts(self):
-        grid = "cloths: {a: {grid: {size: [1, 1], vertices: [%d, 1000]}, repeat: {count: %d}}}"
+        lattice = "{count: [1e6, 1e6, 1e6], step: [2, 2, 2]}"
+        grid = "cloths: {a: {grid: {size: [1, 1], vertices: [%d, 1000]}, repeat: %s}}"
         for keys, saying in [
             ("episodes: 1e10", "from 1 to 2000000000"),
             ("dt: 1e-9", "too many steps"),
-            ("bodies: {a: {%s, repeat: {count: [1e6, 1e6, 1e6]}}}" % BOX, "2000000 copies"),
-            (grid % (100000, 1), "2000000 vertices"),
-            (grid % (1000, 3), "2000000 vertices"),
+            ("bodies: {a: {%s, repeat: %s}}" % (BOX, lattice), "2000000 copies"),
+            (grid % (100000, "{count: 1}"), "2000000 vertices"),
+            (grid % (1000, "{count: 3, step: [2, 0, 0]}"), "2000000 vertices"),
             ("soft_bodies: {a: {%s, resolution: 1e-3}}" % BOX, "more than 2000000"),
             ("particles: {a: {%s, spacing: 1e-3}}" % BOX, "1e+09 particles"),
             ("assets: {a: {%s, fracture: {chunks: [1e3, 1e4]}}}" % BOX, "the limit is 1000000"),

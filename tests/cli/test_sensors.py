@@ -272,8 +272,9 @@ joints:
         assert_allclose(run["bodies/position"][120::121, 0, 2], sag, rtol=0.02)
 
     def test_mistakes_are_named(self):
+        two = "{count: 2, step: [1, 0, 0]}"
         scene = f"""steps: 1
-bodies: {{ground: {{type: static, shape: plane}}, ball: {{{BALL}, repeat: {{count: 2}}}}}}
+bodies: {{ground: {{type: static, shape: plane}}, ball: {{{BALL}, repeat: {two}}}}}
 joints: {{pin: {{type: hinge, bodies: [world, ball/0], drive: {{damping: 1}}}}}}
 """
         for keys, saying in {

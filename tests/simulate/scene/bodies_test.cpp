@@ -130,7 +130,8 @@ TEST(Joints, RepeatWalksTheBodiesGrid) {
 }
 
 TEST(Joints, MistakesAreNamed) {
-  const std::string bodies = "bodies: {link: {shape: {type: box, size: 1}, repeat: {count: 3}}}\n";
+  const std::string bodies =
+      "bodies: {link: {shape: {type: box, size: 1}, repeat: {count: 3, step: [2, 0, 0]}}}\n";
   const std::pair<const char*, const char*> cases[] = {
       {"joints: {j: {type: ball, bodies: [world, lnk/0]}}", "did you mean 'link/0'?"},
       {"joints: {j: {type: ball, bodies: [world, link]}}", "'link' is 3 bodies"},
@@ -147,7 +148,8 @@ TEST(Joints, MistakesAreNamed) {
 }
 
 TEST(Events, OneEntryActsOnEachCopy) {
-  const BuiltScene s(R"(bodies: {b: {shape: {type: box, size: 1}, repeat: {count: 2}}}
+  const BuiltScene s(
+      R"(bodies: {b: {shape: {type: box, size: 1}, repeat: {count: 2, step: [2, 0, 0]}}}
 events:
   push: {type: force, time: 0.1, duration: 0.5, body: b, force: [1, 0, 0]}
   calm: {type: set, time: 1, gravity: [0, 0, 0], body: b/1, linear_damping: 2})");

@@ -56,7 +56,8 @@ TEST(Draws, AnotherRandomKeyLeavesTheRestAlone) {
 
 TEST(Draws, CopiesDrawForThemselvesAndShareANamedMaterial) {
   const BuiltScene s(R"(materials: {m: {friction: {uniform: [0, 1]}}}
-bodies: {b: {shape: {type: box, size: 1}, material: m, mass: {uniform: [1, 2]}, repeat: {count: 2}}})");
+bodies: {b: {shape: {type: box, size: 1}, material: m, mass: {uniform: [1, 2]},
+             repeat: {count: 2, step: [2, 0, 0]}}})");
   EXPECT_NE(s.params.bodies[0].mass, s.params.bodies[1].mass);
   EXPECT_FLOAT_EQ(s.params.bodies[1].mass, s.sample("bodies.b/1.mass"));
   EXPECT_FLOAT_EQ(s.params.colliders[0].static_friction, s.sample("materials.m.friction"));

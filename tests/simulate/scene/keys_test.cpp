@@ -67,7 +67,7 @@ TEST(SceneKeys, ErrorsNameThePlaceAndTheCause) {
       {ball_with("type: Static"), "did you mean 'static'?"},
       {"materials: {steel: {}}\n" + ball_with("material: steal"), "did you mean 'steel'?"},
       {ball_with("keyframes: [{time: 1}]"), "of type dynamic, which has no 'keyframes'"},
-      {ball_with("repeat: {count: [1000, 1000, 1000]}"), "more than 2000000"},
+      {ball_with("repeat: {count: [1000, 1000, 1000], step: [1, 1, 1]}"), "more than 2000000"},
       {ball_with("mass: {uniform: [-1, 1]}"), "must be above 0"},
       {ball_with("mass: {uniform: [2, 1]}"), "wrong order"},
       {ball_with("mass: {unifrom: [1, 2]}"), "did you mean 'uniform'?"},
