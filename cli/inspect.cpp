@@ -10,7 +10,6 @@
 #include "cook/mass.h"
 #include "io/asset_file.h"
 #include "io/asset_group.h"
-#include "io/hdf5_heap.h"
 #include "io/journal_file.h"
 #include "io/recording.h"
 #include "simulate/scene/settings.h"
@@ -174,9 +173,6 @@ class InspectCommand final : public Command {
 
   std::vector<std::string> verify(const Input& input, Report& report) const {
     const Seal seal = check_seal(input);
-    if (seal == Seal::broken && !text_heaps_are_sound(input.bytes(), input.bytes().size())) {
-      return {"the file fails its checksum, in the text of its attributes"};
-    }
     std::vector<std::string> faults;
     std::optional<FileKind> kind;
     try {

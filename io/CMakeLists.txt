@@ -32,5 +32,11 @@ target_link_libraries(kiln_io PRIVATE EXPAT::EXPAT ${ZIP_LIBRARY})
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)
 
+find_package(liblzf REQUIRED)
+target_link_libraries(kiln_io PRIVATE liblzf::liblzf)
+
+find_library(CSV_LIBRARY csv REQUIRED)
+target_link_libraries(kiln_io PRIVATE ${CSV_LIBRARY})
+
 find_package(utf8cpp REQUIRED)
 target_link_libraries(kiln_io PRIVATE utf8cpp)

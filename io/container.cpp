@@ -10,8 +10,8 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/version.h"
-#include "io/hdf5_heap.h"
 #include "io/hdf5_trial.h"
+#include "io/mesh/child_process.h"
 #include "io/recording_header.h"
 
 namespace kiln {
@@ -22,8 +22,8 @@ constexpr std::string_view seal_mark = "kilnseal";
 constexpr std::size_t seal_size = seal_mark.size() + sizeof(std::uint64_t);
 constexpr std::size_t seal_block_size = std::size_t{256} * 1024;
 
-/// The first heap lies within this. Only a scene with hundreds of datasets needs another.
-constexpr std::size_t first_heap_reach = std::size_t{16} * 1024;
+/// Up to this size, checking a file's seal costs less than a trial in a child process.
+constexpr std::size_t quickly_hashed_bytes = std::size_t{8} << 20;
 
 struct ContainerFormat {
   const char* name;
@@ -39,12 +39,13 @@ ContainerFormat container_format(FileKind kind) {
   return {"kiln.recording", recording_format_version, "a recording", "kiln simulate"};
 }
 
-/// The length that the superblock gives the file; 0 for the older kind, which kiln never writes.
+/// The length that the superblock gives the file; 0 for the kinds that kiln never writes.
 std::uint64_t declared_hdf5_size(std::string_view bytes) {
   constexpr std::size_t superblock_size = 48;
   constexpr std::size_t end_address_at = 28;
   if (bytes.size() < superblock_size) return superblock_size;
-  if (bytes[hdf5_signature.size()] < 2) return 0;
+  constexpr std::size_t address_size_at = 9;
+  if (!has_checksummed_headers(bytes) || bytes[address_size_at] != 8) return 0;
   std::uint64_t size = 0;
   std::memcpy(&size, &bytes[end_address_at], sizeof size);
   return size;
@@ -53,26 +54,41 @@ std::uint64_t declared_hdf5_size(std::string_view bytes) {
 Hdf5File open_whole_hdf5(const Input& input) {
   const std::uint64_t declared = declared_hdf5_size(input.bytes());
   const std::uint64_t size = input.bytes().size();
-  if (size < declared || (size > declared && size < declared + seal_size)) {
+  const bool has_part_of_seal =
+      size > declared && size < declared + seal_size &&
+      seal_mark.starts_with(input.bytes().substr(declared, seal_mark.size()));
+  if (size < declared || has_part_of_seal) {
     throw InputError(
         {input.name()},
         fmt::format("the file is truncated: it has {} of {} bytes", size, declared + seal_size),
         "make or copy it again");
   }
-  if (!text_heaps_are_sound(input.bytes(), first_heap_reach)) {
-    throw InputError({input.name()}, "the text of the file's attributes is damaged",
-                     "make or copy it again");
-  }
   if (!input.path().empty()) return Hdf5File::open(input.path(), input.name());
   return Hdf5File::open_image(std::as_bytes(std::span(input.bytes())), input.name());
 }
 
+bool needs_hdf5_trial(const Input& input) {
+  return input.bytes().size() > quickly_hashed_bytes || check_seal(input) != Seal::intact;
+}
+
 FileKind kind_of_container(const Hdf5File& file) {
+  if (!file.has_text("format")) return FileKind::other;
   const std::string format = file.text("format");
   for (const FileKind kind : {FileKind::asset, FileKind::recording}) {
     if (format == container_format(kind).name) return kind;
   }
   return FileKind::other;
+}
+
+void read_container_on_trial(const Input& input, FileKind kind) {
+  const bool reads_data = !has_checksummed_headers(input.bytes());
+  if (reads_data) allow_child_input(input.bytes().size());
+  const Hdf5File file = open_whole_hdf5(input);
+  if (kind_of_container(file) != kind) return;
+  read_through(file, reads_data);
+  if (!reads_data) return;
+  file.number<std::int64_t>("format_version");
+  if (kind == FileKind::recording) read_run_header(file);
 }
 
 [[noreturn]] void refuse_file_kind(const Input& input, FileKind found, FileKind wanted) {
@@ -128,20 +144,15 @@ void append_seal(const Output& output) {
 FileKind file_kind(const Input& input) {
   if (input.bytes().starts_with(journal_signature)) return FileKind::journal;
   if (!input.bytes().starts_with(hdf5_signature)) return FileKind::other;
-  try_hdf5_reading(input, [&] { kind_of_container(open_whole_hdf5(input)); });
+  if (needs_hdf5_trial(input))
+    try_hdf5_reading(input, [&] { kind_of_container(open_whole_hdf5(input)); });
   return kind_of_container(open_whole_hdf5(input));
 }
 
 Hdf5File open_container(const Input& input, FileKind kind) {
   if (!input.bytes().starts_with(hdf5_signature)) refuse_file_kind(input, file_kind(input), kind);
-  try_hdf5_reading(input, [&] {
-    const Hdf5File trial = open_whole_hdf5(input);
-    if (kind_of_container(trial) != kind) return;
-    read_through(trial);
-    trial.text("kiln_version");
-    trial.number<std::int64_t>("format_version");
-    if (kind == FileKind::recording) read_run_header(trial);
-  });
+  if (needs_hdf5_trial(input))
+    try_hdf5_reading(input, [&] { read_container_on_trial(input, kind); });
   Hdf5File file = open_whole_hdf5(input);
   if (const FileKind found = kind_of_container(file); found != kind) {
     refuse_file_kind(input, found, kind);

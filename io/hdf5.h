@@ -48,6 +48,9 @@ class Hdf5Object {
   }
 
   bool has_attribute(const std::string& attribute) const;
+  /// Whether the attribute is there, and is one text.
+  bool has_text(const std::string& attribute) const;
+  std::vector<std::string> attributes() const;
   /// Empty if the attribute is absent.
   std::string text(const std::string& attribute) const;
   void read_number(const std::string& attribute, Hdf5Type type, void* value) const;

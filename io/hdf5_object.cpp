@@ -30,7 +30,7 @@ bool holds_one_value(hid_t attribute) {
 void prepare_hdf5() {
   // After a failed write, the library's own clean-up at exit crashes.
   [[maybe_unused]] static const herr_t once = H5dont_atexit();
-  // A file may name a filter, which the library would look for and load.
+  // A file may name a filter, which the library would load. Only an Hdf5Array may need one.
   [[maybe_unused]] static const herr_t no_plugins = H5PLset_loading_state(0);
   thread_local const herr_t silenced = H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   static_cast<void>(silenced);
@@ -102,6 +102,23 @@ void Hdf5Object::set_number(const std::string& attribute, Hdf5Type type, const v
 
 bool Hdf5Object::has_attribute(const std::string& attribute) const {
   return check_read(H5Aexists(id(), attribute.c_str())) > 0;
+}
+
+bool Hdf5Object::has_text(const std::string& attribute) const {
+  if (!has_attribute(attribute)) return false;
+  const Hdf5Id source(check_read(H5Aopen(id(), attribute.c_str(), H5P_DEFAULT)));
+  return H5Tget_class(Hdf5Id(check_read(H5Aget_type(source)))) == H5T_STRING &&
+         holds_one_value(source);
+}
+
+std::vector<std::string> Hdf5Object::attributes() const {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* list) -> herr_t {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  check_read(H5Aiterate2(id(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names));
+  return names;
 }
 
 std::string Hdf5Object::text(const std::string& attribute) const {

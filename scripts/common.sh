@@ -4,9 +4,9 @@
 
 build_packages=(
   cmake g++ ninja-build pkg-config
-  libassimp-dev libcli11-dev libdeflate-dev libfmt-dev libgif-dev libhdf5-dev libpng-dev
+  libassimp-dev libcli11-dev libcsv-dev libdeflate-dev libfmt-dev libgif-dev libhdf5-dev libpng-dev
   libqhull-dev librandom123-dev libstb-dev libtbb-dev libxxhash-dev libyaml-cpp-dev
-  libtinyxml2-dev libutfcpp-dev nlohmann-json3-dev
+  liblzf-dev libtinyxml2-dev libutfcpp-dev nlohmann-json3-dev
   libdraco-dev libexpat1-dev libmeshoptimizer-dev libtinygltf-dev libzip-dev
 )
 deb_packages=(dpkg-dev file)

@@ -2,28 +2,49 @@
 
 #include <fmt/core.h>
 
-namespace kiln {
+#include "io/control/array_actions.h"
+#include "io/hdf5_array.h"
+#include "io/npy_array.h"
 
-void ActionDemand::check_row_count(const std::string& file, std::int64_t rows) const {
-  const std::int64_t decisions = (steps + action.decimation - 1) / action.decimation;
-  if (rows >= decisions) return;
-  warnings.push_back(
-      fmt::format("{} has rows for {} of up to {} decisions, so action '{}' then holds the last",
-                  file, rows, decisions, action.name));
+namespace kiln {
+namespace {
+
+std::unique_ptr<ActionTable> open_by_content(const Input& input, const ActionDemand& demand) {
+  if (input.bytes().starts_with("PK\x03\x04")) {
+    throw InputError({input.name()}, "it is a zip archive, as .npz and .xlsx files are",
+                     "save the table as CSV, or the array with numpy.save");
+  }
+  const bool is_npy = input.bytes().starts_with(npy_signature);
+  const bool is_hdf5 = !is_npy && has_hdf5_signature(input.bytes());
+  const auto refuse_key = [&](const std::string& cause) {
+    throw InputError({input.name()}, cause,
+                     "give 'dataset' only for an HDF5 file, and 'columns' only for a CSV file");
+  };
+  if (!is_hdf5 && !demand.action.dataset.empty()) refuse_key("it is not HDF5");
+  if (!is_hdf5 && !is_npy) return read_csv_actions(input, demand);
+  if (!demand.action.columns.empty())
+    refuse_key(fmt::format("it is {}, which has no 'columns'", is_npy ? ".npy" : "HDF5"));
+  if (is_hdf5) return open_hdf5_actions(input, demand);
+  return std::make_unique<ArrayActions>(open_npy_array(input), input.name(), demand);
+}
+
+}  // namespace
+
+void ActionDemand::warn(const std::string& text) const {
+  warnings.push_back(fmt::format("action '{}': {}", action.name, text));
+}
+
+void ActionDemand::check_row_count(std::int64_t rows) const {
+  if (rows >= decisions()) return;
+  warn(fmt::format("its file has rows for {} of up to {} decisions, so the last row then holds",
+                   rows, decisions()));
 }
 
 std::unique_ptr<ActionTable> open_action_table(const std::string& path,
                                                const ActionDemand& demand) {
   const Action& action = demand.action;
   try {
-    const Input input = Input::with_path(path);
-    // Other programs may put a block of their own before the signature, as MATLAB does.
-    const bool is_hdf5 = input.bytes().substr(0, 4096).find("\x89HDF\r\n") != std::string::npos;
-    if (is_hdf5 ? !action.columns.empty() : !action.dataset.empty()) {
-      throw InputError({path}, is_hdf5 ? "it is HDF5, which has no 'columns'" : "it is not HDF5",
-                       "give 'dataset' for an HDF5 file, and 'columns' for a CSV file");
-    }
-    return is_hdf5 ? open_hdf5_actions(input, demand) : read_csv_actions(input, demand);
+    return open_by_content(Input::with_path(path), demand);
   } catch (const InputError& error) {
     if (error.where.line > 0) throw;
     throw InputError(action.file.where,

@@ -20,6 +20,8 @@ class ActionTable {
   virtual std::span<const float> row(std::int64_t episode, std::int64_t step) = 0;
   /// The episode asks for no more.
   virtual void forget(std::int64_t /*episode*/) {}
+  /// The files besides its own that hold its rows.
+  virtual std::vector<std::string> linked_files() const { return {}; }
 };
 
 /// What a file has to serve.
@@ -31,8 +33,12 @@ struct ActionDemand {
   std::int64_t end_episode = 0;
   std::vector<std::string>& warnings;
 
+  /// The most that an episode takes.
+  std::int64_t decisions() const { return (steps + action.decimation - 1) / action.decimation; }
+  /// Puts the action's name before the text.
+  void warn(const std::string& text) const;
   /// Warns if the last of so many rows, one for each decision, has to be held.
-  void check_row_count(const std::string& file, std::int64_t rows) const;
+  void check_row_count(std::int64_t rows) const;
 };
 
 /// Recognises the format by the content. Throws InputError for a file that does not fit.

@@ -3,9 +3,12 @@
 
 #include <algorithm>
 #include <compare>
-#include <optional>
+#include <limits>
 
 #include "io/control/action_table.h"
+#include "io/control/csv_columns.h"
+#include "io/control/csv_rows.h"
+#include "io/control/csv_survey.h"
 #include "io/unicode.h"
 #include "simulate/scene/scalar_text.h"
 #include "simulate/scene/settings.h"
@@ -15,7 +18,6 @@ namespace {
 
 constexpr std::size_t largest_csv_bytes = std::size_t{256} << 20;
 constexpr std::int64_t most_csv_lines = 10'000'000;
-constexpr std::size_t most_csv_columns = 100'000;
 
 void check_csv_size(const Input& input) {
   const std::string_view bytes = input.bytes();
@@ -26,232 +28,245 @@ void check_csv_size(const Input& input) {
   throw InputError({input.name()},
                    fmt::format("the file is past the limit of {} MiB and {} lines",
                                largest_csv_bytes >> 20, most_csv_lines),
-                   "save the actions as HDF5, which is read as it is needed");
+                   "save the actions as HDF5 or .npy, which are read as they are needed");
 }
 
-std::string_view trimmed_cell(std::string_view text, std::string_view padding) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(padding)));
-  return text.substr(0, text.find_last_not_of(padding) + 1);
-}
+/// From where a row holds.
+struct RowStart {
+  std::int64_t episode = 0;
+  std::int64_t step = 0;
 
-/// A spreadsheet's errors begin as comments do, and Excel may name its separator on a line.
-bool is_csv_comment(std::string_view line) {
-  for (const char* error : {"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
-    if (line.starts_with(error)) return false;
-  }
-  return line.starts_with('#') || (line.starts_with("sep=") && line.size() <= 5);
-}
-
-/// Walks the lines that are neither blank nor comments.
-class CsvLines {
- public:
-  explicit CsvLines(const Input& input)
-      : text_(to_clean_text(input.bytes(), input.name())),
-        mark_{std::make_shared<const std::string>(input.name())} {}
-
-  const Mark& mark() const { return mark_; }
-  const std::vector<std::string_view>& cells() const { return cells_; }
-
-  bool next() {
-    while (at_ < text_.size()) {
-      const std::size_t end = std::min(text_.find('\n', at_), text_.size());
-      const std::string_view line =
-          trimmed_cell(std::string_view(text_).substr(at_, end - at_), " ");
-      at_ = end + 1;
-      ++mark_.line;
-      if (trimmed_cell(line, " \t,;").empty() || is_csv_comment(line)) continue;
-      split(line);
-      return true;
-    }
-    return false;
-  }
-
-  double number(std::size_t column) const {
-    std::string text(cells_[column]);
-    if (separator_ != ',') std::ranges::replace(text, ',', '.');
-    const Value value = Value::scalar(std::move(text), mark_);
-    const std::string name = fmt::format("column {}", column + 1);
-    const double number = read_number(value, "m, rad, ...", name);
-    check_limits(number, {}, value, name);
-    return number;
-  }
-
- private:
-  /// The first line settles what separates cells. Where that is no comma, one is a decimal point.
-  void split(std::string_view line) {
-    if (separator_ == 0) {
-      constexpr std::string_view separators = ";\t, ";
-      const auto* found = std::ranges::find_if(
-          separators, [&](char c) { return line.find(c) != std::string_view::npos; });
-      separator_ = found != separators.end() ? *found : ',';
-    }
-    cells_.clear();
-    for (std::size_t at = 0; at <= line.size();) {
-      const std::size_t end = std::min(line.find(separator_, at), line.size());
-      if (end > at || separator_ != ' ') {
-        cells_.push_back(trimmed_cell(line.substr(at, end - at), " \t\""));
-      }
-      if (cells_.size() > most_csv_columns) {
-        throw InputError(mark_.location(),
-                         fmt::format("this row has more than {} cells", most_csv_columns),
-                         "write a row for each decision");
-      }
-      at = end + 1;
-    }
-    while (cells_.size() > 1 && cells_.back().empty()) cells_.pop_back();
-  }
-
-  std::string text_;
-  Mark mark_;
-  std::size_t at_ = 0;
-  char separator_ = 0;
-  std::vector<std::string_view> cells_;
+  auto operator<=>(const RowStart&) const = default;
 };
-
-struct CsvColumns {
-  std::size_t count = 0;
-  std::optional<std::size_t> episode, step, time;
-  std::vector<std::size_t> values;
-};
-
-/// A row of numbers with one mistake in it is no header. pandas may name columns 0, 1 and so on.
-bool is_csv_header(const CsvLines& lines) {
-  const auto is_number = [](std::string_view cell) {
-    return cell.find_first_of("0123456789+-.") == 0 || cell == "nan" || cell == "inf";
-  };
-  const std::string_view first = lines.cells().front();
-  return std::ranges::none_of(lines.cells(), is_number) || first.empty() ||
-         is_in_any_case(first, "episode") || is_in_any_case(first, "step") ||
-         is_in_any_case(first, "time");
-}
-
-/// `names` is empty if the file has no header.
-CsvColumns choose_csv_columns(const CsvLines& lines, const std::vector<std::string_view>& names,
-                              const Action& action) {
-  const auto find = [&](std::string_view name) -> std::optional<std::size_t> {
-    auto found = std::ranges::find(names, name);
-    if (found == names.end()) {
-      found = std::ranges::find_if(names, [&](auto other) { return is_in_any_case(other, name); });
-    }
-    if (found == names.end()) return std::nullopt;
-    return found - names.begin();
-  };
-  CsvColumns columns{lines.cells().size(), find("episode"), find("step"), find("time"), {}};
-  for (const std::string& name : action.columns) {
-    const std::optional<std::size_t> column = find(name);
-    if (!column) {
-      throw InputError(lines.mark().location(), fmt::format("there is no column '{}'", name),
-                       names.empty() ? "add a line of names" : suggest_name(name, names));
-    }
-    columns.values.push_back(*column);
-  }
-  if (const auto own = find(action.name); own && action.columns.empty()) columns.values = {*own};
-  const bool takes_all = columns.values.empty();
-  for (std::size_t column = 0; takes_all && column < columns.count; ++column) {
-    const bool is_index = !names.empty() && names[column].empty();  // pandas writes one.
-    if (is_index || column == columns.episode || column == columns.step || column == columns.time) {
-      continue;
-    }
-    columns.values.push_back(column);
-  }
-  if (std::ssize(columns.values) == action.width()) return columns;
-  throw InputError(lines.mark().location(),
-                   fmt::format("action '{}' takes {} of the numbers in a row, and is given {}",
-                               action.name, action.width(), columns.values.size()),
-                   "give a column for each input, or choose some by name with 'columns'; a column "
-                   "of times needs the heading 'time'");
-}
 
 class CsvActions final : public ActionTable {
  public:
-  CsvActions(const Input& input, const ActionDemand& demand) : width_(demand.action.slots.size()) {
-    CsvLines lines(input);
-    bool has_row = lines.next();
-    const bool has_header = has_row && is_csv_header(lines);
-    CsvColumns columns;
-    if (has_row) {
-      columns = choose_csv_columns(
-          lines, has_header ? lines.cells() : std::vector<std::string_view>(), demand.action);
-    }
-    if (has_header) has_row = lines.next();
-    if (!has_row) throw InputError({input.name()}, "it has no rows", "add one for each decision");
-    by_episode_ = columns.episode.has_value();
-    for (; has_row; has_row = lines.next()) add_row(lines, columns, demand);
-
-    if (by_episode_) require_episodes(input, demand);
-    if (!by_episode_ && !columns.step && !columns.time) {
-      demand.check_row_count(input.name(), std::ssize(starts_));
-    }
+  std::span<const float> row(std::int64_t episode, std::int64_t step) override {
+    const RowStart now{by_episode ? episode : 0, step};
+    const auto after = std::ranges::upper_bound(starts, now, std::less());
+    if (after == starts.begin() || (after - 1)->episode != now.episode) return {};
+    const std::size_t width = values.size() / starts.size();
+    return std::span(values).subspan((after - starts.begin() - 1) * width, width);
   }
 
-  std::span<const float> row(std::int64_t episode, std::int64_t step) override {
-    const Start now{by_episode_ ? episode : 0, step};
-    const auto after = std::ranges::upper_bound(starts_, now, std::less());
-    if (after == starts_.begin() || (after - 1)->episode != now.episode) return {};
-    return std::span(values_).subspan((after - starts_.begin() - 1) * width_, width_);
+  bool by_episode = false;
+  std::vector<RowStart> starts;
+  std::vector<float> values;
+};
+
+class CsvActionReader {
+ public:
+  CsvActionReader(const Input& input, const ActionDemand& demand)
+      : demand_(demand),
+        text_(to_clean_text(input.bytes(), input.name())),
+        survey_(survey_csv(text_, input.name(), demand)),
+        columns_(choose_csv_columns(survey_.headings, survey_.styles, survey_.top, demand)),
+        rows_(text_, input.name()),
+        is_used_(survey_.styles.size()),
+        // Python's csv module ends lines so on Windows.
+        doubles_line_ends_(input.bytes().find("\r\r\n") != std::string_view::npos) {
+    for (const CsvColumn& column : columns_.values) is_used_[column.index] = true;
+    for (const auto& key : {columns_.episode, columns_.step, columns_.time}) {
+      if (key) is_used_[key->index] = true;
+    }
+    for (std::size_t column = 0; column < is_used_.size(); ++column) {
+      if (is_used_[column]) style_.add(survey_.styles[column]);
+    }
+    table_->by_episode = columns_.episode.has_value();
+  }
+
+  std::unique_ptr<CsvActions> read() {
+    while (rows_.next()) {
+      const int line = rows_.mark().line;
+      if (survey_.has_header && line <= std::max(survey_.top.line, survey_.units_line)) continue;
+      const bool blank_is_cell = is_used_.size() == 1 && !doubles_line_ends_;
+      if (gap_line_ == 0 && blank_is_cell && line > survey_.top.line)
+        gap_line_ = rows_.blank_line();
+      if (rows_.filled() > 0) {
+        add_row();
+      } else if (gap_line_ == 0) {
+        gap_line_ = line;
+      }
+    }
+    if (table_->by_episode) require_episodes();
+    if (is_timed()) {
+      check_rows_apply();
+    } else if (!table_->by_episode) {
+      demand_.check_row_count(std::ssize(table_->starts));
+    }
+    return std::move(table_);
   }
 
  private:
-  /// From where a row holds.
-  struct Start {
-    std::int64_t episode = 0;
-    std::int64_t step = 0;
+  bool is_timed() const { return columns_.step || columns_.time; }
 
-    auto operator<=>(const Start&) const = default;
-  };
-
-  static std::int64_t whole_number(const CsvLines& lines, std::size_t column) {
-    const Value cell = Value::scalar(std::string(lines.cells()[column]), lines.mark());
-    return static_cast<std::int64_t>(std::min<std::uint64_t>(
-        read_unsigned(cell, fmt::format("column {}", column + 1)), 1ULL << 60));
+  static std::string column_name(std::size_t column) {
+    return fmt::format("column {}", column + 1);
   }
 
-  void add_row(const CsvLines& lines, const CsvColumns& columns, const ActionDemand& demand) {
-    if (lines.cells().size() != columns.count) {
-      throw InputError(lines.mark().location(),
-                       fmt::format("this row has {} cells, and the first has {}",
-                                   lines.cells().size(), columns.count),
-                       "fill every column, and write numbers with a decimal point");
+  Value cell(std::size_t column) const {
+    const std::string& written = rows_.cells()[column];
+    if (written.empty()) {
+      throw InputError(rows_.mark().location(), column_name(column) + " is empty",
+                       "write its number; to hold a value, repeat it");
     }
-    Start start{columns.episode ? whole_number(lines, *columns.episode) : 0, 0};
-    if (columns.step) {
-      start.step = whole_number(lines, *columns.step);
-    } else if (columns.time) {
+    auto text = plain_number_text(written, survey_.styles[column], style_, rows_.separator());
+    if (text) return Value::scalar(std::move(*text), rows_.mark());
+    throw InputError(rows_.mark().location(),
+                     fmt::format("{} is '{}', which may have a decimal mark or a thousands "
+                                 "separator, and the other cells do not show which",
+                                 column_name(column), written),
+                     "save the table with decimal points and no thousands separators");
+  }
+
+  double number(const CsvColumn& column, const Value& value) const {
+    const std::string name = column_name(column.index);
+    // A cell such as "30 deg" has a unit of its own.
+    const bool is_bare = value.text().find_last_of("0123456789.") == value.text().size() - 1;
+    const bool may_be_angle =
+        !is_bare && value.text().find_first_of("0123456789") != std::string::npos;
+    const double read =
+        read_number(value, may_be_angle ? "m, rad, ..." : "", name) * (is_bare ? column.factor : 1);
+    check_limits(read, {}, value, name);
+    return read;
+  }
+
+  /// What is not finite in one episode's row ends only that episode.
+  float action_value(const CsvColumn& column) const {
+    const Value value = cell(column.index);
+    for (const char* word : {"nan", "-nan", "inf", "-inf"}) {
+      if (table_->by_episode && is_in_any_case(value.text(), word))
+        return std::numeric_limits<float>::quiet_NaN();
+    }
+    return static_cast<float>(number(column, value));
+  }
+
+  std::int64_t whole_number(const CsvColumn& column) const {
+    return static_cast<std::int64_t>(std::min<std::uint64_t>(
+        read_unsigned(cell(column.index), column_name(column.index)), 1ULL << 60));
+  }
+
+  /// A row may leave out notes at its end. Any other lack or surplus may have moved its numbers.
+  void check_cell_count() const {
+    const std::size_t count = rows_.cells().size();
+    bool fits = rows_.filled() <= is_used_.size() &&
+                (count <= survey_.most_cells || is_used_.back() || rows_.separator() != ',');
+    for (std::size_t column = count; fits && column < is_used_.size(); ++column)
+      fits = !is_used_[column] && !survey_.styles[column].has_numbers;
+    if (fits) return;
+    throw InputError(
+        rows_.mark().location(),
+        fmt::format("this row has {} cells, and the first has {}", count, is_used_.size()),
+        "give each row every column, and put in quotes a cell that holds the separator");
+  }
+
+  void add_row() {
+    check_cell_count();
+    std::vector<RowStart>& starts = table_->starts;
+    RowStart start{columns_.episode ? whole_number(*columns_.episode) : 0, 0};
+    const bool goes_on = !starts.empty() && starts.back().episode == start.episode;
+    if (columns_.step) {
+      start.step = whole_number(*columns_.step);
+    } else if (columns_.time) {
       // Times such as 1/60 s are saved rounded, and must not slip to the next step.
       constexpr double rounding = 0.05;
-      start.step = step_at(max(lines.number(*columns.time) - rounding * demand.dt, 0.0), demand.dt);
-    } else if (!starts_.empty() && starts_.back().episode == start.episode) {
-      start.step = starts_.back().step + demand.action.decimation;
+      const double time = number(*columns_.time, cell(columns_.time->index));
+      start.step = step_at(max(time - rounding * demand_.dt, 0.0), demand_.dt);
+    } else if (gap_line_ > 0 && (goes_on || !table_->by_episode)) {
+      throw InputError({survey_.top.file, gap_line_},
+                       "this row is empty, and leaving it out would move those below it in time",
+                       "write its numbers, or delete the line");
+    } else if (goes_on) {
+      start.step = starts.back().step + demand_.action.decimation;
     }
-    if (!starts_.empty() && start < starts_.back()) {
-      throw InputError(lines.mark().location(), "this row is earlier than the one above it",
+    if (!starts.empty() && start < starts.back()) {
+      throw InputError(rows_.mark().location(), "this row is earlier than the one above it",
                        "sort the rows by episode, and then by time");
     }
-    starts_.push_back(start);
-    for (const std::size_t column : columns.values) {
-      values_.push_back(static_cast<float>(lines.number(column)));
-    }
+    gap_line_ = 0;
+    if (starts.empty()) first_row_ = rows_.mark();
+    starts.push_back(start);
+    for (const CsvColumn& column : columns_.values) table_->values.push_back(action_value(column));
   }
 
-  void require_episodes(const Input& input, const ActionDemand& demand) const {
-    for (std::int64_t episode = demand.first_episode; episode < demand.end_episode; ++episode) {
-      if (std::ranges::binary_search(starts_, episode, {}, &Start::episode)) continue;
-      throw InputError({input.name()}, fmt::format("it has no row for episode {}", episode),
+  void require_episodes() const {
+    for (std::int64_t episode = demand_.first_episode; episode < demand_.end_episode; ++episode) {
+      if (std::ranges::binary_search(table_->starts, episode, {}, &RowStart::episode)) continue;
+      throw InputError({survey_.top.file}, fmt::format("it has no row for episode {}", episode),
                        "add some, or remove the column 'episode' to give all the same rows");
     }
   }
 
-  std::size_t width_;
-  bool by_episode_ = false;
-  std::vector<Start> starts_;
-  std::vector<float> values_;
+  /// Judges all of the table, so that every shard says the same.
+  void check_rows_apply() const {
+    const std::vector<RowStart>& starts = table_->starts;
+    const auto decision_of = [&](const RowStart& start) {
+      return (start.step + demand_.action.decimation - 1) / demand_.action.decimation;
+    };
+    const auto is_late = [&](const RowStart& start) {
+      return decision_of(start) >= demand_.decisions();
+    };
+    const auto [first, last] = std::ranges::minmax(starts, {}, &RowStart::step);
+    const std::string_view key = columns_.step ? "step" : "time";
+    // A run that was cut short ends before the table too, but its times start near 0.
+    if (is_late(first) && demand_.steps > 0 && first.step > last.step - first.step) {
+      throw InputError(first_row_.location(),
+                       fmt::format("no row would ever apply: the first {} is after the run's last "
+                                   "decision, which is at step {} and time {:g} s",
+                                   key, last_decision_step(),
+                                   static_cast<double>(last_decision_step()) * demand_.dt),
+                       fmt::format("count the {} from 0 at the start of an episode", key));
+    }
+    std::int64_t replaced = 0;
+    std::int64_t idle_episodes = 0;
+    bool changes_in_run = false;
+    for (std::size_t row = 0; row < starts.size(); ++row) {
+      const bool is_first = row == 0 || starts[row - 1].episode != starts[row].episode;
+      if (is_late(starts[row])) {
+        idle_episodes += is_first ? 1 : 0;
+      } else if (!is_first) {
+        changes_in_run = true;
+        replaced += decision_of(starts[row - 1]) == decision_of(starts[row]) ? 1 : 0;
+      }
+    }
+    if (idle_episodes > 0) {
+      demand_.warn(fmt::format(
+          "no row applies{}, since the first {} is after the run's last decision",
+          table_->by_episode ? fmt::format(" in {} of the episodes", idle_episodes) : "", key));
+    } else if (!changes_in_run && is_late(last) && columns_.time) {
+      demand_.warn(
+          "the run ends before the second row applies; if the times are not in seconds, "
+          "give their unit, as in 'time [ms]'");
+    }
+    if (replaced == 0) return;
+    demand_.warn(
+        fmt::format("{} of its {} rows never apply, since the next row replaces each "
+                    "before a decision falls",
+                    replaced, starts.size()));
+  }
+
+  std::int64_t last_decision_step() const {
+    return (demand_.decisions() - 1) * demand_.action.decimation;
+  }
+
+  const ActionDemand& demand_;
+  std::string text_;
+  CsvSurvey survey_;
+  CsvColumns columns_;
+  CsvRows rows_;
+  std::vector<bool> is_used_;
+  bool doubles_line_ends_;
+  NumberStyle style_;  ///< Of the columns that are used.
+  Mark first_row_;
+  int gap_line_ = 0;  ///< Of the first empty row since the last that had numbers.
+  std::unique_ptr<CsvActions> table_ = std::make_unique<CsvActions>();
 };
 
 }  // namespace
 
 std::unique_ptr<ActionTable> read_csv_actions(const Input& input, const ActionDemand& demand) {
   check_csv_size(input);
-  return std::make_unique<CsvActions>(input, demand);
+  return CsvActionReader(input, demand).read();
 }
 
 }  // namespace kiln

@@ -118,7 +118,7 @@ class Files(ControlTest):
             "short.h5": "has 1 episodes",
             "wide.h5": "shape [6, 3]",
             "nan.h5": "row 0",
-            "other.h5": "at its top are: tape",
+            "other.h5": "it has: tape",
             "word.csv": "word.csv:2",
             "ragged.csv": "ragged.csv:3",
             "wide.csv": "is given 3",

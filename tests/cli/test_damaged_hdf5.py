@@ -34,6 +34,18 @@ class DamagedHdf5(KilnTest):
         self.refused("simulate", "a.yaml", "-o", "run.h5", saying="damaged")
         self.refused("inspect", "a.h5", saying="damaged")
 
+    def test_damage_to_the_text_of_attributes_in_a_file_of_kilns(self):
+        # The heap that holds such text has no checksum. Its first object's size is at byte 24.
+        whole = SAMPLE_ASSET.read_bytes()
+        for offset in [8, 16, 24, 25, 26, 31, 56, 57]:
+            with self.subTest(offset):
+                data = bytearray(whole)
+                data[data.index(b"GCOL") + offset] ^= 0x40
+                self.write("a.h5", bytes(data))
+                self.kiln("inspect", "a.h5", "--verify", code=1)
+                if offset != 8:
+                    self.refused("export", "a.h5", "-o", "a.obj", saying="a.h5: error")
+
     def test_a_copy_in_the_older_format_is_read(self):
         for original in [SAMPLE_ASSET, SAMPLE_RECORDING]:
             with h5py.File(original) as source, h5py.File(self.folder / "a.h5", "w") as copy:
