@@ -30,64 +30,67 @@ class RenderCommand final : public Command {
     const Input input = Input::with_path(asked_.input_path);
     if (asked_.format == RenderFormat::frames) {
       OutputFolder folder(asked_.output_path);
-      const Film film = film_of(input, report);
-      add_frame_files(film, asked_.images.value_or(ImageKinds{.color = true}), folder);
+      const Sequence sequence = sequence_of(input, report);
+      add_frame_files(sequence, asked_.images.value_or(ImageKinds{.color = true}), folder);
       report.set("files", folder.commit());
-      summarise(asked_.output_path, film, film.camera.width, film.camera.height, report);
+      summarise(asked_.output_path, sequence, sequence.camera.width, sequence.camera.height,
+                report);
     } else {
       Output output(asked_.output_path);
-      write_one_file(film_of(input, report), output, report);
+      write_one_file(sequence_of(input, report), output, report);
     }
     return ExitCode::done;
   }
 
-  void write_one_file(const Film& film, Output& output, Report& report) const {
+  void write_one_file(const Sequence& sequence, Output& output, Report& report) const {
     std::optional<Image> sheet;
     if (asked_.format == RenderFormat::gif) {
-      write_gif(film, asked_.speed.value_or(1), output);
+      write_gif(sequence, asked_.speed.value_or(1), output);
     } else {
-      sheet = draw_sheet(film);
+      sheet = draw_sheet(sequence);
       output.write(encode_png(*sheet));
     }
     output.commit();
     report.set("files", std::vector{output.name()});
-    summarise(output.name(), film, sheet ? sheet->width : film.camera.width,
-              sheet ? sheet->height : film.camera.height, report);
+    summarise(output.name(), sequence, sheet ? sheet->width : sequence.camera.width,
+              sheet ? sheet->height : sequence.camera.height, report);
   }
 
-  static void summarise(const std::string& name, const Film& film, int width, int height,
+  static void summarise(const std::string& name, const Sequence& sequence, int width, int height,
                         Report& report) {
     report.set("width", width);
     report.set("height", height);
-    const Camera& camera = film.camera;
+    const Camera& camera = sequence.camera;
     report.set("camera.eye", camera.eye);
     report.set("camera.target",
                camera.eye + camera.axes.forward * length(camera.focus - camera.eye));
     report.set("camera.fov", 2 * std::atan(camera.width / 2.0 / camera.focal_length));
     std::string frames;
-    if (film.episode) {
+    if (sequence.episode) {
       Json steps = Json::array();
-      for (const Shot& shot : film.shots) steps.push(shot.step);
-      report.set("episode", *film.episode);
+      for (const SequenceFrame& frame : sequence.frames) steps.push(frame.step);
+      report.set("episode", *sequence.episode);
       report.set("steps", steps);
-      frames = fmt::format("episode {}, {}, ", *film.episode, counted(film.shots.size(), "frame"));
+      frames = fmt::format("episode {}, {}, ", *sequence.episode,
+                           counted(sequence.frames.size(), "frame"));
     }
     print_summary(fmt::format("{}: {}{} x {} pixels", name, frames, width, height));
   }
 
-  Film film_of(const Input& input, Report& report) {
+  Sequence sequence_of(const Input& input, Report& report) {
     const FileKind kind = file_kind(input);
     if (kind == FileKind::other) {
       throw InputError(
           {input.name()}, "this is neither an asset nor a recording",
           "for a mesh, use kiln cook MESH | kiln render -o FILE; for a scene, kiln simulate");
     }
-    Film film = kind == FileKind::asset ? film_of_asset(input) : film_of_run(input, report);
-    film.has_labels = !asked_.hides_labels;
-    return film;
+    Sequence sequence =
+        kind == FileKind::asset ? sequence_of_asset(input) : sequence_of_run(input, report);
+    sequence.has_labels = !asked_.hides_labels;
+    return sequence;
   }
 
-  Film film_of_asset(const Input& input) const {
+  Sequence sequence_of_asset(const Input& input) const {
     if (asked_.episode || asked_.frames || asked_.coloring || asked_.range.is_given()) {
       throw InputError({input.name()}, "this is an asset, which has no episodes or frames",
                        "leave out --episode, --from, --to, --every, --frames and --color");
@@ -102,13 +105,13 @@ class RenderCommand final : public Command {
     }
     const Asset asset = read_asset(input);
     try {
-      return asset_film(asset, {asked_.part, asked_.explode, asked_.overlays}, asked_.picture);
+      return asset_sequence(asset, {asked_.part, asked_.explode, asked_.overlays}, asked_.picture);
     } catch (const InputError& error) {
       throw InputError({input.name()}, error.cause, error.remedy);
     }
   }
 
-  Film film_of_run(const Input& input, Report& report) {
+  Sequence sequence_of_run(const Input& input, Report& report) {
     if (asked_.part || asked_.explode) {
       throw InputError({input.name()},
                        "this is a recording, and --show and --explode are for assets",
@@ -124,13 +127,13 @@ class RenderCommand final : public Command {
       picture.height = 360;
     }
     const std::int64_t row = asked_.episode ? recording_->require_row(*asked_.episode) : 0;
-    return run_film(*recording_, row, run_options(), picture);
+    return run_sequence(*recording_, row, run_options(), picture);
   }
 
-  RunFilmOptions run_options() const {
+  RunSequenceOptions run_options() const {
     constexpr int sheet_frames = 9;
     constexpr double gif_frame_rate = 30;
-    RunFilmOptions options{
+    RunSequenceOptions options{
         .range = asked_.range,
         .count = asked_.frames,
         .skips_rest = asked_.format == RenderFormat::png && !asked_.range.last_step,

@@ -22,23 +22,24 @@ std::vector<Triangle> octahedra_triangles(std::size_t count) {
   return triangles;
 }
 
-/// A point with no place stays where it was in `held`, so it does not fly in from the origin.
-std::vector<Vec3f> morph_vertices(const DeformableLook& look, const NodePlaces& places,
-                                  std::vector<Vec3f>& held) {
-  constexpr float reach = 1.4646F;  // pi^(1/3) radii give an octahedron the ball's volume.
+/// A point with no position stays where it was in `held`, so it does not fly in from the origin.
+std::vector<Vec3f> morph_vertices(const RecordedDeformable& deformable,
+                                  const NodePositions& positions, std::vector<Vec3f>& held) {
+  constexpr float reach = 1.4646F;  // pi^(1/3) radii give an octahedron the sphere's volume.
   std::vector<Vec3f> vertices;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (places[i]) held[i] = to_y_up(*places[i]);
-    if (!look.is_particles()) vertices.push_back(held[i]);
-    for (int corner = 0; look.is_particles() && corner < octahedron_corners; ++corner) {
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    if (positions[i]) held[i] = to_y_up(*positions[i]);
+    if (!deformable.is_particles()) vertices.push_back(held[i]);
+    for (int corner = 0; deformable.is_particles() && corner < octahedron_corners; ++corner) {
       const float side = corner % 2 == 0 ? reach : -reach;
-      vertices.emplace_back(held[i])[corner / 2] += places[i] ? side * look.radius : 0;
+      vertices.emplace_back(held[i])[corner / 2] +=
+          positions[i] ? side * deformable.particle_radius : 0;
     }
   }
   return vertices;
 }
 
-std::vector<Vec3f> first_known_places(std::span<const NodePlaces> frames) {
+std::vector<Vec3f> first_known_positions(std::span<const NodePositions> frames) {
   std::vector<Vec3f> known(frames[0].size());
   for (std::size_t frame = frames.size(); frame-- > 0;) {
     for (std::size_t i = 0; i < known.size(); ++i) {
@@ -62,9 +63,6 @@ std::vector<Vec3f> smooth_vertex_normals(const Mesh& mesh) {
   return normals;
 }
 
-/// The others have sharp edges, and a viewer shades a mesh without normals flat.
-bool is_shaded_smooth(const DeformableLook& look) { return look.group == "cloths"; }
-
 /// A target holds the change from the first frame, and the first frame the values themselves.
 std::size_t add_change(GltfBuilder& gltf, std::vector<Vec3f> values, std::vector<Vec3f>& first) {
   if (first.empty()) return gltf.add_vectors(first = std::move(values));
@@ -74,34 +72,37 @@ std::size_t add_change(GltfBuilder& gltf, std::vector<Vec3f> values, std::vector
 
 }  // namespace
 
-std::size_t morph_bytes(const DeformableLook& look, std::size_t points) {
-  const std::size_t vertices = look.is_particles() ? octahedron_corners * points : points;
-  return vertices * sizeof(Vec3f) * (is_shaded_smooth(look) ? 2 : 1);
+std::size_t morph_bytes(const RecordedDeformable& deformable, std::size_t points) {
+  const std::size_t vertices = deformable.is_particles() ? octahedron_corners * points : points;
+  return vertices * sizeof(Vec3f) * (deformable.is_smooth ? 2 : 1);
 }
 
-std::optional<std::size_t> add_morphing_mesh(GltfBuilder& gltf, const DeformableLook& look,
-                                             std::span<const NodePlaces> frames) {
-  Mesh mesh{.triangles =
-                look.is_particles() ? octahedra_triangles(frames[0].size()) : look.triangles};
+std::optional<std::size_t> add_morphing_mesh(GltfBuilder& gltf,
+                                             const RecordedDeformable& deformable,
+                                             std::span<const NodePositions> frames) {
+  Mesh mesh{.triangles = deformable.is_particles() ? octahedra_triangles(frames[0].size())
+                                                   : deformable.triangles};
   if (mesh.triangles.empty()) return std::nullopt;
-  const Color& color = look.color;
+  const Color& color = deformable.base_color;
   const std::size_t material = gltf.add_materials(
-      {.materials = {{.name = look.name, .base_color = {color.x, color.y, color.z, 1}}}});
+      {.materials = {{.name = deformable.name, .base_color = {color.x, color.y, color.z, 1}}}});
   gltf.item("materials", material)["doubleSided"] = true;
   GltfJson primitive = {{"indices", gltf.add_indices(bytes_of(mesh.triangles))},
                         {"material", material}};
 
-  std::vector<Vec3f> held = first_known_places(frames);
+  std::vector<Vec3f> held = first_known_positions(frames);
   std::vector<Vec3f> first_vertices;
   std::vector<Vec3f> first_normals;
   for (std::size_t frame = 0; frame < frames.size(); ++frame) {
-    mesh.vertices = morph_vertices(look, frames[frame], held);
+    mesh.vertices = morph_vertices(deformable, frames[frame], held);
     GltfJson& shape = frame == 0 ? primitive["attributes"] : primitive["targets"][frame - 1];
     shape["POSITION"] = add_change(gltf, mesh.vertices, first_vertices);
-    if (is_shaded_smooth(look))
+    // A viewer shades a mesh without normals flat, which keeps its creases sharp.
+    if (deformable.is_smooth)
       shape["NORMAL"] = add_change(gltf, smooth_vertex_normals(mesh), first_normals);
   }
-  return gltf.add("meshes", {{"name", look.name}, {"primitives", GltfJson::array({primitive})}});
+  return gltf.add("meshes",
+                  {{"name", deformable.name}, {"primitives", GltfJson::array({primitive})}});
 }
 
 std::size_t add_morph_weights(GltfBuilder& gltf, std::size_t frames) {

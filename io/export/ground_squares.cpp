@@ -11,23 +11,23 @@ namespace {
 
 constexpr Color exported_ground_color{0.55f, 0.56f, 0.58f};
 
-/// Holds everything in a few frames from the first to the last.
+/// The bounds of all meshes, over a few frames from the first to the last.
 Boundsd bounds_of_motion(const RecordedEpisode& episode, std::span<const std::int64_t> frames) {
   constexpr std::size_t probes = 9;
-  const std::vector<BodyLook>& looks = episode.bodies;
+  const std::vector<RecordedBody>& bodies = episode.bodies;
   Boundsd bounds = Boundsd::empty();
   for (const std::int64_t index : spread_frames(frames, probes, frames.size() - 1)) {
     const PosedFrame frame = episode.read(index);
-    for (const DeformableLook& look : episode.deformables) {
-      for (const std::optional<Vec3f>& place : look.surface_places(frame)) {
+    for (const RecordedDeformable& deformable : episode.deformables) {
+      for (const std::optional<Vec3f>& place : deformable.surface_positions(frame)) {
         if (place) bounds = merged(bounds, to_double(*place));
       }
     }
-    for (std::size_t body = 0; body < looks.size(); ++body) {
+    for (std::size_t body = 0; body < bodies.size(); ++body) {
       if (!frame.poses[body]) continue;
-      for (const PlacedFigure& part : looks[body].parts.figures) {
+      for (const RenderInstance& part : bodies[body].surfaces.instances) {
         const Posed pose = *frame.poses[body] * part.pose;
-        for (const Vec3f& vertex : part.figure->mesh.vertices)
+        for (const Vec3f& vertex : part.mesh->geometry.vertices)
           bounds = merged(bounds, transform(pose, to_double(vertex)));
       }
     }
@@ -36,7 +36,7 @@ Boundsd bounds_of_motion(const RecordedEpisode& episode, std::span<const std::in
 }
 
 /// `center` is in the body's frame, as the ground is.
-PlacedFigure ground_square(const Ground& ground, const Vec3d& center, double reach) {
+RenderInstance ground_square(const GroundPlane& ground, const Vec3d& center, double reach) {
   const Vec3d& up = ground.normal;
   const Vec3d middle = center - (up * dot(center - ground.point, up));
   const Vec3d v =
@@ -45,19 +45,21 @@ PlacedFigure ground_square(const Ground& ground, const Vec3d& center, double rea
   const Mesh square{{to_float(middle - u - v), to_float(middle + u - v), to_float(middle + u + v),
                      to_float(middle - u + v)},
                     {{0, 1, 2}, {0, 2, 3}}};
-  return {.figure = std::make_shared<Figure>(square, Lines::none), .color = exported_ground_color};
+  return {.mesh = std::make_shared<RenderMesh>(square, Lines::none),
+          .color = exported_ground_color};
 }
 
 }  // namespace
 
 void bound_grounds(RecordedEpisode& episode, std::span<const std::int64_t> frames) {
   const Boundsd bounds = bounds_of_motion(episode, frames);
-  for (BodyLook& look : episode.bodies) {
+  for (RecordedBody& body : episode.bodies) {
     const Vec3d center =
-        unrotate(look.start.orientation, ((bounds.low + bounds.high) * 0.5) - look.start.position);
-    for (const Ground& ground : look.parts.grounds)
-      look.parts.figures.push_back(ground_square(ground, center, max_component(bounds.size())));
-    look.parts.grounds.clear();
+        unrotate(body.start.orientation, ((bounds.low + bounds.high) * 0.5) - body.start.position);
+    for (const GroundPlane& ground : body.surfaces.grounds)
+      body.surfaces.instances.push_back(
+          ground_square(ground, center, max_component(bounds.size())));
+    body.surfaces.grounds.clear();
   }
 }
 

@@ -35,7 +35,7 @@ Vec3f unit_or_up(const Vec3d& v) {
   return length_squared(v) > 0 ? to_float(normalized(v)) : Vec3f{0, 0, 1};
 }
 
-/// Seen along the nearest axis, at one repeat a metre.
+/// Box mapping: projects along the axis nearest the normal, at one repeat a metre.
 std::array<float, 2> projected_uv(const Vec3f& point, const Vec3f& normal) {
   const Vec3f facing = abs(normal);
   if (facing.z >= max(facing.x, facing.y)) return {point.x, point.y};

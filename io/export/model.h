@@ -24,9 +24,9 @@ struct ExportModel {
   std::vector<ExportObject> objects;
 };
 
-/// Chunks are the leaves, with the asset's look on their outer faces and a material "interior" on
-/// their cuts. The hulls of a fractured asset are those of its chunks. Throws InputError, with no
-/// location, if the asset has no such part.
+/// Chunks are the leaves, with the asset's materials on their outer faces and a material "interior"
+/// on their cuts. The hulls of a fractured asset are those of its chunks. Throws InputError, with
+/// no location, if the asset has no such part.
 ExportModel export_model(Asset asset, ExportPart part);
 
 }  // namespace kiln

@@ -111,7 +111,7 @@ class ChannelTable {
     return count;
   }
 
-  /// Such as "position_x", "inertia_xy", "bond_health_17" or "effort_elbow".
+  /// A column's title, such as "position_x", "inertia_xy", "bond_health_17" or "effort_elbow".
   std::string title_of(const Channel& channel, std::size_t element) const {
     const std::span<const std::int64_t> shape = item_shape(channel);
     const std::string name = channel.path.substr(channel.path.rfind('/') + 1);

@@ -9,7 +9,7 @@
 
 namespace kiln {
 
-/// Whether it belongs to a cloth, a soft body or a set of particles.
+/// Whether a channel belongs to a cloth, a soft body or a set of particles.
 bool is_of_deformable(const Channel& channel);
 
 /// Writes one table: "episodes", or the channels that `part` names, such as "bodies" or

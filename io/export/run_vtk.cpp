@@ -20,26 +20,26 @@ struct VtkBlock {
 };
 
 /// ParaView wants the same blocks at every time, even where one is empty.
-std::vector<VtkBlock> episode_blocks(const RecordedEpisode& episode, const ChunkGauge& gauge) {
+std::vector<VtkBlock> episode_blocks(const RecordedEpisode& episode, const ChunkChannels& chunks) {
   std::vector<VtkBlock> blocks{
       {"bodies", "bodies", [&](const PosedFrame& frame) { return body_grid(episode, frame); }}};
-  if (gauge.has_bond_records())
+  if (chunks.has_bond_records())
     blocks.push_back(
-        {"bonds", "bonds", [&](const PosedFrame& frame) { return bond_grid(gauge, frame); }});
+        {"bonds", "bonds", [&](const PosedFrame& frame) { return bond_grid(chunks, frame); }});
   if (episode.has_contacts()) {
     blocks.push_back(
         {"contacts", "contacts", [&](const Frame& frame) { return contact_grid(episode, frame); }});
   }
-  for (std::size_t index = 0; const DeformableLook& look : episode.deformables) {
-    const std::string stem = fmt::format("{}{}", look.group, index++);
-    if (look.position.is_recorded()) {
-      blocks.push_back({look.path(), stem, [&](const Frame& frame) {
-                          return node_grid(episode.recording, look, frame);
+  for (std::size_t index = 0; const RecordedDeformable& deformable : episode.deformables) {
+    const std::string stem = fmt::format("{}{}", deformable.group, index++);
+    if (deformable.position.is_recorded()) {
+      blocks.push_back({deformable.path(), stem, [&](const Frame& frame) {
+                          return node_grid(episode.recording, deformable, frame);
                         }});
     }
-    if (look.surface.is_recorded()) {
-      blocks.push_back({look.path() + "/surface", stem + "_surface",
-                        [&](const Frame& frame) { return surface_grid(look, frame); }});
+    if (deformable.surface.is_recorded()) {
+      blocks.push_back({deformable.channels.surface, stem + "_surface",
+                        [&](const Frame& frame) { return surface_grid(deformable, frame); }});
     }
   }
   return blocks;
@@ -51,8 +51,8 @@ ExportedRun write_run_vtk(const RunExcerpt& run, Output& output) {
   const std::vector<std::int64_t> frames = kept_frames(run.recording, run.first_row, run.range);
   RecordedEpisode episode(run.recording, run.first_row);
   bound_grounds(episode, frames);
-  const ChunkGauge gauge(episode);
-  const std::vector<VtkBlock> blocks = episode_blocks(episode, gauge);
+  const ChunkChannels chunks(episode);
+  const std::vector<VtkBlock> blocks = episode_blocks(episode, chunks);
   const std::filesystem::path path = output.name();
   const std::filesystem::path folder_name = path.stem().string() + "_frames";
   OutputFolder folder(path.parent_path() / folder_name);

@@ -2,17 +2,18 @@
 #pragma once
 
 #include "io/export/vtk_grid.h"
-#include "io/render/chunk_gauge.h"
+#include "io/render/chunk_channels.h"
 
 namespace kiln {
 
 VtkGrid body_grid(const RecordedEpisode& episode, const PosedFrame& frame);
-VtkGrid bond_grid(const ChunkGauge& gauge, const PosedFrame& frame);
+VtkGrid bond_grid(const ChunkChannels& chunks, const PosedFrame& frame);
 VtkGrid contact_grid(const RecordedEpisode& episode, const Frame& frame);
 
 /// A cloth's triangles, a soft body's tetrahedra, or a vertex for each live particle.
-VtkGrid node_grid(const Recording& recording, const DeformableLook& look, const Frame& frame);
+VtkGrid node_grid(const Recording& recording, const RecordedDeformable& deformable,
+                  const Frame& frame);
 /// A soft body's finer surface.
-VtkGrid surface_grid(const DeformableLook& look, const Frame& frame);
+VtkGrid surface_grid(const RecordedDeformable& deformable, const Frame& frame);
 
 }  // namespace kiln

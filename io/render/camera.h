@@ -18,7 +18,7 @@ struct PictureOptions {
 
 /// Unit vectors at right angles. `right` is level unless the view is straight up or down.
 struct ViewAxes {
-  /// For a look along `direction`, which must not be zero.
+  /// For a view along `direction`, which must not be zero.
   explicit ViewAxes(const Vec3d& direction);
 
   /// The parts of `v` along right, up and forward.
@@ -27,7 +27,7 @@ struct ViewAxes {
   Vec3d right, up, forward;
 };
 
-/// A pinhole camera, and the ball around what it looks at, within which shadows fall.
+/// A pinhole camera, and the sphere around what it looks at, within which shadows fall.
 struct Camera {
   ViewAxes axes;
   Vec3d eye{};

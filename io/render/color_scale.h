@@ -7,10 +7,10 @@
 
 namespace kiln {
 
-/// From blue at 0 to red at 1.
+/// The heat colour of a level, from blue at 0 to red at 1.
 Color heat_color(double level);
 
-/// Draws those colours along the bottom of a picture, if there is room and they have a meaning.
+/// Draws the heat colours along the bottom of a picture, if there is room and they have a meaning.
 void draw_color_scale(Image& picture, std::span<const std::string> meanings);
 
 }  // namespace kiln

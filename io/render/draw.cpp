@@ -5,8 +5,8 @@
 
 #include "core/hash.h"
 #include "io/render/lighting.h"
-#include "io/render/sight.h"
 #include "io/render/strokes.h"
+#include "io/render/visibility_buffer.h"
 
 namespace kiln {
 namespace {
@@ -14,22 +14,23 @@ namespace {
 constexpr Color backdrop_color{0.80f, 0.83f, 0.87f};
 constexpr Color ground_color{0.66f, 0.665f, 0.67f};
 constexpr Color cut_color{0.86f, 0.82f, 0.74f};
-constexpr Color fault_color{0.75f, 0.03f, 0.04f};
+constexpr Color defect_color{0.75f, 0.03f, 0.04f};
 
 Color mixed(const Color& a, const Color& b, float share_of_b) { return a + (b - a) * share_of_b; }
 
-class StagePainter {
+class SceneShader {
  public:
-  StagePainter(const Stage& stage, const Camera& camera)
+  SceneShader(const RenderScene& scene, const Camera& camera)
       : camera_(camera),
-        scenery_(stage, camera),
-        lighting_(scenery_, camera),
-        sight_(scenery_, camera, samples_across),
+        flat_(scene, camera),
+        lighting_(flat_, camera),
+        visibility_(flat_, camera, samples_across),
         grid_step_(std::pow(10.0, std::floor(std::log10(camera.focus_radius * 0.8))) /
                    camera.focus_radius) {}
 
-  void paint_rows(Image& image, int top, int bottom) const {
-    const std::vector<Sighting> seen = sight_.look(top * samples_across, bottom * samples_across);
+  void shade_rows(Image& image, int top, int bottom) const {
+    const std::vector<VisibilitySample> seen =
+        visibility_.rows(top * samples_across, bottom * samples_across);
     for (int y = top; y < bottom; ++y) {
       for (int x = 0; x < image.width; ++x) {
         Color sum{};
@@ -37,7 +38,7 @@ class StagePainter {
           const int column = x * samples_across + sample % samples_across;
           const int row = y * samples_across + sample / samples_across;
           sum += shade(column, row, sample,
-                       seen[(row - top * samples_across) * sight_.columns() + column]);
+                       seen[(row - top * samples_across) * visibility_.columns() + column]);
         }
         image.at(x, y) = to_pixel(sum / samples_per_pixel);
       }
@@ -45,26 +46,26 @@ class StagePainter {
   }
 
  private:
-  Color shade(int column, int row, int sample, const Sighting& seen) const {
-    if (seen.kind == Sighting::nothing) return backdrop_color;
-    const Vec3d ray = sight_.ray(column, row);
+  Color shade(int column, int row, int sample, const VisibilitySample& seen) const {
+    if (seen.kind == VisibilitySample::nothing) return backdrop_color;
+    const Vec3d ray = visibility_.ray(column, row);
     const std::uint64_t noise =
-        mix_bits(static_cast<std::uint64_t>(row) * sight_.columns() + column);
+        mix_bits(static_cast<std::uint64_t>(row) * visibility_.columns() + column);
     const double depth = 1.0 / seen.inverse_depth;
-    if (seen.kind == Sighting::ground)
-      return shade_ground(scenery_.grounds[seen.index], ray, depth, sample, noise);
-    if (seen.kind == Sighting::triangle)
+    if (seen.kind == VisibilitySample::ground)
+      return shade_ground(flat_.grounds[seen.index], ray, depth, sample, noise);
+    if (seen.kind == VisibilitySample::triangle)
       return shade_triangle(seen.index, ray, depth, sample, noise);
-    const Scenery::PlacedBall& ball = scenery_.balls[seen.index];
-    const Vec3d point = scenery_.eye + ray * depth;
-    const Vec3d outward = point - ball.center;
+    const FlatScene::SphereInstance& sphere = flat_.spheres[seen.index];
+    const Vec3d point = flat_.eye + ray * depth;
+    const Vec3d outward = point - sphere.center;
     const Vec3d normal = normalized(length_squared(outward) > 0 ? outward : -ray);
-    return scaled(ball.placed->color, lighting_.light_at(point, normal, normal, sample, noise));
+    return scaled(sphere.instance->color, lighting_.light_at(point, normal, normal, sample, noise));
   }
 
-  Color shade_ground(const Ground& ground, const Vec3d& ray, double depth, int sample,
+  Color shade_ground(const GroundPlane& ground, const Vec3d& ray, double depth, int sample,
                      std::uint64_t noise) const {
-    const Vec3d point = scenery_.eye + ray * depth;
+    const Vec3d point = flat_.eye + ray * depth;
     const Vec3d along = perpendicular(ground.normal);
     const double half_line = 0.6 * depth / camera_.focal_length;
     Color color = ground_color;
@@ -81,35 +82,35 @@ class StagePainter {
 
   Color shade_triangle(std::int32_t index, const Vec3d& ray, double depth, int sample,
                        std::uint64_t noise) const {
-    const auto& [placed, source] = scenery_.sources[index];
-    const Facet& facet = placed->figure->facets[source];
-    const Triangle& triangle = scenery_.mesh.triangles[index];
-    const Vec3d area_normal = scenery_.area_normal(index);
-    if (length_squared(area_normal) == 0) return placed->color;
+    const auto& [instance, source] = flat_.sources[index];
+    const Facet& facet = instance->mesh->facets[source];
+    const Triangle& triangle = flat_.mesh.triangles[index];
+    const Vec3d area_normal = flat_.area_normal(index);
+    if (length_squared(area_normal) == 0) return instance->color;
 
     // The eye and each edge span a plane. The ray's distances from the three give the barycentric
     // weights, and how many pixels away each edge is.
     Vec3d weights{};
     unsigned near_edges = 0;
     for (int edge = 0; edge < 3; ++edge) {
-      const Vec3d side = cross(scenery_.mesh.vertices[triangle[edge]] - scenery_.eye,
-                               scenery_.mesh.vertices[triangle[(edge + 1) % 3]] - scenery_.eye);
+      const Vec3d side = cross(flat_.mesh.vertices[triangle[edge]] - flat_.eye,
+                               flat_.mesh.vertices[triangle[(edge + 1) % 3]] - flat_.eye);
       const double volume = abs(dot(side, ray));
       weights[(edge + 2) % 3] = volume;
       const double width =
-          (placed->marks_faults && (facet.open_edges >> edge & 1U) != 0 ? 2 : 0.55) /
+          (instance->marks_defects && (facet.open_edges >> edge & 1U) != 0 ? 2 : 0.55) /
           camera_.focal_length;
       if (volume * volume < width * width * length_squared(side)) near_edges |= 1U << edge;
     }
     const Vec3f share = to_float(weights / max(weights.x + weights.y + weights.z, 1e-300));
     const bool is_back = dot(area_normal, ray) > 0;
 
-    Color color = placed->figure->paint_at(source, share).value_or(placed->color);
-    if (!placed->figure->facet_colors.empty()) color = placed->figure->facet_colors[source];
+    Color color = instance->mesh->base_color_at(source, share).value_or(instance->color);
+    if (!instance->mesh->facet_colors.empty()) color = instance->mesh->facet_colors[source];
     if (facet.cut) color = mixed(color, cut_color, 0.38f);
     if ((near_edges & facet.lines) != 0) color = color * 0.45f;
-    if (placed->marks_faults && is_back) color = mixed(color, fault_color, 0.6f);
-    if (placed->marks_faults && (near_edges & facet.open_edges) != 0) return fault_color;
+    if (instance->marks_defects && is_back) color = mixed(color, defect_color, 0.6f);
+    if (instance->marks_defects && (near_edges & facet.open_edges) != 0) return defect_color;
 
     const double side = is_back ? -1 : 1;
     const Vec3f smooth =
@@ -117,26 +118,25 @@ class StagePainter {
     const Vec3d plane = normalized(area_normal) * side;
     const Vec3d normal =
         length_squared(smooth) > 0
-            ? normalized(rotate(placed->pose.orientation, to_double(smooth))) * side
+            ? normalized(rotate(instance->pose.orientation, to_double(smooth))) * side
             : plane;
-    return scaled(color,
-                  lighting_.light_at(scenery_.eye + ray * depth, plane, normal, sample, noise));
+    return scaled(color, lighting_.light_at(flat_.eye + ray * depth, plane, normal, sample, noise));
   }
 
   const Camera& camera_;
-  Scenery scenery_;
+  FlatScene flat_;
   Lighting lighting_;
-  Sight sight_;
+  VisibilityBuffer visibility_;
   double grid_step_;  ///< A power of ten of metres, in focus radii.
 };
 
 }  // namespace
 
-Image draw_stage(const Stage& stage, const Camera& camera) {
-  const StagePainter painter(stage, camera);
+Image draw_scene(const RenderScene& scene, const Camera& camera) {
+  const SceneShader shader(scene, camera);
   Image image(camera.width, camera.height);
-  for_each_band(camera, [&](int top, int bottom) { painter.paint_rows(image, top, bottom); });
-  draw_strokes(stage, camera, image);
+  for_each_band(camera, [&](int top, int bottom) { shader.shade_rows(image, top, bottom); });
+  draw_strokes(scene, camera, image);
   return image;
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "io/render/camera.h"
-#include "io/render/figure.h"
 #include "io/render/image.h"
+#include "io/render/render_scene.h"
 
 namespace kiln {
 
-/// The stage as the camera sees it. The pixels do not depend on the thread count.
-Image draw_stage(const Stage& stage, const Camera& camera);
+/// The scene as the camera sees it. The pixels do not depend on the thread count.
+Image draw_scene(const RenderScene& scene, const Camera& camera);
 
 }  // namespace kiln

@@ -10,7 +10,7 @@
 #include "core/error.h"
 #include "core/version.h"
 #include "io/render/draw.h"
-#include "io/render/sight.h"
+#include "io/render/visibility_buffer.h"
 
 namespace kiln {
 namespace {
@@ -66,19 +66,20 @@ std::string scaled_grey_png(const std::vector<T>& values, double scale, const Ca
   return encode_grey_png(levels, camera.width, camera.height);
 }
 
-FramesJson add_shot_files(const Film& film, std::size_t number, const ImageKinds& kinds,
-                          OutputFolder& folder) {
-  const Shot& shot = film.shots[number];
-  const Camera& camera = film.camera;
-  const Stage stage = film.stage_of(shot);
+FramesJson add_images_of_frame(const Sequence& sequence, std::size_t number,
+                               const ImageKinds& kinds, OutputFolder& folder) {
+  const SequenceFrame& frame = sequence.frames[number];
+  const Camera& camera = sequence.camera;
+  const RenderScene scene = sequence.scene_of(frame);
   FramesJson entry = FramesJson::object();
-  if (film.episode) entry = {{"frame", shot.frame}, {"step", shot.step}, {"time", shot.time}};
+  if (sequence.episode)
+    entry = {{"frame", frame.index}, {"step", frame.step}, {"time", frame.time}};
   const auto add = [&](const char* kind, const char* extension, const std::string& bytes) {
     entry[kind] = folder.add_numbered(kind, number, extension, bytes);
   };
-  if (kinds.color) add("color", "png", encode_png(draw_stage(stage, camera)));
+  if (kinds.color) add("color", "png", encode_png(draw_scene(scene, camera)));
   if (!kinds.depth && !kinds.depth_mm && !kinds.segmentation) return entry;
-  const SurfaceMap map(stage, camera);
+  const DepthAndSegments map(scene, camera);
   if (kinds.depth) add("depth", "npy", encode_npy(map.depth, camera.width, camera.height));
   if (kinds.depth_mm) add("depth_mm", "png", scaled_grey_png(map.depth, 1000, camera));
   if (kinds.segmentation) add("segmentation", "png", scaled_grey_png(map.segment, 1, camera));
@@ -87,19 +88,19 @@ FramesJson add_shot_files(const Film& film, std::size_t number, const ImageKinds
 
 }  // namespace
 
-void add_frame_files(const Film& film, const ImageKinds& kinds, OutputFolder& folder) {
+void add_frame_files(const Sequence& sequence, const ImageKinds& kinds, OutputFolder& folder) {
   const auto is_too_high = [](const LegendEntry& segment) { return segment.id > UINT16_MAX; };
-  if (kinds.segmentation && std::ranges::any_of(film.legend, is_too_high)) {
+  if (kinds.segmentation && std::ranges::any_of(sequence.legend, is_too_high)) {
     throw InputError({}, "a segmentation image tells at most 65535 things apart",
                      "leave segmentation out of --images, or use fewer bodies");
   }
   FramesJson index = {{"format", "kiln.frames"}, {"format_version", 1}};
   index["kiln_version"] = kiln_version();
-  if (film.episode) index["episode"] = *film.episode;
-  index["camera"] = camera_json(film.camera);
-  index["segments"] = legend_json(film.legend);
-  for (std::size_t number = 0; number < film.shots.size(); ++number)
-    index["frames"].push_back(add_shot_files(film, number, kinds, folder));
+  if (sequence.episode) index["episode"] = *sequence.episode;
+  index["camera"] = camera_json(sequence.camera);
+  index["segments"] = legend_json(sequence.legend);
+  for (std::size_t number = 0; number < sequence.frames.size(); ++number)
+    index["frames"].push_back(add_images_of_frame(sequence, number, kinds, folder));
   folder.add("frames.json", index.dump(1, ' ', false, FramesJson::error_handler_t::replace) + "\n");
 }
 

@@ -1,8 +1,8 @@
-// A film as a folder of images, with the camera and the legend that a dataset needs.
+// A sequence as a folder of images, with the camera and the legend that a dataset needs.
 #pragma once
 
-#include "io/render/film.h"
 #include "io/render/output_folder.h"
+#include "io/render/sequence.h"
 
 namespace kiln {
 
@@ -13,7 +13,8 @@ struct ImageKinds {
   bool segmentation = false;
 };
 
-/// Adds each shot's images, and frames.json. Throws InputError if 16 bits cannot hold the segments.
-void add_frame_files(const Film& film, const ImageKinds& kinds, OutputFolder& folder);
+/// Adds each frame's images, and frames.json. Throws InputError if 16 bits cannot hold the
+/// segments.
+void add_frame_files(const Sequence& sequence, const ImageKinds& kinds, OutputFolder& folder);
 
 }  // namespace kiln

@@ -13,7 +13,7 @@ namespace kiln {
 struct FrameRange {
   std::optional<std::int64_t> first_step;
   std::optional<std::int64_t> last_step;
-  std::optional<std::int64_t> every;  ///< Of the stored frames.
+  std::optional<std::int64_t> every;  ///< The stride, in stored frames.
 
   bool is_given() const { return first_step || last_step || every; }
 };
@@ -22,7 +22,7 @@ struct FrameRange {
 struct FrameSpan {
   FrameSpan(Recording& recording, std::int64_t row, const FrameRange& range);
 
-  /// The last is always kept.
+  /// The last frame is always kept.
   bool keeps(std::int64_t index) const { return (index - first) % every == 0 || index + 1 == end; }
 
   std::int64_t first;
@@ -36,7 +36,7 @@ std::int64_t step_of_frame(Recording& recording, std::int64_t row, std::int64_t 
 std::vector<std::int64_t> kept_frames(Recording& recording, std::int64_t row,
                                       const FrameRange& range);
 
-/// Up to `count` of the frames, spread evenly up to the place `end`. The last is always their last.
+/// Up to `count` of the frames, spread evenly as far as `frames[end]`, and always the last.
 std::vector<std::int64_t> spread_frames(std::span<const std::int64_t> frames, std::size_t count,
                                         std::size_t end);
 

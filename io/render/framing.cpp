@@ -9,16 +9,16 @@ namespace kiln {
 namespace {
 
 /// A few points that span a body, in its frame: its farthest vertex in each of 14 directions.
-std::vector<Vec3d> outline_points(const BodyLook& look) {
+std::vector<Vec3d> outline_points(const RecordedBody& body) {
   std::vector<Vec3d> points;
-  for (const PlacedFigure& placed : look.parts.figures) {
+  for (const RenderInstance& instance : body.surfaces.instances) {
     for (const Vec3f& direction :
          {Vec3f{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {-1, 1, 1}}) {
-      if (placed.figure->mesh.vertices.empty()) continue;
+      if (instance.mesh->geometry.vertices.empty()) continue;
       const auto [low, high] = std::ranges::minmax(
-          placed.figure->mesh.vertices, {}, [&](const Vec3f& v) { return dot(v, direction); });
-      points.push_back(transform(placed.pose, to_double(low)));
-      points.push_back(transform(placed.pose, to_double(high)));
+          instance.mesh->geometry.vertices, {}, [&](const Vec3f& v) { return dot(v, direction); });
+      points.push_back(transform(instance.pose, to_double(low)));
+      points.push_back(transform(instance.pose, to_double(high)));
     }
   }
   return points;
@@ -27,15 +27,15 @@ std::vector<Vec3d> outline_points(const BodyLook& look) {
 }  // namespace
 
 Framing::Framing(RecordedEpisode& episode) : episode_(episode) {
-  for (const BodyLook& look : episode.bodies) outlines_.push_back(outline_points(look));
+  for (const RecordedBody& body : episode.bodies) outlines_.push_back(outline_points(body));
 }
 
 /// How far all bodies together are from where they are in another frame.
 double Framing::motion_between(const PosedFrame& a, const PosedFrame& b) const {
   double sum = 0;
-  for (const DeformableLook& look : episode_.deformables) {
-    const NodePlaces from = look.surface_places(a);
-    const NodePlaces to = look.surface_places(b);
+  for (const RecordedDeformable& deformable : episode_.deformables) {
+    const NodePositions from = deformable.surface_positions(a);
+    const NodePositions to = deformable.surface_positions(b);
     for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
       if (from[i] && to[i]) sum += length(*to[i] - *from[i]) / static_cast<double>(from.size());
     }
@@ -69,17 +69,17 @@ std::size_t Framing::end_of_motion(std::span<const std::int64_t> frames) const {
 }
 
 /// Adds the points of the bodies that can move, except a few that have flown far from the rest.
-void Framing::add_action_points(const PosedFrame& frame, std::vector<Vec3d>& points) const {
+void Framing::add_moving_points(const PosedFrame& frame, std::vector<Vec3d>& points) const {
   std::vector<Vec3d> own;
   for (std::size_t body = 0; body < outlines_.size(); ++body) {
     if (episode_.bodies[body].is_static || !frame.poses[body]) continue;
     for (const Vec3d& point : outlines_[body]) own.push_back(transform(*frame.poses[body], point));
   }
-  for (const DeformableLook& look : episode_.deformables) {
+  for (const RecordedDeformable& deformable : episode_.deformables) {
     // Some vertices stand for the rest, so that one deformable counts as a few bodies.
-    const NodePlaces places = look.surface_places(frame);
-    for (std::size_t i = 0; i < places.size(); i += places.size() / 300 + 1) {
-      if (places[i]) own.push_back(to_double(*places[i]));
+    const NodePositions positions = deformable.surface_positions(frame);
+    for (std::size_t i = 0; i < positions.size(); i += positions.size() / 300 + 1) {
+      if (positions[i]) own.push_back(to_double(*positions[i]));
     }
   }
   if (own.empty()) return;
@@ -97,19 +97,19 @@ void Framing::add_action_points(const PosedFrame& frame, std::vector<Vec3d>& poi
 
 std::vector<Vec3d> Framing::points_to_see(std::span<const std::int64_t> frames) const {
   constexpr std::size_t most_probes = 64;
-  const std::vector<BodyLook>& looks = episode_.bodies;
+  const std::vector<RecordedBody>& bodies = episode_.bodies;
   Meshd cloud;
   for (const std::int64_t index : spread_frames(frames, most_probes, frames.size() - 1))
-    add_action_points(episode_.read(index), cloud.vertices);
-  const bool has_action = !cloud.vertices.empty();
-  const Boundsd action = bounds_of(cloud);
-  const Boundsd surroundings = inflated(action, max_component(action.size()) / 2);
-  for (std::size_t body = 0; body < looks.size(); ++body) {
-    if (!looks[body].is_static) continue;
+    add_moving_points(episode_.read(index), cloud.vertices);
+  const bool has_motion = !cloud.vertices.empty();
+  const Boundsd motion = bounds_of(cloud);
+  const Boundsd surroundings = inflated(motion, max_component(motion.size()) / 2);
+  for (std::size_t body = 0; body < bodies.size(); ++body) {
+    if (!bodies[body].is_static) continue;
     Meshd own;
     for (const Vec3d& point : outlines_[body])
-      own.vertices.push_back(transform(looks[body].start, point));
-    if (has_action && !contains(surroundings, bounds_of(own))) continue;
+      own.vertices.push_back(transform(bodies[body].start, point));
+    if (has_motion && !contains(surroundings, bounds_of(own))) continue;
     cloud.vertices.insert(cloud.vertices.end(), own.vertices.begin(), own.vertices.end());
   }
   return cloud.vertices;

@@ -33,17 +33,17 @@ class GifEncoder {
 
   /// Returns the next bytes of the file. `delay` is in hundredths of a second.
   std::string add(const Image& picture, int delay) {
-    std::vector<std::size_t> places;
+    std::vector<std::size_t> changed_at;
     std::vector<Pixel> changed;
     for (std::size_t place = 0; place < picture.pixels.size(); ++place) {
       if (!is_first_ && looks_alike(picture.pixels[place], shown_.pixels[place])) continue;
-      places.push_back(place);
+      changed_at.push_back(place);
       changed.push_back(shown_.pixels[place] = picture.pixels[place]);
     }
     is_first_ = false;
     const Palette palette(changed, gif_unchanged);
     std::vector<GifPixelType> indices(picture.pixels.size(), gif_unchanged);
-    for (std::size_t i = 0; i < places.size(); ++i) indices[places[i]] = palette.indices[i];
+    for (std::size_t i = 0; i < changed_at.size(); ++i) indices[changed_at[i]] = palette.indices[i];
     put_picture(palette.colors, indices, delay);
     return std::exchange(bytes_, {});
   }
@@ -102,19 +102,19 @@ class GifEncoder {
 
 }  // namespace
 
-void write_gif(const Film& film, double speed, Output& output) {
+void write_gif(const Sequence& sequence, double speed, Output& output) {
   // In hundredths of a second. Browsers stretch a shorter delay to 10.
   constexpr double least_delay = 2;
   constexpr double most_delay = 65535;
   constexpr double closing_pause = 100;
-  const auto clock = [&](std::size_t shot) {
-    return std::round((film.shots[shot].time - film.shots[0].time) / speed * 100);
+  const auto clock = [&](std::size_t frame) {
+    return std::round((sequence.frames[frame].time - sequence.frames[0].time) / speed * 100);
   };
-  GifEncoder gif(film.camera.width, film.camera.height);
-  for (std::size_t shot = 0; shot < film.shots.size(); ++shot) {
+  GifEncoder gif(sequence.camera.width, sequence.camera.height);
+  for (std::size_t frame = 0; frame < sequence.frames.size(); ++frame) {
     const double delay =
-        shot + 1 < film.shots.size() ? clock(shot + 1) - clock(shot) : closing_pause;
-    output.write(gif.add(film.labelled_picture(film.shots[shot], true),
+        frame + 1 < sequence.frames.size() ? clock(frame + 1) - clock(frame) : closing_pause;
+    output.write(gif.add(sequence.labelled_picture(sequence.frames[frame], true),
                          static_cast<int>(clamp(delay, least_delay, most_delay))));
   }
   output.write(gif.finish());

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "io/file.h"
-#include "io/render/film.h"
+#include "io/render/sequence.h"
 
 namespace kiln {
 
-/// Writes a film as a GIF that loops. `speed` is simulated seconds for each second of playing.
-void write_gif(const Film& film, double speed, Output& output);
+/// Writes a sequence as a GIF that loops. `speed` is simulated seconds for each second of playing.
+void write_gif(const Sequence& sequence, double speed, Output& output);
 
 }  // namespace kiln

@@ -42,7 +42,7 @@ inline constexpr int label_height = 14;  ///< In pixels, at a scale of 1.
 void draw_label(Image& image, const std::string& text, int top, int most_scale);
 
 std::string encode_png(const Image& image);
-/// One 16-bit channel.
+/// A PNG with one 16-bit channel.
 std::string encode_grey_png(std::span<const std::uint16_t> levels, int width, int height);
 
 /// Reads PNG, JPEG, BMP or TGA. Gives nothing for other data, or above 64 million pixels.

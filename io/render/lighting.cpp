@@ -17,7 +17,7 @@ constexpr Color sun_color{0.66f, 0.62f, 0.55f};
 constexpr Color sky_color{0.40f, 0.43f, 0.48f};  // On open level ground.
 constexpr Color fill_color{0.24f, 0.235f, 0.23f};
 
-/// Spread evenly over the sky, on a spiral that turns by the golden angle.
+/// Directions spread evenly over the sky, on a spiral that turns by the golden angle.
 Vec3d sky_direction(int index) {
   const double height = 0.15 + 0.85 * (index + 0.5) / sky_lights;
   const double angle = index * pi * (3 - std::sqrt(5.0));
@@ -36,29 +36,29 @@ Vec3d ShadowMap::to_map(const Vec3d& point) const {
   return {(p.x + shadow_reach) * texels, (p.y + shadow_reach) * texels, p.z * texels};
 }
 
-void ShadowMap::draw(const Scenery& scenery) {
+void ShadowMap::draw(const FlatScene& flat) {
   depth_.assign(static_cast<std::size_t>(size_) * size_, std::numeric_limits<float>::infinity());
   std::vector<Vec3d> points;
-  points.reserve(scenery.mesh.vertices.size());
-  for (const Vec3d& vertex : scenery.mesh.vertices) points.push_back(to_map(vertex));
-  for (std::size_t index = 0; index < scenery.mesh.triangles.size(); ++index) {
-    if (scenery.is_cut_away(index, axes_.forward)) continue;
-    const auto& [a, b, c] = scenery.mesh.triangles[index];
+  points.reserve(flat.mesh.vertices.size());
+  for (const Vec3d& vertex : flat.mesh.vertices) points.push_back(to_map(vertex));
+  for (std::size_t index = 0; index < flat.mesh.triangles.size(); ++index) {
+    if (flat.is_culled(index, axes_.forward)) continue;
+    const auto& [a, b, c] = flat.mesh.triangles[index];
     rasterise(points[a], points[b], points[c], size_, 0, size_, [&](int x, int y, float depth) {
       float& nearest = depth_[y * size_ + x];
       nearest = min(nearest, depth);
     });
   }
-  for (const Ball& ball : scenery.balls) draw_ball(ball);
+  for (const RenderSphere& sphere : flat.spheres) draw_sphere(sphere);
 }
 
-void ShadowMap::draw_ball(const Ball& ball) {
-  const Vec3d center = to_map(ball.center);
-  const double radius = ball.radius * size_ / (2 * shadow_reach);
-  const int right = next_whole(center.x + radius, 0, size_);
-  const int bottom = next_whole(center.y + radius, 0, size_);
-  for (int y = next_whole(center.y - radius, 0, size_); y < bottom; ++y) {
-    for (int x = next_whole(center.x - radius, 0, size_); x < right; ++x) {
+void ShadowMap::draw_sphere(const RenderSphere& sphere) {
+  const Vec3d center = to_map(sphere.center);
+  const double radius = sphere.radius * size_ / (2 * shadow_reach);
+  const int right = clamped_ceil(center.x + radius, 0, size_);
+  const int bottom = clamped_ceil(center.y + radius, 0, size_);
+  for (int y = clamped_ceil(center.y - radius, 0, size_); y < bottom; ++y) {
+    for (int x = clamped_ceil(center.x - radius, 0, size_); x < right; ++x) {
       const double bulge = radius * radius - length_squared(Vec3d{x - center.x, y - center.y, 0});
       float& nearest = depth_[y * size_ + x];
       if (bulge > 0) nearest = min(nearest, static_cast<float>(center.z - sqrt(bulge)));
@@ -83,7 +83,7 @@ float ShadowMap::light_at(const Vec3d& point, const Vec3d& plane, const Vec3d& n
   return behind <= 0 ? cosine : cosine * static_cast<float>(min(behind / range_, 1.0));
 }
 
-Lighting::Lighting(const Scenery& scenery, const Camera& camera)
+Lighting::Lighting(const FlatScene& flat, const Camera& camera)
     : towards_eye_(-camera.axes.forward) {
   // The sun stands high over the viewer's left shoulder, whichever way the camera looks.
   const Vec3d behind = cross(camera.axes.right, Vec3d{0, 0, 1});
@@ -93,7 +93,7 @@ Lighting::Lighting(const Scenery& scenery, const Camera& camera)
   for (int index = 0; index < sky_lights; ++index) {
     maps_.emplace_back(sky_direction(index), sun_size / 4, 0.035, 1.0);
   }
-  parallel_for(maps_.size(), [&](std::size_t index) { maps_[index].draw(scenery); });
+  parallel_for(maps_.size(), [&](std::size_t index) { maps_[index].draw(flat); });
 }
 
 Color Lighting::light_at(const Vec3d& point, const Vec3d& plane, const Vec3d& normal, int sample,

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "io/render/scenery.h"
+#include "io/render/flat_scene.h"
 
 namespace kiln {
 
@@ -12,23 +12,23 @@ namespace kiln {
 inline constexpr int samples_across = 3;
 inline constexpr int samples_per_pixel = samples_across * samples_across;
 
-/// How far light that travels in one direction gets, over a square around the focus.
+/// The depth map of one directional light, over a square around the focus.
 class ShadowMap {
  public:
   /// Lookups are spread over `blur` focus radii, which softens the shadow's edge.
   /// A shadow fades out over `range` focus radii, as that of a broad light does.
   ShadowMap(const Vec3d& towards_light, int size, double blur, double range);
 
-  void draw(const Scenery& scenery);
+  void draw(const FlatScene& flat);
 
   /// The share of the light that falls on a surface: its cosine, or 0 in shadow. `plane` is the
-  /// triangle's own normal, and `noise` picks the place of the lookup.
+  /// triangle's own normal, and `noise` jitters the lookup.
   float light_at(const Vec3d& point, const Vec3d& plane, const Vec3d& normal,
                  std::uint32_t noise) const;
 
  private:
   Vec3d to_map(const Vec3d& point) const;
-  void draw_ball(const Ball& ball);
+  void draw_sphere(const RenderSphere& sphere);
 
   ViewAxes axes_;
   int size_;
@@ -39,10 +39,10 @@ class ShadowMap {
 
 class Lighting {
  public:
-  Lighting(const Scenery& scenery, const Camera& camera);
+  Lighting(const FlatScene& flat, const Camera& camera);
 
-  /// One sample's estimate of the light at a point. Each of a pixel's samples asks a different part
-  /// of the sky, so their mean sees all of it.
+  /// One sample's estimate of the light at a point. Each of a pixel's samples takes a different
+  /// part of the sky, so their mean sees all of it.
   Color light_at(const Vec3d& point, const Vec3d& plane, const Vec3d& normal, int sample,
                  std::uint64_t noise) const;
 

@@ -9,7 +9,7 @@ constexpr Color hull_stroke_color{0.0F, 0.13F, 0.02F};
 constexpr Color bond_stroke_color{0.01F, 0.012F, 0.03F};
 constexpr Color contact_stroke_color{0.9F, 0.0F, 0.35F};
 
-/// A ball has no edges, so three great circles stand for it.
+/// A sphere has no edges, so three great circles stand for it.
 HullEdges great_circles(const Posed& pose, double radius) {
   constexpr int segments = 48;
   HullEdges edges;
@@ -27,19 +27,19 @@ HullEdges great_circles(const Posed& pose, double radius) {
 
 }  // namespace
 
-HullEdges hull_edges(const PlacedFigure& collider) {
-  if (!collider.figure->balls.empty())
-    return great_circles(collider.pose, collider.figure->balls[0].radius);
-  const Figure faceted(collider.figure->mesh, Lines::between_faces);
+HullEdges hull_edges(const RenderInstance& collider) {
+  if (!collider.mesh->spheres.empty())
+    return great_circles(collider.pose, collider.mesh->spheres[0].radius);
+  const RenderMesh faceted(collider.mesh->geometry, Lines::between_faces);
   const auto place = [&](std::int32_t vertex) {
-    return transform(collider.pose, to_double(faceted.mesh.vertices[vertex]));
+    return transform(collider.pose, to_double(faceted.geometry.vertices[vertex]));
   };
   HullEdges edges;
   for (std::size_t index = 0; index < faceted.facets.size(); ++index) {
     const Facet& facet = faceted.facets[index];
     for (int edge = 0; edge < 3; ++edge) {
-      const std::int32_t from = faceted.mesh.triangles[index][edge];
-      const std::int32_t to = faceted.mesh.triangles[index][(edge + 1) % 3];
+      const std::int32_t from = faceted.geometry.triangles[index][edge];
+      const std::int32_t to = faceted.geometry.triangles[index][(edge + 1) % 3];
       // Of the two triangles that share an edge, one has it in rising order.
       const unsigned drawn = facet.open_edges | (from < to ? facet.lines : 0U);
       if ((drawn >> edge & 1U) != 0) edges.push_back({place(from), place(to)});

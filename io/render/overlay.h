@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "io/render/figure.h"
+#include "io/render/render_scene.h"
 
 namespace kiln {
 
@@ -20,11 +20,11 @@ struct Overlays {
 using HullEdges = std::vector<std::array<Vec3d, 2>>;
 
 /// The edges between a collider's faces, in the frame that it is placed in.
-HullEdges hull_edges(const PlacedFigure& collider);
+HullEdges hull_edges(const RenderInstance& collider);
 void add_hull_strokes(const HullEdges& edges, const Posed& pose,
                       std::vector<OverlayStroke>& strokes);
 
-/// One half of a bond: from the middle of a chunk to that of the shared face. With no `color` it is
+/// One half of a bond, from a chunk's centroid to the shared face's. With no `color` it is
 /// dark.
 void add_bond_strokes(const Vec3d& chunk, const Vec3d& face, const std::optional<Color>& color,
                       std::vector<OverlayStroke>& strokes);

@@ -9,7 +9,8 @@
 
 namespace kiln {
 
-/// The grain of soft shadows is this faint. Keeping it would not show, and compresses badly.
+/// The noise of soft shadows is within this many levels. Keeping it would not show, and compresses
+/// badly.
 inline constexpr int unseen_level_difference = 4;
 
 struct Palette {

@@ -1,15 +1,11 @@
 #include "io/render/recorded_channel.h"
 
-#include <utility>
-
 #include "simulate/batch/rows.h"
 
 namespace kiln {
 
-RecordedChannel::RecordedChannel(const Recording& recording, std::string path)
-    : recording_(&recording),
-      path_(std::move(path)),
-      index_(find_channel(recording.header().layout, path_)) {
+RecordedChannel::RecordedChannel(const Recording& recording, std::string_view path)
+    : recording_(&recording), path_(path), index_(find_channel(recording.header().layout, path_)) {
   if (index_) type_ = recording.header().layout.channels[*index_].type;
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/vector.h"
 #include "simulate/batch/recording.h"
@@ -13,7 +14,7 @@ namespace kiln {
 /// recorded or is too short, so no index from a file is trusted.
 class RecordedChannel {
  public:
-  RecordedChannel(const Recording& recording, std::string path);
+  RecordedChannel(const Recording& recording, std::string_view path);
 
   bool is_recorded() const { return index_.has_value(); }
   /// How many numbers a frame holds.
@@ -29,7 +30,7 @@ class RecordedChannel {
   ElementType type_ = ElementType::float32;
 };
 
-/// An invalid episode may have flung a thing beyond all measure, or to no number at all.
-inline bool is_within_measure(const Vec3d& position) { return length(position) < 1e18; }
+/// An episode that diverged may hold positions that are huge, or not numbers.
+inline bool is_drawable_position(const Vec3d& position) { return length(position) < 1e18; }
 
 }  // namespace kiln

@@ -1,52 +1,50 @@
 #include "io/render/recorded_episode.h"
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
 #include "io/recording.h"
+#include "simulate/world/visuals.h"
 
 namespace kiln {
 namespace {
 
-std::map<std::string, std::int32_t> columns_by_name(const Layout& layout, std::string_view list) {
-  std::map<std::string, std::int32_t> columns;
-  if (const NameList* names = find_names(layout, list)) {
-    for (const std::string& name : names->names) columns.emplace(name, columns.size());
-  }
-  return columns;
+Visuals stored_visuals(Recording& recording, std::int64_t row) {
+  const RunHeader& header = recording.header();
+  const std::vector<double> values = recording.start(row).samples;
+  std::unordered_map<std::string, double> samples;
+  for (std::size_t i = 0; i < std::min(values.size(), header.sample_keys.size()); ++i)
+    samples.emplace(header.sample_keys[i].path, values[i]);
+  const Scene scene = stored_scene(recording);
+  const bool is_invalid = recording.end(row).status == EpisodeStatus::invalid;
+  return collect_visuals({recording.name(), scene, header.layout, std::move(samples), is_invalid});
 }
 
 }  // namespace
 
-RecordedEpisode::PoseChannels::PoseChannels(const Recording& source, const std::string& group)
-    : position(source, group + "/position"),
-      orientation(source, group + "/orientation"),
-      alive(source, group + "/alive") {}
-
 RecordedEpisode::RecordedEpisode(Recording& source, std::int64_t row, bool with_colliders)
     : recording(source), row_(row) {
-  const Scene scene = stored_scene(source);
-  const SceneModel built = build_model(scene);
-  bodies = body_looks(scene, built, source.episodes()[row], with_colliders);
-  deformables = deformable_looks(source, scene, built.model);
-  if (!std::ranges::all_of(bodies, &BodyLook::is_static) && !body_poses_.position.is_recorded()) {
-    throw InputError({source.name()}, "the bodies' positions were not recorded",
-                     "add bodies/position to the scene's record.channels, and run it again");
-  }
-  const auto of_bodies = columns_by_name(source.header().layout, body_name_list);
-  const auto of_wheels = columns_by_name(source.header().layout, "wheels/name");
-  for (const BodyLook& look : bodies) {
-    const auto& columns = look.is_wheel ? of_wheels : of_bodies;
-    const auto found = columns.find(look.name);
-    columns_.push_back(found == columns.end() ? -1 : found->second);
+  const Visuals visuals = stored_visuals(source, row);
+  bodies = recorded_bodies(visuals, with_colliders);
+  deformables = recorded_deformables(source, visuals);
+  bond_channels = visuals.bond_channels;
+  for (const RecordedBody& body : bodies) {
+    if (body.is_static || pose_readers_.contains(body.channels)) continue;
+    const PoseReader reader{{source, body.channels->position},
+                            {source, body.channels->orientation},
+                            {source, body.channels->alive}};
+    if (body.channels == &body_pose_channels && !reader.position.is_recorded()) {
+      throw InputError({source.name()}, "the bodies' positions were not recorded",
+                       "add bodies/position to the scene's record.channels, and run it again");
+    }
+    pose_readers_.emplace(body.channels, reader);
   }
 }
 
 PosedFrame RecordedEpisode::read(std::int64_t index) const {
   PosedFrame frame;
   recording.read_frame(row_, index, frame);
-  for (std::size_t body = 0; body < bodies.size(); ++body)
-    frame.poses.push_back(pose_of(frame, body));
+  for (const RecordedBody& body : bodies) frame.poses.push_back(pose_of(frame, body));
   return frame;
 }
 
@@ -65,15 +63,14 @@ std::vector<RecordedContact> RecordedEpisode::contacts(const Frame& frame) const
   return found;
 }
 
-std::optional<Posed> RecordedEpisode::pose_of(const Frame& frame, std::size_t body) const {
-  const BodyLook& look = bodies[body];
-  if (look.is_static) return look.start;
-  const PoseChannels& channels = look.is_wheel ? wheel_poses_ : body_poses_;
-  if (columns_[body] < 0 || !channels.position.is_recorded()) return std::nullopt;
-  const auto column = static_cast<std::size_t>(columns_[body]);
+std::optional<Posed> RecordedEpisode::pose_of(const Frame& frame, const RecordedBody& body) const {
+  if (body.is_static) return body.start;
+  const PoseReader& channels = pose_readers_.at(body.channels);
+  if (body.column < 0 || !channels.position.is_recorded()) return std::nullopt;
+  const auto column = static_cast<std::size_t>(body.column);
   if (channels.alive.is_recorded() && channels.alive.number(frame, column) == 0)
     return std::nullopt;
-  Posed pose{channels.position.vector(frame, column), look.start.orientation};
+  Posed pose{channels.position.vector(frame, column), body.start.orientation};
   if (channels.orientation.is_recorded()) {
     const auto part = [&](std::size_t k) {
       return channels.orientation.number(frame, 4 * column + k);
@@ -81,7 +78,7 @@ std::optional<Posed> RecordedEpisode::pose_of(const Frame& frame, std::size_t bo
     pose.orientation = normalized(Quatd{part(0), part(1), part(2), part(3)});
   }
   const bool is_usable =
-      is_within_measure(pose.position) && is_finite(dot(pose.orientation, pose.orientation));
+      is_drawable_position(pose.position) && is_finite(dot(pose.orientation, pose.orientation));
   return is_usable ? std::optional(pose) : std::nullopt;
 }
 

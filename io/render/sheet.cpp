@@ -19,22 +19,22 @@ int sheet_columns(int frames) {
 
 }  // namespace
 
-Image draw_sheet(const Film& film) {
+Image draw_sheet(const Sequence& sequence) {
   constexpr int gutter = 4;
   constexpr std::int64_t max_pixels = std::int64_t{8192} * 8192;
-  if (std::ssize(film.shots) * film.camera.width * film.camera.height > max_pixels) {
+  if (std::ssize(sequence.frames) * sequence.camera.width * sequence.camera.height > max_pixels) {
     throw InputError({}, fmt::format("the sheet would have more than {} pixels", max_pixels),
                      "use fewer --frames, or a smaller --size");
   }
-  const auto count = static_cast<int>(film.shots.size());
+  const auto count = static_cast<int>(sequence.frames.size());
   const int columns = sheet_columns(count);
-  const int across = film.camera.width + gutter;
-  const int down = film.camera.height + gutter;
+  const int across = sequence.camera.width + gutter;
+  const int down = sequence.camera.height + gutter;
   Image sheet(columns * across - gutter, (count + columns - 1) / columns * down - gutter,
               {255, 255, 255});
   for (int index = 0; index < count; ++index) {
-    paste(sheet, film.labelled_picture(film.shots[index], index == 0), index % columns * across,
-          index / columns * down);
+    paste(sheet, sequence.labelled_picture(sequence.frames[index], index == 0),
+          index % columns * across, index / columns * down);
   }
   return sheet;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "io/render/film.h"
+#include "io/render/sequence.h"
 
 namespace kiln {
 
-/// All of a film's shots, in rows. Throws InputError if the sheet would be too large.
-Image draw_sheet(const Film& film);
+/// All of a sequence's frames, in rows. Throws InputError if the sheet would be too large.
+Image draw_sheet(const Sequence& sequence);
 
 }  // namespace kiln

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "io/render/raster.h"
-#include "io/render/sight.h"
+#include "io/render/visibility_buffer.h"
 
 namespace kiln {
 namespace {
@@ -14,7 +14,7 @@ struct ScreenStroke {
   Vec3d from, to;  ///< The column, the row and the inverse depth [1/m].
 };
 
-std::vector<ScreenStroke> strokes_on_screen(const Stage& stage, const Camera& camera) {
+std::vector<ScreenStroke> strokes_on_screen(const RenderScene& scene, const Camera& camera) {
   const double nearest = near_depth * camera.focus_radius;
   const auto to_screen = [&](Vec3d seen, const Vec3d& other) {
     if (seen.z < nearest) seen += (other - seen) * ((nearest - seen.z) / (other.z - seen.z));
@@ -22,7 +22,7 @@ std::vector<ScreenStroke> strokes_on_screen(const Stage& stage, const Camera& ca
            Vec3d{camera.focal_length * seen.x, -camera.focal_length * seen.y, 1} / seen.z;
   };
   std::vector<ScreenStroke> strokes;
-  for (const OverlayStroke& stroke : stage.strokes) {
+  for (const OverlayStroke& stroke : scene.strokes) {
     const Vec3d a = camera.axes.project(stroke.from - camera.eye);
     const Vec3d b = camera.axes.project(stroke.to - camera.eye);
     if (max(a.z, b.z) <= nearest) continue;
@@ -34,7 +34,7 @@ std::vector<ScreenStroke> strokes_on_screen(const Stage& stage, const Camera& ca
   return strokes;
 }
 
-void draw_stroke(const ScreenStroke& stroke, const SurfaceMap& surfaces, double focal_length,
+void draw_stroke(const ScreenStroke& stroke, const DepthAndSegments& surfaces, double focal_length,
                  Image& picture) {
   const auto& [source, from, to] = stroke;
   const double reach = source->width * max(picture.width / 480.0, 0.75) / 2 + 0.5;
@@ -42,14 +42,14 @@ void draw_stroke(const ScreenStroke& stroke, const SurfaceMap& surfaces, double 
   const double slack = 1 + 3 * reach / focal_length;
   const Vec3d along{to.x - from.x, to.y - from.y, 0};
   const double square = max(length_squared(along), 1e-12);
-  const int bottom = next_whole(max(from.y, to.y) + reach, 0, picture.height);
-  for (int y = next_whole(min(from.y, to.y) - reach, 0, picture.height); y < bottom; ++y) {
+  const int bottom = clamped_ceil(max(from.y, to.y) + reach, 0, picture.height);
+  for (int y = clamped_ceil(min(from.y, to.y) - reach, 0, picture.height); y < bottom; ++y) {
     const auto crossing = [&](double side) {
       const double share = abs(along.y) > 1e-6 ? (y + side * reach - from.y) / along.y : side;
       return from.x + along.x * clamp(share, 0.0, 1.0);
     };
-    const int right = next_whole(max(crossing(-1), crossing(1)) + reach, 0, picture.width);
-    for (int x = next_whole(min(crossing(-1), crossing(1)) - reach, 0, picture.width); x < right;
+    const int right = clamped_ceil(max(crossing(-1), crossing(1)) + reach, 0, picture.width);
+    for (int x = clamped_ceil(min(crossing(-1), crossing(1)) - reach, 0, picture.width); x < right;
          ++x) {
       const Vec3d offset{x - from.x, y - from.y, 0};
       const double share = clamp(dot(offset, along) / square, 0.0, 1.0);
@@ -66,10 +66,10 @@ void draw_stroke(const ScreenStroke& stroke, const SurfaceMap& surfaces, double 
 
 }  // namespace
 
-void draw_strokes(const Stage& stage, const Camera& camera, Image& picture) {
-  if (stage.strokes.empty()) return;
-  const SurfaceMap surfaces(stage, camera);
-  for (const ScreenStroke& stroke : strokes_on_screen(stage, camera))
+void draw_strokes(const RenderScene& scene, const Camera& camera, Image& picture) {
+  if (scene.strokes.empty()) return;
+  const DepthAndSegments surfaces(scene, camera);
+  for (const ScreenStroke& stroke : strokes_on_screen(scene, camera))
     draw_stroke(stroke, surfaces, camera.focal_length, picture);
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "io/render/camera.h"
-#include "io/render/figure.h"
+#include "io/render/render_scene.h"
 
 namespace kiln {
 
-/// Draws a stage's strokes over its picture, the farthest first.
-void draw_strokes(const Stage& stage, const Camera& camera, Image& picture);
+/// Draws a scene's strokes over its picture, the farthest first.
+void draw_strokes(const RenderScene& scene, const Camera& camera, Image& picture);
 
 }  // namespace kiln

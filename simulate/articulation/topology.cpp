@@ -1,40 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "simulate/articulation/build.h"
+#include "simulate/articulation/joint_axes.h"
 
 namespace kiln {
 namespace {
-
-struct NamedAxis {
-  const char* suffix;
-  Vec3d direction;
-  bool slides;
-};
-
-std::vector<NamedAxis> axes_of_joint(JointKind kind, const Vec3d& axis) {
-  constexpr std::array<NamedAxis, 6> all{{{"_x", {1, 0, 0}, true},
-                                          {"_y", {0, 1, 0}, true},
-                                          {"_z", {0, 0, 1}, true},
-                                          {"_rx", {1, 0, 0}, false},
-                                          {"_ry", {0, 1, 0}, false},
-                                          {"_rz", {0, 0, 1}, false}}};
-  switch (kind) {
-    case JointKind::fixed:
-      return {};
-    case JointKind::spherical:
-      return {all.begin() + 3, all.end()};
-    case JointKind::floating:
-      return {all.begin(), all.end()};
-    case JointKind::planar:
-      return {{"_x", perpendicular(axis), true},
-              {"_y", cross(axis, perpendicular(axis)), true},
-              {"_rz", axis, false}};
-    default:
-      return {{"", axis, kind == JointKind::prismatic}};
-  }
-}
 
 /// The last axis on the way from the root to a link, or -1.
 std::int32_t last_axis_above(const RobotModel& model, std::int32_t link) {

@@ -7,11 +7,9 @@
 
 #include "simulate/channel.h"
 #include "simulate/scene/scene.h"
+#include "simulate/scene/wildcard.h"
 
 namespace kiln {
-
-/// In `pattern`, * stands for any text.
-bool matches_wildcard(std::string_view pattern, std::string_view text);
 
 /// Whether `pattern` is the channel's path, a group that holds it, or its last part ("position").
 /// A last part alone names no channel of events.

@@ -6,13 +6,11 @@
 
 #include "core/elementary.h"
 #include "simulate/character/keys.h"
+#include "simulate/character/shape.h"
 #include "simulate/rigid/build.h"
 
 namespace kiln {
 namespace {
-
-/// In the order of the words of CharacterKeys::shape.
-enum class CharacterShape : std::uint8_t { capsule, box };
 
 std::int64_t count_waypoints(const Drawn& character) {
   const auto& keys = keys_of<CharacterKeys>();
@@ -33,22 +31,6 @@ void check_character_name(const Planner& planner, const Entry& entry) {
   throw InputError(entry.mark.location(),
                    fmt::format("a character is a body too, and the name '{}' is taken", entry.name),
                    "rename it");
-}
-
-Shape character_shape(const Drawn& character) {
-  const auto& keys = keys_of<CharacterKeys>();
-  const float radius = character.single(keys.radius);
-  const float half = character.single(keys.height) / 2;
-  if (character.option<CharacterShape>(keys.shape) == CharacterShape::box) {
-    return {.type = ShapeType::box, .size = {radius, radius, half}};
-  }
-  if (half < radius) {
-    throw InputError(character.where(keys.height),
-                     fmt::format("a capsule of radius {:g} cannot be {:g} high", radius, 2 * half),
-                     "the height includes both caps, so make it at least twice the radius");
-  }
-  if (half == radius) return {.type = ShapeType::sphere, .margin = radius};
-  return {.type = ShapeType::capsule, .size = {0, 0, half - radius}, .margin = radius};
 }
 
 float read_contact_offset(const Drawn& character) {
@@ -83,11 +65,10 @@ void add_character_body(EpisodeDraft& draft, const CharacterPlan& plan) {
   const auto& keys = keys_of<CharacterKeys>();
   const Drawn character = draft.drawn(plan);
   Params& params = draft.episode.params;
-  const double half_turn = character[keys.heading] / 2;
   params.bodies[plan.columns.first] = {
       .type = BodyType::kinematic,
       .position = character[keys.position] + plan.shift,
-      .orientation = to_float(Quatd{0, 0, sin(half_turn), cos(half_turn)}),
+      .orientation = character_orientation(character),
       .velocity = to_float(character[keys.velocity]),
       .colliders = {static_cast<std::int32_t>(params.colliders.size()), 1}};
   ColliderParams collider{.body = plan.columns.first,

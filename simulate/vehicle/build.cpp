@@ -60,13 +60,13 @@ class WheelReader {
     using Keys = WheelSetupKeys;
     constexpr double earth_gravity = 9.81;
     const double weight = share_of_mass * earth_gravity;
-    const float radius = number(&Keys::radius, 0.35);
+    const float radius = number(&Keys::radius, default_wheel_radius);
     const float travel = number(&Keys::travel, radius);
     const float stiffness = number(&Keys::stiffness, 3 * weight / max(travel, 0.01F * radius));
     const double peak_angle = number(&Keys::peak_slip_angle, 8 * pi / 180);
     WheelParams wheel{.position = to_float(own_[keys_.position]),
                       .radius = radius,
-                      .width = number(&Keys::width, 0.6 * radius),
+                      .width = number(&Keys::width, default_wheel_width_in_radii * radius),
                       .inertia = number(&Keys::inertia, 0.01 * chassis_mass * radius * radius),
                       .travel = travel,
                       .stiffness = stiffness,

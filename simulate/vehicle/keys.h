@@ -4,6 +4,10 @@
 
 namespace kiln {
 
+// A stored scene does not spell these out, so a change would resize the wheels of old recordings.
+inline constexpr double default_wheel_radius = 0.35;  // m
+inline constexpr double default_wheel_width_in_radii = 0.6;
+
 /// Its keys have no defaults of their own, so that those of one wheel can fall back on those of
 /// all.
 struct WheelSetupKeys {

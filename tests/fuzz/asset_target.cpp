@@ -5,7 +5,7 @@
 #include "fracture/fracture.h"
 #include "io/asset_file.h"
 #include "io/export/writers.h"
-#include "io/render/asset_film.h"
+#include "io/render/asset_sequence.h"
 #include "io/scene_file.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/hdf5_sample.h"
@@ -57,9 +57,9 @@ void read_fuzzed_asset(std::string_view input) {
     encode_glb(model);
   } else if (choice % 8 == 1) {
     const Overlays overlays{.hulls = variant >= 16, .bonds = variant >= 24};
-    const Film film = asset_film(asset, {static_cast<AssetPart>(variant % 4), {}, overlays},
-                                 {.width = 16, .height = 16});
-    film.labelled_picture(film.shots.back(), false);
+    const Sequence sequence = asset_sequence(
+        asset, {static_cast<AssetPart>(variant % 4), {}, overlays}, {.width = 16, .height = 16});
+    sequence.labelled_picture(sequence.frames.back(), false);
   } else if (choice % 8 == 2) {
     fracture(asset, {.chunks = {2}});
   } else {

@@ -7,7 +7,7 @@
 #include "io/journal_file.h"
 #include "io/merge.h"
 #include "io/recording.h"
-#include "io/render/run_film.h"
+#include "io/render/run_sequence.h"
 #include "simulate/batch/replay.h"
 #include "simulate/batch/summary.h"
 #include "tests/fuzz/files.h"
@@ -62,8 +62,9 @@ void use_run(const std::string& path, const SampleRun& sound, const EditList& li
   } else {
     const std::uint64_t bits = list.edits[0].bits;
     const Overlays overlays{bits % 2 == 0, bits % 3 == 0, bits % 5 == 0, bits % 7 == 0};
-    const Film film = run_film(*recording, 0, {.overlays = overlays}, {.width = 16, .height = 16});
-    film.labelled_picture(film.shots.back(), false);
+    const Sequence sequence =
+        run_sequence(*recording, 0, {.overlays = overlays}, {.width = 16, .height = 16});
+    sequence.labelled_picture(sequence.frames.back(), false);
   }
 }
 

@@ -53,6 +53,17 @@ class Layers(unittest.TestCase):
         for include in includes:
             self.assertRegex(include, rf"^<(kiln/\w+\.h|{STANDARD})>$")
 
+    def test_pictures_and_exports_know_no_system_and_build_no_model(self):
+        systems = "articulation|character|vehicle|destruction|deformable|particles|plugin|rigid"
+        model = r"\b(build_model|draw_episode|Model|Params|ScenePlan|Planner|EpisodeDraft|Arrays)\b"
+        users = [*ROOT.glob("io/render/*"), *ROOT.glob("io/export/*")]
+        providers = list(ROOT.glob("simulate/**/visuals.*"))
+        self.assertGreater(min(len(users), len(providers)), 10)
+        for path in users:
+            self.assertNotRegex(path.read_text(), f"simulate/({systems})/", path)
+        for path in users + providers:
+            self.assertNotRegex(path.read_text(), model, path)
+
     def test_every_include_is_allowed(self):
         includes = [
             (path.relative_to(ROOT).as_posix(), include)

@@ -1,4 +1,4 @@
-// What a picture shows: figures, which are meshes made ready for drawing, placed on a stage.
+// What a picture shows: instances of meshes, ground planes, and the strokes of overlays.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,7 @@
 
 namespace kiln {
 
+/// How one triangle is shaded.
 struct Facet {
   std::array<Vec3f, 3> normals{};  ///< At the corners. They differ where the surface is smooth.
   std::uint8_t lines = 0;          ///< Bit k: a dark line is drawn along edge k.
@@ -20,7 +21,7 @@ struct Facet {
   bool cut = false;                ///< Drawn paler than the outer surface.
 };
 
-struct Ball {
+struct RenderSphere {
   Vec3d center{};
   double radius = 0;
 };
@@ -28,35 +29,37 @@ struct Ball {
 /// Which edges get a line.
 enum class Lines { none, creases, between_faces, all };
 
-struct Figure {
+/// A mesh that is ready for drawing.
+struct RenderMesh {
   /// `cut` is empty, or has a flag for each triangle.
-  Figure(Mesh shape, Lines lines, std::span<const std::uint8_t> cut = {});
+  RenderMesh(Mesh shape, Lines lines, std::span<const std::uint8_t> cut = {});
 
   /// Takes the materials and textures of the surface that belongs to the mesh.
-  void paint(const Surface& look);
+  void set_materials(const Surface& source);
 
   /// The colour at barycentric `weights` in a triangle, if that has a material.
-  std::optional<Color> paint_at(std::int32_t triangle, const Vec3f& weights) const;
+  std::optional<Color> base_color_at(std::int32_t triangle, const Vec3f& weights) const;
 
-  Mesh mesh;
-  std::vector<Facet> facets;        ///< One for each triangle.
-  std::vector<Color> facet_colors;  ///< Empty, or they replace every other colour.
-  std::vector<Ball> balls;          ///< If there are any, they are drawn in place of the mesh.
+  Mesh geometry;
+  std::vector<Facet> facets;          ///< One for each triangle.
+  std::vector<Color> facet_colors;    ///< Empty, or they replace every other colour.
+  std::vector<RenderSphere> spheres;  ///< If there are any, they are drawn in place of the mesh.
   Surface surface;
-  std::vector<std::optional<Image>> textures;  ///< Those of `surface`, decoded.
+  std::vector<std::optional<Image>> textures;  ///< The surface's images, decoded.
 };
 
-struct PlacedFigure {
-  std::shared_ptr<const Figure> figure;
+struct RenderInstance {
+  std::shared_ptr<const RenderMesh> mesh;
   Posed pose = Posed::identity();
   Color color{};
-  std::int32_t segment = 0;   ///< Its number in a segmentation image.
-  bool marks_faults = false;  ///< Open edges and the backs of triangles are drawn red.
-  bool cutaway = false;       ///< The backs of triangles are left out, so a room can be seen into.
+  std::int32_t segment = 0;    ///< Its id in a segmentation image.
+  bool marks_defects = false;  ///< Open edges and the backs of triangles are drawn red.
+  bool culls_back_faces =
+      false;  ///< The backs of triangles are left out, so a room can be seen into.
 };
 
 /// An endless plane with a grid, seen only from the side of its normal.
-struct Ground {
+struct GroundPlane {
   Vec3d point{};
   Vec3d normal{0, 0, 1};
   std::int32_t segment = 0;
@@ -68,12 +71,12 @@ struct OverlayStroke {
   Vec3d to{};
   Color color{};
   float width = 1;           ///< In pixels of a picture 480 wide.
-  float hidden_opacity = 1;  ///< Where it lies behind a surface.
+  float hidden_opacity = 1;  ///< Its opacity where a surface hides it.
 };
 
-struct Stage {
-  std::vector<PlacedFigure> figures;
-  std::vector<Ground> grounds;
+struct RenderScene {
+  std::vector<RenderInstance> instances;
+  std::vector<GroundPlane> grounds;
   std::vector<OverlayStroke> strokes;
 };
 

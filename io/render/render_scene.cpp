@@ -1,4 +1,4 @@
-#include "io/render/figure.h"
+#include "io/render/render_scene.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@ namespace {
 constexpr double crease_cosine = 0.85;  // 32 degrees.
 constexpr double coplanar_cosine = 0.999999;
 
-/// As long as twice the area.
+/// Each triangle's normal, as long as twice its area.
 std::vector<Vec3d> facet_area_normals(const Mesh& mesh) {
   std::vector<Vec3d> normals;
   normals.reserve(mesh.triangles.size());
@@ -51,11 +51,11 @@ int wrapped_texel(float coordinate, int count) {
 
 }  // namespace
 
-Figure::Figure(Mesh shape, Lines lines, std::span<const std::uint8_t> cut)
-    : mesh(std::move(shape)), facets(mesh.triangles.size()) {
+RenderMesh::RenderMesh(Mesh shape, Lines lines, std::span<const std::uint8_t> cut)
+    : geometry(std::move(shape)), facets(geometry.triangles.size()) {
   for (std::size_t index = 0; index < cut.size(); ++index) facets[index].cut = cut[index] != 0;
-  const std::vector<Vec3d> normals = facet_area_normals(mesh);
-  const EdgeRings rings = edge_rings(mesh.triangles);
+  const std::vector<Vec3d> normals = facet_area_normals(geometry);
+  const EdgeRings rings = edge_rings(geometry.triangles);
   const bool is_faceted = lines == Lines::between_faces || lines == Lines::all;
   DisjointSets smooth(rings.size());
   for (std::int32_t edge = 0; edge < std::ssize(rings); ++edge) {
@@ -67,32 +67,32 @@ Figure::Figure(Mesh shape, Lines lines, std::span<const std::uint8_t> cut)
     const Vec3d& a = normals[edge / 3];
     const Vec3d& b = normals[twin / 3];
     const double least_cosine = is_faceted ? coplanar_cosine : crease_cosine;
-    const bool is_smooth = edge_start(mesh.triangles, edge) == edge_end(mesh.triangles, twin) &&
-                           facet.cut == facets[twin / 3].cut &&
-                           dot(a, b) >= least_cosine * length(a) * length(b);
+    const bool is_smooth =
+        edge_start(geometry.triangles, edge) == edge_end(geometry.triangles, twin) &&
+        facet.cut == facets[twin / 3].cut && dot(a, b) >= least_cosine * length(a) * length(b);
     if (is_smooth) smooth.join(edge, following_corner(twin));
     if (lines == Lines::all || (lines != Lines::none && !is_smooth)) facet.lines |= bit;
   }
   share_corner_normals(facets, normals, smooth);
 }
 
-void Figure::paint(const Surface& look) {
-  surface = {.uvs = look.uvs, .material = look.material, .materials = look.materials};
-  textures.assign(look.textures.size(), std::nullopt);
-  for (const SurfaceMaterial& material : look.materials) {
+void RenderMesh::set_materials(const Surface& source) {
+  surface = {.uvs = source.uvs, .material = source.material, .materials = source.materials};
+  textures.assign(source.textures.size(), std::nullopt);
+  for (const SurfaceMaterial& material : source.materials) {
     const std::int32_t texture = material.base_color_texture;
-    if (texture >= 0 && !look.uvs.empty() && !textures[texture]) {
-      textures[texture] = decode_image(look.textures[texture].bytes);
+    if (texture >= 0 && !source.uvs.empty() && !textures[texture]) {
+      textures[texture] = decode_image(source.textures[texture].bytes);
     }
   }
 }
 
-std::optional<Color> Figure::paint_at(std::int32_t triangle, const Vec3f& weights) const {
+std::optional<Color> RenderMesh::base_color_at(std::int32_t triangle, const Vec3f& weights) const {
   if (surface.material.empty() || surface.material[triangle] < 0) return std::nullopt;
   const SurfaceMaterial& material = surface.materials[surface.material[triangle]];
-  constexpr float whitest_paint = 0.75f;  // Any brighter would lose its shading in the sun.
+  constexpr float max_albedo = 0.75f;  // Any brighter would lose its shading in the sun.
   const Color base =
-      Color{material.base_color[0], material.base_color[1], material.base_color[2]} * whitest_paint;
+      Color{material.base_color[0], material.base_color[1], material.base_color[2]} * max_albedo;
   if (material.base_color_texture < 0 || !textures[material.base_color_texture]) return base;
 
   const Image& image = *textures[material.base_color_texture];

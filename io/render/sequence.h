@@ -1,4 +1,4 @@
-// What `render` draws, apart from how it is stored: a row of shots through one camera.
+// What `render` draws, apart from how it is stored: frames that are seen through one camera.
 #pragma once
 
 #include <cstdint>
@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "io/render/camera.h"
-#include "io/render/figure.h"
+#include "io/render/render_scene.h"
 
 namespace kiln {
 
-struct Shot {
-  std::int64_t frame = 0;  ///< Among the episode's stored frames.
+struct SequenceFrame {
+  std::int64_t index = 0;  ///< Among the episode's stored frames.
   std::int64_t step = 0;
   double time = 0;  ///< [s]
   std::string label;
@@ -23,21 +23,21 @@ struct Shot {
 struct LegendEntry {
   std::int32_t id = 0;
   std::string name;
-  std::string group;         ///< Of a recording, such as "bodies" or "cloths".
+  std::string group;         ///< In the recording, such as "bodies" or "cloths".
   std::int32_t column = -1;  ///< In that group's list of names, if it is there.
 };
 
-struct Film {
-  /// With its label, and with the colour scales if `with_scales`.
-  Image labelled_picture(const Shot& shot, bool with_scales) const;
+struct Sequence {
+  /// A frame's picture with its label, and with the colour scales if `with_scales`.
+  Image labelled_picture(const SequenceFrame& frame, bool with_scales) const;
 
   Camera camera;
   std::optional<std::int64_t> episode;  ///< An asset has none.
-  std::vector<Shot> shots;              ///< At least one.
+  std::vector<SequenceFrame> frames;    ///< At least one.
   std::vector<LegendEntry> legend;
   std::vector<std::string> scales;  ///< What the heat colours stand for.
   bool has_labels = true;
-  std::function<Stage(const Shot&)> stage_of;
+  std::function<RenderScene(const SequenceFrame&)> scene_of;
 };
 
 }  // namespace kiln
