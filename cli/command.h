@@ -11,7 +11,7 @@
 //   };
 //   const CommandEntry inspect_entry("inspect", make_command<InspectCommand>);
 //
-// Every subcommand also takes --report and --threads, which are handled for it.
+// Every subcommand also takes --force, --report and --threads, which are handled for it.
 #pragma once
 
 #include <memory>
@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "cli/options.h"
+#include "cli/output_kinds.h"
 #include "cli/report.h"
 
 namespace kiln {
@@ -39,6 +40,17 @@ class Command {
 
   /// The report is written whatever code this returns, and not if it throws.
   virtual ExitCode run(Report& report) = 0;
+
+  /// After parsing: where the value of --report leads.
+  virtual std::string report_path(const std::string& given) const { return given; }
+
+  /// refuse_other_kind(), unless --force was given.
+  void guard_output(const std::string& path, OutputKind kind,
+                    std::string_view extension = {}) const {
+    if (!force) refuse_other_kind(path, kind, extension);
+  }
+
+  bool force = false;
 };
 
 template <class T>

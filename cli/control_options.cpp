@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <vector>
-
-#include "cli/outputs.h"
 
 namespace kiln {
 namespace {
@@ -41,20 +38,10 @@ void declare_controller_options(Options& options, ControllerOptions& controller)
                 {.low = 0.001, .high = 1e9});
 }
 
-std::unique_ptr<LiveDecider> start_decider(const PreparedRun& run,
-                                           const ControllerOptions& controller,
-                                           const std::string& output_path, Report& report) {
+void start_controller(const PreparedRun& run, const ControllerOptions& controller,
+                      LiveDecider& decider) {
   require_matching_controller(run, !controller.command.empty());
-  for (const Action& action : run.model.controls.actions) {
-    if (action.type != ActionType::file) continue;
-    refuse_to_replace(action_file_path(run.scene, action), output_path,
-                      "the recording would replace an action file");
-  }
-  std::vector<std::string> warnings;
-  auto decider =
-      std::make_unique<LiveDecider>(run.scene, run.plan, run.header, controller, warnings);
-  for (const std::string& warning : warnings) report.warn(warning);
-  return decider;
+  decider.start_controller(controller);
 }
 
 }  // namespace kiln

@@ -29,8 +29,9 @@ class CookCommand final : public Command {
     check_cook_options(settings_.options);
     if (inputs_.empty()) inputs_.emplace_back("-");
     if (cooks_into_folder(inputs_, output_))
-      return cook_into_folder(inputs_, output_, settings_, report);
+      return cook_into_folder(inputs_, output_, settings_, force, report);
     check_cook_output(inputs_[0], output_);
+    guard_output(output_, OutputKind::asset);
     Output output(output_);
     const Input input = open_mesh_file(inputs_[0]);
     const CookOutcome outcome = cook_file(input, output, settings_);

@@ -100,7 +100,7 @@ void make_cook_folder(const fs::path& folder) {
   if (error && !is_cook_folder(folder)) throw_file_error(folder.string(), "create", error.value());
 }
 
-void cook_folder_job(FolderJob& job, const CookSettings& settings) {
+void cook_folder_job(FolderJob& job, const CookSettings& settings, bool force) {
   if (!job.clashes_with.empty()) {
     throw InputError(
         {job.input.string()},
@@ -109,8 +109,19 @@ void cook_folder_job(FolderJob& job, const CookSettings& settings) {
   }
   check_cook_output(job.input.string(), job.output);
   const Input input = open_mesh_file(job.input.string());
-  job.is_unchanged = is_cooked_already(input, job.output, settings);
+  const CookedState state = cooked_state(input, job.output, settings);
+  const bool is_kept = state.is_edited && !force;
+  job.is_unchanged = state.is_current && (state.is_as_cooked || is_kept);
+  if (is_kept) {
+    const std::string cause = job.output + " was fractured or edited after it was cooked";
+    if (!state.is_current) {
+      throw InputError({job.input.string()}, cause + ", and cooking again would replace it",
+                       "move it away, or add --force");
+    }
+    job.outcome.warnings.push_back(cause + ", and is left as it is; --force would replace it");
+  }
   if (job.is_unchanged) return;
+  if (!force) refuse_other_kind(job.output, OutputKind::asset);
   make_cook_folder(fs::path(job.output).parent_path());
   Output output(job.output);
   job.outcome = cook_file(input, output, settings);
@@ -121,13 +132,13 @@ void cook_folder_job(FolderJob& job, const CookSettings& settings) {
   }
 }
 
-void attempt_folder_job(FolderJob& job, const CookSettings& settings) {
+void attempt_folder_job(FolderJob& job, const CookSettings& settings, bool force) {
   const auto fail = [&](ExitCode code, const Error& error) {
     job.code = code;
     job.outcome.failures = {error.what()};
   };
   try {
-    cook_folder_job(job, settings);
+    cook_folder_job(job, settings, force);
   } catch (const InputError& error) {
     fail(ExitCode::bad_input, error);
   } catch (const MachineError& error) {
@@ -188,15 +199,16 @@ bool cooks_into_folder(const std::vector<std::string>& inputs, const std::string
 }
 
 ExitCode cook_into_folder(const std::vector<std::string>& inputs, const std::string& folder,
-                          const CookSettings& settings, Report& report) {
+                          const CookSettings& settings, bool force, Report& report) {
   if (is_standard_output(folder))
     throw InputError({}, "many meshes cook into a folder", "add -o FOLDER");
   std::vector<FolderJob> jobs = plan_folder_jobs(inputs, folder);
+  for (const FolderJob& job : jobs) note_input(job.input.string());
   make_cook_folder(folder);
   std::mutex telling;
   std::size_t told = 0;  // Jobs are told in their order, whichever ends first.
   parallel_for(jobs.size(), [&](std::size_t index) {
-    attempt_folder_job(jobs[index], settings);
+    attempt_folder_job(jobs[index], settings, force);
     const std::lock_guard lock(telling);
     jobs[index].is_finished = true;
     for (; told < jobs.size() && jobs[told].is_finished; ++told) {

@@ -14,6 +14,6 @@ bool cooks_into_folder(const std::vector<std::string>& inputs, const std::string
 /// Cooks files, and the meshes under folders, side by side. A file that fails does not stop the
 /// others; the exit code is that of the gravest failure.
 ExitCode cook_into_folder(const std::vector<std::string>& inputs, const std::string& folder,
-                          const CookSettings& settings, Report& report);
+                          const CookSettings& settings, bool force, Report& report);
 
 }  // namespace kiln

@@ -10,6 +10,7 @@
 #include "cli/outputs.h"
 #include "core/hash.h"
 #include "core/version.h"
+#include "io/asset_file.h"
 
 namespace kiln {
 namespace {
@@ -23,7 +24,7 @@ std::uint64_t stamped_file_hash(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) return 0;
   try {
-    return hash_text(Input(path).bytes());
+    return hash_text(Input::of_output(path).bytes());
   } catch (const InputError&) {
     return 0;
   }
@@ -63,18 +64,34 @@ std::string cook_fingerprint(const Input& mesh, const CookSettings& settings,
   // Another folder or working directory may put other files behind the same names.
   std::error_code error;
   if (!side_files.empty()) text += std::filesystem::absolute(mesh.name(), error).string();
-  for (const std::string& path : side_files) text += fmt::format(" {}", stamped_file_hash(path));
+  for (const std::string& path : side_files) {
+    note_input(path);
+    text += fmt::format(" {}", stamped_file_hash(path));
+  }
   return fmt::format("{:016x}", hash_text(text));
+}
+
+/// Without a stamp, only chunks show that it is more than a cooked mesh.
+bool is_edited_asset(const std::string& path, bool is_stamped) {
+  if (!is_regular_file(path)) return false;
+  try {
+    const Input input = Input::of_output(path);
+    const bool is_fractured = !read_asset(input).chunks.empty();
+    return (is_stamped || is_fractured) && check_seal(input) != Seal::broken;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace
 
-bool is_cooked_already(const Input& mesh, const std::string& asset_path,
-                       const CookSettings& settings) {
+CookedState cooked_state(const Input& mesh, const std::string& asset_path,
+                         const CookSettings& settings) {
   const CookStamp stamp = read_cook_stamp(asset_path);
-  return !stamp.fingerprint.empty() &&
-         stamp.fingerprint == cook_fingerprint(mesh, settings, stamp.side_files) &&
-         stamp.asset_hash == stamped_asset_hash(asset_path);
+  const bool is_stamped = !stamp.fingerprint.empty();
+  const bool is_as_cooked = is_stamped && stamp.asset_hash == stamped_asset_hash(asset_path);
+  return {is_stamped && stamp.fingerprint == cook_fingerprint(mesh, settings, stamp.side_files),
+          is_as_cooked, !is_as_cooked && is_edited_asset(asset_path, is_stamped)};
 }
 
 void write_cook_stamp(const Input& mesh, const std::string& asset_path,

@@ -15,8 +15,17 @@
 
 namespace kiln {
 
-bool is_cooked_already(const Input& mesh, const std::string& asset_path,
-                       const CookSettings& settings);
+struct CookedState {
+  /// The stamp is of this mesh and these options.
+  bool is_current = false;
+  /// The asset is the one that was stamped.
+  bool is_as_cooked = false;
+  /// Or else it is sound, and has work in it that cooking would undo, such as a fracture.
+  bool is_edited = false;
+};
+
+CookedState cooked_state(const Input& mesh, const std::string& asset_path,
+                         const CookSettings& settings);
 
 void write_cook_stamp(const Input& mesh, const std::string& asset_path,
                       const CookSettings& settings, const std::vector<std::string>& side_files);

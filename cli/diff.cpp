@@ -21,7 +21,7 @@ class DiffCommand final : public Command {
   }
 
   ExitCode run(Report& report) override {
-    gate_.open({path_a_, path_b_});
+    gate_.open(*this, {path_a_, path_b_});
     try {
       gate_.add(compare());
     } catch (const InputError& error) {

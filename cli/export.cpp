@@ -85,6 +85,7 @@ class ExportCommand final : public Command {
                        "name a file made by kiln cook, fracture or simulate");
     }
     const ExportFormat& format = chosen_format(kind != FileKind::asset);
+    guard_output(output_path_, OutputKind::exported, format.extension);
     Output output(output_path_, format.content);
     report.set("format", format.name);
     if (format.encode_bonds != nullptr) {
@@ -129,7 +130,16 @@ class ExportCommand final : public Command {
     std::list<Output> side_outputs;
     std::vector<std::string> files = {output.name()};
     for (const auto& [name, bytes] : encoded.side_files) {
-      side_outputs.emplace_back(files.emplace_back(path.parent_path() / name)).write(bytes);
+      const std::string& side = files.emplace_back(path.parent_path() / name);
+      side_outputs.emplace_back(side).write(bytes);
+      const std::string old = file_start(side, bytes.size() + 1);
+      if (force || old.empty() || old == bytes || is_earlier_side_file(output_path_, name))
+        continue;
+      throw InputError(
+          {side},
+          fmt::format("{} needs this name, and would replace a file that is not its own",
+                      output.name()),
+          "give -o another name or folder, or add --force");
     }
     for (Output& side_output : side_outputs) side_output.commit();
     output.commit();

@@ -108,10 +108,13 @@ class FractureCommand final : public Command {
     read_side_files();
     settle_pattern(report);
     check_fracture_options(fracture_);
-    const Input input(input_path_);
+    // An asset may be fractured in place, since the result keeps its mesh.
+    const Input input = is_same_file(input_path_, output_path_) ? Input::of_output(input_path_)
+                                                                : Input(input_path_);
     const bool is_mesh = file_kind(input) == FileKind::other;
     if (is_mesh) refuse_to_replace(input_path_, output_path_, "the asset would replace the mesh");
     refuse_mesh_extension(output_path_);
+    guard_output(output_path_, OutputKind::asset);
     Output output(output_path_);
     FractureResult result;
     try {

@@ -29,13 +29,14 @@ void Gate::read_tolerance(const Argument& given) {
   tolerances_.by_channel.push_back({sides[0].text, tolerance});
 }
 
-void Gate::open(const std::vector<std::string>& other_files) {
+void Gate::open(const Command& command, const std::vector<std::string>& other_files) {
   if (junit_path_.empty()) return;
   for (const std::string& path : other_files) {
     if (!is_same_file(path, junit_path_)) continue;
     throw InputError({junit_path_}, "the JUnit file would replace a recording",
                      "give --junit a file of its own");
   }
+  command.guard_output(junit_path_, OutputKind::junit);
   junit_.emplace(junit_path_, Output::Content::text);
 }
 

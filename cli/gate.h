@@ -19,7 +19,7 @@ class Gate {
   const Tolerances& tolerances() const { return tolerances_; }
 
   /// Call it before the work, with every path that --junit must not replace.
-  void open(const std::vector<std::string>& other_files);
+  void open(const Command& command, const std::vector<std::string>& other_files);
   /// Prints it too.
   void add(const Verdict& verdict);
   void add_error(const std::string& name, const Error& error);

@@ -20,7 +20,8 @@ constexpr std::string_view reference_introduction = R"(# Commands
 - `-o FILE` names the output. Without it, data goes to standard output, unless that is a terminal.
 - `-`, or no input, reads standard input. The format is recognised from the content.
 - Summaries, warnings and progress go to standard error, and `--report` writes them as JSON.
-- A failure never replaces an existing output.
+- A failure never replaces an existing output, and no output replaces an input. See
+  [what is replaced](formats.md#what-is-replaced).
 - Of an option that takes one value, the last wins.
 - `--threads`, `--backend`, `--lanes` and `--envs` [change no result](determinism.md).
 

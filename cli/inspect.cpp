@@ -91,7 +91,7 @@ void inspect_run(Recording& recording, bool is_journal, Report& report) {
     checkpoints += recording.checkpoint_steps(row).size();
   }
   report.set("format", is_journal ? "kiln.journal" : "kiln.recording");
-  report.set("format_version", is_journal ? journal_format_version : recording_format_version);
+  report.set("format_version", is_journal ? journal_format_version : header.format_version);
   report.set("kiln_version", header.kiln_version);
   report.set("physics_revision", header.physics_revision);
   report.set("plugins", plugins_json(header.plugins));
@@ -121,6 +121,8 @@ void inspect_run(Recording& recording, bool is_journal, Report& report) {
   }
   print_invalid_episodes(outcomes);
   inspect_run_content(header, report);
+  report.set("recorded_warnings", header.warnings);
+  for (const std::string& warning : header.warnings) print_summary("  it warned: " + warning);
   if (is_journal)
     print_summary("  finish it with kiln simulate --resume, or save it with kiln merge --partial");
 }

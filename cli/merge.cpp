@@ -26,8 +26,10 @@ class MergeCommand final : public Command {
     if (paths_.empty()) paths_ = {"-"};
     for (const std::string& path : paths_)
       refuse_to_replace(path, output_path_, "the output would replace a shard");
+    guard_output(output_path_, OutputKind::recording);
     Output output(output_path_);
-    const MergeResult merged = merge_recordings(paths_, partial_, output);
+    const MergeResult merged = merge_recordings(paths_, {partial_, force}, output);
+    for (const std::string& warning : merged.warnings) report.warn(warning);
     report.set("shards", paths_.size());
     report.set("episodes", merged.episodes);
     report.set("complete", merged.complete);

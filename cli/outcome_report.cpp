@@ -51,7 +51,7 @@ void print_invalid_episodes(const Outcomes& outcomes) {
   if (unlisted > 0) print_summary(fmt::format("  and {} more, in /episodes/reason", unlisted));
 }
 
-bool report_expectations(const Scene& scene, const Outcomes& outcomes, Report& report) {
+void report_expectations(const Scene& scene, const Outcomes& outcomes, Report& report) {
   Json entries = Json::array();
   for (std::int32_t index = 0; index < std::ssize(scene.expect); ++index) {
     const Condition& condition = scene.expect[static_cast<std::size_t>(index)];
@@ -73,7 +73,6 @@ bool report_expectations(const Scene& scene, const Outcomes& outcomes, Report& r
     entries.push(entry);
   }
   report.set("expect", entries);
-  return outcomes.failed.empty();
 }
 
 }  // namespace kiln

@@ -16,7 +16,7 @@ std::string outcomes_text(const Outcomes& outcomes);
 
 void print_invalid_episodes(const Outcomes& outcomes);
 
-/// Prints each of the scene's `expect:` conditions that failed. Returns whether all held.
-bool report_expectations(const Scene& scene, const Outcomes& outcomes, Report& report);
+/// Prints each of the scene's `expect:` conditions that failed.
+void report_expectations(const Scene& scene, const Outcomes& outcomes, Report& report);
 
 }  // namespace kiln

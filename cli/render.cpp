@@ -29,13 +29,14 @@ class RenderCommand final : public Command {
     asked_.settle();
     const Input input = Input::with_path(asked_.input_path);
     if (asked_.format == RenderFormat::frames) {
-      OutputFolder folder(asked_.output_path);
+      OutputFolder folder(asked_.output_path, force || holds_frame_files(asked_.output_path));
       const Sequence sequence = sequence_of(input, report);
       add_frame_files(sequence, asked_.images.value_or(ImageKinds{.color = true}), folder);
       report.set("files", folder.commit());
       summarise(asked_.output_path, sequence, sequence.camera.width, sequence.camera.height,
                 report);
     } else {
+      guard_output(asked_.output_path, OutputKind::picture);
       Output output(asked_.output_path);
       write_one_file(sequence_of(input, report), output, report);
     }

@@ -7,6 +7,7 @@
 #include "cli/plugin_option.h"
 #include "cli/progress.h"
 #include "cli/run_setup.h"
+#include "cli/run_warnings.h"
 #include "core/threads.h"
 #include "core/version.h"
 #include "io/recording.h"
@@ -14,6 +15,16 @@
 
 namespace kiln {
 namespace {
+
+/// What the stored scene no longer tells: the files that it was made from, and their warnings.
+void carry_provenance(const RunHeader& stored, PreparedRun& run) {
+  RunHeader& header = run.header;
+  header.warnings = stored.format_version > 1 ? stored.warnings : warnings_to_record(run, {});
+  header.action_files = stored.action_files;
+  header.controller = stored.controller;
+  for (std::size_t i = 0; i < std::min(header.assets.size(), stored.assets.size()); ++i)
+    header.assets[i].source = stored.assets[i].source;
+}
 
 class ReplayCommand final : public Command {
   void declare(Options& options) override {
@@ -35,11 +46,11 @@ class ReplayCommand final : public Command {
 
   ExitCode run(Report& report) override {
     if (paths_.empty()) paths_ = {"-"};
+    plugins_ = plugin_option_.load();
     check_output_options();
     std::vector<std::string> files = paths_;
     files.push_back(output_path_);
-    plugins_ = plugin_option_.load();
-    gate_.open(files);
+    gate_.open(*this, files);
     run_options_.threads = thread_count();
     report.set("backend", backend_name(backend_.value_or(Backend::cpu)));
     for (const std::string& path : paths_) {
@@ -63,6 +74,7 @@ class ReplayCommand final : public Command {
     if (output_path_.empty()) return;
     if (paths_.size() > 1) throw InputError({}, "-o records one run", "replay one file at a time");
     refuse_to_replace(paths_[0], output_path_, "the output would replace the input");
+    guard_output(output_path_, OutputKind::recording);
     const Output trial(output_path_);
   }
 
@@ -130,11 +142,13 @@ class ReplayCommand final : public Command {
     PreparedRun run(stored_scene(recording, sets, plugins_));
     run.header.asset_hashes = recording.header().asset_hashes;
     run.header.asset_hashes.resize(run.header.assets.size());
+    carry_provenance(recording.header(), run);
     run.header.first_episode = episode_.value_or(recording.header().first_episode);
     run.header.episode_count = episode_ ? 1 : recording.header().episode_count;
 
     Runner runner(run.plan, std::ssize(items), run_options_);
-    RunOutput output(output_path_, run.header, false);
+    RunOutput output(output_path_, run.header);
+    for (const std::string& warning : output.warnings()) report.warn(warning);
     auto next = items.begin();
     const auto next_job = [&]() -> std::optional<Job> {
       if (next == items.end()) return std::nullopt;

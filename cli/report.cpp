@@ -76,6 +76,7 @@ void Report::warn(const Location& where, const std::string& cause, const std::st
   const std::string prefix = where.file.empty() ? "" : location_text(where) + ": ";
   print_summary(fmt::format("{}: warning: {}", location_text(where), cause) +
                 (remedy.empty() ? "" : "\n  fix: " + remedy));
+  ++warning_count_;
   warnings_.push(prefix + cause + (remedy.empty() ? "" : "; " + remedy));
 }
 

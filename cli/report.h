@@ -71,12 +71,15 @@ class Report {
   void warn(const std::string& text);
   void warn(const Location& where, const std::string& cause, const std::string& remedy = "");
 
+  std::size_t warning_count() const { return warning_count_; }
+
   /// The whole report, ending in a newline.
   std::string text() const;
 
  private:
   Json values_ = Json::object();
   Json warnings_ = Json::array();
+  std::size_t warning_count_ = 0;
 };
 
 /// Prints a line of summary or progress on standard error.

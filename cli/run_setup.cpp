@@ -1,9 +1,11 @@
 #include "cli/run_setup.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/threads.h"
 #include "io/asset_group.h"
+#include "io/machine_paths.h"
 #include "io/scene_file.h"
 #include "io/selftest/golden_run.h"
 #include "simulate/plugin/scene_plugins.h"
@@ -24,6 +26,18 @@ Backend automatic_backend(const PreparedRun& run, std::int64_t episodes, int dev
   if (!reason) return Backend::cuda;
   report.warn({}, "the GPU is left unused: " + *reason, "run 'kiln selftest' to learn more");
   return Backend::cpu;
+}
+
+/// The stored scene gives a robot's meshes other names if the URDF has absolute paths.
+void take_stored_asset_names(RunHeader& header, const std::string& file) {
+  const auto has_path = [](const SceneAsset& asset) {
+    const std::string mesh = asset.name.substr(asset.name.find(':') + 1);
+    return mesh != asset.name && is_absolute_path(mesh);
+  };
+  if (std::ranges::none_of(header.assets, has_path)) return;
+  const Scene stored = parse_stored_scene(header.scene_text, file, {});
+  for (std::size_t i = 0; i < header.assets.size(); ++i)
+    header.assets[i].name = stored.assets.at(i).name;
 }
 
 Scene runnable(Scene scene) {
@@ -64,6 +78,7 @@ PreparedRun::PreparedRun(Scene loaded)
       plan(scene, scene_physics(scene, model)),
       header(plan.header(scene, model)) {
   header.scene_text = scene_text(scene);
+  take_stored_asset_names(header, scene.file);
   header.asset_hashes.resize(scene.assets.size());
   parallel_for(scene.assets.size(), [&](std::size_t index) {
     if (scene.assets[index].asset)

@@ -18,6 +18,7 @@ class SchemaCommand final : public Command {
 
   ExitCode run(Report& /*report*/) override {
     const ScenePlugins added(plugins_.load(), {});
+    guard_output(output_path_, OutputKind::schema);
     write_text(output_path_, markdown_ ? scene_reference() : scene_schema(added.types()));
     return ExitCode::done;
   }

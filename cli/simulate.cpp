@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <map>
 #include <optional>
 
 #include "cli/command.h"
@@ -10,11 +8,14 @@
 #include "cli/outcome_report.h"
 #include "cli/outputs.h"
 #include "cli/plugin_option.h"
-#include "cli/progress.h"
+#include "cli/remaining_episodes.h"
 #include "cli/run_setup.h"
+#include "cli/run_warnings.h"
 #include "cli/shard_option.h"
 #include "cli/stop_signals.h"
 #include "core/threads.h"
+#include "io/control/controller_identity.h"
+#include "io/earlier_run.h"
 #include "io/mesh_file.h"
 #include "io/run_output.h"
 #include "io/scene_file.h"
@@ -32,7 +33,8 @@ class SimulateCommand final : public Command {
         "kiln init shatter | kiln simulate --asset subject=cow.h5 -o run.h5\n"
         "kiln simulate scene.yaml --set episodes=100 --shard 0/4 --resume -o 'run-{shard}.h5'";
     options.input("SCENE", scene_path_, "A scene in YAML; - or none reads standard input");
-    options.output(output_path_, "The recording; {shard} stands for the shard's index");
+    options.output(output_path_,
+                   "The recording; here and in --report, {shard} stands for the shard's index");
     options.repeated("--asset", "NAME=FILE", overrides_.assets,
                      "Replace one of the scene's assets; - reads standard input");
     options.repeated("--set", "KEY.PATH=VALUE", overrides_.sets, "Change one of the scene's keys");
@@ -43,90 +45,144 @@ class SimulateCommand final : public Command {
         "Run the I-th of N ranges of episodes, counting from 0; auto asks Slurm or mpirun",
         [this](const Argument& given) {
           shard_ = read_shard(given);
+          is_sharded_ = true;
           shard_is_automatic_ = given.text == "auto";
         });
-    options.flag("--resume", resume_, "Go on from what an earlier run left in FILE.part");
+    options.value("--episode", "E", episode_, "Run this episode alone", Limits::at_least(0));
+    options.flag("--resume", resume_,
+                 "Go on from what an earlier run left in FILE.part, or add episodes to FILE");
     options.dry_flag(
         "--dry-run", dry_run_,
         "Check the scene, and estimate time and disk from a short trial; write nothing");
     options.value("--max-invalid", "N", max_invalid_,
                   "Exit 3 if more episodes than this go invalid (default: 0)", Limits::at_least(0));
+    options.flag("--strict", strict_,
+                 "Exit 1 on any warning; one about the scene stops the run before it starts");
     declare_controller_options(options, controller_);
     declare_run_options(options, run_options_, backend_);
+  }
+
+  std::string report_path(const std::string& given) const override {
+    return with_shard_index(given, shard_);
   }
 
   ExitCode run(Report& report) override {
     const RunClock::time_point started = RunClock::now();
     resolve_output_path(report);
+    // While the output is claimed, reading it as an input is refused.
+    std::optional<OutputClaim> claim;
+    if (!is_standard_output(output_path_)) claim.emplace(output_path_);
     overrides_.plugins = plugins_.load();
     PreparedRun run(load_scene(scene_path_, overrides_));
     for (const std::string& warning : run.scene.warnings) report.warn(warning);
     for (const auto& [where, cause, remedy] : run.model.warnings) report.warn(where, cause, remedy);
-    run.header.first_episode = shard_.first(run.scene.episodes);
-    run.header.episode_count = shard_.size(run.scene.episodes);
+    choose_episodes(run);
+    std::vector<std::string> table_warnings;
+    LiveDecider decider(run.scene, run.plan, run.header, table_warnings);
+    for (const std::string& warning : table_warnings) report.warn(warning);
+    run.header.action_files = decider.file_identities();
+    run.header.warnings = warnings_to_record(run, table_warnings);
+    if (!controller_.command.empty())
+      run.header.controller = identify_controller(controller_.command);
+    claim.reset();
+    guard_output(output_path_, OutputKind::recording);
+    warn_of_contact_size(run, report);
     settle_backend(run, backend_, run.header.episode_count, run_options_, report);
     if (dry_run_) {
+      start_controller(run, controller_, decider);
       Runner runner(run.plan, run.header.episode_count, run_options_);
-      const auto decider = start_decider(run, controller_, output_path_, report);
-      report_dry_run(run, runner, decider.get(), output_path_, seconds_since(started), report);
-      return ExitCode::done;
+      report_dry_run(run, runner, &decider, output_path_, seconds_since(started), report);
+      return passes_strict(report) ? ExitCode::done : ExitCode::check_failed;
+    }
+    if (!passes_strict(report)) {
+      report.set("complete", false);
+      print_summary("nothing was run or written");
+      return ExitCode::check_failed;
     }
     for (const char* part : {"setup", "step", "copy", "write"})
       report.set(fmt::format("seconds.{}", part), 0.0);
 
-    if (const auto finished = resume_ ? find_finished_run(output_path_, run.header) : nullptr) {
-      print_summary(fmt::format("{} is complete already", output_path_));
-      report.set("seconds.setup", seconds_since(started));
-      conclude(run.scene, *finished, finished->name(), run_hash_of(*finished), report);
-      return ExitCode::done;
+    const EarlierOutput earlier =
+        resume_ ? find_earlier_output(output_path_, run.header, force) : EarlierOutput{};
+    for (const std::string& warning : earlier.warnings) report.warn(warning);
+    if (!earlier.is_whole) return simulate(run, decider, earlier, started, report);
+    print_summary(fmt::format("{} is complete already", output_path_));
+    report.set("seconds.setup", seconds_since(started));
+    report_result(run.scene, count_outcomes(*earlier.recording), output_path_,
+                  run_hash_of(*earlier.recording), report);
+    return ExitCode::done;
+  }
+
+  void choose_episodes(PreparedRun& run) const {
+    const std::int64_t episodes = run.scene.episodes;
+    if (episode_ && *episode_ >= episodes) {
+      throw InputError({run.scene.file},
+                       fmt::format("there is no episode {}: the scene has {}, counting from 0",
+                                   *episode_, episodes),
+                       fmt::format("add --set episodes={}", *episode_ + 1));
     }
-    return simulate(run, started, report);
+    run.header.first_episode = episode_.value_or(shard_.first(episodes));
+    run.header.episode_count = episode_ ? 1 : shard_.size(episodes);
+  }
+
+  bool passes_strict(const Report& report) const {
+    if (!strict_ || report.warning_count() == 0) return true;
+    print_summary(
+        fmt::format("kiln: error: --strict: {}", counted(report.warning_count(), "warning")));
+    return false;
   }
 
   void resolve_output_path(Report& report) {
+    if (episode_ && is_sharded_)
+      throw InputError({}, "--episode and --shard both choose episodes", "leave one of them out");
     const std::string path = with_shard_index(output_path_, shard_);
+    names_shard_ = is_sharded_ && path != output_path_;
     if (shard_is_automatic_ && shard_.count > 1 && is_standard_output(path)) {
       throw InputError({}, "every shard would write to standard output", "add -o 'run-{shard}.h5'");
     }
-    if (shard_is_automatic_ && shard_.count > 1 && path == output_path_) {
-      report.warn("-o has no {shard} in it; shards that share a name replace each other");
+    if (shard_is_automatic_ && shard_.count > 1 && !names_shard_) {
+      report.warn("-o has no {shard} in it; of the shards that share a name, only one can write");
     }
     refuse_mesh_extension(path);
     output_path_ = path;
-    const std::string clash = "the recording would replace an input";
-    refuse_to_replace(scene_path_, path, clash);
-    for (const std::string& asset : overrides_.assets)
-      refuse_to_replace(asset.substr(asset.find('=') + 1), path, clash);
     run_options_.threads = thread_count();
     if (dry_run_ && is_standard_output(path)) return;
     const Output trial(path);  // Loading a scene may take long, so a bad path fails before that.
     if (!trial.is_stream()) run_options_.save_interval = progress_save_interval;
   }
 
-  ExitCode simulate(const PreparedRun& run, RunClock::time_point started, Report& report) const {
-    Runner runner(run.plan, run.header.episode_count, run_options_);
-    // Starting afresh wipes the journal, so what may fail comes first. A resumed run may be done.
-    std::unique_ptr<LiveDecider> decider;
-    if (!resume_) decider = start_decider(run, controller_, output_path_, report);
-    RunOutput output(output_path_, run.header, resume_);
-    if (resume_ && output.journal().finished_count() < run.header.episode_count) {
-      decider = start_decider(run, controller_, output_path_, report);
-    }
+  /// With {shard} in its name, a file can only meet that of another division of the run. Trying
+  /// episodes one at a time under one name is as ordinary.
+  bool guards_shards() const {
+    if (force || names_shard_) return false;
+    const auto earlier = episode_ ? open_earlier_recording(output_path_) : nullptr;
+    return !earlier || earlier->header().episode_count > 1;
+  }
+
+  ExitCode simulate(const PreparedRun& run, LiveDecider& decider, const EarlierOutput& earlier,
+                    RunClock::time_point started, Report& report) const {
+    std::optional<Runner> runner;
+    const auto start = [&](bool has_work) {
+      // The controller is forked first, so that it keeps no copy of the worlds' memory.
+      if (has_work) start_controller(run, controller_, decider);
+      runner.emplace(run.plan, run.header.episode_count, run_options_);
+    };
+    // Starting afresh moves the journal away, so what may fail comes first.
+    if (!resume_) start(true);
+    RunOutput output(output_path_, run.header,
+                     {resume_, force, guards_shards(), earlier.recording.get()});
+    if (resume_)
+      start(output.copied_count() + output.journal().finished_count() < run.header.episode_count);
     for (const std::string& warning : output.warnings()) report.warn(warning);
-    report.set("envs", runner.envs());
+    report.set("envs", runner->envs());
     report.set("threads", run_options_.threads);
     report.set("seconds.setup", seconds_since(started));
     try {
-      const RunSeconds seconds = run_episodes(run, runner, decider.get(), output, report);
+      const RunSeconds seconds = run_remaining_episodes(run, *runner, decider, output, report);
       report.set("seconds.step", seconds.step);
       report.set("seconds.copy", seconds.copy);
       if (StopOnSignals::caught() != 0) return report_stop(output.journal(), report);
-
-      const RunClock::time_point writing = RunClock::now();
-      const std::uint64_t hash = output.commit(true);
-      report.set("seconds.write", seconds.drain + seconds_since(writing));
-      if (const auto trouble = decider ? decider->finish() : std::nullopt) report.warn(*trouble);
-      return conclude(run.scene, output.journal(), output.name(), hash, report);
+      return finish(run, decider, output, earlier.is_worth_keeping, seconds.drain, report);
     } catch (const MachineError& error) {
       if (!output.can_resume()) throw;
       throw MachineError(
@@ -144,41 +200,42 @@ class SimulateCommand final : public Command {
     }
   }
 
-  static RunSeconds run_episodes(const PreparedRun& run, Runner& runner, LiveDecider* decider,
-                                 RunOutput& output, Report& report) {
-    // The journal belongs to the writing thread from here on, so what is left is listed first.
-    Journal& journal = output.journal();
-    const std::int64_t end = run.header.first_episode + run.header.episode_count;
-    std::vector<std::int64_t> finished;
-    std::map<std::int64_t, std::optional<Checkpoint>> begun;
-    for (const std::int64_t episode : journal.episodes()) {
-      if (journal.is_finished(episode)) {
-        finished.push_back(episode);
-      } else if (std::optional<Checkpoint> checkpoint = journal.latest_checkpoint(episode)) {
-        if (decider == nullptr || decider->can_join_midway())
-          begun[episode] = std::move(checkpoint);
-      }
-    }
-    report.set("resumed.episodes", finished.size());
-    report.set("resumed.checkpoints", begun.size());
-    if (!finished.empty() || !begun.empty()) {
-      print_summary(fmt::format("resuming with {} finished, and {} from a checkpoint",
-                                counted(finished.size(), "episode"), begun.size()));
-    }
+  ExitCode code_of(const Outcomes& outcomes) const {
+    if (outcomes.count(EpisodeStatus::invalid) > max_invalid_) return ExitCode::invalid_episodes;
+    return outcomes.failed.empty() ? ExitCode::done : ExitCode::check_failed;
+  }
 
-    std::int64_t next = run.header.first_episode;
-    const auto next_job = [&]() -> std::optional<Job> {
-      while (next < end && std::ranges::binary_search(finished, next)) ++next;
-      if (next == end) return std::nullopt;
-      auto saved = begun.extract(next);
-      return Job{next++, saved ? std::move(saved.mapped()) : std::nullopt};
-    };
-    RunControl control;
-    std::optional<StopOnSignals> signals;
-    if (output.can_resume()) signals.emplace(control.stop);
-    const Progress progress(control, run.header.episode_count - std::ssize(finished),
-                            run.scene.steps);
-    return runner.run(next_job, journal, control, decider);
+  /// Whether a run that failed should keep what is at the output. Runs that fail one after another
+  /// leave one backup, of what was there before them.
+  bool holds_better_recording(const std::string& backup) const {
+    const std::unique_ptr<Recording> earlier = open_earlier_recording(output_path_);
+    if (!earlier) return false;
+    try {
+      return backup.ends_with(".bak") || code_of(count_outcomes(*earlier)) == ExitCode::done;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
+  ExitCode finish(const PreparedRun& run, LiveDecider& decider, RunOutput& output,
+                  bool keeps_earlier, double drain_seconds, Report& report) const {
+    if (const auto trouble = decider.finish()) report.warn(*trouble);
+    const RunClock::time_point writing = RunClock::now();
+    const Outcomes outcomes = output.outcomes();
+    ExitCode code = code_of(outcomes);
+    if (code == ExitCode::done && !passes_strict(report)) code = ExitCode::check_failed;
+    const std::string backup = unused_backup_path(output_path_);
+    // A recording that is extended is all in the new one.
+    keeps_earlier = keeps_earlier || (code != ExitCode::done && output.copied_count() == 0 &&
+                                      holds_better_recording(backup));
+    const std::uint64_t hash = output.commit(true, keeps_earlier ? backup : "");
+    report.set("seconds.write", drain_seconds + seconds_since(writing));
+    report_result(run.scene, outcomes, output.name(), hash, report);
+    if (keeps_earlier) {
+      report.set("backup", backup);
+      print_summary(fmt::format("the earlier {} is kept as {}", output.name(), backup));
+    }
+    return code;
   }
 
   static ExitCode report_stop(Journal& journal, Report& report) {
@@ -190,21 +247,17 @@ class SimulateCommand final : public Command {
     return static_cast<ExitCode>(128 + StopOnSignals::caught());
   }
 
-  ExitCode conclude(const Scene& scene, Recording& recording, const std::string& name,
-                    std::uint64_t hash, Report& report) const {
-    const Outcomes outcomes = count_outcomes(recording);
+  void report_result(const Scene& scene, const Outcomes& outcomes, const std::string& name,
+                     std::uint64_t hash, Report& report) const {
     report_outcomes(outcomes, report);
     report.set("complete", true);
     report.set("hash", hash_digits(hash));
     print_summary(fmt::format("{}: {}, hash {}", name, outcomes_text(outcomes), hash_digits(hash)));
     print_invalid_episodes(outcomes);
-    const bool as_expected = report_expectations(scene, outcomes, report);
-    if (outcomes.count(EpisodeStatus::invalid) > max_invalid_) {
-      print_summary(fmt::format("more episodes are invalid than the {} that --max-invalid allows",
-                                max_invalid_));
-      return ExitCode::invalid_episodes;
-    }
-    return as_expected ? ExitCode::done : ExitCode::check_failed;
+    report_expectations(scene, outcomes, report);
+    if (code_of(outcomes) != ExitCode::invalid_episodes) return;
+    print_summary(fmt::format("more episodes are invalid than the {} that --max-invalid allows",
+                              max_invalid_));
   }
 
   std::string scene_path_;
@@ -212,7 +265,11 @@ class SimulateCommand final : public Command {
   SceneOverrides overrides_;
   PluginOption plugins_;
   Shard shard_;
+  bool is_sharded_ = false;
   bool shard_is_automatic_ = false;
+  std::optional<std::int64_t> episode_;
+  bool names_shard_ = false;  ///< -o has {shard} in it.
+  bool strict_ = false;
   bool resume_ = false;
   bool dry_run_ = false;
   std::int64_t max_invalid_ = 0;

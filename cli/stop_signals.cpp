@@ -5,7 +5,6 @@
 namespace kiln {
 namespace {
 
-constexpr std::array<int, 3> stopping_signals{SIGHUP, SIGINT, SIGTERM};
 constexpr unsigned seconds_to_stop = 8;
 
 std::atomic<std::atomic<bool>*> stop_request = nullptr;

@@ -6,7 +6,10 @@
 
 namespace kiln {
 
-/// While it exists, SIGHUP, SIGINT and SIGTERM set `stop` instead of ending the process. If the
+/// Schedulers send the last three ahead of a time limit or a preemption.
+inline constexpr std::array stopping_signals{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+
+/// While it exists, those signals set `stop` instead of ending the process. If the
 /// process is still there some seconds later, it exits all the same.
 class StopOnSignals {
  public:
@@ -19,7 +22,7 @@ class StopOnSignals {
   static int caught();
 
  private:
-  std::array<void (*)(int), 3> previous_{};
+  std::array<void (*)(int), stopping_signals.size()> previous_{};
 };
 
 }  // namespace kiln

@@ -17,6 +17,8 @@ constexpr int max_command_threads = 4096;
 
 Subcommand::Subcommand(const CommandEntry& entry) : name_(entry.name), command_(entry.make()) {
   command_->declare(options_);
+  options_.flag("--force", command_->force,
+                "Replace a file of another kind, or a different shard; never an input");
   options_.custom("--report", "FILE", "Write the summary as JSON; - is standard output",
                   [this](const Argument& given) {
                     if (given.text.empty()) given.refuse("a path, or - for standard output");
@@ -31,7 +33,9 @@ ExitCode Subcommand::run(const std::vector<std::string>& arguments) {
     print_text(command_help(*this));
     return ExitCode::done;
   }
+  report_path_ = command_->report_path(report_path_);
   check_outputs_are_apart(options_, report_path_);
+  command_->guard_output(report_path_, OutputKind::report);
   std::optional<Output> report_file;
   if (!report_path_.empty()) report_file.emplace(report_path_, Output::Content::text);
   if (threads_) set_thread_count(*threads_);

@@ -141,6 +141,8 @@ void append_seal(const Output& output) {
 
 }  // namespace
 
+bool starts_like_hdf5(std::string_view bytes) { return bytes.starts_with(hdf5_signature); }
+
 FileKind file_kind(const Input& input) {
   if (input.bytes().starts_with(journal_signature)) return FileKind::journal;
   if (!input.bytes().starts_with(hdf5_signature)) return FileKind::other;
@@ -176,11 +178,11 @@ void require_format_version(const std::string& file, std::string_view format, st
 }
 
 void write_container(Output& output, FileKind kind,
-                     const std::function<void(const Hdf5Group&)>& fill) {
+                     const std::function<void(const Hdf5Group&)>& fill, int version) {
   const ContainerFormat format = container_format(kind);
   Hdf5File file = Hdf5File::create(output.temporary_path(), output.name());
   file.set_text("format", format.name);
-  file.set_number("format_version", format.version);
+  file.set_number("format_version", version > 0 ? version : format.version);
   fill(file);
   if (!file.has_attribute("kiln_version")) {
     file.set_text("kiln_version", std::string(kiln_version()));

@@ -14,12 +14,13 @@
 namespace kiln {
 
 inline constexpr int asset_format_version = 1;
-inline constexpr int recording_format_version = 1;
 
 /// How the journal of an unfinished run begins.
 inline constexpr std::string_view journal_signature = "\x89kiln.journal\r\n\x1a";
 
 enum class FileKind : std::uint8_t { other, asset, recording, journal };
+
+bool starts_like_hdf5(std::string_view bytes);
 
 /// Throws InputError for an HDF5 file that is truncated or too damaged to tell.
 FileKind file_kind(const Input& input);
@@ -32,9 +33,10 @@ Hdf5File open_container(const Input& input, FileKind kind);
 void require_format_version(const std::string& file, std::string_view format, std::int64_t version,
                             int newest, const std::string& writer);
 
-/// Writes the root attributes, whatever `fill` adds, and the seal. The caller commits.
+/// Writes the root attributes, whatever `fill` adds, and the seal. The caller commits. A
+/// `version` of 0 is the newest.
 void write_container(Output& output, FileKind kind,
-                     const std::function<void(const Hdf5Group&)>& fill);
+                     const std::function<void(const Hdf5Group&)>& fill, int version = 0);
 
 enum class Seal : std::uint8_t { intact, broken, absent };
 

@@ -11,11 +11,13 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "core/error.h"
+#include "core/hash.h"
 #include "io/missing_path.h"
 
 namespace kiln {
@@ -102,11 +104,50 @@ bool is_same_file(const std::string& a, const std::string& b) {
   if (is_standard_stream(a) || is_standard_stream(b)) return false;
   std::error_code error;
   if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
-  const auto resolve = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(end_of_links(path), error), error);
-  };
-  const fs::path resolved = resolve(a);
-  return !resolved.empty() && resolved == resolve(b);
+  const std::string place = place_of_file(a);
+  return !place.empty() && place == place_of_file(b);
+}
+
+bool is_regular_file(const std::string& path) {
+  std::error_code error;
+  return !is_standard_output(path) && std::filesystem::is_regular_file(path, error);
+}
+
+std::string place_of_file(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::exists(path, error) && !is_regular_file(path)) return {};
+  return fs::weakly_canonical(fs::absolute(end_of_links(path), error), error);
+}
+
+std::string file_start(const std::string& path, std::size_t size) {
+  if (!is_regular_file(path)) return {};
+  std::string start(size, '\0');
+  std::ifstream file(path, std::ios::binary);
+  start.resize(file.read(start.data(), static_cast<std::streamsize>(size)).gcount());
+  return start;
+}
+
+std::optional<std::uint64_t> hash_regular_file(const std::string& path) {
+  if (file_start(path, 1).empty()) return std::nullopt;
+  note_input(path);
+  // Blocks are read, not mapped, so that a large file takes no memory.
+  std::ifstream file(path, std::ios::binary);
+  std::string block(file_block_size, '\0');
+  std::uint64_t hash = 0;
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0)
+    hash = hash_bytes(block.data(), file.gcount(), hash);
+  if (file.bad()) throw_file_error(path, "read", EIO);
+  return hash;
+}
+
+std::string unused_backup_path(const std::string& path) {
+  const std::string stem = end_of_links(path).string() + ".bak";
+  std::string backup = stem;
+  std::error_code error;
+  for (int number = 2; exists(std::filesystem::symlink_status(backup, error)); ++number)
+    backup = stem + std::to_string(number);
+  return backup;
 }
 
 void throw_file_error(const std::string& name, std::string_view action, int error_number) {
@@ -138,10 +179,12 @@ void throw_file_error(const std::string& name, std::string_view action, int erro
   }
 }
 
-Input::Input(const std::string& path, std::size_t max_size) : Input(path, max_size, false) {}
+Input::Input(const std::string& path, std::size_t max_size) : Input(path, max_size, Role::plain) {}
 
-Input::Input(const std::string& path, std::size_t max_size, bool needs_path)
+Input::Input(const std::string& path, std::size_t max_size, Role role)
     : name_(is_standard_stream(path) ? "<stdin>" : path), max_size_(max_size) {
+  const bool needs_path = role == Role::named;
+  if (role != Role::output) note_input(path);
   if (is_standard_stream(path)) {
     claim_standard_input(name_);
     needs_path ? spool(STDIN_FILENO) : map_or_read(STDIN_FILENO);
@@ -213,7 +256,7 @@ void Input::check_size(std::size_t size) const {
                    "check that it is the right file; if it is, make it smaller or split it");
 }
 
-Output::Output(const std::string& path, Content content) : name_(path) {
+Output::Output(const std::string& path, Content content) : claim_(path), name_(path) {
   if (is_standard_output(path)) {
     name_ = "<stdout>";
     if (content == Content::binary && isatty(STDOUT_FILENO) != 0) {
@@ -279,11 +322,12 @@ void Output::sync() {
 void Output::commit() {
   // A network file system may report a full disk only on closing.
   if (close(std::exchange(descriptor_, -1)) != 0) throw_file_error(name_, "write", errno);
-  if (is_stream_) {
-    copy_to_stream();
-  } else if (rename(temporary_path_.c_str(), target_.c_str()) != 0) {
+  claim_.check();
+  if (is_stream_) return copy_to_stream();
+  if (!backup_.empty() && rename(target_.c_str(), backup_.c_str()) != 0 && errno != ENOENT)
+    throw_file_error(backup_, "write", errno);
+  if (rename(temporary_path_.c_str(), target_.c_str()) != 0)
     throw_file_error(name_, "write", errno);
-  }
 }
 
 void Output::copy_to_stream() {

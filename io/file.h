@@ -4,8 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include "io/file_ledger.h"
 
 namespace kiln {
 
@@ -18,6 +22,21 @@ bool is_standard_output(std::string_view path);
 /// Whether two paths name one regular file, or would once it is written.
 bool is_same_file(const std::string& a, const std::string& b);
 
+/// Follows links. Standard streams are not.
+bool is_regular_file(const std::string& path);
+
+/// The canonical path at which writing `path` leaves a regular file. Empty for a device or a FIFO.
+std::string place_of_file(const std::string& path);
+
+/// Up to `size` bytes. Empty for what is no regular file, or cannot be read.
+std::string file_start(const std::string& path, std::size_t size = 256);
+
+/// Of the content of an input. Nothing for what is no regular file, is empty or cannot be read.
+std::optional<std::uint64_t> hash_regular_file(const std::string& path);
+
+/// "PATH.bak", or if that is taken "PATH.bak2" and so on. No pattern such as *.h5 matches it.
+std::string unused_backup_path(const std::string& path);
+
 /// Throws the failure `error_number` (an errno) of an `action` such as "write": an InputError when
 /// the path is at fault, otherwise a MachineError.
 [[noreturn]] void throw_file_error(const std::string& name, std::string_view action,
@@ -25,14 +44,17 @@ bool is_same_file(const std::string& a, const std::string& b);
 
 class Output;
 
-/// The whole content of a file or of standard input. Copies share the bytes.
+/// The whole content of a file or of standard input. Copies share the bytes. No Output of the same
+/// command may replace the file: see file_ledger.h.
 class Input {
  public:
   /// Throws InputError when the input is missing, unreadable, empty, a folder or a terminal, or
   /// when standard input was read before, or when it is longer than `max_size` bytes.
   explicit Input(const std::string& path, std::size_t max_size = SIZE_MAX);
   /// The same, but what has no path is copied to a temporary file, so that it takes no memory.
-  static Input with_path(const std::string& path) { return {path, SIZE_MAX, true}; }
+  static Input with_path(const std::string& path) { return {path, SIZE_MAX, Role::named}; }
+  /// What an output holds now, which the command is still free to replace.
+  static Input of_output(const std::string& path) { return {path, SIZE_MAX, Role::output}; }
 
   /// For messages: the path as it was given, or "<stdin>".
   const std::string& name() const { return name_; }
@@ -44,7 +66,9 @@ class Input {
   std::string_view bytes() const { return {data_.get(), size_}; }
 
  private:
-  Input(const std::string& path, std::size_t max_size, bool needs_path);
+  enum class Role : std::uint8_t { plain, named, output };
+
+  Input(const std::string& path, std::size_t max_size, Role role);
   void spool(int descriptor);
   void map_or_read(int descriptor);
   void read_stream(int descriptor);
@@ -67,8 +91,8 @@ class Output {
  public:
   enum class Content { binary, text };
 
-  /// Throws InputError when the target is a folder, cannot be written, or is a terminal and the
-  /// content is binary.
+  /// Throws InputError when the target is a folder, an input or another output, cannot be written,
+  /// or is a terminal and the content is binary.
   explicit Output(const std::string& path, Content content = Content::binary);
   /// A file in the temporary folder that is never committed.
   static std::unique_ptr<Output> scratch() { return std::make_unique<Output>("/dev/null"); }
@@ -91,13 +115,18 @@ class Output {
   /// Waits until the data is on the disk. Call it before commit() if the only other copy then goes.
   void sync();
 
+  /// Has commit() rename the file that it replaces to `path`, unless that is empty.
+  void keep_replaced_as(std::string path) { backup_ = std::move(path); }
+
   void commit();
 
  private:
   void create_temporary(const std::string& folder);
   void copy_to_stream();
 
+  OutputClaim claim_;
   std::string name_;
+  std::string backup_;
   std::string target_;  ///< Empty for standard output.
   std::string temporary_path_;
   bool is_stream_ = false;

@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "io/hdf5_appender.h"
 #include "io/hdf5_library.h"
+#include "io/memory_shortage.h"
 
 namespace kiln {
 namespace {
@@ -47,6 +48,7 @@ std::string extents_text(const Extents& extents) {
 
 hid_t require_opened(hid_t file, const std::string& label) {
   if (file >= 0) return file;
+  if (failed_for_lack_of_memory()) throw std::bad_alloc();
   throw InputError({label}, "the HDF5 file is damaged, or still being written",
                    "make or copy it again");
 }
@@ -217,6 +219,7 @@ Hdf5File Hdf5File::create(const std::string& path, const std::string& label) {
   const Hdf5Id properties(make_timeless_properties(H5P_FILE_CREATE));
   const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, properties, access);
   if (file < 0) {
+    if (failed_for_lack_of_memory()) throw std::bad_alloc();
     throw MachineError({label}, fmt::format("cannot write: {}", std::strerror(errno)),
                        "free some space, or write to another disk");
   }

@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "io/hdf5_library.h"
+#include "io/memory_shortage.h"
 
 namespace kiln {
 namespace {
@@ -63,6 +64,7 @@ std::string Hdf5Object::path_to(const std::string& child) const {
 }
 
 void Hdf5Object::refuse(const std::string& child, const std::string& problem) const {
+  if (failed_for_lack_of_memory()) throw std::bad_alloc();
   const std::string path = path_to(child);
   throw InputError({label_}, fmt::format("{} {}", path.empty() ? "the file" : path, problem),
                    "the file is damaged or was changed by another program; make or copy it again");
@@ -75,6 +77,7 @@ std::int64_t Hdf5Object::check_read(std::int64_t result, const std::string& chil
 
 std::int64_t Hdf5Object::check_write(std::int64_t result) const {
   if (result >= 0) return result;
+  if (failed_for_lack_of_memory()) throw std::bad_alloc();
   throw MachineError({label_}, fmt::format("cannot write: {}", std::strerror(errno)),
                      "free some space, or write to another disk");
 }

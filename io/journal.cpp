@@ -51,12 +51,11 @@ bool Journal::recover() {
 }
 
 void Journal::take_record(std::uint64_t offset) {
-  Unpacker::require((record_.kind == JournalRecord::Kind::header) == (sound_size_ == 0));
+  Unpacker::require(record_.kind == JournalRecord::Kind::header || sound_size_ > 0);
   Unpacker head(record_.head);
   switch (record_.kind) {
     case JournalRecord::Kind::header:
-      header_ = read_run_header(Hdf5File::open_image(record_.body, name()));
-      asset_is_stored_.assign(header_.assets.size(), false);
+      take_header(read_run_header(Hdf5File::open_image(record_.body, name())));
       break;
     case JournalRecord::Kind::asset: {
       const auto index = head.take<std::uint64_t>();
@@ -75,9 +74,29 @@ void Journal::take_record(std::uint64_t offset) {
   }
 }
 
+void Journal::take_header(RunHeader header) {
+  if (sound_size_ > 0) {
+    Unpacker::require(dataset_difference(header_, header).empty());
+    header.assets = std::move(header_.assets);
+  }
+  header_ = std::move(header);
+  asset_is_stored_.resize(header_.assets.size());
+}
+
+// The header is a recording with no episodes.
+void Journal::append_header() {
+  file_.append(JournalRecord::Kind::header, {}, Hdf5File::make_image([&](const Hdf5Group& root) {
+                 RecordingWriter(root, header_).finish(false);
+               }));
+  file_.flush();
+}
+
 void Journal::resume(RunHeader header) {
+  const bool has_changed = header.episode_count != header_.episode_count ||
+                           !controller_difference(header, header_).empty();
   header_ = std::move(header);
   file_.truncate(sound_size_);
+  if (has_changed) append_header();
 }
 
 void Journal::restart(RunHeader header) {
@@ -86,11 +105,8 @@ void Journal::restart(RunHeader header) {
   index_.clear();
   episodes_.clear();
   file_.truncate(0);
-  // The header is a recording with no episodes.
-  file_.append(JournalRecord::Kind::header, {}, Hdf5File::make_image([&](const Hdf5Group& root) {
-                 RecordingWriter(root, header_).finish(false);
-               }));
-  file_.flush();
+  sound_size_ = 0;
+  append_header();
 }
 
 void Journal::index_segment(const Segment& segment, std::uint64_t offset) {

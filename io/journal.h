@@ -27,7 +27,8 @@ class Journal final : public Recording, public Sink {
 
   /// Reads every sound record. Returns false if not even the header is there.
   bool recover();
-  /// Goes on after recover(), with the header of the same run, whose assets are all loaded.
+  /// Goes on after recover(), with the header of the same run, whose assets are all loaded. It
+  /// may have more episodes, or another controller.
   void resume(RunHeader header);
   void restart(RunHeader header);
 
@@ -79,6 +80,8 @@ class Journal final : public Recording, public Sink {
   };
 
   void take_record(std::uint64_t offset);
+  void take_header(RunHeader header);
+  void append_header();
   void index_segment(const Segment& segment, std::uint64_t offset);
   void store_asset(std::int32_t index);
   const EpisodeIndex& index_of(std::int64_t row) const;

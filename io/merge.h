@@ -8,16 +8,25 @@
 
 namespace kiln {
 
+struct MergeOptions {
+  /// Accepts missing and unfinished shards: then the result is not complete.
+  bool partial = false;
+  /// Accepts shards whose controllers' files differ.
+  bool force = false;
+};
+
 struct MergeResult {
   std::int64_t episodes = 0;
   bool complete = false;
   std::uint64_t hash = 0;
+  std::vector<std::string> warnings;
 };
 
 /// Copies the shards of one run, given in any order, into one recording, and commits it.
 ///
-/// Throws InputError, naming them, for shards that are repeated or of another run. It also refuses
-/// missing and unfinished shards, unless `partial`: then the result is not complete.
-MergeResult merge_recordings(const std::vector<std::string>& paths, bool partial, Output& output);
+/// Throws InputError, naming them, for shards that are missing, unfinished, damaged, repeated or of
+/// another run.
+MergeResult merge_recordings(const std::vector<std::string>& paths, const MergeOptions& options,
+                             Output& output);
 
 }  // namespace kiln

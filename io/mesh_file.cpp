@@ -118,6 +118,7 @@ Soup read_mesh_bytes(std::string_view bytes, const std::string& path) {
   if (bytes.empty()) throw InputError({path}, "the file is empty", "save or copy it again");
   check_mesh_limit(path, std::ssize(bytes), max_mesh_file_bytes, "bytes");
   Soup soup = read_any_mesh(bytes, path);
+  for (const std::string& file : soup.side_files) note_input(file);  // A child may have read them.
   if (soup.mesh.triangles.empty()) {
     throw InputError(
         {path}, "there are no triangles in the file",

@@ -13,6 +13,7 @@ namespace kiln {
 
 api::Plugin load_plugin_file(const std::string& path) {
   if (access(path.c_str(), R_OK) != 0) throw_file_error(path, "read", errno);
+  note_input(path);
   // Without a slash, the loader would search the system's folders.
   const std::string exact = path.find('/') == std::string::npos ? "./" + path : path;
   void* library = dlopen(exact.c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -108,6 +108,37 @@ Layout read_stored_layout(const Hdf5Group& root) {
   return layout;
 }
 
+void write_provenance(const Hdf5Group& root, const RunHeader& header) {
+  root.write_texts("warnings", header.warnings);
+  root.write_texts("scene/assets/source", texts_of(header.assets, &SceneAsset::source));
+  if (!header.action_files.empty()) {
+    std::vector<std::uint64_t> hashes;
+    hashes.reserve(header.action_files.size());
+    for (const ActionFileIdentity& file : header.action_files) hashes.push_back(file.hash);
+    root.write_texts("scene/action_files/action",
+                     texts_of(header.action_files, &ActionFileIdentity::action));
+    root.write<std::uint64_t>("scene/action_files/hash", hashes);
+  }
+  if (!header.controller) return;
+  root.write<std::uint64_t>("scene/controller",
+                            std::vector{header.controller->words, header.controller->files});
+}
+
+void read_provenance(const Hdf5Group& root, RunHeader& header) {
+  header.warnings = root.read_texts("warnings");
+  const auto sources = root.read_texts("scene/assets/source", std::ssize(header.assets));
+  for (std::size_t i = 0; i < sources.size(); ++i) header.assets[i].source = sources[i];
+  if (root.has("scene/action_files")) {
+    const std::vector<std::string> actions = root.read_texts("scene/action_files/action");
+    const auto hashes = root.read<std::uint64_t>("scene/action_files/hash", {std::ssize(actions)});
+    for (std::size_t i = 0; i < actions.size(); ++i)
+      header.action_files.push_back({actions[i], hashes[i]});
+  }
+  if (!root.has("scene/controller")) return;
+  const auto hashes = root.read<std::uint64_t>("scene/controller", {2});
+  header.controller = {hashes[0], hashes[1]};
+}
+
 }  // namespace
 
 Hdf5Type stored_type(ElementType type) {
@@ -127,6 +158,8 @@ std::string sample_path(const SampleKey& key) {
 std::string stored_asset_path(std::size_t index) { return "scene/assets/" + std::to_string(index); }
 
 void write_run_header(const Hdf5Group& root, const RunHeader& header) {
+  if (!root.has_attribute("format_version"))
+    root.set_number("format_version", header.format_version);
   root.set_text("kiln_version", header.kiln_version);
   root.set_number("physics_revision", header.physics_revision);
   root.set_number("seed", header.seed);
@@ -148,10 +181,14 @@ void write_run_header(const Hdf5Group& root, const RunHeader& header) {
   }
   if (!header.decision_names.empty()) root.write_texts("decisions/name", header.decision_names);
   write_stored_layout(root, header.layout);
+  if (header.format_version > 1) write_provenance(root, header);
 }
 
 RunHeader read_run_header(const Hdf5Group& root) {
   RunHeader header;
+  // The header of a journal from format 1 does not say.
+  header.format_version =
+      root.has_attribute("format_version") ? root.number<int>("format_version") : 1;
   header.kiln_version = root.text("kiln_version");
   header.physics_revision = root.number<int>("physics_revision");
   header.seed = root.number<std::uint64_t>("seed");
@@ -187,6 +224,7 @@ RunHeader read_run_header(const Hdf5Group& root) {
   }
   if (root.has("decisions")) header.decision_names = root.read_texts("decisions/name");
   header.layout = read_stored_layout(root);
+  if (header.format_version > 1) read_provenance(root, header);
   return header;
 }
 

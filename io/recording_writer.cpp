@@ -190,11 +190,14 @@ std::uint64_t write_recording(Output& output, const RunHeader& header, bool comp
                               bool durable) {
   std::uint64_t hash = 0;
   const auto write = [&] {
-    write_container(output, FileKind::recording, [&](const Hdf5Group& root) {
-      RecordingWriter writer(root, header);
-      add_sources(writer);
-      hash = writer.finish(complete);
-    });
+    write_container(
+        output, FileKind::recording,
+        [&](const Hdf5Group& root) {
+          RecordingWriter writer(root, header);
+          add_sources(writer);
+          hash = writer.finish(complete);
+        },
+        header.format_version);
   };
   durable ? write_and_sync(output, write) : write();
   output.commit();

@@ -7,23 +7,30 @@
 #include <vector>
 
 #include "io/journal.h"
+#include "simulate/batch/summary.h"
 
 namespace kiln {
 
 std::string journal_path(const std::string& output_path);
 
-/// Throws InputError unless `stored`, of the file `name`, is the same run as `header`: the same
-/// physics revision, seed, scene, assets and episodes.
-void require_same_run(const std::string& name, const RunHeader& stored, const RunHeader& header);
+/// Throws InputError: the file `name` is of another run.
+[[noreturn]] void refuse_to_resume(const std::string& name, const std::string& difference);
 
-/// The output at `path` if it is the whole of this run, or null if there is still work to do.
-/// Throws InputError if it is another run, unless a journal shows that it is being replaced.
-std::unique_ptr<Recording> find_finished_run(const std::string& path, const RunHeader& header);
+struct RunOutputOptions {
+  /// Goes on with the journal that is there, if any, which must be of this run.
+  bool resume = false;
+  /// Goes on even if the controller's files have changed, and sets another shard's journal aside.
+  bool force = false;
+  /// Refuses to replace other episodes of the same run.
+  bool guards_shards = false;
+  /// The run's first episodes, which are copied and not made. It must outlive the output.
+  Recording* beginning = nullptr;
+};
 
 class RunOutput {
  public:
-  /// With `resume`, it goes on with the journal that is there, if any, which must be of this run.
-  RunOutput(std::string path, const RunHeader& header, bool resume);
+  /// A journal that holds work and is not resumed is renamed, with a warning.
+  RunOutput(std::string path, const RunHeader& header, const RunOutputOptions& options = {});
   RunOutput(const RunOutput&) = delete;
   RunOutput& operator=(const RunOutput&) = delete;
   /// Leaves the journal only if it holds work that is in no recording.
@@ -36,16 +43,25 @@ class RunOutput {
   bool can_resume() const { return !journal_path_.empty(); }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// Writes the recording, and returns its hash.
-  std::uint64_t commit(bool complete);
+  /// How many of the run's episodes come from the earlier recording, and not from the journal.
+  std::int64_t copied_count() const;
+  /// Of both.
+  Outcomes outcomes();
+
+  /// Writes the recording, and returns its hash. The file that it replaces becomes `backup`, unless
+  /// that is empty.
+  std::uint64_t commit(bool complete, const std::string& backup = {});
 
  private:
-  void open_named_journal(const RunHeader& header, bool resume);
+  void open_named_journal(const RunHeader& header, const RunOutputOptions& options);
+  void resume_journal(RunHeader header, bool force);
+  void restart_journal(const RunHeader& header, bool holds_work, bool guards_shards);
 
   std::string path_;
   std::string name_;
   std::string journal_path_;
   std::unique_ptr<Journal> journal_;
+  Recording* beginning_;
   bool committed_ = false;
   std::vector<std::string> warnings_;
 };

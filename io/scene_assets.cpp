@@ -11,6 +11,7 @@
 #include "fracture/fracture.h"
 #include "io/asset_file.h"
 #include "io/authoring/fracture_keys.h"
+#include "io/machine_paths.h"
 #include "io/mesh_file.h"
 #include "simulate/collide/build_shape.h"
 #include "simulate/collide/shape_mesh.h"
@@ -152,6 +153,17 @@ std::vector<std::string> matching_files(const std::string& folder, const Drawn& 
   return paths;
 }
 
+/// Folders that a wildcard chose stay, since in "*/model.obj" they are what tells files apart.
+std::string source_of_match(const std::string& pattern, const std::string& path) {
+  const std::size_t wildcard = std::min(pattern.find_first_of("*?["), pattern.size());
+  std::size_t start = path.rfind('/');
+  for (auto folders = std::ranges::count(pattern.substr(wildcard), '/');
+       folders > 0 && start != std::string::npos && start > 0; --folders) {
+    start = path.rfind('/', start - 1);
+  }
+  return path.substr(start + 1);
+}
+
 }  // namespace
 
 std::string in_folder(const std::string& folder, std::string path) {
@@ -167,6 +179,7 @@ FileAssets::FileAssets(const std::string& scene_file, const std::vector<SceneAss
 std::vector<std::shared_ptr<const Asset>> FileAssets::load(const Drawn& entry,
                                                            std::vector<std::string>& warnings) {
   const auto& keys = keys_of<AssetKeys>();
+  sources_.try_emplace(entry.entry().name);
   const auto given = std::ranges::find(cooked_, entry.entry().name, &SceneAsset::name);
   if (given != cooked_.end()) return {given->asset};
   if (entry.has(keys.shape)) return {prepare_asset("", entry, folder_, warnings)};
@@ -177,14 +190,29 @@ std::vector<std::shared_ptr<const Asset>> FileAssets::load(const Drawn& entry,
         fmt::format("add 'file', 'files' or 'shape', or pass --asset {}=FILE", entry.entry().name));
   }
   const std::string folder = entry.where(key).file.starts_with(asset_option) ? "" : folder_;
-  if (entry.has(keys.file))
+  if (entry.has(keys.file)) {
+    sources_[entry.entry().name] = entry[key] == "-" ? "" : file_name_of(entry[key]);
     return {prepare_asset(in_folder(folder, entry[key]), entry, folder_, warnings)};
+  }
 
   std::vector<std::shared_ptr<const Asset>> assets;
   for (const std::string& path : matching_files(folder, entry)) {
+    sources_[scene_asset_name(entry.entry(), assets.size())] = source_of_match(entry[key], path);
     assets.push_back(prepare_asset(path, entry, folder_, warnings));
   }
   return assets;
+}
+
+void FileAssets::name_sources(Scene& scene) const {
+  for (SceneAsset& asset : scene.assets) {
+    // A robot's mesh is named "ROBOT:FILENAME".
+    const std::size_t colon = asset.name.find(':');
+    if (const auto found = sources_.find(asset.name); found != sources_.end()) {
+      asset.source = found->second;
+    } else if (colon != std::string::npos) {
+      asset.source = file_name_of(asset.name.substr(colon + 1));
+    }
+  }
 }
 
 std::vector<std::shared_ptr<const Asset>> StoredAssets::load(

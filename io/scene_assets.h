@@ -1,6 +1,7 @@
 // The two places that a scene's assets come from.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,12 @@ class FileAssets final : public AssetSource {
                                                  std::vector<std::string>& warnings) override;
   RobotDescription load_robot(Entry& entry, Scene& scene) override;
 
+  /// Gives each asset of the scene that was loaded its source.
+  void name_sources(Scene& scene) const;
+
  private:
-  std::string folder_;  ///< Empty, or ends in a slash.
+  std::map<std::string, std::string> sources_;  ///< By the asset's name.
+  std::string folder_;                          ///< Empty, or ends in a slash.
   const std::vector<SceneAsset>& cooked_;
 };
 

@@ -127,6 +127,7 @@ Scene parse_scene(std::string_view text, const std::string& file, const SceneOve
     doubt = decimal_comma_warning(read_yaml(set.value, "--set " + set.name));
   }
   if (!doubt.empty()) scene.warnings.push_back(doubt);
+  source.name_sources(scene);
   return scene;
 }
 

@@ -30,6 +30,7 @@ Scene parse_scene(std::string_view text, const std::string& file,
                   const SceneOverrides& overrides = {});
 
 /// YAML with every default filled in. With the assets drawn, it gives the same episodes again.
+/// It holds no absolute path, so reloading it may give a robot's meshes other names.
 std::string scene_text(const Scene& scene);
 
 /// Reloads scene_text(). It opens no file: `assets` holds those that were stored, in any order.

@@ -1,13 +1,33 @@
 // Writes a checked scene back as YAML. Numbers take the shortest text that gives the same bits.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
+#include "io/machine_paths.h"
 #include "io/scene_file.h"
 #include "io/yaml_reader.h"
+#include "simulate/articulation/keys.h"
+#include "simulate/control/action_keys.h"
+#include "simulate/scene/asset_keys.h"
 #include "simulate/scene/scene_keys.h"
 #include "simulate/scene/settings.h"
 
 namespace kiln {
 namespace {
+
+/// A stored scene opens no file, so it needs none of the machine's folders.
+std::string stored_scalar(const Key& key, const std::string& word) {
+  const auto& asset = keys_of<AssetKeys>();
+  const auto& fracture = keys_of<FractureKeys>();
+  const auto& robot = keys_of<RobotKeys>();
+  if (&key == robot.xml.key) return yaml_scalar(urdf_without_machine_folders(word));
+  if (&key == robot.packages.key && is_absolute_path(word)) return yaml_scalar(".");
+  const std::array path_keys{
+      asset.file.key,     asset.files.key, fracture.sites_file.key,       fracture.cutout.key,
+      fracture.bonds.key, robot.urdf.key,  keys_of<ActionKeys>().file.key};
+  return yaml_scalar(std::ranges::count(path_keys, &key) > 0 ? without_machine_folder(word) : word);
+}
 
 class SceneWriter {
  public:
@@ -125,10 +145,10 @@ class SceneWriter {
     } else if (setting.variable != nullptr) {
       text_ += "random";
     } else if (key.kind == KeyKind::texts) {
-      list(setting.words, [&](const std::string& word) { text_ += yaml_scalar(word); });
+      list(setting.words, [&](const std::string& word) { text_ += stored_scalar(key, word); });
     } else if (!setting.words.empty()) {
-      text_ +=
-          key.kind == KeyKind::seed ? setting.words.front() : yaml_scalar(setting.words.front());
+      text_ += key.kind == KeyKind::seed ? setting.words.front()
+                                         : stored_scalar(key, setting.words.front());
     } else if (key.kind == KeyKind::section) {
       section(key.section(), setting.entries.front());
     } else if (key.kind == KeyKind::list) {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "simulate/scene/scalar_text.h"
@@ -40,14 +42,35 @@ std::string step_of_episode(const Question& question) {
   throw InputError({}, "the controller " + cause, std::string(remedy));
 }
 
+/// JSON has no word for a number that is not finite. Python and printf write these, and others
+/// null.
+std::string with_null_for_not_finite(std::string_view text) {
+  constexpr std::array<std::string_view, 8> words{"NaN", "-NaN", "Infinity", "-Infinity",
+                                                  "nan", "-nan", "inf",      "-inf"};
+  std::string json;
+  bool is_quoted = false;
+  while (!text.empty()) {
+    const auto* word = std::ranges::find_if(words, [&](auto w) { return text.starts_with(w); });
+    if (!is_quoted && word != words.end()) {
+      json += "null";
+      text.remove_prefix(word->size());
+      continue;
+    }
+    if (text[0] == '"') is_quoted = !is_quoted;
+    const std::string_view taken = text.substr(0, text[0] == '\\' ? 2 : 1);
+    json += taken;
+    text.remove_prefix(taken.size());
+  }
+  return json;
+}
+
 Answer parse_answer(const std::string& text, const std::string& about) {
   Answer answer = Answer::parse(text, nullptr, false);
+  if (answer.is_discarded()) answer = Answer::parse(with_null_for_not_finite(text), nullptr, false);
   if (!answer.is_discarded()) return answer;
-  const bool is_not_finite =
-      text.find("NaN") != std::string::npos || text.find("Infinity") != std::string::npos;
   blame_controller(
       fmt::format("answered {} with {}, which is not JSON", about, answer_excerpt(text)),
-      is_not_finite ? "every number must be finite" : print_to_stderr);
+      print_to_stderr);
 }
 
 /// Reads the answer to one question into its decision.
@@ -110,11 +133,11 @@ class AnswerReader {
     }
   }
 
+  /// NaN, which makes the episode invalid, for what a float cannot hold.
   float number(const Answer& value, const std::string& name) const {
     if (value.is_number() && KeyLimits().admit(value.get<double>())) return value.get<float>();
-    refuse(fmt::format("gives '{}' {}", name,
-                       value.is_number() ? "a number that is too large" : "what is no number"),
-           "write a plain number, between -3e38 and 3e38");
+    if (value.is_number() || value.is_null()) return std::numeric_limits<float>::quiet_NaN();
+    refuse(fmt::format("gives '{}' what is no number", name), "write a plain number");
   }
 
   [[noreturn]] void refuse(const std::string& problem, std::string_view remedy) const {
@@ -218,7 +241,11 @@ void Controller::decide(std::span<Question* const> questions, const std::atomic<
   }
   line_ += ']';
   try {
-    const std::string about = step_of_episode(*questions.front());
+    // A line is at fault as a whole, so no one of its episodes is to blame.
+    const std::string about =
+        questions.size() == 1 ? step_of_episode(*questions.front())
+                              : fmt::format("the line of {} questions that begins with {}",
+                                            questions.size(), step_of_episode(*questions.front()));
     const std::string text = exchange(about, stop);
     const Answer answers = parse_answer(text, about);
     if (!answers.is_array() || answers.size() != questions.size()) {

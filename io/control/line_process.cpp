@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include <system_error>
 
 #include "core/error.h"
+#include "io/control/process_keeper.h"
 
 namespace kiln {
 namespace {
@@ -25,18 +25,6 @@ LineProcess::Seconds pipe_clock() { return std::chrono::steady_clock::now().time
 [[noreturn]] void throw_start_failure() {
   throw MachineError({}, "cannot start the controller: " + std::generic_category().message(errno),
                      "free some memory, or raise the limits on processes and open files");
-}
-
-/// In a group of its own, it gets no Ctrl-C that is meant for us, and all of it can be killed.
-[[noreturn]] void become_shell(const char* command, int input, int output) {
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  std::signal(SIGTTOU, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_DFL);
-  dup2(input, STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
-  execl("/bin/sh", "sh", "-c", command, nullptr);
-  _exit(127);
 }
 
 }  // namespace
@@ -62,16 +50,33 @@ LineProcess::LineProcess(const std::string& command) {
   open_pipe(from_it_, its_output);
   fcntl(to_it_, F_SETFL, O_NONBLOCK);
   fcntl(from_it_, F_SETFL, O_NONBLOCK);
-  id_ = fork();
-  if (id_ < 0) throw_start_failure();
-  if (id_ == 0) become_shell(command.c_str(), its_input_, its_output);
-  setpgid(id_, id_);
+  Descriptor its_lifeline;
+  Descriptor its_statuses;
+  open_pipe(its_lifeline, lifeline_);
+  open_pipe(statuses_, its_statuses);
+  keeper_ = fork();
+  if (keeper_ < 0) throw_start_failure();
+  if (keeper_ == 0)
+    become_keeper(command.c_str(), {its_input_, its_output, its_lifeline, its_statuses});
+  its_statuses.reset();
+  int failure = ECHILD;
+  while (read(statuses_, &failure, sizeof failure) < 0 && errno == EINTR) {
+  }
+  fcntl(statuses_, F_SETFL, O_NONBLOCK);
+  if (failure == 0) return;
+  end_keeper();
+  errno = failure;
+  throw_start_failure();
 }
 
 LineProcess::~LineProcess() {
-  // It has not been reaped, so the number of its group is still its own.
-  if (!finish(Seconds(0.2)) || exit_status() != 0) kill(-id_, SIGKILL);
-  while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+  finish(Seconds(0.2));
+  end_keeper();
+}
+
+void LineProcess::end_keeper() {
+  lifeline_.reset();
+  while (waitpid(keeper_, nullptr, 0) < 0 && errno == EINTR) {
   }
 }
 
@@ -82,11 +87,10 @@ bool LineProcess::receive(std::string& text) const {
   return count > 0 || (count < 0 && (errno == EAGAIN || errno == EINTR));
 }
 
-std::optional<int> LineProcess::exit_status() const {
-  siginfo_t status{};
-  if (waitid(P_PID, id_, &status, WEXITED | WNOHANG | WNOWAIT) != 0) return 0;
-  if (status.si_pid == 0) return std::nullopt;
-  return status.si_code == CLD_EXITED ? status.si_status : -status.si_status;
+std::optional<int> LineProcess::exit_status() {
+  int status = -SIGKILL;  // The end of the keeper kills the shell.
+  if (!status_ && read(statuses_, &status, sizeof status) >= 0) status_ = status;
+  return status_;
 }
 
 LineProcess::Reply LineProcess::exchange(std::string_view line, Seconds patience,

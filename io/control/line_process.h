@@ -24,7 +24,7 @@ class LineProcess {
   explicit LineProcess(const std::string& command);
   LineProcess(const LineProcess&) = delete;
   LineProcess& operator=(const LineProcess&) = delete;
-  /// Kills it, and all that it started, unless it has ended.
+  /// Kills it, and all that it started. So does the end of this process, even by SIGKILL.
   ~LineProcess();
 
   /// `line` ends in a newline. Once `stop` is set, it waits for two seconds at most.
@@ -49,15 +49,19 @@ class LineProcess {
   };
 
   static void open_pipe(Descriptor& reader, Descriptor& writer);
+  void end_keeper();
   /// Appends what is there now. Returns false at the end of the output.
   bool receive(std::string& text) const;
-  std::optional<int> exit_status() const;
+  std::optional<int> exit_status();
 
   /// We hold the far end of its input too, so that writing to a dead process raises no SIGPIPE.
   Descriptor its_input_;
   Descriptor to_it_;
   Descriptor from_it_;
-  int id_ = -1;
+  Descriptor lifeline_;  ///< See KeeperPipes.
+  Descriptor statuses_;
+  int keeper_ = -1;
+  std::optional<int> status_;
 };
 
 }  // namespace kiln

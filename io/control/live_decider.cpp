@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
+#include "core/hash.h"
 #include "io/scene_assets.h"
 
 namespace kiln {
 
-std::string action_file_path(const Scene& scene, const Action& action) {
-  return in_folder(scene.file.substr(0, scene.file.rfind('/') + 1), action.file.text);
-}
-
 LiveDecider::LiveDecider(const Scene& scene, const RunPlan& plan, const RunHeader& header,
-                         const ControllerOptions& options, std::vector<std::string>& warnings) {
+                         std::vector<std::string>& warnings)
+    : plan_(plan) {
+  const std::string folder = scene.file.substr(0, scene.file.rfind('/') + 1);
   for (const Action& action : plan.physics.controls.actions) {
     if (action.type != ActionType::file) continue;
     const ActionDemand demand{action,
@@ -20,22 +19,29 @@ LiveDecider::LiveDecider(const Scene& scene, const RunPlan& plan, const RunHeade
                               header.first_episode,
                               header.first_episode + header.episode_count,
                               warnings};
-    files_.push_back({action, open_action_table(action_file_path(scene, action), demand)});
+    const std::string path = in_folder(folder, action.file.text);
+    files_.push_back({action, open_action_table(path, demand)});
+    std::uint64_t hash = hash_regular_file(path).value_or(0);
+    for (const std::string& linked : files_.back().table->linked_files())
+      hash = hash_bytes(&hash, sizeof hash, hash_regular_file(linked).value_or(0));
+    identities_.push_back({action.name, hash});
   }
-  if (!options.command.empty()) controller_.emplace(plan, options);
+}
+
+void LiveDecider::start_controller(const ControllerOptions& options) {
+  if (!options.command.empty()) controller_.emplace(plan_, options);
 }
 
 void LiveDecider::decide(std::span<Question* const> questions, const std::atomic<bool>& stop) {
   if (controller_) controller_->decide(questions, stop);
   for (Question* question : questions) {
     for (const auto& [action, table] : files_) {
-      if (question->is_last()) {
-        table->forget(question->episode);
-      } else {
-        std::ranges::copy(table->row(question->episode, question->step),
-                          question->decision.begin() + action.first_decided);
-      }
+      if (question->is_last()) break;
+      std::ranges::copy(table->row(question->episode, question->step),
+                        question->decision.begin() + action.first_decided);
     }
+    if (files_.empty() || !question->is_last()) continue;
+    for (const ActionFile& file : files_) file.table->forget(question->episode);
   }
 }
 

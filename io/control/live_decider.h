@@ -10,16 +10,17 @@
 
 namespace kiln {
 
-/// Where an action's file lies.
-std::string action_file_path(const Scene& scene, const Action& action);
-
 /// Decides by a scene's action files and its controller.
 class LiveDecider final : public Decider {
  public:
-  /// Opens the files for the header's episodes, and starts the controller if there is a command.
-  /// The plan must outlive it.
+  /// Opens the files for the header's episodes. The plan must outlive it.
   LiveDecider(const Scene& scene, const RunPlan& plan, const RunHeader& header,
-              const ControllerOptions& options, std::vector<std::string>& warnings);
+              std::vector<std::string>& warnings);
+
+  const std::vector<ActionFileIdentity>& file_identities() const { return identities_; }
+
+  /// Does nothing without a command.
+  void start_controller(const ControllerOptions& options);
 
   /// Whether an episode may go on from a checkpoint, with a controller that missed its start.
   bool can_join_midway() const { return !controller_ || controller_->is_stateless(); }
@@ -35,7 +36,9 @@ class LiveDecider final : public Decider {
     std::unique_ptr<ActionTable> table;
   };
 
+  const RunPlan& plan_;
   std::vector<ActionFile> files_;
+  std::vector<ActionFileIdentity> identities_;
   std::optional<Controller> controller_;
 };
 

@@ -3,14 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 
 #include "cook/mesh_edit.h"
+#include "io/file.h"
 #include "io/mesh/side_files.h"
+#include "io/mesh/text_cursor.h"
 
 namespace kiln {
 namespace {
+
+constexpr std::string_view exported_mtl_start = "newmtl default\nKd 1 1 1\n";
+constexpr std::string_view exported_ply_start =
+    "ply\nformat binary_little_endian 1.0\ncomment Metres, Z up\n";
 
 /// One word, which no reader can take for a second statement, an option or a folder.
 std::string as_export_word(std::string text) {
@@ -48,7 +55,7 @@ std::vector<ExportSideFile> obj_side_files(const Surface& surface, const std::st
   for (std::size_t i = 0; i < surface.textures.size(); ++i)
     files.push_back(texture_side_file(surface, i, stem));
   const std::vector<std::string> names = obj_material_names(surface);
-  std::string text = fmt::format("newmtl {}\nKd 1 1 1\n", names[0]);
+  std::string text(exported_mtl_start);
   for (std::size_t i = 0; i < surface.materials.size(); ++i) {
     const SurfaceMaterial& m = surface.materials[i];
     const auto [red, green, blue, alpha] = m.base_color;
@@ -138,7 +145,7 @@ EncodedModel encode_obj(const ExportModel& model, const std::string& stem) {
 // UVs belong to faces, as MeshLab writes them, so that seams do not open the mesh.
 EncodedModel encode_ply(const ExportModel& model, const std::string& stem) {
   const auto& [mesh, surface, objects] = model;
-  EncodedModel encoded{"ply\nformat binary_little_endian 1.0\ncomment Metres, Z up\n"};
+  EncodedModel encoded{std::string(exported_ply_start)};
   std::string& bytes = encoded.bytes;
   warn_of_textures_in_a_stream(model, stem, encoded);
   const bool has_textures = !stem.empty() && !surface.textures.empty() && !surface.material.empty();
@@ -161,6 +168,20 @@ EncodedModel encode_ply(const ExportModel& model, const std::string& stem) {
     append_binary(bytes, material >= 0 ? surface.materials[material].base_color_texture : -1);
   }
   return encoded;
+}
+
+bool is_earlier_side_file(const std::string& main_path, const std::string& name) {
+  constexpr std::size_t longest_list = std::size_t{1} << 20;
+  std::filesystem::path path = main_path;
+  std::string list = file_start(main_path, longest_list);
+  if (!list.starts_with(exported_ply_start)) {
+    path.replace_filename(as_export_word(path.stem()) + ".mtl");
+    list = file_start(path, longest_list);
+    if (!list.starts_with(exported_mtl_start)) return false;
+    if (path.filename() == name) return true;
+    if (ends_in_keyword(main_path, ".ply")) return false;  // The textures are an OBJ's.
+  }
+  return list.find(fmt::format(" {}\n", name)) != std::string::npos;
 }
 
 EncodedModel encode_stl(const ExportModel& model) {

@@ -26,6 +26,10 @@ EncodedModel encode_ply(const ExportModel& model, const std::string& stem);
 EncodedModel encode_stl(const ExportModel& model);
 EncodedModel encode_glb(const ExportModel& model);
 
+/// Whether the side file `name` that lies beside `main_path` now is from an earlier export to that
+/// path, so that a new export may replace it.
+bool is_earlier_side_file(const std::string& main_path, const std::string& name);
+
 /// Appends a value as the binary formats store it.
 template <class T>
 void append_binary(std::string& bytes, const T& value) {

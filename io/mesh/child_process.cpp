@@ -23,6 +23,7 @@ constexpr std::size_t child_base_memory = std::size_t{768} << 20;
 constexpr std::size_t child_memory_per_byte = 64;  // Compressed meshes and XML both expand a lot.
 constexpr std::size_t child_base_seconds = 3;
 constexpr std::size_t child_bytes_per_second = std::size_t{2} << 20;
+constexpr int child_out_of_memory = 4;  // An exit code.
 
 /// Only ever set in a child, which has one thread.
 struct ChildAllowance {
@@ -96,6 +97,14 @@ void allow_child_input(std::size_t bytes) {
                                                  input * child_memory_per_byte));
 }
 
+void leave_if_machine_lacks_memory() {
+  rlimit memory{};
+  getrlimit(RLIMIT_AS, &memory);
+  const bool is_inherited =
+      memory.rlim_cur != RLIM_INFINITY && memory.rlim_cur == child_allowance.inherited_memory;
+  if (child_allowance.is_child && is_inherited) _exit(child_out_of_memory);
+}
+
 ChildOutcome run_in_child_process(const std::function<std::string()>& work) {
   // A pipe would stay open in the children that other threads fork meanwhile.
   struct ResultFile {
@@ -113,6 +122,7 @@ ChildOutcome run_in_child_process(const std::function<std::string()>& work) {
   if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGALRM)) {
     return {ChildOutcome::Ending::too_slow};
   }
+  if (WIFEXITED(status) && WEXITSTATUS(status) == child_out_of_memory) throw std::bad_alloc();
   if (status != 0) return {ChildOutcome::Ending::crashed};
   ChildOutcome outcome;
   outcome.result.resize(lseek(file.descriptor, 0, SEEK_END));

@@ -20,4 +20,8 @@ ChildOutcome run_in_child_process(const std::function<std::string()>& work);
 /// In the child: adds the time and memory that reading this much input may take.
 void allow_child_input(std::size_t bytes);
 
+/// In the child, after an allocation failed: if the limit was the machine's and not that allowance,
+/// it ends the child, and run_in_child_process() throws std::bad_alloc.
+void leave_if_machine_lacks_memory();
+
 }  // namespace kiln

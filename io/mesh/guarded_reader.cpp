@@ -93,6 +93,7 @@ std::string import_and_encode(std::string_view bytes, const std::string& path,
   } catch (const Error& error) {
     reply = {{}, error.cause, error.remedy, error.where.line};
   } catch (const std::bad_alloc&) {
+    leave_if_machine_lacks_memory();
     reply = {
         {},
         "the file is damaged or too large: it needs more memory than a file of its size may take",

@@ -88,6 +88,10 @@ FramesJson add_images_of_frame(const Sequence& sequence, std::size_t number,
 
 }  // namespace
 
+bool holds_frame_files(const std::string& folder) {
+  return file_start(folder + "/frames.json").find("\"kiln.frames\"") != std::string::npos;
+}
+
 void add_frame_files(const Sequence& sequence, const ImageKinds& kinds, OutputFolder& folder) {
   const auto is_too_high = [](const LegendEntry& segment) { return segment.id > UINT16_MAX; };
   if (kinds.segmentation && std::ranges::any_of(sequence.legend, is_too_high)) {

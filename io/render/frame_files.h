@@ -17,4 +17,7 @@ struct ImageKinds {
 /// segments.
 void add_frame_files(const Sequence& sequence, const ImageKinds& kinds, OutputFolder& folder);
 
+/// Whether that has been done to this folder before.
+bool holds_frame_files(const std::string& folder);
+
 }  // namespace kiln

@@ -30,8 +30,8 @@ void check_folder_write(const std::filesystem::path& path, const std::error_code
 
 }  // namespace
 
-OutputFolder::OutputFolder(const std::string& path)
-    : folder_(without_last_slash(path)), spool_(spool_path(folder_)) {}
+OutputFolder::OutputFolder(const std::string& path, bool may_replace)
+    : folder_(without_last_slash(path)), may_replace_(may_replace), spool_(spool_path(folder_)) {}
 
 std::string OutputFolder::add_numbered(std::string_view stem, std::size_t number,
                                        std::string_view extension, std::string_view bytes) {
@@ -45,6 +45,11 @@ std::string OutputFolder::add_numbered(std::string_view stem, std::size_t number
 void OutputFolder::add(const std::string& name, std::string_view bytes) {
   if (std::error_code error; std::filesystem::is_directory(folder_ / name, error))
     throw InputError({folder_ / name}, "a folder is in the way of this file", "move it away");
+  require_free_to_write(folder_ / name);
+  if (!may_replace_ && is_regular_file(folder_ / name)) {
+    throw InputError({folder_ / name}, "this would replace a file that kiln did not write",
+                     "name another folder, or add --force");
+  }
   files_.push_back({name, spool_size_});
   spool_.write(bytes);
   spool_size_ += bytes.size();
@@ -67,7 +72,7 @@ std::vector<std::string> OutputFolder::commit() {
     throw;
   }
   std::filesystem::remove(staging, error);
-  remove_series_tails();
+  if (may_replace_) remove_series_tails();
   return paths;
 }
 
@@ -78,7 +83,7 @@ void OutputFolder::unpack_spool(const std::filesystem::path& staging) {
   check_folder_write(folder_, error);
   for (std::size_t index = files_.size(); index-- > 0;) {
     Output file(staging / files_[index].name);
-    file.write(Input(spool_.temporary_path()).bytes().substr(files_[index].start));
+    file.write(Input::of_output(spool_.temporary_path()).bytes().substr(files_[index].start));
     file.commit();
     std::filesystem::resize_file(spool_.temporary_path(), files_[index].start, error);
     check_folder_write(folder_, error);

@@ -16,8 +16,9 @@ namespace kiln {
 /// They wait end to end in one temporary file, which a failure or a signal removes.
 class OutputFolder {
  public:
-  /// Throws InputError if the folder cannot be made or written.
-  explicit OutputFolder(const std::string& path);
+  /// Throws InputError if the folder cannot be made or written. Unless it `may_replace`, it refuses
+  /// a name that is taken, and removes nothing.
+  explicit OutputFolder(const std::string& path, bool may_replace = true);
 
   /// Adds "STEM_000012.EXTENSION", and returns that name. Numbers rise from 0, and no file is
   /// empty.
@@ -45,6 +46,7 @@ class OutputFolder {
   void remove_series_tails() const;
 
   std::filesystem::path folder_;
+  bool may_replace_;
   Output spool_;
   std::size_t spool_size_ = 0;
   std::vector<WaitingFile> files_;

@@ -1,6 +1,9 @@
 #include "simulate/batch/env_driver.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "simulate/batch/rows.h"
@@ -26,6 +29,11 @@ void EnvDriver::begin(const Job& job) {
   running_ = true;
   step_ = 0;
   failures_.clear();
+  draw_fault_.reset();
+  if (episode.fault) {
+    draw_fault_ = std::move(episode.fault->cause);
+    episode.samples = std::move(episode.fault->samples);
+  }
   last_saved_ = RunClock::now();
   segment_ = {.episode = job.episode, .first_frame = job.from ? job.from->frames : 0};
   actions_.begin(job.episode, episode.params);
@@ -98,7 +106,12 @@ void EnvDriver::take_decision() {
   is_waiting_ = false;
   frame_is_read_ = false;  // Other envs have used the rows since.
   std::vector<float>& decision = question_.decision;
-  actions_.accept(decision);
+  const auto bad = std::ranges::find_if_not(decision, [](float x) { return is_finite(x); });
+  if (bad == decision.end()) {
+    actions_.accept(decision);
+  } else {
+    end_on_bad_decision(static_cast<std::size_t>(bad - decision.begin()));
+  }
   segment_.decisions.insert(segment_.decisions.end(), decision.begin(), decision.end());
   ++decision_count_;
   const bool is_done = decision[context_.plan.physics.controls.done_column()] != 0;
@@ -106,6 +119,18 @@ void EnvDriver::take_decision() {
     end_ = {EpisodeStatus::terminated, "controller", step_};
   }
   conclude_step(decision);
+}
+
+// The decision is stored all the same, so that a replay ends here too.
+void EnvDriver::end_on_bad_decision(std::size_t column) {
+  for (float& value : question_.decision) {
+    if (!is_finite(value)) value = std::numeric_limits<float>::quiet_NaN();
+  }
+  if (end_ && end_->status == EpisodeStatus::invalid) return;
+  end_ = {EpisodeStatus::invalid,
+          fmt::format("the decision for '{}' is not finite at step {}",
+                      context_.plan.physics.controls.decision_names[column], step_),
+          step_};
 }
 
 void EnvDriver::conclude_step(std::span<const float> decision) {
@@ -187,6 +212,7 @@ void EnvDriver::check_expectations(Condition::When when) {
 }
 
 std::optional<EpisodeEnd> EnvDriver::ending() {
+  if (draw_fault_) return EpisodeEnd{EpisodeStatus::invalid, *draw_fault_, step_};
   if (std::optional<std::string> fault = context_.world.fault(index_)) {
     return EpisodeEnd{EpisodeStatus::invalid, std::move(*fault), step_};
   }
@@ -226,6 +252,7 @@ void EnvDriver::record_frame() {
   const Selection& selection = context_.plan.selection;
   Frame& frame = context_.frame;
   read_world_frame();
+  actions_.take_frame_reward(context_.whole);
   selection.take(Cadence::frame, context_.whole, frame.data);
   take_events();
   frame.step = frame_step_ = step_;
@@ -269,7 +296,7 @@ void EnvDriver::restore(const Checkpoint& checkpoint) {
   interlude_hash_ = goes_on ? interlude_hash : 0;
   frame_step_ = goes_on && plan.frame_every > 0 ? step_ - (step_ % plan.frame_every) : 0;
   segment_.after_step = step_;
-  actions_.restore(unpacker);
+  actions_.restore(unpacker, goes_on);
   std::string path;
   std::vector<std::byte> bytes;
   for (unpacker.take_list(path); !path.empty(); unpacker.take_list(path)) {

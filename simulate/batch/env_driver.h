@@ -65,6 +65,7 @@ class EnvDriver {
  private:
   void settle_step();
   void ask();
+  void end_on_bad_decision(std::size_t column);
   void conclude_step(std::span<const float> decision);
   void schedule_next_stop();
   void gather_events();
@@ -91,6 +92,7 @@ class EnvDriver {
   std::int64_t frame_step_ = 0;       ///< Of the last frame.
   std::uint64_t interlude_hash_ = 0;  ///< Of those since then.
   std::vector<FailedExpectation> failures_;
+  std::optional<std::string> draw_fault_;
   std::optional<EpisodeEnd> end_;
   HeldActions actions_;
   Question question_;

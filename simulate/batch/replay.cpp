@@ -92,8 +92,7 @@ void RecordedDecisions::decide(std::span<Question* const> questions,
     if (row.empty()) {
       question->decision.back() = 1;
     } else {
-      Unpacker::require(row.size() == question->decision.size() &&
-                        std::ranges::all_of(row, [](float x) { return is_finite(x); }));
+      Unpacker::require(row.size() == question->decision.size());
       std::ranges::copy(row, question->decision.begin());
     }
     if (question->is_last()) rows_.forget(question->episode);

@@ -12,26 +12,36 @@
 namespace kiln {
 namespace {
 
-/// Removes the value of `file:` or `files:` from an asset's line.
-void erase_asset_path(std::string& line) {
-  const std::size_t key = std::min(line.find("{file: "), line.find("{files: "));
+/// Removes the value of `file:` or `files:` from an entry's line.
+void erase_file_path(std::string& line, std::string_view before_key) {
+  const std::size_t key = std::min(line.find(fmt::format("{}file: ", before_key)),
+                                   line.find(fmt::format("{}files: ", before_key)));
   if (key == std::string::npos) return;
-  const std::size_t first = line.find(' ', key) + 1;
+  const std::size_t first = line.find(": ", key) + 2;
+  line.replace(line.size() - 1, 1, ", ");  // The closing brace.
   const std::size_t last = line[first] == '"' ? line.find("\", ", first + 1) : first;
   if (last != std::string::npos) line.replace(first, line.find(", ", last) - first, "...");
+  if (line.ends_with(", ")) line.replace(line.size() - 2, 2, "}");
 }
 
-/// The seed is compared on its own, and assets by their content, wherever they lay.
-std::vector<std::string> comparable_scene_lines(std::string_view text) {
+/// What a comparison of scenes leaves out, besides the seed and the paths of assets.
+struct IgnoredKeys {
+  bool action_paths = false;
+  bool episodes = false;
+};
+
+/// The seed is compared on its own, and files by their content, wherever they lay.
+std::vector<std::string> comparable_scene_lines(std::string_view text, const IgnoredKeys& ignored) {
   std::vector<std::string> lines;
-  bool in_assets = false;
+  std::string_view section;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
-    if (!line.starts_with(' ')) in_assets = line == "assets:";
-    if (line.starts_with("seed:")) continue;
+    if (!line.starts_with(' ')) section = line;
+    if (line.starts_with("seed:") || (ignored.episodes && line.starts_with("episodes:"))) continue;
     lines.emplace_back(line);
-    if (in_assets) erase_asset_path(lines.back());
+    if (section == "assets:") erase_file_path(lines.back(), "{");
+    if (section == "actions:" && ignored.action_paths) erase_file_path(lines.back(), ", ");
   }
   return lines;
 }
@@ -47,9 +57,10 @@ std::string line_excerpt(std::string_view line, std::size_t at) {
   return fmt::format("{}: ...{}{}", key, line.substr(at - reach), ending);
 }
 
-std::string scene_difference(const std::string& a, const std::string& b) {
-  std::vector<std::string> lines_a = comparable_scene_lines(a);
-  std::vector<std::string> lines_b = comparable_scene_lines(b);
+std::string scene_difference(const std::string& a, const std::string& b,
+                             const IgnoredKeys& ignored) {
+  std::vector<std::string> lines_a = comparable_scene_lines(a, ignored);
+  std::vector<std::string> lines_b = comparable_scene_lines(b, ignored);
   const std::size_t count = std::max(lines_a.size(), lines_b.size());
   lines_a.resize(count, "(nothing)");
   lines_b.resize(count, "(nothing)");
@@ -72,6 +83,12 @@ std::string asset_difference(const RunHeader& a, const RunHeader& b) {
   const std::string& first = hashes.begin()->first;
   if (hashes.size() == 1) return fmt::format("asset '{}' differs", first);
   return fmt::format("asset '{}' and {} more differ", first, hashes.size() - 1);
+}
+
+std::string action_file_difference(const RunHeader& a, const RunHeader& b) {
+  const auto [in_a, in_b] = std::ranges::mismatch(a.action_files, b.action_files);
+  if (in_a == a.action_files.end() || in_b == b.action_files.end()) return {};
+  return fmt::format("the file of action '{}' differs", in_a->action);
 }
 
 template <class T>
@@ -110,18 +127,32 @@ std::string OriginDifferences::first_that_matters() const {
   return {};
 }
 
-bool same_datasets(const RunHeader& a, const RunHeader& b) {
+std::string dataset_difference(const RunHeader& a, const RunHeader& b) {
+  if (a.format_version != b.format_version)
+    return origin_difference("format version", a.format_version, b.format_version);
   const auto form = [](const Channel& c) { return std::tie(c.path, c.cadence, c.type, c.shape); };
-  return std::ranges::equal(a.layout.channels, b.layout.channels, {}, form, form) &&
-         std::ranges::equal(a.sample_keys, b.sample_keys, {}, &SampleKey::path, &SampleKey::path) &&
-         a.decision_names == b.decision_names && a.assets.size() == b.assets.size();
+  const bool fit =
+      std::ranges::equal(a.layout.channels, b.layout.channels, {}, form, form) &&
+      std::ranges::equal(a.sample_keys, b.sample_keys, {}, &SampleKey::path, &SampleKey::path) &&
+      a.decision_names == b.decision_names && a.assets.size() == b.assets.size();
+  return fit ? "" : "it has other channels";
 }
 
-OriginDifferences compare_origins(const RunHeader& a, const RunHeader& b) {
-  return {scene_difference(a.scene_text, b.scene_text), asset_difference(a, b),
+OriginDifferences compare_origins(const RunHeader& a, const RunHeader& b,
+                                  bool ignores_episode_count) {
+  const IgnoredKeys ignored{.action_paths = !a.action_files.empty() && !b.action_files.empty(),
+                            .episodes = ignores_episode_count};
+  const std::string scene = scene_difference(a.scene_text, b.scene_text, ignored);
+  return {scene.empty() ? action_file_difference(a, b) : scene, asset_difference(a, b),
           origin_difference("seed", a.seed, b.seed),
           origin_difference("physics revision", a.physics_revision, b.physics_revision),
           origin_difference("kiln version", a.kiln_version, b.kiln_version)};
+}
+
+std::string controller_difference(const RunHeader& a, const RunHeader& b) {
+  if (!a.controller || !b.controller) return {};
+  if (a.controller->files != b.controller->files) return "the controller's files differ";
+  return a.controller->words == b.controller->words ? "" : "the controller's command differs";
 }
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +14,26 @@
 
 namespace kiln {
 
+inline constexpr int recording_format_version = 2;
+
+/// The file that an action is read from.
+struct ActionFileIdentity {
+  std::string action;
+  std::uint64_t hash = 0;  ///< Of its bytes, and of the files that it links to; 0 for a pipe.
+
+  bool operator==(const ActionFileIdentity&) const = default;
+};
+
+/// Hashes of a controller's command.
+struct ControllerIdentity {
+  std::uint64_t words = 0;  ///< Of those that name no file.
+  std::uint64_t files = 0;  ///< Of the content of those that do.
+};
+
 /// What holds for a whole run.
 struct RunHeader {
+  /// Of the file's layout. Version 1 has no warnings, sources, action files or controller.
+  int format_version = recording_format_version;
   std::string kiln_version;
   int physics_revision = 0;
   std::uint64_t seed = 0;
@@ -34,6 +53,9 @@ struct RunHeader {
   std::int64_t first_episode = 0;
   std::int64_t episode_count = 0;
   bool compression = false;
+  std::vector<std::string> warnings;  ///< About the scene and its physics: sorted, with no path.
+  std::vector<ActionFileIdentity> action_files;
+  std::optional<ControllerIdentity> controller;
 };
 
 /// Only a run that was cut short holds `unfinished` episodes.
@@ -100,9 +122,14 @@ struct OriginDifferences {
   std::string first_that_matters() const;
 };
 
-OriginDifferences compare_origins(const RunHeader& a, const RunHeader& b);
+/// Action files count as part of the scene.
+OriginDifferences compare_origins(const RunHeader& a, const RunHeader& b,
+                                  bool ignores_episode_count = false);
 
-/// Whether the rows of one run fit the datasets of the other.
-bool same_datasets(const RunHeader& a, const RunHeader& b);
+/// Empty if they are the same, or if either is not known.
+std::string controller_difference(const RunHeader& a, const RunHeader& b);
+
+/// Empty if the rows of one run fit the datasets of the other.
+std::string dataset_difference(const RunHeader& a, const RunHeader& b);
 
 }  // namespace kiln

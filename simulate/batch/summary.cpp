@@ -4,8 +4,7 @@
 
 namespace kiln {
 
-Outcomes count_outcomes(Recording& recording) {
-  Outcomes outcomes;
+Outcomes count_outcomes(Recording& recording, Outcomes outcomes) {
   for (std::int64_t row = 0; row < std::ssize(recording.episodes()); ++row) {
     const std::int64_t episode = recording.episodes()[static_cast<std::size_t>(row)];
     const EpisodeEnd end = recording.end(row);

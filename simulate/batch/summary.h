@@ -34,7 +34,8 @@ struct Outcomes {
   std::map<std::int32_t, FailedCondition> failed;  ///< By index into Scene::expect.
 };
 
-Outcomes count_outcomes(Recording& recording);
+/// Adds to `outcomes`, which are those of earlier episodes.
+Outcomes count_outcomes(Recording& recording, Outcomes outcomes = {});
 
 /// From the stored hashes of the frames.
 std::uint64_t run_hash_of(Recording& recording);

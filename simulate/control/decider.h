@@ -1,6 +1,7 @@
 // Where the decisions that a scene does not hold come from: files, a controller or a recording.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -21,8 +22,12 @@ struct Question {
   std::vector<double> observations;
   std::vector<float> decision;  ///< As Controls lays it out. It comes filled, to change nothing.
 
-  /// Once it is answered: whether the episode asks no other.
-  bool is_last() const { return end != nullptr || decision.back() != 0; }
+  /// Once it is answered: whether the episode asks no other. A number that is not finite makes it
+  /// invalid.
+  bool is_last() const {
+    return end != nullptr || decision.back() != 0 ||
+           !std::ranges::all_of(decision, [](float x) { return is_finite(x); });
+  }
 };
 
 class Decider {

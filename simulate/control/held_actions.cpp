@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "core/hash.h"
 #include "simulate/scene/settings.h"
@@ -74,6 +75,7 @@ void add_action_channels(const Controls& controls, Layout& layout) {
 void HeldActions::begin(std::int64_t episode, const Params& params) {
   episode_ = episode;
   reward_ = 0;
+  reward_since_frame_ = 0;
   return_ = 0;
   held_.clear();
   for (const Action& action : controls_.actions) {
@@ -106,6 +108,7 @@ void HeldActions::accept(std::span<float> decision) {
     }
   }
   reward_ = decision[controls_.reward_column()] + 0.0F;
+  reward_since_frame_ += reward_;
   return_ += reward_;
 }
 
@@ -136,16 +139,25 @@ void HeldActions::read_frame(ChannelData& data) const {
   fill_row(*row, &return_);
 }
 
+void HeldActions::take_frame_reward(ChannelData& data) {
+  if (!controls_.has_controller) return;
+  const auto sum = static_cast<float>(std::exchange(reward_since_frame_, 0));
+  fill_row(data[data.size() - 2], &sum);
+}
+
 void HeldActions::save(Packer& packer) const {
   if (controls_.is_empty()) return;
   packer.put_list(held_);
   packer.put(return_);
+  if (controls_.has_controller) packer.put(reward_since_frame_);
 }
 
-void HeldActions::restore(Unpacker& unpacker) {
+void HeldActions::restore(Unpacker& unpacker, bool goes_on) {
   if (controls_.is_empty()) return;
   unpacker.take_list(held_);
   return_ = unpacker.take<double>();
+  if (controls_.has_controller) reward_since_frame_ = unpacker.take<double>();
+  if (!goes_on) reward_since_frame_ = 0;
   Unpacker::require(std::ssize(held_) == controls_.held_count);
 }
 

@@ -33,15 +33,19 @@ class HeldActions {
 
   /// Fills the channels of add_action_channels(), which are the last.
   void read_frame(ChannelData& data) const;
+  /// For a frame that is recorded: control/reward becomes the sum since the frame before.
+  void take_frame_reward(ChannelData& data);
 
   void save(Packer& packer) const;
-  void restore(Unpacker& unpacker);
+  /// Unless the recording `goes_on`, it starts here, and holds no earlier reward.
+  void restore(Unpacker& unpacker, bool goes_on = true);
 
  private:
   const Controls& controls_;
   std::int64_t episode_ = 0;
   std::vector<float> held_;
   float reward_ = 0;
+  double reward_since_frame_ = 0;
   double return_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "simulate/scene/episode.h"
 
 #include <algorithm>
+#include <exception>
 
 #include "simulate/articulation/build.h"
 #include "simulate/character/build.h"
@@ -26,6 +27,20 @@ SolverSettings read_solver_settings(const Drawn& solver) {
           .iterations = static_cast<std::int32_t>(solver[keys.iterations]),
           .sleep = solver[keys.sleep],
           .restitution_threshold = solver.single(keys.restitution_threshold)};
+}
+
+/// Throws the first episode's error if so many fail that bad luck is not the cause.
+Episode draw_first_possible_episode(const Scene& scene, const SceneModel& model) {
+  const std::int64_t tries = model.sample_keys.empty() ? 1 : 20;
+  std::exception_ptr first_failure;
+  for (std::int64_t episode = 0; episode < tries; ++episode) {
+    try {
+      return draw_episode(scene, model, episode);
+    } catch (const InputError&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  std::rethrow_exception(first_failure);
 }
 
 }  // namespace
@@ -70,7 +85,7 @@ SceneModel build_model(const Scene& scene) {
   // Most contradictions show in any episode, so find them before the run starts.
   const auto is_loaded = [](const SceneAsset& asset) { return asset.asset != nullptr; };
   if (std::ranges::all_of(scene.assets, is_loaded)) {
-    const Episode first = draw_episode(scene, built, 0);
+    const Episode first = draw_first_possible_episode(scene, built);
     warn_of_buried_particles(first.params.deformables, built);
     warn_of_idle_targets(first.params, built);
   }
@@ -109,6 +124,18 @@ Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t e
   std::ranges::sort(assets);
   assets.erase(std::unique(assets.begin(), assets.end()), assets.end());
   return std::move(draft.episode);
+}
+
+Episode draw_episode_or_fault(const Scene& scene, const SceneModel& model, std::int64_t episode) {
+  try {
+    return draw_episode(scene, model, episode);
+  } catch (const InputError& error) {
+    EpisodeDraft own{scene, model.model, *model.plan, model.sample_keys, episode};
+    draw_samples(own, scene.seed);
+    Episode placeholder = draw_first_possible_episode(scene, model);
+    placeholder.fault = {error.cause, std::move(own.episode.samples)};
+    return placeholder;
+  }
 }
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,10 +36,17 @@ struct SceneModel {
   std::vector<SceneWarning> warnings;
 };
 
+/// Draws that cannot be run.
+struct DrawFault {
+  std::string cause;
+  std::vector<double> samples;
+};
+
 struct Episode {
   Params params;
   std::vector<double> samples;       ///< One for each of SceneModel::sample_keys.
   std::vector<std::int32_t> assets;  ///< Those in use, as rising indices into Scene::assets.
+  std::optional<DrawFault> fault;
 };
 
 /// Throws InputError for what no episode could run, such as a joint to an unknown body.
@@ -47,5 +55,9 @@ SceneModel build_model(const Scene& scene);
 /// Depends only on the scene, its seed and the episode's number. Any thread may call it.
 /// Throws InputError if the draws contradict each other, or need an asset that is not stored.
 Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t episode);
+
+/// The same, but draws that cannot be run give a fault. All else is then that of the scene's first
+/// episode that can be run, as a placeholder.
+Episode draw_episode_or_fault(const Scene& scene, const SceneModel& model, std::int64_t episode);
 
 }  // namespace kiln

@@ -45,6 +45,7 @@ struct SceneAsset {
   std::string name;  ///< "cow", or "props/3" for the fourth file of `props`.
   /// Null in a stored scene whose recording never drew it.
   std::shared_ptr<const Asset> asset;
+  std::string source;  ///< The name of its file, with no folder of the machine. Empty if none.
 };
 
 /// A plug-in whose types a scene uses.

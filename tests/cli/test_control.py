@@ -4,14 +4,12 @@ import json
 import shlex
 import signal
 import subprocess
-import sys
 import time
 
 import h5py
 import numpy as np
+from controlled_runs import PYTHON
 from harness import KILN, ROOT, KilnTest
-
-PYTHON = f"{shlex.quote(sys.executable)} -S"
 
 # With no gravity and a mass of 1 kg, each step adds force times dt to the velocity.
 SLED = """
@@ -192,8 +190,7 @@ class Controllers(ControlTest):
         for fault, saying in {
             "sys.exit(7)": "exited with code 7 before it answered step 8 of episode 2",
             "print('loss 0.3', flush=True); time.sleep(60)": "'loss 0.3', which is not JSON",
-            "a['actions']['push'][0] = float('nan')": "must be finite",
-            "a['actions']['push'][0] = 1e39": "too large",
+            "a['actions']['push'][0] = 'one'": "what is no number",
             "a['actions']['push'] = 1": "a list of 1, not of 2",
             "del a['actions']": "lacks the action 'push'",
             "a['rewrad'] = 1": "did you mean 'reward'",

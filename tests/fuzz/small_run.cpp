@@ -27,7 +27,7 @@ SampleRun record_sample(std::size_t index) {
     run.header.asset_hashes.push_back(hash_asset(*entry.asset));
 
   const std::string name = "sample" + std::to_string(index);
-  RunOutput output(scratch_path(name), run.header, false);
+  RunOutput output(scratch_path(name), run.header);
   std::int64_t next = 0;
   const auto next_job = [&] {
     return next < run.scene.episodes ? std::optional(Job{next++}) : std::nullopt;

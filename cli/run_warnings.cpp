@@ -1,0 +1,59 @@
+#include "cli/run_warnings.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "io/file.h"
+#include "io/machine_paths.h"
+#include "simulate/batch/rows.h"
+#include "simulate/scene/scene_keys.h"
+#include "simulate/scene/settings.h"
+
+namespace kiln {
+namespace {
+
+std::string_view without_place_in_scene(std::string_view warning, const std::string& scene_file) {
+  const bool is_of_file = warning.starts_with(scene_file + ":");
+  if (!is_of_file && !warning.starts_with("--set ") && !warning.starts_with("--asset "))
+    return warning;
+  const std::size_t end = warning.find(": ", is_of_file ? scene_file.size() : 0);
+  return end == std::string_view::npos ? warning : warning.substr(end + 2);
+}
+
+}  // namespace
+
+std::vector<std::string> warnings_to_record(const PreparedRun& run, std::vector<std::string> more) {
+  more.insert(more.end(), run.scene.warnings.begin(), run.scene.warnings.end());
+  for (const SceneWarning& warning : run.model.warnings)
+    more.push_back(warning.cause + (warning.remedy.empty() ? "" : "; " + warning.remedy));
+  if (more.empty()) return {};
+  std::set<std::string> paths = noted_input_paths();
+  for (const std::string& path : noted_input_paths()) paths.insert(place_of_file(path));
+  std::set<std::string> sorted;
+  for (const std::string& warning : more)
+    sorted.insert(with_file_names_only(without_place_in_scene(warning, run.scene.file), paths));
+  return {sorted.begin(), sorted.end()};
+}
+
+void warn_of_contact_size(const PreparedRun& run, Report& report) {
+  std::size_t bytes = 0;
+  for (const Channel& channel : run.header.layout.channels) {
+    if (group_of(channel) == "contacts") bytes += row_size(channel);
+  }
+  if (run.scene.record.every != 0 || bytes == 0) return;
+  const double steps =
+      static_cast<double>(run.scene.steps) * static_cast<double>(run.header.episode_count);
+  const std::string cause = fmt::format(
+      "record.every is 0, but the contacts of every step are still recorded: {:.3g} MB for every "
+      "1,000 points that stay in contact",
+      steps * static_cast<double>(bytes) / 1000);
+  const Drawn record = Drawn(run.scene.settings->root)[keys_of<SceneKeys>().record];
+  if (record.has(keys_of<RecordKeys>().contacts) || !run.scene.record.channels.empty()) {
+    print_summary(cause);  // The scene asks for them, so this must not fail --strict.
+    return;
+  }
+  report.warn({}, cause, "set record.contacts to false, or to true if they are wanted");
+}
+
+}  // namespace kiln

@@ -1,0 +1,18 @@
+// What `simulate` warns of before the first step, and which of it the recording keeps.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/run_setup.h"
+
+namespace kiln {
+
+/// Those of the scene and its model, and `more`: sorted, and with no folder of this machine and no
+/// place in the scene's file, since those differ between the shards of one run.
+std::vector<std::string> warnings_to_record(const PreparedRun& run, std::vector<std::string> more);
+
+/// `every: 0` looks like a small recording, but it keeps every step's contacts.
+void warn_of_contact_size(const PreparedRun& run, Report& report);
+
+}  // namespace kiln
