@@ -9,7 +9,7 @@ REASON = "built without CUDA|no NVIDIA driver|finds no GPU|driver runs CUDA"
 BALLS = """
 steps: 2
 episodes: 1024
-record: {every: 0}
+record: {every: 0, contacts: true}
 bodies:
   ball: {shape: {type: sphere, radius: 0.1}, repeat: {count: [4, 4, 1], step: [1, 1, 0]}}
 """
