@@ -16,7 +16,7 @@ include(cmake/examples.cmake)
 include(cmake/fuzz.cmake)
 include(cmake/layers.cmake)
 
-foreach(layer core cook fracture simulate io api cli)
+foreach(layer core cook fracture simulate io render controller selftest api cli)
   add_subdirectory(${layer})
 endforeach()
 

@@ -4,9 +4,9 @@
 #include "api/guard.h"
 #include "cook/cook.h"
 #include "fracture/fracture.h"
-#include "io/asset_file.h"
-#include "io/mesh_file.h"
-#include "simulate/plugin/convert.h"
+#include "io/asset/asset_file.h"
+#include "io/mesh/mesh_file.h"
+#include "simulate/geometry/public_values.h"
 
 namespace kiln {
 namespace {

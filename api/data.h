@@ -4,7 +4,7 @@
 #include <kiln/primitive.h>
 #include <kiln/scene.h>
 
-#include "simulate/channel.h"
+#include "simulate/engine/channel.h"
 #include "simulate/scene/episode.h"
 
 namespace kiln {

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "api/guard.h"
-#include "simulate/collide/patch_update.h"
-#include "simulate/immediate/solve.h"
-#include "simulate/plugin/geometry_check.h"
+#include "simulate/engine/patch_update.h"
+#include "simulate/geometry/custom_shape_check.h"
+#include "simulate/world/immediate.h"
 
 namespace kiln::api {
 namespace {

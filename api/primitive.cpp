@@ -1,5 +1,5 @@
 #include "api/data.h"
-#include "simulate/collide/shape_keys.h"
+#include "simulate/scene/shape_keys.h"
 
 namespace kiln {
 

@@ -6,11 +6,12 @@
 #include "api/data.h"
 #include "api/guard.h"
 #include "core/hash.h"
-#include "io/plugin_file.h"
-#include "io/scene_file.h"
-#include "simulate/plugin/scene_plugins.h"
-#include "simulate/scene/scalar_text.h"
-#include "simulate/world.h"
+#include "io/scene/plugin_file.h"
+#include "io/scene/scene_file.h"
+#include "simulate/scene/scene_plugins.h"
+#include "simulate/schema/scalar_text.h"
+#include "simulate/systems/articulation/model.h"
+#include "simulate/world/world.h"
 
 namespace kiln::api {
 namespace {
@@ -67,7 +68,8 @@ std::size_t Scene::body_index(std::string_view name) const {
 
 std::vector<std::string> Scene::robot_joint_names() const {
   std::vector<std::string> names;
-  for (const RobotLayout& robot : data_->built.model.robots.layouts) {
+  for (const articulation::RobotLayout& robot :
+       articulation::model_of(data_->built.model).layouts) {
     for (const std::string& joint : robot.joint_names) names.push_back(robot.name + "/" + joint);
   }
   return names;

@@ -5,10 +5,10 @@
 
 #include "api/data.h"
 #include "api/guard.h"
-#include "simulate/collide/contact.h"
-#include "simulate/collide/shape_bounds.h"
-#include "simulate/plugin/convert.h"
-#include "simulate/plugin/custom_shape.h"
+#include "simulate/geometry/contact.h"
+#include "simulate/geometry/custom_shape.h"
+#include "simulate/geometry/public_values.h"
+#include "simulate/geometry/shape_bounds.h"
 
 namespace kiln {
 namespace {

@@ -6,18 +6,18 @@
 
 #include "api/data.h"
 #include "api/guard.h"
-#include "simulate/batch/condition.h"
-#include "simulate/batch/rows.h"
-#include "simulate/control/held_actions.h"
-#include "simulate/plugin/convert.h"
-#include "simulate/scene/scalar_text.h"
+#include "simulate/geometry/public_values.h"
+#include "simulate/run/env_episode.h"
+#include "simulate/run/rows.h"
+#include "simulate/schema/scalar_text.h"
+#include "simulate/systems/articulation/model.h"
 #include "simulate/world/direct_access.h"
 
 namespace kiln {
 namespace {
 
 static_assert(sizeof(api::BodyState) == sizeof(ColumnState));
-static_assert(sizeof(api::RobotJoint) == sizeof(AxisExchange));
+static_assert(sizeof(api::RobotJoint) == sizeof(articulation::AxisExchange));
 
 /// An episode's number is one word of the random stream's counter.
 constexpr std::int64_t episode_limit = std::int64_t{1} << 32;
@@ -53,18 +53,16 @@ QueryParams engine_query(const api::Query& query) {
 namespace api {
 
 struct World::Data {
-  struct Env {
-    std::int64_t episode = 0, step = 0;
-    HeldActions actions;
-  };
-
   Data(std::shared_ptr<const Scene::Data> source, const api::WorldOptions& given)
       : scene(std::move(source)),
         options(engine_options(scene->built.model, given)),
         world(make_world(scene->built.model, options)),
-        direct(*world->direct_access()) {
+        direct(*world->direct_access()),
+        layout_with_actions(scene->layout) {
+    add_action_channels(scene->built.controls, layout_with_actions);
+    frame.resize(layout_with_actions.channels.size());
     for (int env = 0; env < options.envs; ++env) {
-      envs.push_back({.actions = HeldActions(scene->built.controls)});
+      envs.emplace_back(*world, env, scene->built.controls, frame);
       start(env, env);
     }
   }
@@ -86,7 +84,7 @@ struct World::Data {
     check_size(given, scene->built.model.body_names.size(), "bodies");
   }
   void check_robot_joints(std::size_t given) const {
-    check_size(given, scene->built.model.robots.joint_axes(), "joints");
+    check_size(given, articulation::model_of(scene->built.model).joint_axes(), "joints");
   }
   void check_inputs(std::size_t given) const {
     check_size(given, scene->built.model.inputs.size(), "inputs");
@@ -96,33 +94,22 @@ struct World::Data {
     if (episode < 0 || episode >= episode_limit) {
       throw InputError({}, fmt::format("episode {} is not from 0 to 2^32 - 1", episode), "");
     }
-    const Params params = draw_episode(scene->scene, scene->built, episode).params;
-    world->start(env, params);
-    envs[env].episode = episode;
-    envs[env].step = 0;
-    envs[env].actions.begin(episode, params);
+    envs[env].begin(episode, sample_episode(scene->scene, scene->built, episode));
   }
 
   void step() {
-    for (int env = 0; env < options.envs; ++env)
-      envs[env].actions.act(envs[env].step++, {}, *world, env);
+    for (EnvEpisode& episode : envs) episode.act({});
     world->step();
+    for (EnvEpisode& episode : envs) episode.count_step();
   }
 
   std::optional<std::string> termination(int env) {
     for (std::size_t i = terminations.size(); i < scene->scene.terminate.size(); ++i) {
-      terminations.emplace_back(scene->scene.terminate[i], scene->layout);
+      terminations.emplace_back(scene->scene.terminate[i], layout_with_actions);
     }
-    const std::int64_t steps = envs[env].step;
-    if (terminations.empty() || steps == 0) return std::nullopt;
-    world->read_frame(env, rows);
-    Observation now{
-        .step = steps, .time = static_cast<double>(steps) * scene->scene.dt, .frame = &rows};
-    for (const BoundCondition& condition : terminations) {
-      if (condition.value().needs_measures()) now.measures = world->measure(env);
-      if (!condition.violation(now)) return condition.condition().name;
-    }
-    return std::nullopt;
+    envs[env].forget_readings();  // The caller may have written states since.
+    const Condition* condition = envs[env].termination(terminations);
+    return condition != nullptr ? std::optional(condition->name) : std::nullopt;
   }
 
   /// Appends the values.
@@ -146,13 +133,13 @@ struct World::Data {
     std::vector<std::byte> bytes;
     Packer packer(bytes);
     packer.put(scene->digest);
-    packer.put(envs[env].episode);
-    packer.put(envs[env].step);
+    packer.put(envs[env].number());
+    packer.put(envs[env].step());
     packer.put_list(world->save(env));
     return bytes;
   }
 
-  /// Only with its episode's draws in place can a state be checked, so a bad one is taken back.
+  /// Only with its episode's samples in place can a state be checked, so a bad one is taken back.
   void restore(int env, std::span<const std::byte> bytes) {
     const bool is_sound = !world->fault(env);
     const std::vector<std::byte> former = save(env);
@@ -174,15 +161,16 @@ struct World::Data {
     unpacker.take_list(state);
     Unpacker::require(steps >= 0 && steps < INT64_MAX / 2);
     start(env, episode);
-    world->restore(env, state);
-    envs[env].step = steps;
+    envs[env].restore(steps, state);
   }
 
   std::shared_ptr<const Scene::Data> scene;
   kiln::WorldOptions options;
   std::unique_ptr<kiln::World> world;
   DirectAccess& direct;
-  std::vector<Env> envs;
+  Layout layout_with_actions;  ///< As a condition reads it.
+  ChannelData frame;           ///< In that layout.
+  std::vector<EnvEpisode> envs;
   ChannelData rows;
   std::vector<BoundCondition> terminations;  ///< Bound at first use.
 };
@@ -211,11 +199,11 @@ void World::step(std::int64_t steps) {
 }
 
 std::int64_t World::episode(int env) const {
-  return guarded([&] { return data_->envs[data_->checked(env)].episode; });
+  return guarded([&] { return data_->envs[data_->checked(env)].number(); });
 }
 
 std::int64_t World::steps_taken(int env) const {
-  return guarded([&] { return data_->envs[data_->checked(env)].step; });
+  return guarded([&] { return data_->envs[data_->checked(env)].step(); });
 }
 
 std::optional<std::string> World::termination(int env) {
@@ -223,41 +211,41 @@ std::optional<std::string> World::termination(int env) {
 }
 
 std::optional<std::string> World::fault(int env) {
-  return guarded([&] { return data_->world->fault(data_->checked(env)); });
+  return guarded([&] { return data_->envs[data_->checked(env)].fault(); });
 }
 
 void World::read_bodies(std::span<BodyState> states, Memory memory) {
   guarded([&] {
     data_->check_bodies(states.size());
-    data_->direct.read_bodies(states.data(), memory == Memory::device);
+    data_->direct.read_states("bodies", states.data(), memory == Memory::device);
   });
 }
 
 void World::write_bodies(std::span<const BodyState> states, Memory memory) {
   guarded([&] {
     data_->check_bodies(states.size());
-    data_->direct.write_bodies(states.data(), memory == Memory::device);
+    data_->direct.write_states("bodies", states.data(), memory == Memory::device);
   });
 }
 
 void World::read_robot_joints(std::span<RobotJoint> joints, Memory memory) {
   guarded([&] {
     data_->check_robot_joints(joints.size());
-    data_->direct.read_axes(joints.data(), memory == Memory::device);
+    data_->direct.read_states("robot_joints", joints.data(), memory == Memory::device);
   });
 }
 
 void World::write_robot_joints(std::span<const RobotJoint> joints, Memory memory) {
   guarded([&] {
     data_->check_robot_joints(joints.size());
-    data_->direct.write_axes(joints.data(), memory == Memory::device);
+    data_->direct.write_states("robot_joints", joints.data(), memory == Memory::device);
   });
 }
 
 void World::read_inputs(std::span<float> inputs, Memory memory) {
   guarded([&] {
     data_->check_inputs(inputs.size());
-    data_->direct.read_inputs(inputs.data(), memory == Memory::device);
+    data_->direct.read_states("inputs", inputs.data(), memory == Memory::device);
   });
 }
 
@@ -268,7 +256,7 @@ void World::write_inputs(std::span<const float> inputs, Memory memory) {
         !std::ranges::all_of(inputs, [](float x) { return is_finite(x); })) {
       throw InputError({}, "an input is not finite", "");
     }
-    data_->direct.write_inputs(inputs.data(), memory == Memory::device);
+    data_->direct.write_states("inputs", inputs.data(), memory == Memory::device);
   });
 }
 
@@ -311,17 +299,17 @@ void World::restore(int env, std::span<const std::byte> state) {
 std::shared_ptr<void> World::allocate(std::size_t bytes) {
   return guarded([&] {
     return std::shared_ptr<void>(
-        data_->direct.memory().allocate(bytes),
-        [data = data_](void* allocation) { data->direct.memory().release(allocation); });
+        data_->direct.plain_memory().allocate(bytes),
+        [data = data_](void* allocation) { data->direct.plain_memory().release(allocation); });
   });
 }
 
 void World::upload(void* device, std::span<const std::byte> host) {
-  guarded([&] { data_->direct.memory().upload(device, host.data(), host.size()); });
+  guarded([&] { data_->direct.plain_memory().upload(device, host.data(), host.size()); });
 }
 
 void World::download(std::span<std::byte> host, const void* device) {
-  guarded([&] { data_->direct.memory().download(host.data(), device, host.size()); });
+  guarded([&] { data_->direct.plain_memory().download(host.data(), device, host.size()); });
 }
 
 }  // namespace api

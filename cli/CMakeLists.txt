@@ -3,7 +3,8 @@ find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln ${sources})
-target_link_libraries(kiln PRIVATE kiln_io CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(kiln PRIVATE kiln_render kiln_controller kiln_selftest CLI11::CLI11
+                                   nlohmann_json::nlohmann_json)
 set_target_properties(kiln PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # These hold the two large header libraries, run once, and take far longer to optimise than to run.

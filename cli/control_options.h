@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/run_setup.h"
-#include "io/control/live_decider.h"
+#include "controller/live_decider.h"
 
 namespace kiln {
 

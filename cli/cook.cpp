@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/cook_folder.h"
 #include "cli/cook_job.h"
-#include "io/mesh_file.h"
+#include "io/mesh/mesh_file.h"
 
 namespace kiln {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "cli/cook_stamp.h"
 #include "core/threads.h"
-#include "io/mesh_file.h"
+#include "io/mesh/mesh_file.h"
 
 namespace kiln {
 namespace {
@@ -150,7 +150,7 @@ void attempt_folder_job(FolderJob& job, const CookSettings& settings, bool force
 }
 
 /// An asset's name changes when a mesh of the same stem comes or goes. The asset under the old name
-/// would go on being drawn by `files: FOLDER/*.h5`.
+/// would go on being sampled by `files: FOLDER/*.h5`.
 void clear_stale_assets(const fs::path& folder, const std::vector<const FolderJob*>& jobs,
                         Report& report) {
   std::error_code error;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "cli/outputs.h"
-#include "io/asset_file.h"
-#include "io/mesh_file.h"
+#include "io/asset/asset_file.h"
+#include "io/mesh/mesh_file.h"
 
 namespace kiln {
 namespace {

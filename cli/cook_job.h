@@ -6,7 +6,7 @@
 
 #include "cli/report.h"
 #include "cook/cook.h"
-#include "io/file.h"
+#include "io/file/file.h"
 
 namespace kiln {
 

@@ -10,7 +10,7 @@
 #include "cli/outputs.h"
 #include "core/hash.h"
 #include "core/version.h"
-#include "io/asset_file.h"
+#include "io/asset/asset_file.h"
 
 namespace kiln {
 namespace {
@@ -19,7 +19,7 @@ std::filesystem::path cook_stamp_path(const std::filesystem::path& asset) {
   return asset.parent_path() / ".kiln-cook" / asset.stem().concat(".stamp");
 }
 
-/// 0 for a file that cannot be read.
+/// The hash of a file's content, or 0 if it cannot be read.
 std::uint64_t stamped_file_hash(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) return 0;
@@ -37,7 +37,7 @@ struct CookStamp {
   std::set<std::string> side_files;
 };
 
-/// Empty if there is none.
+/// An asset's stamp, which is empty if it has none.
 CookStamp read_cook_stamp(const std::filesystem::path& asset) {
   std::ifstream file(cook_stamp_path(asset));
   CookStamp stamp;

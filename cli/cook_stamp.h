@@ -20,7 +20,8 @@ struct CookedState {
   bool is_current = false;
   /// The asset is the one that was stamped.
   bool is_as_cooked = false;
-  /// Or else it is sound, and has work in it that cooking would undo, such as a fracture.
+  /// The asset differs from its stamp, is sound, and has work in it that cooking would undo, such
+  /// as a fracture.
   bool is_edited = false;
 };
 

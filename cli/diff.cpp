@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "cli/gate.h"
-#include "io/recording.h"
-#include "simulate/batch/comparer.h"
-#include "simulate/batch/env_driver.h"
+#include "io/recording/recording.h"
+#include "simulate/run/comparer.h"
+#include "simulate/run/env_driver.h"
 
 namespace kiln {
 namespace {

@@ -9,9 +9,9 @@
 #include <filesystem>
 
 #include "cli/progress.h"
-#include "io/asset_group.h"
-#include "io/recording_writer.h"
-#include "simulate/batch/estimate.h"
+#include "io/asset/asset_group.h"
+#include "io/recording/recording_writer.h"
+#include "simulate/run/estimate.h"
 
 namespace kiln {
 namespace {
@@ -25,8 +25,8 @@ std::string byte_count_text(double bytes) {
   return fmt::format("{:.3g} {}", bytes, units.at(unit));
 }
 
-/// A recording with no episodes, and those of the assets that so many draws are likely to meet.
-double bytes_beside_episodes(const RunHeader& header, double asset_draws) {
+/// A recording with no episodes, and those of the assets that so many samples are likely to pick.
+double bytes_beside_episodes(const RunHeader& header, double asset_samples) {
   const auto image_bytes = [](const std::function<void(const Hdf5Group&)>& fill) {
     return static_cast<double>(Hdf5File::make_image(fill).size());
   };
@@ -36,7 +36,7 @@ double bytes_beside_episodes(const RunHeader& header, double asset_draws) {
     assets += image_bytes([&](const Hdf5Group& root) { write_asset_group(root, *entry.asset); });
   }
   const double share =
-      std::min(1.0, asset_draws / std::max(1.0, static_cast<double>(header.assets.size())));
+      std::min(1.0, asset_samples / std::max(1.0, static_cast<double>(header.assets.size())));
   return (share * assets) +
          image_bytes([&](const Hdf5Group& root) { RecordingWriter(root, header).finish(false); });
 }
@@ -59,7 +59,7 @@ void report_dry_run(const PreparedRun& run, Runner& runner, Decider* decider,
                     const std::string& output_path, double setup_seconds, Report& report) {
   const RunEstimate estimate = estimate_run(run.plan, run.header, runner, longest_trial, decider);
   const double seconds = setup_seconds + estimate.seconds;
-  const double bytes = estimate.bytes + bytes_beside_episodes(run.header, estimate.asset_draws);
+  const double bytes = estimate.bytes + bytes_beside_episodes(run.header, estimate.asset_samples);
   const double peak_bytes = 2 * bytes;  // The journal stays until the recording is whole.
   const auto whole = [](double value) { return std::llround(std::min(value, 9e18)); };
   report.set("dry_run", true);

@@ -10,11 +10,11 @@
 #include "cli/export_run.h"
 #include "cli/frame_options.h"
 #include "cli/outputs.h"
-#include "io/asset_file.h"
-#include "io/container.h"
+#include "io/asset/asset_file.h"
+#include "io/container/container.h"
 #include "io/export/bond_graph.h"
 #include "io/export/writers.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

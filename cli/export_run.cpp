@@ -4,7 +4,7 @@
 
 #include "io/export/run_scene.h"
 #include "io/export/run_table.h"
-#include "io/recording.h"
+#include "io/recording/recording.h"
 
 namespace kiln {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "cli/report.h"
-#include "io/file.h"
-#include "io/render/frame_range.h"
+#include "io/file/file.h"
+#include "io/playback/frame_range.h"
 
 namespace kiln {
 

@@ -8,9 +8,9 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "cook/cook.h"
-#include "io/asset_file.h"
-#include "io/authoring/files.h"
-#include "io/mesh_file.h"
+#include "io/asset/asset_file.h"
+#include "io/fracture/files.h"
+#include "io/mesh/mesh_file.h"
 #include "simulate/scene/settings.h"
 
 namespace kiln {
@@ -48,11 +48,11 @@ class FractureCommand final : public Command {
 
   void declare_shaping(Options& options) {
     options.value("--impact", "X,Y,Z", fracture_.impact,
-                  "A point that Voronoi cells crowd round, or radial cracks start from");
+                  "A point that Voronoi cells cluster around, or radial cracks start from");
     options.value("--clusters", "N", fracture_.clusters,
-                  "Crowd Voronoi cells round N random points", Limits::at_least(1));
+                  "Cluster Voronoi cells around N random points", Limits::at_least(1));
     options.value("--radius", "R", fracture_.radius,
-                  "How far the crowding reaches, in metres (default: a tenth of the longest side)",
+                  "The radius of a cluster, in metres (default: a tenth of the longest side)",
                   Limits::positive());
     options.value("--stretch", "X,Y,Z", fracture_.stretch,
                   "Lengthen Voronoi cells along each axis, like wood grain (default: 1,1,1)",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "io/render/frame_range.h"
+#include "io/playback/frame_range.h"
 
 namespace kiln {
 

@@ -7,8 +7,8 @@
 
 #include "cli/command.h"
 #include "cli/verdict.h"
-#include "io/file.h"
-#include "io/junit.h"
+#include "io/file/file.h"
+#include "io/text/junit.h"
 
 namespace kiln {
 
@@ -20,7 +20,7 @@ class Gate {
 
   /// Call it before the work, with every path that --junit must not replace.
   void open(const Command& command, const std::vector<std::string>& other_files);
-  /// Prints it too.
+  /// Keeps a verdict for the report, and prints it.
   void add(const Verdict& verdict);
   void add_error(const std::string& name, const Error& error);
   /// The report's top level describes the first run that differs, or else the first run.

@@ -7,7 +7,7 @@
 #include "cli/examples.h"
 #include "cli/help_text.h"
 #include "cli/outputs.h"
-#include "io/file.h"
+#include "io/file/file.h"
 
 namespace kiln {
 namespace {

@@ -8,10 +8,10 @@
 #include "cli/run_setup.h"
 #include "cook/adjacency.h"
 #include "cook/mass.h"
-#include "io/asset_file.h"
-#include "io/asset_group.h"
-#include "io/journal_file.h"
-#include "io/recording.h"
+#include "io/asset/asset_file.h"
+#include "io/asset/asset_group.h"
+#include "io/recording/journal_file.h"
+#include "io/recording/recording.h"
 #include "simulate/scene/settings.h"
 
 namespace kiln {

@@ -17,8 +17,8 @@
 #include "cli/stop_signals.h"
 #include "cli/subcommand.h"
 #include "core/version.h"
-#include "io/file.h"
-#include "io/memory_shortage.h"
+#include "io/file/file.h"
+#include "io/file/memory_shortage.h"
 
 namespace kiln {
 namespace {

@@ -1,10 +1,10 @@
-#include "io/merge.h"
+#include "io/recording/merge.h"
 
 #include <fmt/core.h>
 
 #include "cli/command.h"
 #include "cli/outputs.h"
-#include "simulate/batch/run.h"
+#include "simulate/run/run.h"
 
 namespace kiln {
 namespace {

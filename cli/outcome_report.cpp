@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "simulate/batch/condition.h"
+#include "simulate/run/condition.h"
 
 namespace kiln {
 namespace {

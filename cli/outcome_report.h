@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/report.h"
-#include "simulate/batch/summary.h"
+#include "simulate/run/summary.h"
 #include "simulate/scene/scene.h"
 
 namespace kiln {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/error.h"
-#include "io/container.h"
-#include "io/mesh/text_cursor.h"
+#include "io/container/container.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/error.h"
-#include "io/file.h"
+#include "io/file/file.h"
 
 namespace kiln {
 namespace {

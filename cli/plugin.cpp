@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "io/plugin_file.h"
-#include "io/yaml_reader.h"
-#include "simulate/collide/shape_keys.h"
-#include "simulate/plugin/geometry_check.h"
-#include "simulate/plugin/scene_plugins.h"
-#include "simulate/scene/read_entry.h"
+#include "io/scene/plugin_file.h"
+#include "io/text/yaml_reader.h"
+#include "simulate/geometry/custom_shape_check.h"
+#include "simulate/scene/scene_plugins.h"
+#include "simulate/scene/shape_keys.h"
+#include "simulate/schema/read_entry.h"
 
 namespace kiln {
 namespace {

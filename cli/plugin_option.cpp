@@ -1,6 +1,6 @@
 #include "cli/plugin_option.h"
 
-#include "io/plugin_file.h"
+#include "io/scene/plugin_file.h"
 
 namespace kiln {
 

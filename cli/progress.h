@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "simulate/batch/runner.h"
+#include "simulate/run/runner.h"
 
 namespace kiln {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/run_setup.h"
-#include "io/control/live_decider.h"
-#include "io/run_output.h"
+#include "controller/live_decider.h"
+#include "io/recording/run_output.h"
 
 namespace kiln {
 

@@ -5,10 +5,10 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/render_options.h"
-#include "io/asset_file.h"
-#include "io/recording.h"
-#include "io/render/gif.h"
-#include "io/render/sheet.h"
+#include "io/asset/asset_file.h"
+#include "io/recording/recording.h"
+#include "render/gif.h"
+#include "render/sheet.h"
 
 namespace kiln {
 namespace {

@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "cli/frame_options.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "cli/options.h"
-#include "io/render/asset_sequence.h"
-#include "io/render/frame_files.h"
-#include "io/render/run_sequence.h"
+#include "render/asset_sequence.h"
+#include "render/frame_files.h"
+#include "render/run_sequence.h"
 
 namespace kiln {
 

@@ -1,4 +1,4 @@
-#include "simulate/batch/replay.h"
+#include "simulate/run/replay.h"
 
 #include <fmt/core.h>
 
@@ -10,8 +10,8 @@
 #include "cli/run_warnings.h"
 #include "core/threads.h"
 #include "core/version.h"
-#include "io/recording.h"
-#include "io/run_output.h"
+#include "io/recording/recording.h"
+#include "io/recording/run_output.h"
 
 namespace kiln {
 namespace {

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "core/threads.h"
-#include "io/asset_group.h"
-#include "io/machine_paths.h"
-#include "io/scene_file.h"
-#include "io/selftest/golden_run.h"
-#include "simulate/plugin/scene_plugins.h"
+#include "io/asset/asset_group.h"
+#include "io/file/machine_paths.h"
+#include "io/scene/scene_file.h"
+#include "selftest/golden_run.h"
+#include "simulate/scene/scene_plugins.h"
 
 namespace kiln {
 namespace {
@@ -20,7 +20,7 @@ Backend automatic_backend(const PreparedRun& run, std::int64_t episodes, int dev
   const auto bodies =
       static_cast<double>(std::ssize(run.model.model.body_names) + run.plan.physics.nodes);
   if (bodies * static_cast<double>(episodes) < bodies_worth_a_gpu ||
-      run.model.model.plugins.is_used || why_no_gpu(device))
+      run.model.model.features.host_only || why_no_gpu(device))
     return Backend::cpu;
   const auto reason = why_not_to_trust({.backend = Backend::cuda, .device = device});
   if (!reason) return Backend::cuda;

@@ -6,7 +6,7 @@
 
 #include "cli/options.h"
 #include "cli/report.h"
-#include "simulate/batch/runner.h"
+#include "simulate/run/runner.h"
 
 namespace kiln {
 

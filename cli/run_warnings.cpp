@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "io/file.h"
-#include "io/machine_paths.h"
-#include "simulate/batch/rows.h"
+#include "io/file/file.h"
+#include "io/file/machine_paths.h"
+#include "simulate/run/rows.h"
 #include "simulate/scene/scene_keys.h"
 #include "simulate/scene/settings.h"
 
@@ -48,7 +48,7 @@ void warn_of_contact_size(const PreparedRun& run, Report& report) {
       "record.every is 0, but the contacts of every step are still recorded: {:.3g} MB for every "
       "1,000 points that stay in contact",
       steps * static_cast<double>(bytes) / 1000);
-  const Drawn record = Drawn(run.scene.settings->root)[keys_of<SceneKeys>().record];
+  const SampledEntry record = SampledEntry(run.scene.settings->root)[keys_of<SceneKeys>().record];
   if (record.has(keys_of<RecordKeys>().contacts) || !run.scene.record.channels.empty()) {
     print_summary(cause);  // The scene asks for them, so this must not fail --strict.
     return;

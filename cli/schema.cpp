@@ -1,8 +1,8 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/plugin_option.h"
-#include "io/scene_reference.h"
-#include "simulate/plugin/scene_plugins.h"
+#include "io/scene/scene_reference.h"
+#include "simulate/scene/scene_plugins.h"
 
 namespace kiln {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/run_setup.h"
 #include "core/threads.h"
-#include "io/selftest/golden_run.h"
+#include "selftest/golden_run.h"
 
 namespace kiln {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/options.h"
-#include "simulate/batch/shard.h"
+#include "simulate/run/shard.h"
 
 namespace kiln {
 

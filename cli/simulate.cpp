@@ -13,12 +13,12 @@
 #include "cli/run_warnings.h"
 #include "cli/shard_option.h"
 #include "cli/stop_signals.h"
+#include "controller/controller_identity.h"
 #include "core/threads.h"
-#include "io/control/controller_identity.h"
-#include "io/earlier_run.h"
-#include "io/mesh_file.h"
-#include "io/run_output.h"
-#include "io/scene_file.h"
+#include "io/mesh/mesh_file.h"
+#include "io/recording/earlier_run.h"
+#include "io/recording/run_output.h"
+#include "io/scene/scene_file.h"
 
 namespace kiln {
 namespace {
@@ -161,11 +161,14 @@ class SimulateCommand final : public Command {
 
   ExitCode simulate(const PreparedRun& run, LiveDecider& decider, const EarlierOutput& earlier,
                     RunClock::time_point started, Report& report) const {
+    StageTimes times{};
+    RunOptions options = run_options_;
+    options.times = &times;
     std::optional<Runner> runner;
     const auto start = [&](bool has_work) {
       // The controller is forked first, so that it keeps no copy of the worlds' memory.
       if (has_work) start_controller(run, controller_, decider);
-      runner.emplace(run.plan, run.header.episode_count, run_options_);
+      runner.emplace(run.plan, run.header.episode_count, options);
     };
     // Starting afresh moves the journal away, so what may fail comes first.
     if (!resume_) start(true);
@@ -181,6 +184,12 @@ class SimulateCommand final : public Command {
       const RunSeconds seconds = run_remaining_episodes(run, *runner, decider, output, report);
       report.set("seconds.step", seconds.step);
       report.set("seconds.copy", seconds.copy);
+      const auto worlds = static_cast<double>(runner->world_count());
+      runner.reset();  // A world adds its times when it ends.
+      for (std::size_t i = 0; i < times.size(); ++i) {
+        report.set(fmt::format("seconds.stages.{}", stage_names[i]),
+                   1e-9 * static_cast<double>(times[i].load()) / worlds);
+      }
       if (StopOnSignals::caught() != 0) return report_stop(output.journal(), report);
       return finish(run, decider, output, earlier.is_worth_keeping, seconds.drain, report);
     } catch (const MachineError& error) {

@@ -6,7 +6,7 @@
 #include "cli/outputs.h"
 #include "cli/parser.h"
 #include "core/threads.h"
-#include "io/file.h"
+#include "io/file/file.h"
 
 namespace kiln {
 namespace {

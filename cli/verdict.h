@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "cli/report.h"
-#include "simulate/batch/difference.h"
-#include "simulate/batch/recording.h"
+#include "simulate/run/difference.h"
+#include "simulate/run/recording.h"
 
 namespace kiln {
 

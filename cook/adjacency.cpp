@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cook/disjoint_sets.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {

@@ -8,7 +8,8 @@
 
 namespace kiln {
 
-/// A bounding volume hierarchy that is quick to build. Its shape depends on the items alone.
+/// A bounding volume hierarchy (BVH) of AABBs that is quick to build. Its shape depends on the
+/// items alone.
 class BoxTree {
  public:
   struct Item {

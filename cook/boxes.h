@@ -1,4 +1,4 @@
-// Measures of boxes that cooking and fracture share.
+// Measures of axis-aligned bounding boxes (AABBs) that cooking and fracture share.
 #pragma once
 
 #include <span>
@@ -15,7 +15,7 @@ inline Boundsd box_of_points(std::span<const Vec3d> points) {
   return box;
 }
 
-/// The lowest of those that tie.
+/// Of axes that tie, returns the lowest.
 template <class T>
 int longest_axis(const Bounds<T>& box) {
   const Vec3<T> size = box.size();

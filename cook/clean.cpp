@@ -6,10 +6,10 @@
 #include <ranges>
 #include <set>
 
-#include "cook/disjoint_sets.h"
 #include "cook/mesh_edit.h"
 #include "cook/slivers.h"
 #include "cook/weld.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {
@@ -191,7 +191,7 @@ std::vector<bool> welds_within_one_part(const Mesh& mesh,
 struct WeldCounts {
   std::int64_t merged = 0;
   std::int64_t moved = 0;  ///< Those merged that were not already at their target.
-  std::int64_t victims = 0;
+  std::int64_t collapsed = 0;
 };
 
 WeldCounts weld_near_vertices(Mesh& mesh, double distance) {
@@ -202,7 +202,7 @@ WeldCounts weld_near_vertices(Mesh& mesh, double distance) {
   WeldCounts counts;
   for (const Triangle& t : mesh.triangles) {
     const Triangle welded{nearest[t[0]], nearest[t[1]], nearest[t[2]]};
-    if (has_repeated_corner(welded) && !has_repeated_corner(t)) ++counts.victims;
+    if (has_repeated_corner(welded) && !has_repeated_corner(t)) ++counts.collapsed;
   }
   const std::vector<bool> folds = welds_within_one_part(mesh, nearest);
   std::vector<std::int32_t> targets = nearest;
@@ -221,16 +221,16 @@ WeldCounts weld_near_vertices(Mesh& mesh, double distance) {
 /// Adds to `total`. Returns whether another pass could find more to do.
 bool run_cleaning_pass(Mesh& mesh, Surface& surface, double weld_distance, Cleaning& total) {
   const WeldCounts weld = weld_near_vertices(mesh, weld_distance);
-  auto [repairs, rings, victims] = remove_redundant_triangles(mesh, surface);
+  auto [repairs, rings, collapsed] = remove_redundant_triangles(mesh, surface);
   const std::int64_t slivers = mend_slivers(mesh, surface);
   total.rings = slivers > 0 ? edge_rings(mesh.triangles) : std::move(rings);
-  total.weld_victims = max(total.weld_victims, weld.victims);
+  total.collapsed_by_weld = max(total.collapsed_by_weld, weld.collapsed);
   total.repairs.welded += weld.moved;
   total.repairs.degenerate += repairs.degenerate + slivers;
   total.repairs.duplicate += repairs.duplicate;
   if (!repairs.any() && slivers + weld.merged == 0) return false;
   total.repairs.unreferenced += remove_unused_vertices(mesh) - weld.merged;
-  return slivers + weld.victims > 0;
+  return slivers + weld.collapsed > 0;
 }
 
 }  // namespace

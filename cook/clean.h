@@ -8,8 +8,8 @@ namespace kiln {
 
 struct Cleaning {
   Repairs repairs;
-  EdgeRings rings;                ///< Of the cleaned mesh.
-  std::int64_t weld_victims = 0;  ///< Triangles with an edge that the weld distance would collapse.
+  EdgeRings rings;                     ///< The edge rings of the cleaned mesh.
+  std::int64_t collapsed_by_weld = 0;  ///< Triangles with an edge within the weld distance.
 };
 
 /// Welds a mesh whose identical vertices are merged, and removes degenerate and duplicate triangles

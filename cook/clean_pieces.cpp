@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "cook/disjoint_sets.h"
 #include "cook/mesh_edit.h"
 #include "cook/weld.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {
@@ -75,7 +75,7 @@ Cleaning clean_pieces(Mesh& mesh, Surface& surface, double weld_distance) {
     total.repairs.welded += cleaning.repairs.welded;
     total.repairs.degenerate += cleaning.repairs.degenerate;
     total.repairs.duplicate += cleaning.repairs.duplicate;
-    total.weld_victims += cleaning.weld_victims;
+    total.collapsed_by_weld += cleaning.collapsed_by_weld;
     const auto first = static_cast<std::int32_t>(mesh.vertices.size());
     mesh.vertices.insert(mesh.vertices.end(), piece.vertices.begin(), piece.vertices.end());
     for (std::size_t t = 0; t < piece.triangles.size(); ++t) {

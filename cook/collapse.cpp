@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "cook/disjoint_sets.h"
 #include "cook/lists.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {

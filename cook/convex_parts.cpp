@@ -4,9 +4,9 @@
 #include <numeric>
 #include <utility>
 
-#include "cook/disjoint_sets.h"
 #include "cook/hull_estimate.h"
 #include "cook/solid.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {
@@ -174,7 +174,7 @@ class Parting {
   PartingOptions options_;
   bool closed_ = false;
   double tolerance_ = 0;
-  std::vector<HalfSpace> planes_;  ///< Of each face label: the triangles, then the cuts.
+  std::vector<HalfSpace> planes_;  ///< By face label: the triangles, then the cuts.
   std::vector<ConcavePart> parts_;
 };
 

@@ -20,14 +20,14 @@
 namespace kiln {
 namespace {
 
-void warn_of_a_coarse_weld(const Mesh& mesh, std::int64_t victims, double weld,
+void warn_of_a_coarse_weld(const Mesh& mesh, std::int64_t collapsed, double weld,
                            CookReport& report) {
   constexpr std::int64_t tolerated_share = 10;  // One triangle in so many.
-  if (victims < 4 || victims * tolerated_share <= report.input_triangles) return;
+  if (collapsed < 4 || collapsed * tolerated_share <= report.input_triangles) return;
   report.warnings.push_back(fmt::format(
       "{} of the {} triangles have an edge within the weld distance of {:g} m, in a model {:g} m "
       "across; use a smaller --weld, or check --unit and --scale",
-      victims, report.input_triangles, weld, max_component(bounds_of(mesh).size())));
+      collapsed, report.input_triangles, weld, max_component(bounds_of(mesh).size())));
 }
 
 void warn_of_turned_triangles(const Winding& winding, CookReport& report) {
@@ -49,7 +49,7 @@ EdgeRings repair_mesh(Asset& asset, double weld, CookReport& report, bool in_pie
     throw InputError({}, "every triangle is degenerate: none has an area in float32",
                      "check the file; for a tiny or distant model, use --unit, --fit or --center");
   }
-  warn_of_a_coarse_weld(asset.mesh, cleaning.weld_victims, weld, report);
+  warn_of_a_coarse_weld(asset.mesh, cleaning.collapsed_by_weld, weld, report);
   const Winding winding = orient_mesh(asset.mesh, asset.surface, cleaning.rings);
   warn_of_turned_triangles(winding, report);
   report.repairs = cleaning.repairs;

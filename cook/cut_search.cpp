@@ -29,7 +29,7 @@ struct CutSearchSettings {
   int polished;    ///< How many of the best sweeps are polished.
   int face_planes;
   double least_bend;  ///< The sine of the angle from which a concave edge is a crease.
-  double slack;       ///< Of hull estimates, as a share of the hull's volume over its area.
+  double slack;       ///< HullEstimate's slack, as a share of the hull's volume over its area.
 };
 
 /// In the order of CutStrategy.

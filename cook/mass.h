@@ -10,7 +10,7 @@ namespace kiln {
 struct MassProperties {
   double volume = 0;  ///< Negative if the mesh is inside out.
   double area = 0;
-  Vec3d center{};   ///< Of the volume; of the bounding box if there is no volume.
+  Vec3d center{};   ///< The centroid, or the AABB's centre if there is no volume.
   Mat3d inertia{};  ///< About `center` [m^5].
 };
 
@@ -18,7 +18,7 @@ struct MassProperties {
 MassProperties mass_properties(const Mesh& mesh);
 MassProperties mass_properties(const Meshd& mesh);
 
-/// The box around all vertices.
+/// The AABB of all vertices.
 template <class T>
 Bounds<T> bounds_of(const BasicMesh<T>& mesh) {
   auto box = Bounds<T>::empty();

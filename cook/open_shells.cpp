@@ -15,9 +15,9 @@ constexpr double decisive_winding = 0.3;
 /// Sums over triangles, with positions from any one origin.
 struct SurfaceSums {
   double area = 0;
-  Vec3d facing{};   ///< Of vector areas.
-  Vec3d moment{};   ///< Of area times position.
-  double flux = 0;  ///< Of vector area dot position.
+  Vec3d facing{};   ///< The sum of vector areas.
+  Vec3d moment{};   ///< The sum of area times position.
+  double flux = 0;  ///< The sum of vector area dot position.
 
   void add(const Vec3d& position, const Vec3d& vector) {
     const double size = length(vector);

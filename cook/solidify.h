@@ -12,7 +12,7 @@ struct SolidifyReport {
 
   Method method = Method::unchanged;
   std::int32_t holes = 0;      ///< How many were filled.
-  double cell_size = 0;        ///< Of remeshing: finer detail is lost [m].
+  double cell_size = 0;        ///< The remeshing cell; finer detail is lost [m].
   double sheet_thickness = 0;  ///< Given to parts that enclose nothing; 0 if there are none [m].
 };
 

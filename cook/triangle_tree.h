@@ -1,4 +1,4 @@
-// Questions about a point or a segment and any set of triangles. Any thread may ask them.
+// Closest-point, segment and winding-number queries on a BVH of triangles. They are thread-safe.
 #pragma once
 
 #include <array>

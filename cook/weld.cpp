@@ -7,10 +7,10 @@
 #include <map>
 
 #include "cook/boxes.h"
-#include "cook/disjoint_sets.h"
 #include "cook/vertex_merger.h"
 #include "core/bounds.h"
 #include "core/hash.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {
@@ -71,7 +71,7 @@ class CellBits {
 };
 
 /// All the points that have a near neighbour, and a few that only share a hashed cell.
-std::vector<WeldPoint> crowded_points(std::span<const Vec3f> points, double distance) {
+std::vector<WeldPoint> weld_candidates(std::span<const Vec3f> points, double distance) {
   constexpr std::size_t lookahead = 24;
   const std::vector<CellVisit> visits = cells_touched(points, distance);
   CellBits visited(points.size() / 2);
@@ -83,12 +83,13 @@ std::vector<WeldPoint> crowded_points(std::span<const Vec3f> points, double dist
   }
   CellBits repeated(repeats.size());  // Mostly small enough for the cache.
   for (const std::uint32_t cell : repeats) repeated.add(cell);
-  std::vector<WeldPoint> crowded;
+  std::vector<WeldPoint> candidates;
   for (const auto& [cell, point] : visits) {
     if (!repeated.has(cell)) continue;
-    if (crowded.empty() || crowded.back().index != point) crowded.push_back({points[point], point});
+    if (candidates.empty() || candidates.back().index != point)
+      candidates.push_back({points[point], point});
   }
-  return crowded;
+  return candidates;
 }
 
 /// The sets that it makes do not depend on the order in which it meets the points.
@@ -222,8 +223,8 @@ void merge_identical_vertices(Mesh& mesh, std::span<const Vec3d> exact) {
 
 std::vector<std::int32_t> weld_targets(std::span<const Vec3f> points, double distance) {
   DisjointSets sets(points.size());
-  std::vector<WeldPoint> crowded = crowded_points(points, distance);
-  NearPointJoiner(distance, sets).join_within(crowded);
+  std::vector<WeldPoint> candidates = weld_candidates(points, distance);
+  NearPointJoiner(distance, sets).join_within(candidates);
   return std::move(sets).roots();
 }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "cook/disjoint_sets.h"
 #include "cook/mesh_edit.h"
 #include "cook/open_shells.h"
 #include "cook/shells.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {
@@ -19,33 +19,25 @@ struct WoundPatches {
   bool has_rim = false;  ///< Some edge is not manifold.
 };
 
-/// Union-find that also knows whether each triangle agrees with the first of its set.
+/// Sets of triangles that know which members are wound against their first. Item 2 t stands for
+/// triangle t as it is, and 2 t + 1 for it reversed.
 class AgreementSets {
  public:
-  explicit AgreementSets(std::size_t count) : link_(count) {
-    for (std::size_t t = 0; t < count; ++t) link_[t] = static_cast<std::int32_t>(2 * t);
-  }
+  explicit AgreementSets(std::size_t count) : sides_(2 * count) {}
 
   /// Twice the first triangle of the set, plus one if `t` is wound against it.
-  std::int32_t find(std::int32_t t) {
-    std::int32_t against = 0;
-    while (link_[t] >> 1 != t) {
-      link_[t] = link_[link_[t] >> 1] ^ (link_[t] & 1);
-      against ^= link_[t] & 1;
-      t = link_[t] >> 1;
-    }
-    return 2 * t + against;
-  }
+  std::int32_t find(std::int32_t t) { return sides_.find(2 * t); }
 
   void join(std::int32_t a, std::int32_t b, bool disagree) {
     a = find(a);
-    b = find(b);
+    b = find(b) ^ (disagree ? 1 : 0);
     if (a >> 1 == b >> 1) return;
-    link_[max(a, b) >> 1] = min(a, b) ^ (max(a, b) & 1) ^ (disagree ? 1 : 0);
+    sides_.join(a, b);
+    sides_.join(a ^ 1, b ^ 1);
   }
 
  private:
-  std::vector<std::int32_t> link_;
+  DisjointSets sides_;
 };
 
 void prefer_the_larger_side(const Mesh& mesh, WoundPatches& wound) {

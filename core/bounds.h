@@ -4,7 +4,7 @@
 
 namespace kiln {
 
-/// An axis-aligned box.
+/// An axis-aligned bounding box (AABB).
 template <class T>
 struct Bounds {
   Vec3<T> low, high;

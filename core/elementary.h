@@ -97,12 +97,6 @@ KILN_INLINE double atan2(double y, double x) {
   return y < 0 ? -angle : angle;
 }
 
-/// Clamps x to [-1, 1], since a dot product of unit vectors may round past 1.
-KILN_INLINE double acos(double x) {
-  const double c = clamp(x, -1.0, 1.0);
-  return atan2(sqrt((1 - c) * (1 + c)), c);
-}
-
 KILN_INLINE double exp(double x) {
   if (x > 710) return elementary::infinity();
   if (!(x > -746)) return x < 0 ? 0 : x;

@@ -9,10 +9,10 @@ namespace kiln {
 std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> counter,
                                     std::array<std::uint32_t, 2> key);
 
-/// The draws at one address (seed, episode, stream). No stream disturbs another.
+/// The random numbers at one address (seed, episode, stream). No stream disturbs another.
 class RandomStream {
  public:
-  /// `stream` is usually hash_text() of what is drawn. Episodes are numbered below 2^32.
+  /// `stream` is usually hash_text() of what is sampled. Episodes are numbered below 2^32.
   RandomStream(std::uint64_t seed, std::uint64_t episode, std::uint64_t stream);
 
   std::uint64_t bits();

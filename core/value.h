@@ -62,7 +62,7 @@ class Value {
 
 struct Member {
   std::string key;
-  Mark mark;  ///< Of the key.
+  Mark mark;  ///< Where the key stands in its file.
   Value value;
 };
 

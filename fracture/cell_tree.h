@@ -8,8 +8,8 @@
 
 namespace kiln {
 
-/// A balanced binary tree with one cell or site at each leaf. Cuts follow its order and its boxes,
-/// so unlike BoxTree it is in double, and its shape is fully defined.
+/// A balanced BVH of AABBs, with one cell or site at each leaf. Cuts follow its order and its
+/// boxes, so unlike BoxTree it is in double, and its shape is fully defined.
 class CellTree {
  public:
   struct Node {

@@ -4,9 +4,9 @@
 
 #include "cook/adjacency.h"
 #include "cook/boxes.h"
-#include "cook/disjoint_sets.h"
 #include "cook/mass.h"
 #include "core/error.h"
+#include "core/union_find.h"
 #include "fracture/layout.h"
 
 namespace kiln {

@@ -21,12 +21,12 @@ constexpr std::array<PartingOptions, 3> hull_fits{
 
 /// The hull of a part that fills it well enough to need only one. Most parts do, and few of their
 /// hulls are ever tested for overlap, so the faces, which cost most, may be left out.
-std::optional<ConvexHull> single_hull(const Solid& part, double volume, bool crowded,
+std::optional<ConvexHull> single_hull(const Solid& part, double volume, bool may_overlap,
                                       double emptiness) {
   const std::vector<Vec3d>& points = part.mesh.vertices;
   const double size = max_component(bounds_of(part.mesh).size());
   const bool is_stout = volume > 1e-4 * size * size * size;
-  const bool is_cell = !crowded && std::ranges::max(part.faces) < 0;
+  const bool is_cell = !may_overlap && std::ranges::max(part.faces) < 0;
   if (is_stout && is_cell && std::ssize(points) <= chunk_hull_vertices) {
     return ConvexHull{.vertices = points};
   }
@@ -48,7 +48,8 @@ std::vector<ConvexHull> fit_hulls(const Piece& leaf, const PartingOptions& fit) 
   for (const Solid& part : leaf.parts.empty() ? std::span(&leaf.solid, 1) : leaf.parts) {
     const double volume = (leaf.parts.empty() ? leaf.mass : mass_properties(part.mesh)).volume;
     if (volume <= least_volume) continue;
-    if (std::optional<ConvexHull> hull = single_hull(part, volume, leaf.crowded, fit.emptiness)) {
+    if (std::optional<ConvexHull> hull =
+            single_hull(part, volume, leaf.may_overlap, fit.emptiness)) {
       hulls.push_back(std::move(*hull));
       continue;
     }
@@ -73,15 +74,15 @@ class LeafHulls {
   }
 
   void remove_overlaps() {
-    if (std::ranges::none_of(leaves_, &Piece::crowded)) return;
-    std::vector<Clash> clashes = find_clashes();
+    if (std::ranges::none_of(leaves_, &Piece::may_overlap)) return;
+    std::vector<HullOverlap> hull_overlaps = find_hull_overlaps();
     for (const PartingOptions& fit : std::span(hull_fits).subspan(1)) {
-      if (refit(clashes, fit)) clashes = find_clashes();
+      if (refit(hull_overlaps, fit)) hull_overlaps = find_hull_overlaps();
     }
     // Trimming only shrinks hulls, so it never undoes an earlier trim.
-    for (const Clash& clash : clashes) {
-      if (overlap_volume(at(clash.a), at(clash.b), margin_) == 0) continue;
-      trim_apart(at(clash.a), at(clash.b), chunk_hull_vertices);
+    for (const HullOverlap& overlap : hull_overlaps) {
+      if (overlap_volume(at(overlap.a), at(overlap.b), margin_) == 0) continue;
+      trim_apart(at(overlap.a), at(overlap.b), chunk_hull_vertices);
     }
   }
 
@@ -97,14 +98,14 @@ class LeafHulls {
   struct HullId {
     std::size_t leaf, index;
   };
-  struct Clash {
+  struct HullOverlap {
     HullId a, b;
     double volume;
   };
 
   ConvexHull& at(const HullId& id) { return hulls_[id.leaf][id.index]; }
 
-  std::vector<Clash> find_clashes() {
+  std::vector<HullOverlap> find_hull_overlaps() {
     std::vector<HullId> ids;
     std::vector<BoxTree::Item> items;
     for (std::size_t leaf = 0; leaf < hulls_.size(); ++leaf) {
@@ -118,10 +119,10 @@ class LeafHulls {
     const BoxTree tree(items);
     std::vector<std::pair<std::int32_t, std::int32_t>> pairs;
     for (const BoxTree::Item& item : items) {
-      if (!leaves_[ids[item.id].leaf].crowded) continue;
+      if (!leaves_[ids[item.id].leaf].may_overlap) continue;
       tree.for_each_overlap(item.box, [&](std::int32_t other) {
         if (ids[other].leaf == ids[item.id].leaf) return;
-        if (item.id < other || !leaves_[ids[other].leaf].crowded)
+        if (item.id < other || !leaves_[ids[other].leaf].may_overlap)
           pairs.emplace_back(item.id, other);
       });
     }
@@ -132,23 +133,24 @@ class LeafHulls {
       ConvexHull& hull = at(ids[i]);
       if (is_paired[i] && hull.faces.empty()) hull = convex_hull(hull.vertices);
     });
-    std::vector<Clash> clashes(pairs.size());
+    std::vector<HullOverlap> hull_overlaps(pairs.size());
     parallel_for(pairs.size(), [&](std::size_t i) {
       const HullId a = ids[pairs[i].first];
       const HullId b = ids[pairs[i].second];
-      clashes[i] = {a, b, overlap_volume(at(a), at(b), margin_)};
+      hull_overlaps[i] = {a, b, overlap_volume(at(a), at(b), margin_)};
     });
-    std::erase_if(clashes, [](const Clash& clash) { return clash.volume == 0; });
-    return clashes;
+    std::erase_if(hull_overlaps, [](const HullOverlap& overlap) { return overlap.volume == 0; });
+    return hull_overlaps;
   }
 
-  /// Returns whether any clash was deep enough to call for it.
-  bool refit(const std::vector<Clash>& clashes, const PartingOptions& fit) {
+  /// Fits new hulls to the leaves that overlap deeply. Returns whether there were any.
+  bool refit(const std::vector<HullOverlap>& hull_overlaps, const PartingOptions& fit) {
     constexpr double deep_share = 0.02;
     std::vector<bool> chosen(hulls_.size(), false);
-    for (const Clash& clash : clashes) {
-      if (clash.volume > deep_share * min(hull_volume(at(clash.a)), hull_volume(at(clash.b)))) {
-        chosen[clash.a.leaf] = chosen[clash.b.leaf] = true;
+    for (const HullOverlap& overlap : hull_overlaps) {
+      if (overlap.volume >
+          deep_share * min(hull_volume(at(overlap.a)), hull_volume(at(overlap.b)))) {
+        chosen[overlap.a.leaf] = chosen[overlap.b.leaf] = true;
       }
     }
     parallel_for(hulls_.size(), [&](std::size_t i) {

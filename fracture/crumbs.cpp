@@ -10,7 +10,7 @@ namespace {
 
 double least_volume_of(const Piece& piece, double mean_volume) {
   constexpr double crumb_share = 0.02;
-  return crumb_share * min(mean_volume, piece.cell_room);
+  return crumb_share * min(mean_volume, piece.cell_box_volume);
 }
 
 /// Smallest first, so crumbs that add up to a fair piece stop there. A piece that is inside out

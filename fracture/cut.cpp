@@ -31,7 +31,7 @@ class CellCutter {
     std::vector<Piece> result;
     for (std::vector<Piece>& in_cell : pieces_) {
       for (Piece& piece : in_cell) {
-        piece.crowded = piece.crowded || in_cell.size() > 1;
+        piece.may_overlap = piece.may_overlap || in_cell.size() > 1;
         result.push_back(std::move(piece));
       }
     }
@@ -106,7 +106,7 @@ class CellCutter {
     Polyhedron core = polyhedron_of(piece.solid.mesh, piece.solid.faces);
     clip_by_planes(cell, core);
     if (!core.empty()) piece.parts = separate_pieces(solid_of(core, tolerance_), tolerance_);
-    piece.crowded = piece.crowded || piece.parts.empty();
+    piece.may_overlap = piece.may_overlap || piece.parts.empty();
   }
 
   void cut_cell(std::int32_t cell, Polyhedron& shape, const Piece& body) {
@@ -125,8 +125,8 @@ class CellCutter {
                                .mass = mass,
                                .body = body.body,
                                .region = division_.cells[cell].region,
-                               .cell_room = room.x * room.y * room.z,
-                               .crowded = body.crowded || !body.parts.empty()});
+                               .cell_box_volume = room.x * room.y * room.z,
+                               .may_overlap = body.may_overlap || !body.parts.empty()});
       if (is_rough) leave_out_bumps(cell, pieces_[cell].back());
     }
   }

@@ -10,7 +10,7 @@
 
 namespace kiln {
 
-/// One cell's side of a wall.
+/// One cell's side of a wall: the plane between two cells.
 struct Cut {
   std::int32_t division;
   std::int64_t wall;
@@ -26,20 +26,22 @@ constexpr std::int32_t cut_of_label(std::int32_t label) { return -7 - label; }
 struct Piece {
   Solid solid;
   MassProperties mass;
-  std::int32_t body = 0;     ///< Which separate part of the asset it came from.
-  std::int32_t region = -1;  ///< Of its cell.
-  double cell_room = 0;      ///< The volume of the box around its cell.
-  /// Walls alone do not keep its hull off all others: it, or an ancestor, shares a cell with
-  /// another piece, or an ancestor spans several cells.
-  bool crowded = false;
-  /// If it is not within the flat walls of one cell, what its hulls are to cover. Each is.
+  std::int32_t body = 0;       ///< Which separate part of the asset it came from.
+  std::int32_t region = -1;    ///< The Cell::region of its cell.
+  double cell_box_volume = 0;  ///< The volume of its cell's AABB [m^3].
+  /// Its hull may overlap others: it, or an ancestor, shares a cell with another piece, or an
+  /// ancestor spans several cells.
+  bool may_overlap = false;
+  /// The solids that its hulls must cover, each within the flat walls of one cell. Empty if the
+  /// piece itself is.
   std::vector<Solid> parts;
 };
 
 /// Cells, with their walls entered in the table of cuts.
 struct Division {
   std::vector<Cell> cells;
-  /// Of each cell. Its other walls follow, each with the facets of its relief after it.
+  /// For each cell, the cut of its first wall. The others follow, each with the facets of its
+  /// relief after it.
   std::vector<std::int32_t> first_cut;
 };
 

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "cook/disjoint_sets.h"
 #include "core/error.h"
+#include "core/union_find.h"
 #include "fracture/checks.h"
 #include "fracture/line_map.h"
 #include "fracture/patterns.h"

@@ -122,7 +122,7 @@ class HierarchyBuilder {
   [[nodiscard]] std::vector<Piece> bodies_as_pieces() const {
     std::vector<Piece> pieces = bodies_;
     std::erase_if(pieces, [](const Piece& piece) { return piece.mass.volume <= 0; });
-    for (Piece& piece : pieces) piece.crowded = true;
+    for (Piece& piece : pieces) piece.may_overlap = true;
     return pieces;
   }
 

@@ -34,7 +34,7 @@ struct ListedBond {
 
 struct BondList {
   Location where;
-  std::optional<std::size_t> chunk_count;  ///< Of the asset that the list is for.
+  std::optional<std::size_t> chunk_count;  ///< The count in the asset that the list is for.
   std::vector<ListedBond> bonds;
 };
 
@@ -48,7 +48,7 @@ struct SupportOptions {
 
 /// Lengths are in metres, and points in the asset's frame.
 struct FractureOptions {
-  /// Of the first level. Deeper levels are always Voronoi, with evenly spread sites.
+  /// The first level's pattern. Deeper levels are always Voronoi, with evenly spread sites.
   FracturePattern pattern = FracturePattern::voronoi;
   /// Cells at each level of the hierarchy: {8, 5} makes 8 cells and cuts each chunk in 5.
   /// A cell that holds separate pieces gives a chunk for each. Slices do not use it.
@@ -57,9 +57,9 @@ struct FractureOptions {
   std::array<int, 3> slices{2, 2, 2};
   std::uint64_t seed = 0;
 
-  std::optional<Vec3d> impact;   ///< Voronoi sites crowd round it; radial cracks start from it.
-  int clusters = 0;              ///< Random points that Voronoi sites crowd round.
-  std::optional<double> radius;  ///< Of the crowding. A tenth of the longest side unless given.
+  std::optional<Vec3d> impact;   ///< Voronoi sites cluster at it; radial cracks start from it.
+  int clusters = 0;              ///< Random points that Voronoi sites cluster at.
+  std::optional<double> radius;  ///< Cluster radius; by default 0.1 of the longest side.
   Vec3d stretch{1, 1, 1};        ///< Lengthens Voronoi cells along each axis, at every level.
   std::vector<Vec3d> sites;      ///< In place of the first level's random sites and their count.
   std::optional<double> jitter;  ///< From 0 to 1, for the patterns other than Voronoi.

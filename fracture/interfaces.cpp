@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "cook/boxes.h"
-#include "cook/disjoint_sets.h"
 #include "cook/lists.h"
 #include "cook/triangle.h"
 #include "core/threads.h"
+#include "core/union_find.h"
 #include "fracture/flat_polygon.h"
 
 namespace kiln {

@@ -25,7 +25,7 @@ struct Interface {
   std::array<std::int32_t, 2> patches{};
   bool whole = false;  ///< The two patches are the same region.
   AreaMoments moments;
-  std::vector<Vec3d> corners;  ///< Of the common region, in no order.
+  std::vector<Vec3d> corners;  ///< The corners of the common region, in no order.
 };
 
 struct Interfaces {

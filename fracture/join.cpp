@@ -142,8 +142,8 @@ std::vector<Piece> join_pieces(std::vector<Piece> pieces, const Interfaces& inte
     joined.mass = mass_properties(joined.solid.mesh);
     joined.body = pieces[group.pieces[0]].body;
     for (const std::int32_t i : group.pieces) {
-      joined.crowded = joined.crowded || pieces[i].crowded;
-      joined.cell_room += pieces[i].cell_room;
+      joined.may_overlap = joined.may_overlap || pieces[i].may_overlap;
+      joined.cell_box_volume += pieces[i].cell_box_volume;
       if (pieces[i].parts.empty()) joined.parts.push_back(std::move(pieces[i].solid));
       std::ranges::move(pieces[i].parts, std::back_inserter(joined.parts));
     }

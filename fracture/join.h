@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cook/disjoint_sets.h"
+#include "core/union_find.h"
 #include "fracture/interfaces.h"
 
 namespace kiln {

@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "cook/box_tree.h"
-#include "cook/disjoint_sets.h"
 #include "cook/lists.h"
 #include "core/elementary.h"
 #include "core/error.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {

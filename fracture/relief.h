@@ -13,7 +13,7 @@ namespace kiln {
 struct Noise {
   int axis = 0;  ///< Heights lie along it, and the grid across it.
   double amplitude = 0;
-  double step = 0;  ///< Of the grid.
+  double step = 0;  ///< The grid spacing [m].
   Vec3d origin{};   ///< A node of the grid.
   std::uint64_t seed = 0;
 };
@@ -28,7 +28,7 @@ class Relief {
 
   [[nodiscard]] std::int32_t facet_count() const { return 2 * squares_[0] * squares_[1]; }
 
-  /// Of a facet, where the relief is laid on a plane with this normal.
+  /// The normal of a facet, where the relief is laid on a plane with this normal.
   [[nodiscard]] Vec3d facet_normal(std::int32_t facet, const Vec3d& normal) const;
 
   /// Like clip(), with the relief laid on the plane. The shape must lie over the relief's box.

@@ -67,7 +67,7 @@ void fit_missing_hulls(std::vector<Chunk>& chunks, const std::vector<std::int32_
     bare.push_back(&chunks[i]);
     pieces.push_back({.solid = solid_of(chunks[i].mesh),
                       .mass = mass_properties(chunks[i].mesh),
-                      .crowded = true});
+                      .may_overlap = true});
   }
   if (pieces.empty()) return;
   const Boundsf box = bounds_of(whole);

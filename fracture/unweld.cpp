@@ -7,11 +7,11 @@
 
 #include "cook/adjacency.h"
 #include "cook/boxes.h"
-#include "cook/disjoint_sets.h"
 #include "cook/lists.h"
 #include "cook/mass.h"
 #include "cook/mesh_edit.h"
 #include "core/elementary.h"
+#include "core/union_find.h"
 
 namespace kiln {
 namespace {

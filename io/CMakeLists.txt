@@ -1,4 +1,5 @@
 kiln_layer(io)
+kiln_group_by_folder(kiln_io)
 target_link_libraries(kiln_io PUBLIC kiln_simulate PRIVATE ${CMAKE_DL_LIBS})
 
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
@@ -6,9 +7,8 @@ find_library(DEFLATE_LIBRARY deflate REQUIRED)
 target_link_libraries(kiln_io PRIVATE HDF5::HDF5 ${DEFLATE_LIBRARY})
 
 find_package(PNG REQUIRED)
-find_package(GIF 5.1 REQUIRED)
 find_library(STB_LIBRARY stb REQUIRED)
-target_link_libraries(kiln_io PRIVATE PNG::PNG GIF::GIF ${STB_LIBRARY})
+target_link_libraries(kiln_io PRIVATE PNG::PNG ${STB_LIBRARY})
 
 find_package(yaml-cpp REQUIRED)
 target_link_libraries(kiln_io PRIVATE yaml-cpp)

@@ -1,15 +1,16 @@
 kiln_layer(simulate)
 target_link_libraries(kiln_simulate PUBLIC kiln_fracture)
+set_source_files_properties(world/systems.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-foreach(system world articulation deformable)
-  set_source_files_properties(${system}/lanes_1.cpp ${system}/lanes_4.cpp ${system}/lanes_8.cpp
-                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set_source_files_properties(${system}/lanes_8.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
-  endif()
+file(GLOB folders CONFIGURE_DEPENDS engine solvers/* systems/*)
+foreach(folder IN LISTS folders)
+  kiln_add_stages(kiln_simulate ${folder})
 endforeach()
 
+kiln_group_by_folder(kiln_simulate)
+
 if(kiln_has_cuda)
-  kiln_add_cuda(kiln_simulate)
-  set_source_files_properties(world/engine.cpp PROPERTIES COMPILE_DEFINITIONS KILN_HAS_CUDA)
+  kiln_cuda_object(kiln_simulate ${CMAKE_CURRENT_SOURCE_DIR}/compute/cuda_device.cu)
+  target_link_libraries(kiln_simulate PRIVATE CUDA::cudart_static)
+  target_compile_definitions(kiln_simulate PUBLIC KILN_HAS_CUDA)
 endif()

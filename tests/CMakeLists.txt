@@ -12,13 +12,15 @@ function(kiln_test_folder folder layer)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# Tests that load a scene need io, which links every layer; the others build sooner with their own.
+# Tests that load a scene need io; the others build sooner with their own.
 file(GLOB_RECURSE test_folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM test_folders REPLACE "/[^/]*$" "")
 list(REMOVE_DUPLICATES test_folders)
 foreach(folder IN LISTS test_folders)
-  if(folder MATCHES "^(core|cook|fracture)$|^(simulate)/collide$")
+  if(folder MATCHES "^(core|cook|fracture)$|^(simulate)/geometry$")
     kiln_test_folder(${folder} ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  elseif(folder MATCHES "^(golden|simulate/compute)$")
+    kiln_test_folder(${folder} selftest)
   elseif(folder STREQUAL api)
     kiln_test_folder(api library)
     target_include_directories(test_api PRIVATE ${PROJECT_SOURCE_DIR})
@@ -26,6 +28,13 @@ foreach(folder IN LISTS test_folders)
     kiln_test_folder(${folder} io)
   endif()
 endforeach()
+
+# This one has a system of its own, and so its own list of them.
+set(toy_folder ${CMAKE_CURRENT_SOURCE_DIR}/simulate/toy_system)
+target_sources(test_simulate_toy_system PRIVATE ${toy_folder}/stages.cpp ${toy_folder}/system.cpp
+               ${PROJECT_SOURCE_DIR}/simulate/world/systems.cpp)
+target_compile_definitions(test_simulate_toy_system PRIVATE KILN_SYSTEMS="${toy_folder}/systems.inc")
+kiln_add_stages(test_simulate_toy_system ${toy_folder})
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -55,7 +55,10 @@ KILN_PLUGIN(plugin) {
        .doc = "A rope from each body up to a wheel, and across between the wheels.",
        .keys =
            {{.name = "first_wheel", .kind = Key::Kind::vector, .unit = "m", .doc = "In the world."},
-            {.name = "second_wheel", .kind = Key::Kind::vector, .unit = "m", .doc = "Likewise."},
+            {.name = "second_wheel",
+             .kind = Key::Kind::vector,
+             .unit = "m",
+             .doc = "In the world."},
             {.name = "ratio",
              .fallback = "1",
              .min = 1e-3,

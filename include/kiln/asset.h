@@ -36,7 +36,7 @@ struct FractureOptions {
   std::vector<int> chunks{50};  ///< At each level of the hierarchy.
   std::array<int, 3> slices{2, 2, 2};
   std::uint64_t seed = 0;
-  std::optional<Vec3> impact;  ///< Voronoi sites crowd round it; radial cracks start from it.
+  std::optional<Vec3> impact;  ///< Voronoi sites cluster around it; radial cracks start from it.
   std::vector<Vec3> sites;     ///< In place of the first level's random ones.
 };
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "simulate/batch/rows.h"
+#include "simulate/run/rows.h"
 
 namespace kiln {
 namespace {

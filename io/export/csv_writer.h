@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "io/file.h"
-#include "simulate/channel.h"
+#include "io/file/file.h"
+#include "simulate/engine/channel.h"
 
 namespace kiln {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "io/export/gltf.h"
-#include "io/render/recorded_deformable.h"
+#include "io/playback/recorded_deformable.h"
 
 namespace kiln {
 

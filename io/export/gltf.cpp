@@ -6,7 +6,7 @@
 
 #include "core/bounds.h"
 #include "core/version.h"
-#include "io/render/image.h"
+#include "io/image/image.h"
 
 namespace kiln {
 namespace {

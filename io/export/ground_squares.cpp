@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/bounds.h"
-#include "io/render/frame_range.h"
+#include "io/playback/frame_range.h"
 
 namespace kiln {
 namespace {

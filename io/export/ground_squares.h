@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "io/render/recorded_episode.h"
+#include "io/playback/recorded_episode.h"
 
 namespace kiln {
 

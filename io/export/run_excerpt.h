@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "io/render/frame_range.h"
+#include "io/playback/frame_range.h"
 
 namespace kiln {
 

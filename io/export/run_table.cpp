@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "io/export/csv_writer.h"
-#include "simulate/batch/rows.h"
-#include "simulate/batch/selection.h"
+#include "simulate/run/rows.h"
+#include "simulate/run/selection.h"
 
 namespace kiln {
 namespace {
@@ -155,8 +155,9 @@ class ChannelTable {
 
   void write_frame(std::int64_t row, std::int64_t index) {
     if (first_.cadence == Cadence::event) {
-      for (InterludeCursor cursor; run_.recording.read_interlude(row, index, cursor, interlude_);)
-        write_lines(row, interlude_.data);
+      for (EventBlockCursor cursor;
+           run_.recording.read_event_block(row, index, cursor, event_block_);)
+        write_lines(row, event_block_.data);
     }
     run_.recording.read_frame(row, index, frame_);
     write_lines(row, frame_.data);
@@ -205,7 +206,7 @@ class ChannelTable {
   const NameList* names_ = nullptr;
   const NameList* bodies_ = find_names(layout_, body_name_list);
   Frame frame_;
-  Interlude interlude_;
+  EventBlock event_block_;
 };
 
 }  // namespace

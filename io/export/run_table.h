@@ -5,7 +5,7 @@
 #include <string>
 
 #include "io/export/run_excerpt.h"
-#include "io/file.h"
+#include "io/file/file.h"
 
 namespace kiln {
 

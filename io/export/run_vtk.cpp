@@ -7,8 +7,8 @@
 #include "io/export/ground_squares.h"
 #include "io/export/run_scene.h"
 #include "io/export/vtk_blocks.h"
-#include "io/render/output_folder.h"
-#include "io/xml_text.h"
+#include "io/file/output_folder.h"
+#include "io/text/xml_text.h"
 
 namespace kiln {
 namespace {

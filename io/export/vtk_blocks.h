@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/export/vtk_grid.h"
-#include "io/render/chunk_channels.h"
+#include "io/playback/chunk_channels.h"
 
 namespace kiln {
 

@@ -8,9 +8,9 @@
 #include <set>
 
 #include "cook/mesh_edit.h"
-#include "io/file.h"
+#include "io/file/file.h"
 #include "io/mesh/side_files.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "core/error.h"
+#include "io/file/child_process.h"
 #include "io/mesh/assimp_scene.h"
-#include "io/mesh/child_process.h"
 #include "io/mesh/readers.h"
 
 namespace kiln {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "io/mesh/side_files.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

@@ -3,7 +3,7 @@
 #include "io/mesh/limits.h"
 #include "io/mesh/readers.h"
 #include "io/mesh/soup_builder.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cook/soup.h"
-#include "io/file.h"
+#include "io/file/file.h"
 
 namespace kiln {
 

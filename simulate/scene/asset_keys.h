@@ -1,7 +1,7 @@
 #pragma once
 
-#include "simulate/collide/shape_keys.h"
-#include "simulate/scene/key.h"
+#include "simulate/scene/shape_keys.h"
+#include "simulate/schema/key.h"
 
 namespace kiln {
 
@@ -29,18 +29,19 @@ struct FractureKeys : Section {
                           .only = "voronoi radial",
                           .unit = "m",
                           .fixed = true,
-                          .doc = "A point that cells crowd round, or that cracks start from."});
+                          .doc = "A point that cells cluster around, or that cracks start from."});
   IntegerKey clusters = add({.name = "clusters",
                              .only = "voronoi",
                              .fallback = "0",
                              .limits = {0, 1e6},
-                             .doc = "Random points that cells crowd round."});
-  NumberKey radius = add({.name = "radius",
-                          .only = "voronoi",
-                          .unit = "m",
-                          .limits = positive,
-                          .fixed = true,
-                          .doc = "Of the crowding. If not given, a tenth of the longest side."});
+                             .doc = "Random points that cells cluster around."});
+  NumberKey radius =
+      add({.name = "radius",
+           .only = "voronoi",
+           .unit = "m",
+           .limits = positive,
+           .fixed = true,
+           .doc = "The radius of a cluster. If not given, a tenth of the longest side."});
   VectorKey stretch = add({.name = "stretch",
                            .fallback = "[1, 1, 1]",
                            .limits = positive,
@@ -115,7 +116,7 @@ struct LoadedAssetKeys : Section {
       : Section(
             "Loaded asset",
             "What an asset entry turned out to hold. kiln writes this into a recording's scene, "
-            "so that columns keep their sizes when only the assets drawn are stored.") {}
+            "so that columns keep their sizes when only the sampled assets are stored.") {}
 
   IntegerKey files =
       add({.name = "files", .limits = {1, 1e6}, .required = true, .doc = "How many assets."});
@@ -147,7 +148,7 @@ struct AssetKeys : Section {
       add({.name = "files",
            .excludes = "file",
            .doc = "A pattern such as `cooked/*.h5`. Matches are sorted by name, and each "
-                  "body that uses the asset draws one."});
+                  "body that uses the asset samples one."});
   SectionKey shape = add({.name = "shape",
                           .fixed = true,
                           .excludes = "files",

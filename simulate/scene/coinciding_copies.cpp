@@ -6,8 +6,7 @@
 
 #include <algorithm>
 
-#include "simulate/scene/repeat_keys.h"
-#include "simulate/scene/scene_keys.h"
+#include "simulate/schema/repeat_keys.h"
 
 namespace kiln {
 namespace {
@@ -31,21 +30,21 @@ bool gives_any_key(const Entry& entry, std::string_view names) {
   return false;
 }
 
-bool draws_key(const Entry& entry, std::string_view name) {
+bool samples_key(const Entry& entry, std::string_view name) {
   return std::ranges::any_of(entry.variables,
                              [&](const auto& variable) { return variable->key->name == name; });
 }
 
-bool draws_its_place(const Entry& entry) {
-  if (draws_key(entry, "position")) return true;
+bool samples_its_position(const Entry& entry) {
+  if (samples_key(entry, "position")) return true;
   // A turn, or a choice of shape, moves only what may lie off its own origin.
   const bool may_be_off_center = setting_named(entry, "shape") == nullptr ||
                                  gives_any_key(entry, "parts points vertices asset");
-  return may_be_off_center && (draws_key(entry, "orientation") || draws_key(entry, "euler") ||
-                               draws_key(entry, "shape") || draws_key(entry, "asset"));
+  return may_be_off_center && (samples_key(entry, "orientation") || samples_key(entry, "euler") ||
+                               samples_key(entry, "shape") || samples_key(entry, "asset"));
 }
 
-/// Such copies may start in one place and then part, as an ensemble does.
+/// Copies that do not collide may start in one place and then part, as an ensemble does.
 bool copies_pass_through_each_other(const Entry& entry) {
   const auto number = [&](std::string_view name, std::uint32_t otherwise) {
     const Setting* given = setting_named(entry, name);
@@ -62,9 +61,10 @@ bool copies_pass_through_each_other(const Entry& entry) {
 
 void check_entry_copies(const Entry& entry) {
   const Setting* repeat = setting_named(entry, "repeat");
-  if (repeat == nullptr || draws_its_place(entry) || copies_pass_through_each_other(entry)) return;
+  if (repeat == nullptr || samples_its_position(entry) || copies_pass_through_each_other(entry))
+    return;
   const auto& keys = keys_of<RepeatKeys>();
-  const Drawn given(repeat->entries.front());
+  const SampledEntry given(repeat->entries.front());
   const std::vector<int> counts = given[keys.count];
   if (counts.size() > 3) return;  // Copies names this mistake.
   const Vec3d step = given[keys.step];
@@ -84,7 +84,7 @@ void check_entry_copies(const Entry& entry) {
 void refuse_coinciding_copies(const Entry& scene) {
   for (const Setting& things : scene.settings) {
     // A joint's copies walk the grid of its bodies.
-    if (things.key == keys_of<SceneKeys>().joints.key) continue;
+    if (things.key->name == "joints") continue;
     for (const Entry& entry : things.entries) check_entry_copies(entry);
   }
 }

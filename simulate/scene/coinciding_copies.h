@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulate/scene/entry.h"
+#include "simulate/schema/entry.h"
 
 namespace kiln {
 

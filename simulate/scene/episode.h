@@ -1,4 +1,4 @@
-// From a scene to what a world runs: one model, and the draws of each episode.
+// From a scene to what a world runs: one model, and the samples of each episode.
 #pragma once
 
 #include <cstdint>
@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "simulate/control/actions.h"
-#include "simulate/model.h"
+#include "simulate/engine/model.h"
+#include "simulate/scene/actions.h"
 #include "simulate/scene/scene.h"
 
 namespace kiln {
 
-/// One number that every episode draws.
+/// One number that every episode samples.
 struct SampleKey {
   /// Such as "bodies.ball.position.z". A repeated body's has a slash: "bodies.crate/3.mass".
   std::string path;
@@ -36,8 +36,8 @@ struct SceneModel {
   std::vector<SceneWarning> warnings;
 };
 
-/// Draws that cannot be run.
-struct DrawFault {
+/// Why an episode's samples cannot be run.
+struct SamplingFault {
   std::string cause;
   std::vector<double> samples;
 };
@@ -46,18 +46,18 @@ struct Episode {
   Params params;
   std::vector<double> samples;       ///< One for each of SceneModel::sample_keys.
   std::vector<std::int32_t> assets;  ///< Those in use, as rising indices into Scene::assets.
-  std::optional<DrawFault> fault;
+  std::optional<SamplingFault> fault;
 };
 
 /// Throws InputError for what no episode could run, such as a joint to an unknown body.
 SceneModel build_model(const Scene& scene);
 
 /// Depends only on the scene, its seed and the episode's number. Any thread may call it.
-/// Throws InputError if the draws contradict each other, or need an asset that is not stored.
-Episode draw_episode(const Scene& scene, const SceneModel& model, std::int64_t episode);
+/// Throws InputError if the samples contradict each other, or need an asset that is not stored.
+Episode sample_episode(const Scene& scene, const SceneModel& model, std::int64_t episode);
 
-/// The same, but draws that cannot be run give a fault. All else is then that of the scene's first
-/// episode that can be run, as a placeholder.
-Episode draw_episode_or_fault(const Scene& scene, const SceneModel& model, std::int64_t episode);
+/// The same, but samples that cannot be run give a fault. All else is then that of the scene's
+/// first episode that can be run, as a placeholder.
+Episode sample_episode_or_fault(const Scene& scene, const SceneModel& model, std::int64_t episode);
 
 }  // namespace kiln

@@ -5,32 +5,13 @@
 #include <algorithm>
 
 #include "core/hash.h"
-#include "simulate/scene/repeat_keys.h"
-#include "simulate/scene/scalar_text.h"
+#include "simulate/schema/repeat_keys.h"
+#include "simulate/schema/scalar_text.h"
 
 namespace kiln {
 namespace {
 
 constexpr std::int64_t most_of_a_kind = 2'000'000;
-
-/// "wall/2/7" is found by that name, and within "wall/2" and "wall". A robot's link may be called
-/// "arm" beside "arm/hand", and then the name is the link's alone.
-Range find_columns(std::unordered_map<std::string_view, Range>& index,
-                   const std::vector<std::string>& names, const std::string& name,
-                   const Location& where, std::string_view thing) {
-  if (index.empty()) {
-    for (std::int32_t i = 0; i < std::ssize(names); ++i) {
-      for (std::string_view part = names[i]; part.find('/') != std::string_view::npos;) {
-        part = part.substr(0, part.rfind('/'));
-        ++index.try_emplace(part, Range{i, 0}).first->second.count;
-      }
-    }
-    for (std::int32_t i = 0; i < std::ssize(names); ++i) index[names[i]] = {i, 1};
-  }
-  if (const auto found = index.find(name); found != index.end()) return found->second;
-  throw InputError(where, fmt::format("there is no {} '{}'", thing, name),
-                   suggest_name(name, {names.begin(), names.end()}));
-}
 
 }  // namespace
 
@@ -46,14 +27,14 @@ Instance Planner::add_instance(const Entry& entry, const std::string& path) {
   const Instance instance{&entry, static_cast<std::int32_t>(sample_keys.size())};
   check_count(std::ssize(sample_keys) + entry.sample_count(), entry, "random numbers");
   for (const auto& variable : entry.variables) {
-    add_draw(*variable, path.empty() ? variable->path : path + "." + variable->path);
+    add_variable(*variable, path.empty() ? variable->path : path + "." + variable->path);
   }
   return instance;
 }
 
-std::int32_t Planner::add_draw(const Variable& variable, const std::string& path) {
+std::int32_t Planner::add_variable(const Variable& variable, const std::string& path) {
   const auto sample = static_cast<std::int32_t>(sample_keys.size());
-  plan.draws.push_back({&variable, hash_text(path), sample});
+  plan.variables.push_back({&variable, hash_text(path), sample});
   if (variable.distribution == Distribution::choice) {
     sample_keys.push_back({.path = path, .is_index = true});
   } else if (variable.distribution == Distribution::rotation) {
@@ -84,7 +65,7 @@ void Planner::check_count(std::int64_t count, const Entry& entry, std::string_vi
 }
 
 Range Planner::find_bodies(const std::string& name, const Location& where) {
-  const Range columns = find_columns(bodies_by_name_, model.body_names, name, where, "body");
+  const Range columns = bodies_by_name_.find(model.body_names, name, where, "body");
   if (columns.count == 1 || scene.is_stored) return columns;
   // Links that share a prefix need not be neighbours in their robot's tree.
   const std::string prefix = name + "/";
@@ -110,14 +91,10 @@ std::int32_t Planner::find_body(const std::string& name, const Location& where) 
                    fmt::format("name one, such as '{}'", model.body_names[columns.first]));
 }
 
-Range Planner::find_joints(const std::string& name, const Location& where) {
-  return find_columns(joints_by_name_, model.joint_names, name, where, "joint");
-}
-
 Copies::Copies(const Entry& entry, SectionKey repeat) : numbered(entry.find(repeat) != nullptr) {
   if (!numbered) return;
   const auto& keys = keys_of<RepeatKeys>();
-  const Drawn given = Drawn(entry)[repeat];
+  const SampledEntry given = SampledEntry(entry)[repeat];
   const std::vector<int> counts = given[keys.count];
   if (counts.empty() || counts.size() > grid.size()) {
     throw InputError(given.where(keys.count), "count must have one to three numbers",
@@ -136,6 +113,22 @@ std::string Copies::name(const Entry& entry, std::int32_t copy) const {
 void Copies::place(std::int32_t copy, Instance& instance) const {
   instance.cell = {copy % grid[0], copy / grid[0] % grid[1], copy / (grid[0] * grid[1])};
   for (int axis = 0; axis < 3; ++axis) instance.shift[axis] = step[axis] * instance.cell[axis];
+}
+
+Range NameIndex::find(const std::vector<std::string>& names, const std::string& name,
+                      const Location& where, std::string_view thing) {
+  if (runs_.empty()) {
+    for (std::int32_t i = 0; i < std::ssize(names); ++i) {
+      for (std::string_view part = names[i]; part.find('/') != std::string_view::npos;) {
+        part = part.substr(0, part.rfind('/'));
+        ++runs_.try_emplace(part, Range{i, 0}).first->second.count;
+      }
+    }
+    for (std::int32_t i = 0; i < std::ssize(names); ++i) runs_[names[i]] = {i, 1};
+  }
+  if (const auto found = runs_.find(name); found != runs_.end()) return found->second;
+  throw InputError(where, fmt::format("there is no {} '{}'", thing, name),
+                   suggest_name(name, {names.begin(), names.end()}));
 }
 
 }  // namespace kiln

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "simulate/collide/shape_mass.h"
+#include "simulate/geometry/shape_mass.h"
 #include "simulate/scene/episode.h"
 #include "simulate/scene/settings.h"
 
@@ -22,74 +22,16 @@ struct Instance {
   const Entry* entry = nullptr;
   std::int32_t first_sample = 0;
   GridCell cell{};  ///< In its `repeat` grid.
-  Vec3d shift{};    ///< Of that cell from the first.
+  Vec3d shift{};    ///< That cell's offset from the first [m].
 };
 
 struct BodyPlan : Instance {
   Range columns;
   GridCell grid{};                    ///< How many copies its entry has.
-  std::int32_t destructible = -1;     ///< In Model::destructibles.
+  std::int32_t assembly = -1;         ///< In Model::assemblies, if it is fractured.
   std::int32_t position_sample = -1;  ///< The first of three, if it is scattered.
   /// For each alternative of `asset`, the sample that picks one of its files, or -1.
   std::vector<std::int32_t> file_samples;
-};
-
-/// A link's or a coordinate's entries: those whose names match it, with the last to have its way.
-using Matches = std::vector<Instance>;
-
-struct RobotPlan : Instance {
-  const RobotDescription* description = nullptr;
-  std::int32_t layout = 0;     ///< In RobotModel::layouts.
-  std::vector<Matches> links;  ///< One for each of the layout's.
-  std::vector<Matches> axes;
-};
-
-struct CharacterPlan : BodyPlan {
-  std::int32_t velocity_input = 0, jump_input = 0;
-};
-
-struct VehiclePlan : Instance {
-  std::int32_t column = 0;  ///< Of the chassis.
-  std::int32_t throttle_input = 0, brake_input = 0, steer_input = 0;
-  std::vector<Instance> wheels;
-};
-
-struct JointPlan : Instance {
-  std::array<std::int32_t, 2> bodies{};  ///< Columns, or world_body.
-};
-
-struct EventPlan : Instance {
-  Range targets;                     ///< Body columns or joints.
-  std::vector<std::int32_t> drives;  ///< In place of them, the inputs of robots' joints.
-};
-
-struct QueryPlan : Instance {
-  std::int32_t body = world_body;
-};
-
-struct SensorPlan : Instance {
-  SensorParams shared;  ///< What no episode draws. Its latency is the longest.
-};
-
-/// An input of a body or a joint that some action writes.
-struct RigidInputPlan {
-  enum class Kind : std::uint8_t {
-    force,
-    torque,
-    local_force,
-    local_torque,
-    velocity,
-    angular_velocity,
-    target,
-    target_velocity,
-    effort,
-  };
-
-  Kind kind = Kind::force;
-  std::int32_t target = 0;  ///< A column or a joint.
-  std::int32_t axis = 0;    ///< Of a joint, a JointCoordinate.
-  std::int32_t slot = 0;
-  Location where;
 };
 
 /// What an asset became in the model's GeometryStore. Only what some body uses is built.
@@ -104,10 +46,9 @@ struct AssetGeometry {
   std::int32_t mesh = -1;
   std::vector<Piece> pieces;
   std::vector<std::int32_t> piece_of_chunk;  ///< -1 for a chunk that is no leaf.
-  std::vector<ChunkParams> chunks;
 };
 
-struct PlannedDraw {
+struct PlannedVariable {
   const Variable* variable = nullptr;
   std::uint64_t stream = 0;
   std::int32_t sample = 0;
@@ -116,27 +57,28 @@ struct PlannedDraw {
 /// The geometry of each shape that has points, triangles or heights.
 using ShapeGeometry = std::unordered_map<const Entry*, std::int32_t>;
 
-struct DeformablePlans;
-
 struct ScenePlan {
   std::shared_ptr<const SceneSettings> settings;  ///< Keeps the entries alive.
-  std::vector<PlannedDraw> draws;
+  std::vector<PlannedVariable> variables;
   std::deque<Variable> file_choices;  ///< One for each AssetGroup.
   Instance root;
-  std::vector<SensorPlan> sensors;
-  std::vector<QueryPlan> queries;
-  std::vector<RigidInputPlan> rigid_inputs;
   std::vector<Instance> materials;
   std::vector<BodyPlan> bodies;
-  std::vector<RobotPlan> robots;
-  std::vector<CharacterPlan> characters;
-  std::vector<VehiclePlan> vehicles;
-  std::vector<JointPlan> joints;
-  std::shared_ptr<const DeformablePlans> deformables;  ///< Null if there are none.
-  std::vector<EventPlan> events;
-  std::vector<Instance> rules;
   ShapeGeometry shapes;
   std::vector<AssetGeometry> assets;  ///< One for each of Scene::assets.
+  Parts systems;                      ///< Each system's own plans.
+};
+
+/// Finds runs of things by name: "wall/2/7" by that name, and within "wall/2" and "wall". A robot's
+/// link may be called "arm" beside "arm/hand", and then the name is the link's alone.
+class NameIndex {
+ public:
+  /// `names` must be complete by the first call. Throws InputError if none matches.
+  Range find(const std::vector<std::string>& names, const std::string& name, const Location& where,
+             std::string_view thing);
+
+ private:
+  std::unordered_map<std::string_view, Range> runs_;
 };
 
 /// A model and its plan while they are built.
@@ -144,10 +86,13 @@ class Planner {
  public:
   explicit Planner(const Scene& planned_scene);
 
+  /// The scene's top level, for keys that cannot be random.
+  SampledEntry root() const { return SampledEntry(scene.settings->root); }
+
   /// Gives a copy of an entry its samples. `path` is such as "bodies.crate/3".
   Instance add_instance(const Entry& entry, const std::string& path);
   /// Returns the variable's first sample.
-  std::int32_t add_draw(const Variable& variable, const std::string& path);
+  std::int32_t add_variable(const Variable& variable, const std::string& path);
   /// Declares a number that actions may write, and returns its place in Model::inputs.
   std::int32_t add_input(std::string path, std::string_view units);
   /// Three in a row, ending in .x, .y and .z. Returns the first.
@@ -159,8 +104,6 @@ class Planner {
   Range find_bodies(const std::string& name, const Location& where);
   /// Throws if the name stands for several.
   std::int32_t find_body(const std::string& name, const Location& where);
-  Range find_joints(const std::string& name, const Location& where);
-
   const Scene& scene;
   Model model;
   std::vector<SampleKey> sample_keys;
@@ -169,8 +112,7 @@ class Planner {
   std::map<std::vector<double>, std::int32_t> hulls_by_points;
 
  private:
-  std::unordered_map<std::string_view, Range> bodies_by_name_;
-  std::unordered_map<std::string_view, Range> joints_by_name_;
+  NameIndex bodies_by_name_;
 };
 
 /// The copies that an entry's `repeat` asks for.
@@ -186,10 +128,10 @@ struct Copies {
   Vec3d step{};
 };
 
-/// An episode while it is drawn.
+/// An episode while it is sampled and built.
 struct EpisodeDraft {
-  Drawn drawn(const Instance& instance) const {
-    return Drawn(*instance.entry, std::span(episode.samples).subspan(instance.first_sample));
+  SampledEntry sampled(const Instance& instance) const {
+    return SampledEntry(*instance.entry, std::span(episode.samples).subspan(instance.first_sample));
   }
 
   const Scene& scene;
@@ -200,6 +142,6 @@ struct EpisodeDraft {
   Episode episode;
 };
 
-void draw_samples(EpisodeDraft& draft, std::uint64_t seed);
+void sample_variables(EpisodeDraft& draft, std::uint64_t seed);
 
 }  // namespace kiln

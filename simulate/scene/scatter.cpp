@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "core/hash.h"
-#include "simulate/collide/queries.h"
-#include "simulate/rigid/body_keys.h"
+#include "simulate/geometry/queries.h"
+#include "simulate/scene/body_keys.h"
 
 namespace kiln {
 namespace {
@@ -53,7 +53,7 @@ class ObstacleGrid {
   ObstacleGrid(const GeometryView& view, double cell_size) : view_(view), cell_size_(cell_size) {}
 
   void add(const PlacedSolid& obstacle) {
-    // One no larger than a cell is filed by its centre alone.
+    // A solid no larger than a cell is filed by its centre alone.
     const bool small = max_component(obstacle.bounds.size()) <= cell_size_;
     (small ? cells_[cell_key(obstacle.bounds.center(), 0)] : large_).push_back(obstacle);
   }
@@ -80,7 +80,7 @@ class ObstacleGrid {
     return key;
   }
 
-  /// Two meshes are kept apart by their boxes.
+  /// Two meshes are kept apart by their AABBs.
   bool within(const PlacedSolid& a, const PlacedSolid& b, double gap) const {
     if (!overlaps(inflated(a.bounds, gap), b.bounds)) return false;
     const PlacedSolid& convex = is_convex(a.shape) ? a : b;
@@ -100,11 +100,13 @@ class ObstacleGrid {
   std::vector<PlacedSolid> large_;
 };
 
-Drawn scatter_of(const BodyPlan& plan) { return Drawn(*plan.entry)[keys_of<BodyKeys>().scatter]; }
+SampledEntry scatter_of(const BodyPlan& plan) {
+  return SampledEntry(*plan.entry)[keys_of<BodyKeys>().scatter];
+}
 
 Vec3d find_free_place(const EpisodeDraft& draft, const BodyPlan& plan, const ObstacleGrid& grid) {
   const auto& keys = keys_of<ScatterKeys>();
-  const Drawn scatter = scatter_of(plan);
+  const SampledEntry scatter = scatter_of(plan);
   const Boundsd region{scatter[keys.min], scatter[keys.max]};
   const double gap = scatter[keys.gap];
   const std::vector<PlacedSolid> pieces = obstacles_of(draft, plan.columns);
@@ -152,14 +154,11 @@ void scatter_bodies(EpisodeDraft& draft) {
   if (cell_size == 0) return;
 
   ObstacleGrid grid(draft.model.geometry.view(), cell_size);
-  const RobotSizes& robots = draft.model.robots.sizes;
-  for (const PlacedSolid& piece : obstacles_of(draft, {robots.first_link, robots.links})) {
-    grid.add(piece);
+  for (const Range columns : {draft.model.links, draft.model.movers}) {
+    for (const PlacedSolid& piece : obstacles_of(draft, columns)) grid.add(piece);
   }
-  for (const CharacterPlan& plan : draft.plan.characters)
-    grid.add(obstacles_of(draft, plan.columns)[0]);
   const auto add_to_grid = [&](const BodyPlan& plan) {
-    if (Drawn(*plan.entry)[keys_of<BodyKeys>().trigger]) return;
+    if (SampledEntry(*plan.entry)[keys_of<BodyKeys>().trigger]) return;
     for (const PlacedSolid& piece : obstacles_of(draft, plan.columns)) grid.add(piece);
   };
   for (const BodyPlan& plan : draft.plan.bodies) {

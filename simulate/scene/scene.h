@@ -43,7 +43,7 @@ struct Condition {
 /// One cooked asset. An entry with `files:` gives several.
 struct SceneAsset {
   std::string name;  ///< "cow", or "props/3" for the fourth file of `props`.
-  /// Null in a stored scene whose recording never drew it.
+  /// Null in a stored scene whose recording never sampled it.
   std::shared_ptr<const Asset> asset;
   std::string source;  ///< The name of its file, with no folder of the machine. Empty if none.
 };
@@ -51,7 +51,7 @@ struct SceneAsset {
 /// A plug-in whose types a scene uses.
 struct PluginNeed {
   std::string name, version;
-  bool is_loaded = false;  ///< Without it, the scene can be drawn, but not run.
+  bool is_loaded = false;  ///< Without it, the scene can be rendered, but not run.
 };
 
 struct SceneSettings;

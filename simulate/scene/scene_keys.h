@@ -1,19 +1,12 @@
 // The top level of a scene.
 #pragma once
 
-#include "simulate/articulation/keys.h"
-#include "simulate/character/keys.h"
-#include "simulate/collide/query_keys.h"
-#include "simulate/control/action_keys.h"
-#include "simulate/control/sensor_keys.h"
-#include "simulate/particles/keys.h"
-#include "simulate/plugin/keys.h"
-#include "simulate/rigid/body_keys.h"
-#include "simulate/rigid/event_keys.h"
-#include "simulate/rigid/joint_keys.h"
-#include "simulate/rigid/solver_keys.h"
+#include "simulate/scene/action_keys.h"
+#include "simulate/scene/added_keys.h"
 #include "simulate/scene/asset_keys.h"
-#include "simulate/vehicle/keys.h"
+#include "simulate/scene/body_keys.h"
+#include "simulate/scene/plugin_keys.h"
+#include "simulate/scene/solver_keys.h"
 
 namespace kiln {
 
@@ -79,11 +72,11 @@ struct SceneKeys : Section {
                             .fallback = "1",
                             .limits = {1, scene_version},
                             .doc = "Of the scene format."});
-  SeedKey seed = add({.name = "seed", .fallback = "0", .doc = "Of every random draw."});
+  SeedKey seed = add({.name = "seed", .fallback = "0", .doc = "The seed of all random values."});
   IntegerKey episodes = add({.name = "episodes",
                              .fallback = "1",
                              .limits = {1, 2e9},
-                             .doc = "How many runs, each with its own draws."});
+                             .doc = "How many runs, each with its own samples."});
   NumberKey dt = add({.name = "dt",
                       .unit = "s",
                       .fallback = "1/60",
@@ -116,40 +109,13 @@ struct SceneKeys : Section {
                          .fixed = true,
                          .section = section_of<AssetKeys>,
                          .doc = "Meshes for bodies to use."});
-  NamedKey materials = add({.name = "materials",
-                            .section = section_of<MaterialKeys>,
-                            .doc = "Each is drawn once an episode, for all bodies that name it."});
+  NamedKey materials =
+      add({.name = "materials",
+           .section = section_of<MaterialKeys>,
+           .doc = "Each is sampled once an episode, for all bodies that name it."});
   NamedKey bodies = add(
       {.name = "bodies", .section = section_of<BodyKeys>, .doc = "Recorded in the order written."});
-  NamedKey robots = add({.name = "robots",
-                         .section = section_of<RobotKeys>,
-                         .doc = "Their links are bodies, named ROBOT/LINK."});
-  NamedKey joints = add({.name = "joints",
-                         .section = section_of<JointKeys>,
-                         .doc = "Between two bodies, or a body and the world."});
-  NamedKey characters = add({.name = "characters",
-                             .section = section_of<CharacterKeys>,
-                             .doc = "Each is a body too, recorded after the others."});
-  NamedKey vehicles = add({.name = "vehicles",
-                           .section = section_of<VehicleKeys>,
-                           .doc = "Each puts wheels, an engine and brakes on a body."});
-  NamedKey cloths =
-      add({.name = "cloths", .section = section_of<ClothKeys>, .doc = "Sheets and shells."});
-  NamedKey soft_bodies =
-      add({.name = "soft_bodies", .section = section_of<SoftBodyKeys>, .doc = "Elastic solids."});
-  NamedKey particles =
-      add({.name = "particles", .section = section_of<ParticleKeys>, .doc = "Fluids and grains."});
-  NamedKey attachments =
-      add({.name = "attachments",
-           .fixed = true,
-           .section = section_of<AttachmentKeys>,
-           .doc = "They tie deformables to the world, to bodies and to each other."});
-  NamedKey rules = add({.name = "rules",
-                        .section = section_of<RuleKeys>,
-                        .doc = "Each contact meets them in the order written."});
-  NamedKey events = add({.name = "events",
-                         .section = section_of<EventKeys>,
-                         .doc = "Those of one step act in the order written."});
+  AddedKeys added{*this};
   SectionKey control = add({.name = "control",
                             .fixed = true,
                             .section = section_of<ControlKeys>,
@@ -158,11 +124,6 @@ struct SceneKeys : Section {
                           .fixed = true,
                           .section = section_of<ActionKeys>,
                           .doc = "Drive targets and forces that change as an episode runs."});
-  NamedKey sensors = add({.name = "sensors",
-                          .section = section_of<SensorKeys>,
-                          .doc = "IMUs, contact and joint forces, and ray scans."});
-  NamedKey queries = add(
-      {.name = "queries", .section = section_of<QueryKeys>, .doc = "Rays, sweeps and overlaps."});
   NamedKey terminate = add({.name = "terminate",
                             .section = section_of<ConditionKeys>,
                             .doc = "Conditions that end an episode early."});

@@ -6,10 +6,10 @@
 #include <map>
 
 #include "core/hash.h"
-#include "simulate/plugin/scene_plugins.h"
-#include "simulate/scene/read_entry.h"
-#include "simulate/scene/scalar_text.h"
 #include "simulate/scene/scene_keys.h"
+#include "simulate/scene/scene_plugins.h"
+#include "simulate/schema/read_entry.h"
+#include "simulate/schema/scalar_text.h"
 
 namespace kiln {
 namespace {
@@ -61,7 +61,7 @@ void check_scene_version(const Value& tree) {
                    "upgrade kiln");
 }
 
-std::int64_t read_step_count(const Drawn& root) {
+std::int64_t read_step_count(const SampledEntry& root) {
   const auto& keys = keys_of<SceneKeys>();
   if (root.has(keys.steps)) return root[keys.steps];
   if (!root.has(keys.duration)) {
@@ -75,7 +75,7 @@ std::int64_t read_step_count(const Drawn& root) {
                    "shorten it, or raise dt");
 }
 
-RecordSettings read_record_settings(const Drawn& record) {
+RecordSettings read_record_settings(const SampledEntry& record) {
   const auto& keys = keys_of<RecordKeys>();
   const auto names = [&](TextsKey key) {
     std::vector<LocatedName> located;
@@ -91,7 +91,7 @@ RecordSettings read_record_settings(const Drawn& record) {
 }
 
 Condition read_condition(const Entry& entry, const ConditionKeys& keys, Condition::When when) {
-  const Drawn given(entry);
+  const SampledEntry given(entry);
   Condition condition{.name = entry.name,
                       .value = given[keys.value],
                       .when = when,
@@ -109,7 +109,7 @@ Condition read_condition(const Entry& entry, const ConditionKeys& keys, Conditio
   return condition;
 }
 
-void read_run_settings(const Drawn& root, Scene& scene) {
+void read_run_settings(const SampledEntry& root, Scene& scene) {
   const auto& keys = keys_of<SceneKeys>();
   scene.seed = root[keys.seed];
   scene.episodes = root[keys.episodes];
@@ -122,7 +122,7 @@ void read_run_settings(const Drawn& root, Scene& scene) {
   }
   const auto& expectation = keys_of<ExpectationKeys>();
   for (const Entry& entry : root[keys.expect]) {
-    const auto when = Drawn(entry).option<Condition::When>(expectation.when);
+    const auto when = SampledEntry(entry).option<Condition::When>(expectation.when);
     scene.expect.push_back(read_condition(entry, expectation, when));
   }
 }
@@ -166,10 +166,10 @@ void write_loaded_key(Entry& entry, const AssetGroup& group, std::uint64_t diges
 }
 
 AssetGroup load_asset_group(Entry& entry, AssetSource& source, Scene& scene) {
-  const auto assets = source.load(Drawn(entry), scene.warnings);
+  const auto assets = source.load(SampledEntry(entry), scene.warnings);
   AssetGroup group{.files = {static_cast<std::int32_t>(scene.assets.size()),
                              static_cast<std::int32_t>(assets.size())},
-                   .is_drawn = Drawn(entry).has(keys_of<AssetKeys>().files)};
+                   .is_sampled = SampledEntry(entry).has(keys_of<AssetKeys>().files)};
   std::uint64_t digest = 0;
   for (std::size_t i = 0; i < assets.size(); ++i) {
     scene.assets.push_back({scene_asset_name(entry, i), assets[i]});
@@ -182,7 +182,7 @@ AssetGroup load_asset_group(Entry& entry, AssetSource& source, Scene& scene) {
     return group;
   }
   const auto& keys = keys_of<LoadedAssetKeys>();
-  const Drawn loaded = Drawn(entry)[keys_of<AssetKeys>().loaded];
+  const SampledEntry loaded = SampledEntry(entry)[keys_of<AssetKeys>().loaded];
   group.chunks = std::max(group.chunks, static_cast<std::int32_t>(loaded[keys.chunks]));
   group.all_chunks = std::max(group.all_chunks, static_cast<std::int32_t>(loaded[keys.all_chunks]));
   group.bonds = std::max(group.bonds, static_cast<std::int32_t>(loaded[keys.bonds]));
@@ -204,13 +204,14 @@ Scene read_scene(const Value& tree, const std::string& file, AssetSource& source
 
   Scene scene{.file = file, .is_stored = source.is_stored(), .settings = settings};
   added->settle(settings->root, scene);
-  read_run_settings(Drawn(settings->root), scene);
+  read_run_settings(SampledEntry(settings->root), scene);
   for (Setting& setting : settings->root.settings) {
     for (Entry& entry : setting.entries) {
       if (setting.key == keys.assets.key) {
         settings->asset_groups.push_back(load_asset_group(entry, source, scene));
-      } else if (setting.key == keys.robots.key) {
-        settings->robots.push_back(source.load_robot(entry, scene));
+      }
+      for (const System* system : all_systems()) {
+        system->load_files(*setting.key, entry, source, scene, *settings);
       }
     }
   }

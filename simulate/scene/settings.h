@@ -8,16 +8,16 @@
 #include <vector>
 
 #include "core/span.h"
-#include "simulate/articulation/description.h"
-#include "simulate/scene/entry.h"
+#include "simulate/scene/robot_description.h"
 #include "simulate/scene/scene.h"
+#include "simulate/schema/entry.h"
 
 namespace kiln {
 
 /// One entry of `assets:`. The sizes are the largest among its files.
 struct AssetGroup {
   Range files;              ///< In Scene::assets.
-  bool is_drawn = false;    ///< It has `files:`, of which each body draws one.
+  bool is_sampled = false;  ///< It has `files:`, of which each body samples one.
   std::int32_t chunks = 0;  ///< Leaves; 0 if none is fractured.
   std::int32_t bonds = 0;
   std::int32_t hulls = 0;
@@ -37,7 +37,7 @@ struct SceneSettings {
 class AssetSource {
  public:
   virtual ~AssetSource() = default;
-  virtual std::vector<std::shared_ptr<const Asset>> load(const Drawn& entry,
+  virtual std::vector<std::shared_ptr<const Asset>> load(const SampledEntry& entry,
                                                          std::vector<std::string>& warnings) = 0;
   /// Adds the robot's meshes to the scene's assets, and leaves its URDF in the entry.
   virtual RobotDescription load_robot(Entry& entry, Scene& scene) = 0;

@@ -1,12 +1,12 @@
-// StoredEpisode, of visuals.h.
+// Implements StoredEpisode, which visuals.h declares.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "simulate/scene/repeat_keys.h"
 #include "simulate/scene/settings.h"
 #include "simulate/scene/visuals.h"
+#include "simulate/schema/repeat_keys.h"
 
 namespace kiln {
 
@@ -56,7 +56,7 @@ std::vector<StoredInstance> StoredEpisode::copies(const Entry& entry, std::strin
                                                   SectionKey repeat,
                                                   std::optional<SectionKey> scatter) const {
   constexpr double most_copies = 2e6;
-  const Drawn given(entry);
+  const SampledEntry given(entry);
   std::vector<int> grid;
   Vec3d step{};
   if (given.has(repeat)) {

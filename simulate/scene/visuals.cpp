@@ -1,4 +1,6 @@
 #include "simulate/scene/visuals.h"
+#include "simulate/scene/body_visuals.h"
+#include "simulate/scene/system.h"
 
 #include <algorithm>
 #include <utility>
@@ -30,6 +32,14 @@ void Visuals::assign_ids() {
   for (RigidVisual& visual : rigid) visual.id = ++id;
   for (DeformingVisual& visual : deforming) visual.id = ++id;
   std::erase_if(rigid, [](const RigidVisual& visual) { return visual.parts.empty(); });
+}
+
+Visuals collect_visuals(const StoredEpisode& episode) {
+  Visuals visuals;
+  add_body_visuals(episode, visuals);
+  for (const System* system : all_systems()) system->visuals(episode, visuals);
+  visuals.assign_ids();
+  return visuals;
 }
 
 }  // namespace kiln

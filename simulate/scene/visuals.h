@@ -15,18 +15,18 @@
 #include <unordered_map>
 #include <vector>
 
-#include "simulate/channel.h"
-#include "simulate/collide/geometry_store.h"
-#include "simulate/collide/shape.h"
-#include "simulate/scene/entry.h"
+#include "simulate/engine/channel.h"
+#include "simulate/geometry/geometry_store.h"
+#include "simulate/geometry/shape.h"
 #include "simulate/scene/scene.h"
+#include "simulate/schema/entry.h"
 
 namespace kiln {
 
 /// One copy of a named entry, with the values that the episode sampled for it.
 struct StoredInstance {
   /// Valid while this instance is.
-  Drawn values() const { return Drawn(*entry, samples); }
+  SampledEntry values() const { return SampledEntry(*entry, samples); }
 
   const Entry* entry = nullptr;
   std::string name;  ///< Such as "crate/3".
@@ -205,5 +205,8 @@ struct Visuals {
   std::vector<BondChannels> bond_channels;
   GeometryStore geometry;
 };
+
+/// The visuals of the bodies and of all systems, sorted and with their ids.
+Visuals collect_visuals(const StoredEpisode& episode);
 
 }  // namespace kiln

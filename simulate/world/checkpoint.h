@@ -1,21 +1,27 @@
-// One env's state as bytes: its carried arrays in order, then its contacts in the order of their
-// keys. The layout belongs to the physics revision.
+// One env's state as bytes: its signal arrays, its carried arrays, and then its contacts in the
+// order of their keys. The layout belongs to the physics revision.
 #pragma once
 
 #include <cstddef>
 #include <span>
 #include <vector>
 
-#include "simulate/world/storage.h"
+#include "simulate/world/modules.h"
 
 namespace kiln {
 
-/// `episode` is host scratch.
-std::vector<std::byte> save_env(const Storage& storage, std::int32_t env, const Arrays& episode);
+/// Copies one env's share of each array whose role is `wanted`, between a device and the host.
+void upload_env(const Storage& device, std::int32_t env, const Storage& episode,
+                bool (*wanted)(Role));
+void download_env(const Storage& device, std::int32_t env, const Storage& episode,
+                  bool (*wanted)(Role));
 
-/// The env must have been started with the same draws, and have no contacts.
-/// Throws InputError if the bytes could not have come from save_env.
-void restore_env(Storage& storage, std::int32_t env, const Arrays& episode,
+/// `episode` is scratch.
+std::vector<std::byte> save_env(const Storage& device, std::int32_t env, const Storage& episode);
+
+/// The env must have been started with the same Params, and have no contacts. The device's arrays
+/// may move. Throws InputError if the bytes could not have come from save_env.
+void restore_env(const Modules& modules, Storage& device, std::int32_t env, const Storage& episode,
                  std::span<const std::byte> bytes);
 
 }  // namespace kiln

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <span>
+#include <string_view>
 #include <vector>
 
-#include "simulate/collide/scene_query.h"
-#include "simulate/world/engine.h"
-#include "simulate/world/storage.h"
+#include "simulate/compute/device.h"
+#include "simulate/engine/answer_query.h"
 
 namespace kiln {
 
@@ -15,40 +14,18 @@ namespace kiln {
 /// Each array covers all envs, and lies in the device's memory if `on_device` is set.
 class DirectAccess {
  public:
-  DirectAccess(const Model& model, Engine& engine, Storage& storage, const Arrays& episode,
-               std::function<void(StageList)> run)
-      : model_(model),
-        engine_(engine),
-        storage_(storage),
-        episode_(episode),
-        run_(std::move(run)) {}
+  /// `name` is that of a module's exchange, or "inputs". A world without that module has no items.
+  virtual void read_states(std::string_view name, void* states, bool on_device) = 0;
+  /// Throws InputError, and changes nothing, if some item cannot take its new state.
+  virtual void write_states(std::string_view name, const void* states, bool on_device) = 0;
 
-  /// ColumnStates.
-  void read_bodies(void* states, bool on_device);
-  /// Throws InputError, and changes nothing, if some body cannot take its new state.
-  void write_bodies(const void* states, bool on_device);
-  /// AxisExchanges, likewise.
-  void read_axes(void* states, bool on_device);
-  void write_axes(const void* states, bool on_device);
-  void read_inputs(float* inputs, bool on_device);
-  void write_inputs(const float* inputs, bool on_device);
-
-  std::vector<QueryResult> query(int env, std::span<const QueryParams> queries);
+  virtual std::vector<QueryResult> query(int env, std::span<const QueryParams> queries) = 0;
 
   /// Copies through it are not held back.
-  DeviceMemory& memory() { return engine_.plain_memory(); }
+  virtual DeviceMemory& plain_memory() = 0;
 
- private:
-  template <class T>
-  void read(Span<T> array, void* to, bool on_device);
-  template <class T>
-  void write(Span<T> array, const void* from, bool on_device);
-
-  const Model& model_;
-  Engine& engine_;
-  Storage& storage_;
-  const Arrays& episode_;
-  std::function<void(StageList)> run_;
+ protected:
+  ~DirectAccess() = default;
 };
 
 }  // namespace kiln

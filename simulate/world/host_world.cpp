@@ -1,68 +1,47 @@
-// The World of every backend: the host's side of it, which reaches the arrays only by copying.
+// The World of every backend: the host's side of it.
 #include <utility>
 
-#include "simulate/control/readings.h"
-#include "simulate/world.h"
-#include "simulate/world/checkpoint.h"
+#include "simulate/engine/stages.h"
 #include "simulate/world/direct_access.h"
-#include "simulate/world/engine.h"
-#include "simulate/world/fault.h"
-#include "simulate/world/first_state.h"
 #include "simulate/world/state_hash.h"
-#include "simulate/world/step_events.h"
+#include "simulate/world/step.h"
+#include "simulate/world/world.h"
+#include "simulate/world/world_arrays.h"
 
 namespace kiln {
+
 namespace {
 
 /// Bodies drift from their place in the tree slowly, and sorting costs more than a search.
 constexpr std::int64_t steps_between_sorts = 16;
-/// A copy of so few takes less time than making a view of them.
-constexpr std::size_t bodies_cheap_to_copy = 32;
 
-class HostWorld final : public World {
+class HostWorld final : public World, DirectAccess {
  public:
   HostWorld(const Model& model, const WorldOptions& options)
-      : model_(model),
-        reads_bodies_in_place_(options.backend == Backend::cpu &&
-                               model.body_names.size() > bodies_cheap_to_copy),
-        engine_(options),
-        host_(make_cpu_device(1)),
-        storage_(engine_.memory(), model, options.envs, options.trace != nullptr),
-        staging_(*host_, model, 0),
-        w_(storage_.arrays()),
-        episode_(staging_.arrays()),
-        direct_(model, engine_, storage_, episode_,
-                [this](StageList list) { run_between_steps(list); }),
+      : arrays_(model, options),
+        modules_(arrays_.modules()),
+        w_(arrays_.engine()),
+        clock_(options.backend == Backend::cuda ? nullptr : options.times),
         status_(static_cast<std::size_t>(options.envs)) {
-    build_idle_state(episode_);
-    for (int env = 0; env < options.envs; ++env) replace(env);
     if (options.trace) {
-      engine_.after_each_stage([this, trace = options.trace](std::string_view stage) {
-        trace(steps_ + 1, stage, hash_state(storage_));
+      arrays_.backend().after_each_stage([this, trace = options.trace](std::string_view stage) {
+        trace(steps_ + 1, stage, hash_state(arrays_.device()));
       });
     }
   }
 
   void start(int env, const Params& params) override {
-    if (joint_colours_.empty() && w_.sizes.joints > 0) {
-      JointColours coloured = colour_joints(params, w_.sizes.envs);
-      storage_.upload(w_.joint_order, 0, coloured.order);
-      joint_colours_ = std::move(coloured.colours);
-    }
-    staging_.set_plugins(0, params.plugins);  // Characters and wheels feel for the ground.
-    build_first_state(episode_, params);
-    storage_.set_plugins(env, params.plugins);
-    replace(env);
-    staging_.forget_large_arrays();
+    arrays_.start(env, params);
+    note_replaced(env);
   }
 
   void stop(int env) override {
-    build_idle_state(episode_);
-    replace(env);
+    arrays_.stop(env);
+    note_replaced(env);
   }
 
   void write_inputs(int env, std::int32_t first, std::span<const float> values) override {
-    storage_.upload(w_.inputs, env * w_.sizes.inputs + first, values);
+    upload(arrays_.memory(), w_.inputs, env * w_.sizes.inputs + first, values);
   }
 
   void step() override {
@@ -71,17 +50,17 @@ class HostWorld final : public World {
   }
 
   void read_and_step(const std::function<void()>& read) override {
-    BatchedCopies* memory = engine_.batched_memory();
+    BatchedCopies* memory = arrays_.backend().batched_memory();
     if (memory == nullptr) {
       World::read_and_step(read);
       return;
     }
-    fetch_events();
+    collect_events();
     if (!std::exchange(watches_frames_, true)) {
       memory->watch([this] {
         ChannelData unused;
         read_frame(0, unused);
-        storage_.get(w_.envs, 0);  // Events name their step.
+        download_item(arrays_.memory(), w_.envs, 0);  // Events name their step.
       });
     }
     memory->take_snapshots();
@@ -93,100 +72,73 @@ class HostWorld final : public World {
   std::optional<std::string> fault(int env) override { return status_[env].fault; }
 
   Measures measure(int env) override {
-    if (measured_at_ != steps_) run_alone(StageList::measure_penetration);
-    measured_at_ = steps_;
-    storage_.download_env(&Arrays::bodies, env, episode_);
-    const Vec3d gravity = to_double(storage_.get(w_.envs, env).gravity);
     Measures measures;
-    for (const Body& body : episode_.bodies) {
-      if (body.type != BodyType::dynamic) continue;
-      const Vec3d spin = to_double(unrotate(body.motion.orientation, body.motion.angular_velocity));
-      measures.kinetic_energy +=
-          0.5 * (body.mass * length_squared(to_double(body.motion.velocity)) +
-                 dot(spin, to_double(to_matrix(body.inertia)) * spin));
-      measures.potential_energy -=
-          double{body.mass} * body.gravity_scale * dot(gravity, body.center);
-    }
-    download_deformables(env);
-    for (std::int32_t node = 0; node < episode_.nodes.size; ++node) {
-      if (!is_node_alive(episode_, node)) continue;
-      const NodeState& state = episode_.nodes[node];
-      const double mass = episode_.node_params[node].mass;
-      measures.kinetic_energy += 0.5 * mass * length_squared(to_double(state.velocity));
-      measures.potential_energy -= mass * dot(gravity, state.position);
-    }
-    if (has_stepped(env)) {
-      measures.max_penetration = -storage_.get(w_.penetrations, env) * double{penetration_unit};
-    }
+    for (Module* module : modules_.all()) module->measure(env, measures);
+    if (!has_stepped(env)) return measures;
+    if (std::exchange(measured_at_, steps_) != steps_) request(EngineRequest::measure_penetration);
+    measures.max_penetration =
+        -download_item(arrays_.memory(), w_.penetrations, env) * double{residual_unit};
     return measures;
   }
 
-  void read_episode(int env, ChannelData& data) override {
-    storage_.download_env(&Arrays::columns, env, episode_);
-    download_deformables(env);
-    fill_channels(model_, {episode_}, Cadence::episode, data);
+  Residuals residuals(int env) override {
+    if (!has_stepped(env)) return {};
+    if (std::exchange(residuals_at_, steps_) != steps_) {
+      arrays_.request(modules_.solver(),
+                      static_cast<std::int32_t>(SolverRequest::measure_residuals));
+    }
+    const FixedResiduals worst = download_item(arrays_.memory(), w_.residuals, env);
+    return {-worst.separation * double{residual_unit},
+            -worst.normal_velocity * double{residual_unit}};
   }
 
-  void read_frame(int env, ChannelData& data) override {
-    if (w_.sizes.sensors.count > 0) download_arrived_samples(env);
-    storage_.download_env(&Arrays::carriers, env, episode_);
-    storage_.download_env(&Arrays::characters, env, episode_);
-    storage_.download_env(&Arrays::vehicles, env, episode_);
-    storage_.download_env(&Arrays::wheels, env, episode_);
-    storage_.download_env(&Arrays::joint_loads, env, episode_);
-    storage_.download_env(&Arrays::robot_axes, env, episode_);
-    if (w_.sizes.robots.axes > 0) {
-      storage_.download_env(&Arrays::robot_axis_params, env, episode_);
-      storage_.download_env(&Arrays::envs, env, episode_);
-    }
-    download_deformables(env);
-    storage_.download_env(&Arrays::bonds, env, episode_);
-    storage_.download_env(&Arrays::chunks, env, episode_);
-    if (w_.sizes.destructibles > 0) storage_.download_env(&Arrays::columns, env, episode_);
-    if (w_.sizes.queries > 0) {
-      storage_.download_env(&Arrays::queries, env, episode_);
-      storage_.download_env(&Arrays::colliders, env, episode_);
-    }
-    if (reads_bodies_in_place_) {
-      Arrays frame = episode_;
-      frame.bodies.data = w_.bodies.data + (std::ptrdiff_t{env} * frame.bodies.size);
-      fill_channels(model_, {frame}, Cadence::frame, data);
-    } else {
-      storage_.download_env(&Arrays::bodies, env, episode_);
-      fill_channels(model_, {episode_}, Cadence::frame, data);
-    }
-  }
+  void read_episode(int env, ChannelData& data) override { read(env, Cadence::episode, data); }
+  void read_frame(int env, ChannelData& data) override { read(env, Cadence::frame, data); }
 
   void read_events(int env, ChannelData& data) override {
-    ChannelSource source{episode_};
-    if (has_stepped(env) && !status_[env].fault &&
-        (model_.record_contacts || model_.has_triggers || w_.sizes.destructibles > 0)) {
-      if (reported_at_ != steps_) {
-        if (model_.record_contacts) fetch_reports(StageList::report_contacts, contacts_);
-        if (model_.has_triggers) fetch_reports(StageList::report_triggers, overlaps_);
-        if (w_.sizes.destructibles > 0) breaks_.fetch(storage_);
-        reported_at_ = steps_;
-      }
-      list_trigger_events(overlaps_.of_env(env), trigger_events_);
-      source.step = storage_.get(w_.envs, env).step;
-      source.contacts = contacts_.of_env(env);
-      source.triggers = trigger_events_;
-      source.breaks = breaks_.of_env(env);
-    }
-    fill_channels(model_, source, Cadence::event, data);
+    if (has_events(env)) collect_events();
+    read(has_events(env) ? env : -1, Cadence::event, data);
   }
 
   std::vector<std::byte> save(int env) override {
     if (!has_stepped(env)) settle_before_editing_contacts();
-    return save_env(storage_, env, episode_);
+    return arrays_.save(env);
   }
 
   void restore(int env, std::span<const std::byte> state) override {
     settle_before_editing_contacts();
-    restore_env(storage_, env, episode_, state);
+    arrays_.restore(env, state);
   }
 
-  DirectAccess* direct_access() override { return &direct_; }
+  DirectAccess* direct_access() override { return this; }
+
+  void read_states(std::string_view name, void* states, bool on_device) override {
+    const std::span<std::byte> array = find_exchange(name, true).second;
+    DeviceMemory& memory = plain_memory();
+    on_device ? memory.copy(states, array.data(), array.size())
+              : memory.download(states, array.data(), array.size());
+  }
+
+  void write_states(std::string_view name, const void* states, bool on_device) override {
+    const auto [module, array] = find_exchange(name, false);
+    DeviceMemory& memory = plain_memory();
+    on_device ? memory.copy(array.data(), states, array.size())
+              : memory.upload(array.data(), states, array.size());
+    if (module == nullptr) return;
+    collect_events();  // The latest step's events need the bodies where it left them.
+    arrays_.note_change(false);
+    module->import_exchange();
+  }
+
+  std::vector<QueryResult> query(int env, std::span<const QueryParams> queries) override {
+    const Colliders& colliders = arrays_.colliders_for_queries(env);
+    std::vector<QueryResult> results;
+    results.reserve(queries.size());
+    for (const QueryParams& query : queries) results.push_back(answer_query(colliders, query));
+    return results;
+  }
+
+  DeviceMemory& plain_memory() override { return arrays_.backend().plain_memory(); }
 
  private:
   struct Status {
@@ -194,137 +146,116 @@ class HostWorld final : public World {
     std::optional<std::string> fault;
   };
 
-  void run(StageList list) { engine_.run(list, w_, joint_colours_); }
-  void run_alone(StageList list) {
-    engine_.hold_threads([this, list] { run(list); });
+  void request(EngineRequest request) {
+    arrays_.request(modules_.engine(), static_cast<std::int32_t>(request));
   }
-  /// The latest step's events are read from where it left the bodies.
-  void run_between_steps(StageList list) {
-    if (list != StageList::export_states) fetch_events();
-    run_alone(list);
+  void request_in_step(EngineRequest request) {
+    arrays_.request_in_step(modules_.engine(), static_cast<std::int32_t>(request));
   }
-  std::int32_t counter(std::int32_t index) const { return storage_.get(w_.counters, index); }
 
-  /// Chunks that stay where they are keep their order.
-  bool is_sort_worth_it() const {
-    return w_.sizes.destructibles == 0 || steps_since_sort_ == 1 ||
-           counter(Counter::placings) / 4 >= w_.tree_order.size;
+  /// Assemblies that stay where they are keep their order.
+  bool is_sort_worth_it() {
+    return w_.sizes.assemblies == 0 || steps_since_sort_ == 1 ||
+           arrays_.counter(Counter::updates_since_sort) / 4 >= w_.bvh_order.size;
   }
 
   /// A GPU is still at work when this returns.
   void queue_step() {
     drop_replaced_contacts();
-    engine_.hold_threads([this] {
+    arrays_.backend().hold_threads([this] {
+      BackendDevice& backend = arrays_.backend();
       const bool sort = steps_since_sort_++ % steps_between_sorts == 0 && is_sort_worth_it();
-      run(sort ? StageList::begin_step_and_sort : StageList::begin_step);
+      backend.run(
+          sort ? WorldArrays::begin_and_sort_graph : WorldArrays::begin_graph, modules_.systems(),
+          [this, sort](const Stages& stages) { begin_step(modules_, stages, sort, clock_); });
       // No env can be over its capacity unless all together are.
-      if (counter(Counter::needed_slots) > w_.sizes.pair_capacity())
-        run(StageList::enforce_pair_capacity);
-      if (const std::int32_t needed = counter(Counter::needed_slots); needed > w_.sizes.contacts) {
-        storage_.reserve_contacts(needed);
-        run(StageList::find_new_pairs);
+      if (arrays_.counter(Counter::needed_slots) > w_.sizes.pair_capacity()) {
+        request_in_step(EngineRequest::enforce_pair_capacity);
       }
-      run(StageList::finish_step);
+      if (const std::int32_t needed = arrays_.counter(Counter::needed_slots);
+          needed > w_.sizes.contacts) {
+        arrays_.reserve_contacts(needed);
+        request_in_step(EngineRequest::find_new_pairs);
+        clock_.lap(Stage::broad_phase);
+      }
+      backend.run(WorldArrays::finish_graph, modules_.systems(),
+                  [this](const Stages& stages) { finish_step(modules_, stages, clock_); });
     });
   }
 
   void await_step() {
     ++steps_;
-    if (counter(Counter::faulted) != 0) note_faults();
+    arrays_.note_change(true);
+    if (arrays_.counter(Counter::faulted) != 0) note_faults();
   }
 
   bool has_stepped(int env) const { return status_[env].changed_at != steps_; }
+  bool has_events(int env) const { return has_stepped(env) && !status_[env].fault; }
 
-  /// Puts the episode that is staged on the host into an env.
-  void replace(int env) {
-    visit_arrays(episode_.sizes, [&](auto member, Role role, std::int32_t) {
-      if (role == Role::drawn || role == Role::carried) storage_.upload_env(member, env, episode_);
-    });
+  void note_replaced(int env) {
     status_[env] = {.changed_at = steps_};
     has_replaced_contacts_ = true;
     steps_since_sort_ = 0;
   }
 
-  void download_deformables(int env) {
-    if (w_.sizes.deformables.count == 0) return;
-    storage_.download_env(&Arrays::envs, env, episode_);
-    storage_.download_env(&Arrays::node_params, env, episode_);
-    storage_.download_env(&Arrays::nodes, env, episode_);
-    storage_.download_env(&Arrays::cell_stresses, env, episode_);
-    storage_.download_env(&Arrays::deformable_forces, env, episode_);
+  void read(int env, Cadence cadence, ChannelData& data) {
+    for (Module* module : modules_.all()) module->fetch(env, cadence);
+    ChannelWriter filler(cadence, data);
+    modules_.declare_channels(filler);
   }
 
-  void download_arrived_samples(int env) {
-    storage_.download_env(&Arrays::envs, env, episode_);
-    storage_.download_env(&Arrays::sensors, env, episode_);
-    for (const SensorParams& sensor : episode_.sensors) {
-      const Range sample = arrived_sample(sensor, episode_.envs[0].step);
-      storage_.download(w_.sensor_values, env * w_.sizes.sensors.values + sample.first,
-                        std::span(&episode_.sensor_values[sample.first], sample.count));
+  /// The inputs are the engine's own array, which no module has to import.
+  std::pair<Module*, std::span<std::byte>> find_exchange(std::string_view name, bool exports) {
+    if (name == "inputs") return {nullptr, bytes_of(w_.inputs)};
+    for (Module* module : modules_.all()) {
+      if (const auto array = module->exchange(name, exports)) return {module, *array};
     }
+    return {};
   }
 
   void drop_replaced_contacts() {
-    if (has_replaced_contacts_) run_alone(StageList::drop_stale_contacts);
-    has_replaced_contacts_ = false;
+    if (std::exchange(has_replaced_contacts_, false)) request(EngineRequest::drop_stale_contacts);
   }
 
-  /// The first env that has events to read fetches those of all.
-  void fetch_events() {
-    ChannelData unused;
-    for (int env = 0; env < w_.sizes.envs && reported_at_ != steps_; ++env)
-      read_events(env, unused);
+  /// Fetches the events of all envs, once for each step in which some env has any.
+  void collect_events() {
+    for (int env = 0; env < w_.sizes.envs && collected_at_ != steps_; ++env) {
+      if (!has_events(env)) continue;
+      for (Module* module : modules_.all()) module->collect_events();
+      collected_at_ = steps_;
+    }
   }
 
-  /// Other envs' events are read from the solver's rows, which would not survive the edit.
+  /// Other envs' events come from the solver's output, which would not survive the edit.
   void settle_before_editing_contacts() {
-    fetch_events();
+    collect_events();
     drop_replaced_contacts();
   }
 
-  void fetch_reports(StageList report, SortedReports& sorted) {
-    run_alone(report);
-    const std::int32_t count = counter(Counter::reports);
-    if (count > w_.reports.size) {
-      storage_.reserve_reports(count);
-      run_alone(report);
-    }
-    unsorted_reports_.resize(static_cast<std::size_t>(count));
-    storage_.download(w_.reports, 0, unsorted_reports_);
-    sorted.sort(unsorted_reports_, w_.sizes);
-  }
-
   void note_faults() {
-    storage_.set(w_.counters, Counter::faulted, 0);
-    const std::vector<Env> envs = storage_.download(w_.envs, w_.sizes.envs);
+    upload_item(arrays_.memory(), w_.counters, static_cast<std::int32_t>(Counter::faulted), 0);
+    std::vector<Env> envs;
+    download(arrays_.memory(), w_.envs, w_.sizes.envs, envs);
     for (std::size_t env = 0; env < envs.size(); ++env) {
-      if (envs[env].fault != no_fault)
-        status_[env].fault = describe_fault(model_, w_.sizes, envs[env]);
+      if (envs[env].fault == no_fault) continue;
+      for (const Module* module : modules_.all()) {
+        if (auto reason = module->describe_fault(envs[env])) status_[env].fault = std::move(reason);
+      }
+      assert(status_[env].fault);
     }
   }
 
-  const Model& model_;
-  bool reads_bodies_in_place_;
-  Engine engine_;
-  std::unique_ptr<HostDevice> host_;
-  Storage storage_;
-  Storage staging_;
-  const Arrays& w_;
-  const Arrays& episode_;  ///< One env's arrays on the host, on their way in or out.
-  DirectAccess direct_;
-  std::vector<Range> joint_colours_;
+  WorldArrays arrays_;
+  const Modules& modules_;
+  const Contacts& w_;
+  StageClock clock_;
   std::vector<Status> status_;
   std::int64_t steps_ = 0;
   std::int64_t steps_since_sort_ = 0;
-  std::int64_t measured_at_ = 0;
-  std::int64_t reported_at_ = 0;
-  bool has_replaced_contacts_ = false;
+  // The steps after which each of these was last done.
+  std::int64_t measured_at_ = 0, residuals_at_ = 0, collected_at_ = 0;
+  bool has_replaced_contacts_ = true;
   bool watches_frames_ = false;
-  std::vector<ContactReport> unsorted_reports_;
-  SortedReports contacts_;
-  SortedReports overlaps_;
-  SortedBreaks breaks_;
-  std::vector<TriggerEvent> trigger_events_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulate/world/storage.h"
+#include "simulate/engine/storage.h"
 
 namespace kiln {
 

@@ -38,14 +38,14 @@ TEST(Immediate, AManifoldIsTheSameFromEitherSide) {
   }
 }
 
-// An elastic blow of 1 kg at 4 m/s on 3 kg leaves -2 and 2 m/s, by an impulse of 6 N s.
+// An elastic impact of 1 kg at 4 m/s on 3 kg leaves -2 and 2 m/s, by an impulse of 6 N s.
 TEST(Immediate, AnElasticBlowKeepsMomentumAndEnergy) {
   RigidBody bodies[] = {unit_ball({-1, 0, 0}, {4, 0, 0}, 1), unit_ball({1, 0, 0}, {}, 3)};
-  Manifold blow{.body_a = 0, .body_b = 1, .normal = {1, 0, 0}, .count = 1, .restitution = 1};
-  solve(bodies, {&blow, 1}, {}, {.gravity = {}});
+  Manifold impact{.body_a = 0, .body_b = 1, .normal = {1, 0, 0}, .count = 1, .restitution = 1};
+  solve(bodies, {&impact, 1}, {}, {.gravity = {}});
   EXPECT_NEAR(bodies[0].state.velocity.x, -2, 1e-3);
   EXPECT_NEAR(bodies[1].state.velocity.x, 2, 1e-3);
-  EXPECT_NEAR(blow.points[0].impulse, 6, 1e-2);
+  EXPECT_NEAR(impact.points[0].impulse, 6, 1e-2);
 }
 
 TEST(Immediate, AConnectionCarriesAWeightUntilItBreaks) {

@@ -37,7 +37,10 @@ class SimulateTest(KilnTest):
         np.testing.assert_allclose(run["bodies/position"][::61, 1, 2], heights)
         self.assertEqual(run["contacts/offset"][-1], len(run["contacts/impulse"]))
         self.assertEqual((report["episodes"], report["steps"], report["backend"]), (5, 300, "cpu"))
-        self.assertEqual(set(report["seconds"]), {"setup", "step", "copy", "write"})
+        self.assertEqual(set(report["seconds"]), {"setup", "step", "copy", "write", "stages"})
+        stages = report["seconds"]["stages"]
+        self.assertLess({"broad_phase", "narrow_phase", "islands", "solve"}, set(stages))
+        self.assertGreater(stages["solve"], 0)
         self.assertEqual(self.report("inspect", "run.h5", "--verify")["hash"], report["hash"])
         self.assertEqual({path.name for path in self.folder.glob("*run.h5*")}, {"run.h5"})
 

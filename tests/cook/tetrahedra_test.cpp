@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "cook/disjoint_sets.h"
 #include "cook/mass.h"
 #include "cook/triangle_tree.h"
 #include "core/error.h"
+#include "core/union_find.h"
 #include "tests/cook/block_solids.h"
 
 namespace kiln {

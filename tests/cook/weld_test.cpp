@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "cook/disjoint_sets.h"
+#include "core/union_find.h"
 #include "tests/cook/soups.h"
 
 namespace kiln {

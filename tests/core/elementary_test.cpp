@@ -36,7 +36,6 @@ TEST(Elementary, MatchesTheCLibrary) {
     EXPECT_MATCHES_LIBM(sin, x, -reach, reach);
     EXPECT_MATCHES_LIBM(cos, x, -reach, reach);
   }
-  EXPECT_MATCHES_LIBM(acos, x, -1, 1);
   EXPECT_MATCHES_LIBM(exp, x, -740, 709);
   EXPECT_MATCHES_LIBM(log, x, 0.5, 2);
   EXPECT_MATCHES_LIBM(log, std::exp(x), -740, 709);
@@ -63,7 +62,6 @@ TEST(Elementary, SpecialArguments) {
   EXPECT_EQ(kiln::cos(0.0), 1);
   EXPECT_EQ(kiln::atan2(0.0, 0.0), 0);
   EXPECT_EQ(kiln::atan2(0.0, -1.0), pi);
-  EXPECT_EQ(kiln::acos(1.0000001), 0);
   EXPECT_EQ(kiln::exp(0.0), 1);
   EXPECT_EQ(kiln::exp(-infinity), 0);
   EXPECT_EQ(kiln::exp(1000.0), infinity);

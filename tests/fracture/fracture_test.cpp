@@ -7,12 +7,12 @@
 
 #include "cook/adjacency.h"
 #include "cook/convex_hull.h"
-#include "cook/disjoint_sets.h"
 #include "cook/solid.h"
 #include "cook/solid_pieces.h"
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/threads.h"
+#include "core/union_find.h"
 #include "fracture/hull_overlap.h"
 #include "fracture/sites.h"
 #include "tests/cook/block_solids.h"

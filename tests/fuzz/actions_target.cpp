@@ -1,7 +1,7 @@
 #include <stdexcept>
 
-#include "io/control/action_table.h"
-#include "io/npy_array.h"
+#include "io/actions/action_table.h"
+#include "io/actions/npy_array.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/hdf5_sample.h"
 #include "tests/fuzz/small_run.h"

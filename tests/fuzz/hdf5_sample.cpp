@@ -5,7 +5,7 @@
 #include <cstring>
 #include <map>
 
-#include "io/hdf5_library.h"
+#include "io/hdf5/hdf5_library.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/mutate.h"
 

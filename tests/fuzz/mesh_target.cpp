@@ -3,9 +3,9 @@
 
 #include "io/export/writers.h"
 #include "io/mesh/gltf/checked_json.h"
+#include "io/mesh/mesh_file.h"
 #include "io/mesh/plain_collada.h"
 #include "io/mesh/readers.h"
-#include "io/mesh_file.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/targets.h"
 

@@ -4,12 +4,12 @@
 
 #include "io/export/run_scene.h"
 #include "io/export/run_table.h"
-#include "io/journal_file.h"
-#include "io/merge.h"
-#include "io/recording.h"
-#include "io/render/run_sequence.h"
-#include "simulate/batch/replay.h"
-#include "simulate/batch/summary.h"
+#include "io/recording/journal_file.h"
+#include "io/recording/merge.h"
+#include "io/recording/recording.h"
+#include "render/run_sequence.h"
+#include "simulate/run/replay.h"
+#include "simulate/run/summary.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/hdf5_sample.h"
 #include "tests/fuzz/small_run.h"
@@ -54,7 +54,7 @@ void use_run(const std::string& path, const SampleRun& sound, const EditList& li
   } else if (use == 5) {
     compare_recordings(*recording, *open_recording(sound.recording), {});
   } else if (use == 6) {
-    merge_recordings({path}, true, *Output::scratch());
+    merge_recordings({path}, {.partial = true}, *Output::scratch());
   } else if (use == 7) {
     export_every_table(run);
   } else if (use == 8) {

@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "io/scene_file.h"
-#include "io/yaml_reader.h"
+#include "io/scene/scene_file.h"
+#include "io/text/yaml_reader.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/small_run.h"
 #include "tests/fuzz/targets.h"

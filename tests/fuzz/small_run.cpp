@@ -4,9 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include "io/asset_group.h"
-#include "io/run_output.h"
-#include "io/scene_file.h"
+#include "io/asset/asset_group.h"
+#include "io/recording/run_output.h"
+#include "io/scene/scene_file.h"
 #include "tests/fuzz/files.h"
 
 namespace kiln {
@@ -19,7 +19,7 @@ SampleRun record_sample(std::size_t index) {
       "tests/fuzz/seeds/movers.yaml",  "tests/fuzz/seeds/deformables.yaml",
       "tests/fuzz/seeds/breaking.yaml"};
   SceneOverrides overrides{.sets = {"steps=3", "episodes=2", "record={checkpoint_every: 2}"}};
-  // Frames this far apart have interludes between them.
+  // Frames this far apart have event blocks between them.
   if (index == 1) overrides.sets = {"steps=18", "record={every: 0, checkpoint_every: 17}"};
   SmallRun run(load_scene(project_path(scenes.at(index)), overrides));
   run.header.scene_text = scene_text(run.scene);
@@ -53,7 +53,7 @@ bool SmallRun::is_cheap_to_step() const {
 
 void try_first_step(const Scene& scene) {
   const SmallRun run(scene);
-  const Episode episode = draw_episode(run.scene, run.model, 0);
+  const Episode episode = sample_episode(run.scene, run.model, 0);
   if (!run.is_cheap_to_step()) return;
   const auto world = make_world(run.model.model, {});
   world->start(0, episode.params);

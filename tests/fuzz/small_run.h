@@ -5,8 +5,8 @@
 #include <string>
 
 #include "core/error.h"
-#include "simulate/batch/run_plan.h"
-#include "simulate/batch/runner.h"
+#include "simulate/run/run_plan.h"
+#include "simulate/run/runner.h"
 
 namespace kiln {
 

@@ -1,4 +1,4 @@
-#include "io/scene_file.h"
+#include "io/scene/scene_file.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/small_run.h"
 #include "tests/fuzz/targets.h"

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "core/threads.h"
-#include "io/selftest/golden_run.h"
-#include "simulate/backend/device.h"
+#include "selftest/golden_run.h"
+#include "simulate/compute/device.h"
 
 namespace kiln {
 namespace {

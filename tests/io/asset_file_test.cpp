@@ -1,4 +1,4 @@
-#include "io/asset_file.h"
+#include "io/asset/asset_file.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "core/error.h"
-#include "io/asset_group.h"
+#include "io/asset/asset_group.h"
 #include "tests/io/scratch_folder.h"
 
 namespace kiln {
@@ -68,7 +68,7 @@ TEST_F(AssetFile, EveryPartComesBack) {
   EXPECT_EQ(read.bonds[0].outline, asset.mesh.vertices);
   EXPECT_EQ(read.surface.materials[0].name, "grès");
   EXPECT_EQ(file_kind(input), FileKind::asset);
-  EXPECT_EQ(read_asset_source(input), "origin");
+  EXPECT_EQ(open_container(input, FileKind::asset).text("source"), "origin");
 }
 
 TEST_F(AssetFile, TheSameAssetGivesTheSameBytes) {

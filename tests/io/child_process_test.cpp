@@ -1,4 +1,4 @@
-#include "io/mesh/child_process.h"
+#include "io/file/child_process.h"
 
 #include <gtest/gtest.h>
 

@@ -1,14 +1,14 @@
-#include "io/journal.h"
+#include "io/recording/journal.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "io/recording.h"
-#include "io/recording_writer.h"
-#include "simulate/batch/comparer.h"
-#include "simulate/batch/summary.h"
+#include "io/recording/recording.h"
+#include "io/recording/recording_writer.h"
+#include "simulate/run/comparer.h"
+#include "simulate/run/summary.h"
 #include "tests/io/scratch_folder.h"
-#include "tests/simulate/batch/counting_world.h"
+#include "tests/simulate/run/counting_world.h"
 
 namespace kiln {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/yaml_reader.h"
+#include "io/text/yaml_reader.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -25,6 +25,15 @@ EXACT = re.compile(
 SOLVER_KERNEL = re.compile(r"Solve|Integrate|PrepareContacts|BeginBodies|KeepContactImpulses")
 
 
+def kernel_files(suffix):
+    """One for each folder of simulate/ that has stages."""
+    return sorted(CUDA.glob(f"*_kernels{suffix}"))
+
+
+def read_all(paths):
+    return "".join(path.read_text() for path in paths)
+
+
 def float_opcodes(ptx):
     return {opcode for opcode in OPCODE.findall(ptx) if FLOAT_TYPE.search(opcode)}
 
@@ -43,7 +52,7 @@ def compile_to_ptx(statement, flags):
 
 class Source(unittest.TestCase):
     def test_every_runtime_call_is_checked(self):
-        text = (ROOT / "simulate" / "backend" / "cuda_device.cu").read_text()
+        text = (ROOT / "simulate" / "compute" / "cuda_device.cu").read_text()
         calls = re.findall(r"(\w+\(|status = )?\s*((?:cuda[A-Z]|cub::)[\w:]+)\(", text)
         self.assertGreater(len(calls), 20)
         unchecked = {
@@ -55,7 +64,7 @@ class Source(unittest.TestCase):
 @unittest.skipUnless(NVCC, "this build has no CUDA; with one, run this through ctest")
 class Compiled(unittest.TestCase):
     def test_all_kernels_use_exactly_rounded_operations_only(self):
-        ptx = (CUDA / "kernels.ptx").read_text() + (CUDA / "cuda_device.ptx").read_text()
+        ptx = read_all([*kernel_files(".ptx"), CUDA / "cuda_device.ptx"])
         self.assertLess({"add.rn.f32", "sqrt.rn.f64", "selp.f32"}, float_opcodes(ptx))
         self.assertEqual(inexact_opcodes(ptx), set())
 
@@ -81,19 +90,18 @@ class Compiled(unittest.TestCase):
         )
 
     def test_the_solver_kernels_do_not_spill(self):
-        with open(CUDA / "kernels.txt") as report:
-            rows = list(csv.DictReader(report, delimiter="\t"))
-        entries = (CUDA / "kernels.ptx").read_text().count(".entry ")
+        reports = [path.read_text().splitlines() for path in kernel_files(".txt")]
+        rows = [row for lines in reports for row in csv.DictReader(lines, delimiter="\t")]
+        entries = read_all(kernel_files(".ptx")).count(".entry ")
         self.assertEqual(len(rows), entries * len({row["card"] for row in rows}))
         solver = [row for row in rows if SOLVER_KERNEL.match(row["kernel"])]
         self.assertGreater(len(solver), 10)
         self.assertEqual([row for row in solver if row["spilled bytes"] != "0"], [])
 
     def test_the_cpu_backend_can_link_to_nothing_that_nvcc_compiled(self):
-        command = ["nm", "--demangle", "--defined-only", "--extern-only", CUDA / "kernels.o"]
-        symbols = subprocess.run(command, capture_output=True, check=True, text=True).stdout
-        ours = [line for line in symbols.splitlines() if "kiln" in line]
-        self.assertEqual(
-            [line.split(" ", 2)[2] for line in ours],
-            ["kiln::run_stage_list(kiln::CudaDevice&, kiln::StageCall const&)"],
-        )
+        self.assertGreater(len(kernel_files(".o")), 8)
+        for path in kernel_files(".o"):
+            command = ["nm", "--demangle", "--defined-only", "--extern-only", path]
+            symbols = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+            (ours,) = [line.split(" ", 2)[2] for line in symbols.splitlines() if "kiln" in line]
+            self.assertRegex(ours, r"^kiln::(\w+::)?run_phase\(kiln::CudaExecutor<")

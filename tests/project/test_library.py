@@ -58,7 +58,7 @@ class Examples(unittest.TestCase):
     def call(cls, *command, code=0):
         more = {"cwd": cls.folder, "env": cls.environment, "capture_output": True, "text": True}
         done = subprocess.run(list(map(str, command)), check=False, timeout=900, **more)
-        if done.returncode != code:
+        if done.returncode not in np.atleast_1d(code):
             raise AssertionError(f"{command}: exit {done.returncode}\n{done.stdout}{done.stderr}")
         return done
 
@@ -153,6 +153,15 @@ class Examples(unittest.TestCase):
             }
             self.assertEqual(len(hashes), 1, name)
             self.call("kiln", "replay", "run.h5", "--from", 15, "--plugin", f"built/{name}.so")
+
+    def test_the_recordings_of_each_release_replay_or_name_the_revision(self):
+        samples = sorted((ROOT / "tests/data/releases").glob("*/recordings/plugin_*.h5"))
+        self.assertGreater(len(samples), 3)
+        for sample in samples:
+            plugin = f"built/{sample.stem.removeprefix('plugin_')}.so"
+            done = self.call("kiln", "replay", sample, "--plugin", plugin, code=(0, 1))
+            if done.returncode == 1:
+                self.assertIn("physics revision differs", done.stderr)
 
     def test_a_gpu_gives_way_to_the_host_and_the_report_says_so(self):
         report, run = self.simulate("pulley", "--backend", "cuda", "--plugin", "built/rust.so")

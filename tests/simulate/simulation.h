@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "io/scene_file.h"
-#include "simulate/batch/rows.h"
+#include "io/scene/scene_file.h"
+#include "simulate/run/rows.h"
 #include "simulate/scene/episode.h"
-#include "simulate/world.h"
+#include "simulate/world/world.h"
 #include "tests/simulate/near.h"
 
 namespace kiln {
@@ -25,9 +25,14 @@ using Sets = std::vector<std::string>;
 class Simulation {
  public:
   /// The text need not say how many steps to take. Sleep is off unless `sets` turns it on.
-  explicit Simulation(const std::string& text, const Sets& sets = {})
-      : Simulation(parse_scene(text, "test.yaml", {.sets = with_test_defaults(sets)})) {}
-  explicit Simulation(Scene scene) : scene_(std::move(scene)) { world_->start(0, params_); }
+  explicit Simulation(const std::string& text, const Sets& sets = {},
+                      const WorldOptions& options = {})
+      : Simulation(parse_scene(text, "test.yaml", {.sets = with_test_defaults(sets)}), options) {}
+  /// Every env runs that episode, and the first is read.
+  explicit Simulation(Scene scene, const WorldOptions& options = {})
+      : scene_(std::move(scene)), world_(make_world(built_.model, options)) {
+    for (int env = 0; env < options.envs; ++env) world_->start(env, params_);
+  }
 
   const Params& params() const { return params_; }
   World& world() { return *world_; }
@@ -71,8 +76,8 @@ class Simulation {
   std::vector<double> row(const std::string& path, const std::string& name) {
     if (!is_current_) world_->read_frame(0, data_);
     is_current_ = true;
-    const Model& model = built_.model;
-    const auto& names = path.starts_with("joints") ? model.joint_names : model.body_names;
+    const std::string list = path.substr(0, path.find('/')) + "/name";
+    const auto& names = std::ranges::find(layout_.name_lists, list, &NameList::path)->names;
     const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
     if (index == names.size()) throw std::invalid_argument("nothing is called " + name);
     const std::size_t channel = find_channel(layout_, path).value();
@@ -120,10 +125,10 @@ class Simulation {
 
   Scene scene_;
   SceneModel built_ = build_model(scene_);
-  Params params_ = draw_episode(scene_, built_, 0).params;
+  Params params_ = sample_episode(scene_, built_, 0).params;
   Layout layout_ = world_layout(built_.model);
   ChannelData data_ = ChannelData(layout_.channels.size());
-  std::unique_ptr<World> world_ = make_world(built_.model, {});
+  std::unique_ptr<World> world_;
   std::int64_t steps_ = 0;
   bool is_current_ = false;
 };

@@ -7,7 +7,7 @@
 
 #include "core/elementary.h"
 #include "core/error.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "core/error.h"
-#include "io/mesh/child_process.h"
+#include "io/file/child_process.h"
 #include "io/mesh/limits.h"
 #include "io/mesh/side_files.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

@@ -10,8 +10,8 @@
 
 #include "core/error.h"
 #include "io/mesh/limits.h"
-#include "io/mesh/text_cursor.h"
-#include "io/unicode.h"
+#include "io/text/text_cursor.h"
+#include "io/text/unicode.h"
 
 namespace kiln {
 namespace {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <array>
 
-#include "io/mesh/child_process.h"
+#include "io/file/child_process.h"
 #include "io/mesh/limits.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

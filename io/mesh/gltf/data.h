@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cook/soup.h"
-#include "io/file.h"
+#include "io/file/file.h"
 #include "io/mesh/gltf/model.h"
 
 namespace kiln {

@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "io/mesh/gltf/checked_json.h"
 #include "io/mesh/side_files.h"
-#include "io/mesh/text_cursor.h"
+#include "io/text/text_cursor.h"
 
 namespace kiln {
 namespace {

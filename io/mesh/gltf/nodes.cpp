@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/pose.h"
-#include "io/mesh/child_process.h"
+#include "io/file/child_process.h"
 #include "io/mesh/limits.h"
 
 namespace kiln {

@@ -8,7 +8,9 @@
 #include <tuple>
 
 #include "core/error.h"
-#include "simulate/collide/shape_mesh.h"
+#include "simulate/geometry/shape_mesh.h"
+#include "simulate/systems/event/build.h"
+#include "simulate/systems/joints/model.h"
 #include "tests/bench/rigid/engine.h"
 
 namespace kiln::bench {
@@ -76,7 +78,7 @@ btDefaultCollisionConstructionInfo pools_for(const Params& params) {
 class BulletWorld {
  public:
   BulletWorld(const Params& params, BulletShapes& shapes) : configuration_(pools_for(params)) {
-    if (!params.events.empty()) refuse_for_bullet("events");
+    if (!event::params_of(params).all.empty()) refuse_for_bullet("events");
     world_.setGravity(to_bullet(params.gravity));
     for (const BodyParams& body : params.bodies) {
       if (body.colliders.count != 1 || body.type == BodyType::kinematic)
@@ -84,10 +86,10 @@ class BulletWorld {
       add_body(body, params.colliders[body.colliders.first], shapes);
     }
     // Bullet solves joints in the order given, and converges best from a chain's root to its tip.
-    std::vector<JointParams> joints = params.joints;
+    std::vector<joints::JointParams> joints = joints::params_of(params).all;
     std::ranges::sort(joints, {},
-                      [](const JointParams& j) { return std::pair(j.body_b, j.body_a); });
-    for (const JointParams& joint : joints) add_joint(joint);
+                      [](const joints::JointParams& j) { return std::pair(j.body_b, j.body_a); });
+    for (const joints::JointParams& joint : joints) add_joint(joint);
   }
 
   void step(double dt) { world_.stepSimulation(static_cast<btScalar>(dt), 0); }
@@ -126,9 +128,9 @@ class BulletWorld {
     world_.addRigidBody(&body);
   }
 
-  void add_joint(const JointParams& joint) {
-    for (int i = 0; i < joint_coordinate_count; ++i) {
-      const bool as_in_a_ball = joint.axes[i].high == (i < joint_twist ? 0 : unlimited);
+  void add_joint(const joints::JointParams& joint) {
+    for (int i = 0; i < joints::joint_coordinate_count; ++i) {
+      const bool as_in_a_ball = joint.axes[i].high == (i < joints::joint_twist ? 0 : unlimited);
       if (!as_in_a_ball || joint.body_b == world_body) refuse_for_bullet("joints but ball joints");
     }
     btRigidBody& b = *bodies_[joint.body_b];

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "simulate/model.h"
-#include "simulate/world.h"
+#include "simulate/engine/model.h"
+#include "simulate/world/world.h"
 
 namespace kiln::bench {
 

@@ -1,5 +1,5 @@
 #include "core/error.h"
-#include "simulate/batch/rows.h"
+#include "simulate/run/rows.h"
 #include "tests/bench/rigid/engine.h"
 
 namespace kiln::bench {

@@ -10,8 +10,9 @@
 #include <map>
 
 #include "core/threads.h"
-#include "io/scene_file.h"
+#include "io/scene/scene_file.h"
 #include "simulate/scene/episode.h"
+#include "simulate/systems/joints/model.h"
 #include "tests/bench/rigid/quality.h"
 
 namespace kiln::bench {
@@ -153,10 +154,10 @@ void run_scene(const std::string& name, const BenchOptions& options) {
   std::vector<Params> episodes;
   episodes.reserve(scene.episodes);
   for (std::int64_t i = 0; i < scene.episodes; ++i)
-    episodes.push_back(draw_episode(scene, built, i).params);
+    episodes.push_back(sample_episode(scene, built, i).params);
   fmt::print("{}: bodies {}, joints {}, episodes {}, steps {}, threads {}\n", name,
-             model.body_names.size(), model.joint_names.size(), scene.episodes, scene.steps,
-             options.threads);
+             model.body_names.size(), joints::model_of(model).names.size(), scene.episodes,
+             scene.steps, options.threads);
 
   const int envs = std::min(options.envs, static_cast<int>(scene.episodes));
   Result ours;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "simulate/collide/queries.h"
+#include "simulate/geometry/queries.h"
+#include "simulate/systems/joints/model.h"
 
 namespace kiln::bench {
 namespace {
@@ -23,7 +24,7 @@ Vec3d joint_anchor(const std::vector<BodyState>& bodies, std::int32_t body, cons
   return body == world_body ? frame.position : transform(bodies[body].pose, frame.position);
 }
 
-double joint_separation(const JointParams& joint, const std::vector<BodyState>& bodies) {
+double joint_separation(const joints::JointParams& joint, const std::vector<BodyState>& bodies) {
   return length(joint_anchor(bodies, joint.body_a, joint.frame_a) -
                 joint_anchor(bodies, joint.body_b, joint.frame_b));
 }
@@ -57,12 +58,13 @@ int Quality::top_body(const Params& params) {
 }
 
 bool Quality::watches_steps(const Params& params) const {
-  return !model_.joint_names.empty() || top_body(params) >= 0;
+  return !joints::model_of(model_).names.empty() || top_body(params) >= 0;
 }
 
 void Quality::observe_step(const Params& params, const std::vector<BodyState>& bodies,
                            double time) {
-  for (const JointParams& joint : params.joints) separation_.add(joint_separation(joint, bodies));
+  for (const joints::JointParams& joint : joints::params_of(params).all)
+    separation_.add(joint_separation(joint, bodies));
   const int top = top_body(params);
   if (top < 0 || fall_time_ > 0) return;
   if (length(bodies[top].pose.position - params.bodies[top].position) > fallen_distance)
@@ -86,12 +88,12 @@ void Quality::observe_end(const Params& params, const std::vector<BodyState>& bo
     height_.add(place.z);
     if (has_walls && (place.z <= 0 || abs(place.x) > inside || abs(place.y) > inside)) ++escaped_;
   }
-  for (const JointParams& joint : params.joints)
+  for (const joints::JointParams& joint : joints::params_of(params).all)
     last_separation_.add(joint_separation(joint, bodies));
   if (const int top = top_body(params); top >= 0) {
     top_moves_.push_back(bodies[top].pose.position - params.bodies[top].position);
   }
-  if (params.joints.empty()) observe_penetration(params, bodies);
+  if (joints::params_of(params).all.empty()) observe_penetration(params, bodies);
 }
 
 void Quality::observe_penetration(const Params& params, const std::vector<BodyState>& bodies) {
@@ -120,7 +122,7 @@ void Quality::observe_penetration(const Params& params, const std::vector<BodySt
 }
 
 std::vector<Figure> Quality::figures() const {
-  if (!model_.joint_names.empty()) {
+  if (!joints::model_of(model_).names.empty()) {
     return {{"joint separation, run max, mm", separation_.largest * millimetres},
             {"joint separation, run mean, mm", separation_.mean() * millimetres},
             {"joint separation, last max, mm", last_separation_.largest * millimetres}};

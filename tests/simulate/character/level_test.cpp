@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "core/random.h"
-#include "simulate/collide/queries.h"
+#include "simulate/geometry/queries.h"
 #include "tests/simulate/simulation.h"
 
 namespace kiln {

@@ -2,7 +2,7 @@
 
 #include "tests/simulate/destruction/fractured.h"
 
-namespace kiln {
+namespace kiln::destruction {
 namespace {
 
 std::string rod_scene(double spin) {
@@ -166,4 +166,4 @@ bodies:
 }
 
 }  // namespace
-}  // namespace kiln
+}  // namespace kiln::destruction

@@ -1,7 +1,7 @@
 #include "core/error.h"
 #include "tests/simulate/destruction/fractured.h"
 
-namespace kiln {
+namespace kiln::destruction {
 namespace {
 
 /// The cantilever without gravity, one step after the events. Its bonds lie 0.2 m apart.
@@ -33,9 +33,9 @@ TEST(DamageEvents, NoBondBeyondTheRadiusIsHarmed) {
   EXPECT_EQ(count_actors(run.advance(0.1)), 2);
 }
 
-TEST(DamageEvents, BlowsAddUp) {
-  const std::string blow = "type: radial_damage, position: [1, 0, 0], radius: 0.05, damage: 0.6";
-  Simulation run = damaged_beam("a: {" + blow + "}, b: {time: 0.1, " + blow + "}");
+TEST(DamageEvents, DamageAccumulates) {
+  const std::string hit = "type: radial_damage, position: [1, 0, 0], radius: 0.05, damage: 0.6";
+  Simulation run = damaged_beam("a: {" + hit + "}, b: {time: 0.1, " + hit + "}");
   EXPECT_NEAR(health_near(run.advance(0.1), 0), 0.4, 1e-6);
   run.step();
   EXPECT_EQ(health_near(run, 0), 0);
@@ -150,4 +150,4 @@ events: {cut: {type: plane_damage, position: [0.3, 0, 0], normal: [1, 0, 0]}})",
 }
 
 }  // namespace
-}  // namespace kiln
+}  // namespace kiln::destruction

@@ -5,13 +5,14 @@
 
 #include <set>
 
+#include "simulate/systems/destruction/model.h"
 #include "tests/simulate/simulation.h"
 
-namespace kiln {
+namespace kiln::destruction {
 
 /// The bond or pin whose centroid is nearest `x` in the asset's frame.
 inline std::size_t bond_near(const Simulation& run, double x) {
-  const std::vector<BondParams>& bonds = run.params().bonds;
+  const std::vector<BondParams>& bonds = params_of(run.params()).bonds;
   const auto nearest = std::ranges::min_element(
       bonds, {}, [&](const BondParams& bond) { return std::abs(bond.centroid.x - x); });
   return static_cast<std::size_t>(nearest - bonds.begin());
@@ -59,4 +60,4 @@ bodies:
                      length, length / 2);
 }
 
-}  // namespace kiln
+}  // namespace kiln::destruction

@@ -3,7 +3,7 @@
 #include "core/random.h"
 #include "tests/simulate/destruction/fractured.h"
 
-namespace kiln {
+namespace kiln::destruction {
 namespace {
 
 std::string randomly_damaged_wall(std::uint64_t seed, int steps) {
@@ -38,16 +38,17 @@ FloodedIslands flood_fill(Simulation& run) {
   const Params& params = run.params();
   std::vector<std::pair<int, int>> edges;
   std::vector<int> pins;
-  for (std::size_t i = 0; i < params.bonds.size(); ++i) {
-    const BondParams& bond = params.bonds[i];
+  for (std::size_t i = 0; i < params_of(params).bonds.size(); ++i) {
+    const BondParams& bond = params_of(params).bonds[i];
     if (bond_health[i] == 0) continue;
-    const int a = params.chunks[bond.chunk_a].column;
+    const int a = params_of(params).chunks[bond.chunk_a].column;
     if (bond.chunk_b == no_chunk) pins.push_back(a);
-    if (bond.chunk_b != no_chunk) edges.emplace_back(a, params.chunks[bond.chunk_b].column);
+    if (bond.chunk_b != no_chunk)
+      edges.emplace_back(a, params_of(params).chunks[bond.chunk_b].column);
   }
-  for (const ChunkParams& chunk : params.chunks) {
+  for (const ChunkParams& chunk : params_of(params).chunks) {
     if (chunk.parent == no_chunk || chunk_health[chunk.parent] == 0) continue;
-    edges.emplace_back(chunk.column, params.chunks[chunk.parent].column);
+    edges.emplace_back(chunk.column, params_of(params).chunks[chunk.parent].column);
   }
   FloodedIslands found{std::vector<double>(params.bodies.size())};
   std::iota(found.actors.begin(), found.actors.end(), 0);
@@ -80,4 +81,4 @@ TEST(Islands, EqualAFloodFillUnderRandomDamage) {
 }
 
 }  // namespace
-}  // namespace kiln
+}  // namespace kiln::destruction

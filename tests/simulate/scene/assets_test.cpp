@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "fracture/fracture.h"
-#include "io/asset_file.h"
+#include "io/asset/asset_file.h"
 #include "simulate/scene/asset_keys.h"
+#include "simulate/world/world.h"
 #include "tests/io/scratch_folder.h"
 #include "tests/simulate/scene/built_scene.h"
 
@@ -27,28 +28,6 @@ void write_sliced_cubes(const ScratchFolder& folder) {
   }
 }
 
-TEST(Assets, AFracturedBodyHasAColumnForEachChunk) {
-  const BuiltScene s(std::string(sliced_beam) + R"(bodies:
-  b: {asset: beam, scale: [1, 2, 1], mass: 8, position: [1, 0, 0], angular_velocity: [0, 0, 2],
-      pin: {min: [-1, -1, -1], max: [0, 1, 1]}})");
-  EXPECT_THAT(s.built.model.body_names, testing::ElementsAre("b/1", "b/2", "b/3", "b/4"));
-  for (const BodyParams& chunk : s.params.bodies) {
-    EXPECT_FLOAT_EQ(chunk.mass, 2);
-    EXPECT_NEAR(chunk.inertia.x.x, 2 * (0.16 + 0.16) / 12, 1e-6);
-    EXPECT_TRUE(is_near(chunk.velocity, {0, 2 * chunk.center_of_mass.x, 0}));
-  }
-  ASSERT_EQ(s.params.bonds.size(), 4);
-  for (const BondParams& bond : s.params.bonds) {
-    EXPECT_NEAR(bond.area, 0.16, 1e-6);
-    EXPECT_NEAR(bond.second_moment.y.y, 0.4 * 0.4 * 0.4 * 0.4 / 12, 1e-7);
-    for (const Vec3f& corner : bond.outline) EXPECT_TRUE(is_near(abs(corner), {0, 0.2, 0.2}));
-  }
-  const BondParams& pin = s.params.bonds.back();
-  EXPECT_EQ(pin.chunk_b, no_chunk);
-  EXPECT_TRUE(is_near(pin.normal, {-1, 0, 0}));
-  EXPECT_TRUE(is_near(pin.centroid, {-1, 0, 0}));
-}
-
 TEST(Assets, FractureKeysReachTheirOptions) {
   EXPECT_THAT(split_words(keys_of<FractureKeys>().pattern.key->words),
               testing::ElementsAreArray(fracture_pattern_names));
@@ -62,19 +41,6 @@ TEST(Assets, FractureKeysReachTheirOptions) {
   // Two whole bricks in one course, and a whole one between two halves in the other.
   EXPECT_EQ(chunks("brick: [1, 0.5]").size(), 1 + 5);
   EXPECT_GT(chunks("pattern: radial, chunks: 12, impact: [0.2, 0, 0], jitter: 0.3").size(), 6);
-}
-
-TEST(Assets, AStaticBodyTakesTheTriangles) {
-  const BuiltScene s(std::string(sliced_beam) + "bodies: {b: {asset: beam, type: static}}");
-  ASSERT_EQ(s.params.colliders.size(), 1);
-  EXPECT_EQ(s.params.colliders[0].shape.type, ShapeType::mesh);
-  EXPECT_TRUE(s.params.destructibles.empty());
-}
-
-TEST(Assets, APinBoxThatHoldsNothingIsRefused) {
-  EXPECT_THAT(refusal(std::string(sliced_beam) +
-                      "bodies: {b: {asset: beam, pin: {min: [5, 5, 5], max: [6, 6, 6]}}}"),
-              testing::HasSubstr("no outer face"));
 }
 
 TEST(Assets, AnOpenMeshNeedsAMass) {
@@ -125,10 +91,11 @@ TEST(Assets, AFolderPadsToItsLargestEvenWhenThatIsNotStored) {
   const SceneModel again = build_model(stored);
   EXPECT_EQ(scene_text(stored), scene_text(s.scene));
   EXPECT_EQ(again.model.body_names, s.built.model.body_names);
-  EXPECT_EQ(again.model.bond_count, 3);
+  EXPECT_EQ(world_layout(again.model).channels.back().shape,
+            world_layout(s.built.model).channels.back().shape);
   EXPECT_EQ(again.model.max_colliders, s.built.model.max_colliders);
-  EXPECT_EQ(draw_episode(stored, again, smallest).params.bodies[1].mass, 500);
-  EXPECT_THROW(for (int i = 0; i < 20; ++i) draw_episode(stored, again, i), InputError);
+  EXPECT_EQ(sample_episode(stored, again, smallest).params.bodies[1].mass, 500);
+  EXPECT_THROW(for (int i = 0; i < 20; ++i) sample_episode(stored, again, i), InputError);
 }
 
 }  // namespace

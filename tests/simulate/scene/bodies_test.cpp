@@ -1,3 +1,5 @@
+#include "simulate/systems/event/build.h"
+#include "simulate/systems/joints/model.h"
 #include "tests/simulate/scene/built_scene.h"
 
 namespace kiln {
@@ -106,7 +108,7 @@ TEST(Joints, FramesMeetAtTheAnchorWithXAlongTheAxis) {
   a: {shape: {type: box, size: 1}, position: [1, 2, 3], orientation: random}
   b: {shape: {type: box, size: 1}, position: [4, 5, 6], orientation: random}
 joints: {j: {type: d6, bodies: [a, b], anchor: [0, 0, 7], axis: [0, 3, 4], normal: [-1, 0, 0], y: free, twist: {limits: [0, 1]}}})");
-  const JointParams& joint = s.params.joints[0];
+  const joints::JointParams& joint = joints::params_of(s.params).all[0];
   for (const int end : {0, 1}) {
     const BodyParams& body = s.params.bodies[end];
     const Posed frame = Posed{body.position, to_double(body.orientation)} *
@@ -115,15 +117,15 @@ joints: {j: {type: d6, bodies: [a, b], anchor: [0, 0, 7], axis: [0, 3, 4], norma
     EXPECT_TRUE(is_near(rotate(frame.orientation, {1, 0, 0}), {0, 0.6, 0.8}));
     EXPECT_TRUE(is_near(rotate(frame.orientation, {0, 1, 0}), {-1, 0, 0}));
   }
-  EXPECT_EQ(joint.axes[joint_x].high, 0);
-  EXPECT_EQ(joint.axes[joint_y].high, unlimited);
-  EXPECT_EQ(joint.axes[joint_twist].high, 1);
+  EXPECT_EQ(joint.axes[joints::joint_x].high, 0);
+  EXPECT_EQ(joint.axes[joints::joint_y].high, unlimited);
+  EXPECT_EQ(joint.axes[joints::joint_twist].high, 1);
 }
 
 TEST(Joints, RepeatWalksTheBodiesGrid) {
   const BuiltScene s(load_scene(KILN_SOURCE_DIR "/configs/bench/chains.yaml"));
-  ASSERT_EQ(s.params.joints.size(), 3000);
-  for (const JointParams& joint : s.params.joints) {
+  ASSERT_EQ(joints::params_of(s.params).all.size(), 3000);
+  for (const joints::JointParams& joint : joints::params_of(s.params).all) {
     EXPECT_TRUE(is_near(joint.frame_b.position, {0, 0, -0.25}));
     EXPECT_EQ(joint.body_a, joint.body_b % 30 == 0 ? world_body : joint.body_b - 1);
   }
@@ -153,13 +155,13 @@ TEST(Events, OneEntryActsOnEachCopy) {
 events:
   push: {type: force, time: 0.1, duration: 0.5, body: b, force: [1, 0, 0]}
   calm: {type: set, time: 1, gravity: [0, 0, 0], body: b/1, linear_damping: 2})");
-  ASSERT_EQ(s.params.events.size(), 4);
-  EXPECT_EQ(s.built.model.event_count, 4);
-  EXPECT_EQ(s.params.events[1].target, 1);
-  EXPECT_EQ(s.params.events[1].first_step, 6);
-  EXPECT_EQ(s.params.events[1].end_step, 36);
-  EXPECT_EQ(s.params.events[2].type, EventType::set_gravity);
-  EXPECT_EQ(s.params.events[3].value, 2);
+  ASSERT_EQ(event::params_of(s.params).all.size(), 4);
+  EXPECT_EQ(event::model_of(s.built.model).count, 4);
+  EXPECT_EQ(event::params_of(s.params).all[1].target, 1);
+  EXPECT_EQ(event::params_of(s.params).all[1].first_step, 6);
+  EXPECT_EQ(event::params_of(s.params).all[1].end_step, 36);
+  EXPECT_EQ(event::params_of(s.params).all[2].type, event::EventType::set_gravity);
+  EXPECT_EQ(event::params_of(s.params).all[3].value, 2);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "io/scene_file.h"
+#include "io/scene/scene_file.h"
 #include "simulate/scene/episode.h"
 #include "tests/simulate/near.h"
 
@@ -18,7 +18,7 @@ struct BuiltScene {
   explicit BuiltScene(const std::string& text, const SceneOverrides& overrides = {})
       : scene(parse_scene(text + "\nsteps: 1", "test.yaml", overrides)) {}
 
-  Episode episode(std::int64_t number) const { return draw_episode(scene, built, number); }
+  Episode episode(std::int64_t number) const { return sample_episode(scene, built, number); }
 
   double sample(const std::string& path, std::int64_t number = 0) const {
     for (std::size_t i = 0; i < built.sample_keys.size(); ++i) {

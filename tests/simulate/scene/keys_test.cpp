@@ -1,7 +1,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "io/scene_reference.h"
+#include "io/scene/scene_reference.h"
 #include "tests/simulate/scene/built_scene.h"
 
 namespace kiln {

@@ -1,6 +1,9 @@
 #include <cstring>
 #include <filesystem>
 
+#include "simulate/systems/destruction/model.h"
+#include "simulate/systems/event/build.h"
+#include "simulate/systems/joints/model.h"
 #include "tests/simulate/scene/built_scene.h"
 
 namespace kiln {
@@ -31,12 +34,15 @@ void expect_same_episode(const Episode& first, const Episode& second) {
                    &ColliderParams::mask);
   expect_same_bits(a.keyframes, b.keyframes, &Keyframe::time, &Keyframe::position,
                    &Keyframe::orientation);
-  expect_same_bits(a.joints, b.joints, &JointParams::frame_a, &JointParams::frame_b,
-                   &JointParams::break_force);
-  expect_same_bits(a.events, b.events, &EventParams::first_step, &EventParams::vector,
-                   &EventParams::value);
-  expect_same_bits(a.bonds, b.bonds, &BondParams::area, &BondParams::centroid,
-                   &BondParams::outline);
+  expect_same_bits(joints::params_of(a).all, joints::params_of(b).all,
+                   &joints::JointParams::frame_a, &joints::JointParams::frame_b,
+                   &joints::JointParams::break_force);
+  expect_same_bits(event::params_of(a).all, event::params_of(b).all,
+                   &event::EventParams::first_step, &event::EventParams::vector,
+                   &event::EventParams::value);
+  expect_same_bits(destruction::params_of(a).bonds, destruction::params_of(b).bonds,
+                   &destruction::BondParams::area, &destruction::BondParams::centroid,
+                   &destruction::BondParams::outline);
 }
 
 TEST(StoredScene, EveryExampleReloadsToTheSameBits) {

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/file/file.h"
+
+namespace kiln {
+
+struct MergeOptions {
+  /// Accepts missing and unfinished shards: then the result is not complete.
+  bool partial = false;
+  /// Accepts shards whose controllers' files differ.
+  bool force = false;
+};
+
+struct MergeResult {
+  std::int64_t episodes = 0;
+  bool complete = false;
+  std::uint64_t hash = 0;
+  std::vector<std::string> warnings;
+};
+
+/// Copies the shards of one run, given in any order, into one recording, and commits it.
+///
+/// Throws InputError, naming them, for shards that are missing, unfinished, damaged, repeated or of
+/// another run.
+MergeResult merge_recordings(const std::vector<std::string>& paths, const MergeOptions& options,
+                             Output& output);
+
+}  // namespace kiln

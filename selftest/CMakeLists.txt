@@ -1,0 +1,2 @@
+kiln_layer(selftest)
+target_link_libraries(kiln_selftest PUBLIC kiln_io)

@@ -1,2 +1,0 @@
-#define KILN_LANES 4
-#include "simulate/articulation/wide_kernels.h"

@@ -1,4 +1,0 @@
-#ifdef __AVX2__
-#define KILN_LANES 8
-#include "simulate/articulation/wide_kernels.h"
-#endif

@@ -1,0 +1,124 @@
+// The arrays of rigid bodies.
+//
+// A *column* is a body of an episode, and a *slot* is a column of one env among those of the world.
+// An *assembly* is a run of columns, such as a fractured body's chunks, of which several may move
+// as one body: that of their *owner*, the lowest among them.
+#pragma once
+
+#include "simulate/engine/body.h"
+#include "simulate/engine/envs.h"
+
+namespace kiln {
+
+struct AssemblyState {
+  std::int32_t loaded;  ///< It has received an impulse in this step.
+  std::int32_t active;  ///< One of its bodies moves, or was changed, in this step.
+  std::int32_t listed;  ///< Its colliders are in ActiveSet::colliders.
+};
+
+/// The impulse on one column of an assembly in this step, about its own centre and in the body's
+/// frame. Fixed point, at AssemblyParams::load_scale, lets items add to it in any order.
+struct PartLoad {
+  std::uint64_t impulse[6];  ///< Linear, then angular [N s, N m s].
+  std::uint64_t impact;      ///< Summed magnitude of the linear impulses that were impacts [N s].
+};
+
+/// What stages walk: see active_set.h. The order of its lists is left to chance, and changes no
+/// result. They are empty in a world without assemblies, in which every slot is listed.
+struct ActiveSet {
+  Scratch<std::int32_t> blocks;       ///< [slots / 8]. The blocks of slots that hold an owner.
+  Scratch<std::int32_t> idle_blocks;  ///< [slots / 8]. 1 for a block that is not in `blocks`.
+  Scratch<std::int32_t> colliders;    ///< [envs x colliders]. All but those of still assemblies.
+  Scratch<AssemblyState> assemblies;  ///< [envs, assemblies]
+};
+
+struct Bodies : Envs {
+  Sampled<BodyParams> body_params;      ///< [envs, bodies]
+  Sampled<Keyframe> keyframes;          ///< [envs, keyframes]
+  Sampled<AssemblyParams> assemblies;   ///< [envs, assemblies]
+  Sampled<std::int32_t> assembly_of;    ///< [envs, bodies]. Counted from 1; 0 for none.
+  Carried<Body> bodies;                 ///< [slots]
+  Carried<std::int32_t> owners;         ///< [envs, bodies]. The column that each moves with.
+  Carried<std::uint32_t> body_colours;  ///< [envs, bodies]. A bit for each colour of its contacts.
+
+  ActiveSet active;
+  Scratch<std::uint8_t> awake;        ///< [slots]. 1 if the body moves in this step.
+  Zeroed<std::int32_t> woken;         ///< [slots]. 1 if something that moves acts on it.
+  Scratch<std::int32_t> islands;      ///< [slots]. Parents in a union-find.
+  Scratch<std::int32_t> stays_awake;  ///< [slots]. At an island's root, 1 if it cannot sleep.
+  Scratch<PartLoad> part_loads;       ///< [slots], with assemblies.
+  Scratch<ColumnState> exchange;      ///< [envs, bodies], once a program reads or writes states.
+  bool has_exchange;
+
+  void list(ArrayList& list) {
+    Envs::list(list);
+    const std::int32_t slots = sizes.body_slots();
+    const std::int32_t assembled = sizes.assemblies > 0 ? 1 : 0;
+    list.add(body_params, sizes.bodies);
+    list.add(keyframes, sizes.keyframes);
+    list.add(assemblies, sizes.assemblies);
+    list.add(assembly_of, assembled * sizes.bodies);
+    list.add(bodies, sizes.bodies, slots - sizes.world_slot());
+    list.add(owners, sizes.bodies);
+    list.add(body_colours, sizes.bodies);
+    list.add(active.blocks, assembled * slots / block_lanes);
+    list.add(active.idle_blocks, assembled * slots / block_lanes);
+    list.add(active.colliders, assembled * sizes.envs * sizes.colliders);
+    list.add(active.assemblies, sizes.envs * sizes.assemblies);
+    list.add(awake, slots);
+    list.add(woken, slots);
+    list.add(islands, slots);
+    list.add(stays_awake, slots);
+    list.add(part_loads, assembled * slots);
+    list.add(exchange, has_exchange ? sizes.world_slot() : 0);
+  }
+};
+
+/// The bodies as a solver moves them through a step. The engine fills them before it, and takes the
+/// result from them. World frame.
+struct Motions : Bodies {
+  // These two end in 2 x contacts further items, where a solver may keep copies of bodies.
+  Scratch<SolverBody<float>> solver_bodies;  ///< [slots + 2 contacts]
+  Scratch<Twist<float>> delta_poses;       ///< [slots + 2 contacts]. Since the step began [m, rad].
+  Scratch<Quatf> orientations;             ///< [slots]
+  Scratch<Twist<float>> external_delta_v;  ///< [slots]. From forces, in one sub-step [m/s, rad/s].
+  Scratch<Twist<float>> free_velocities;   ///< [slots]. Unconstrained [m/s, rad/s].
+  Scratch<FreeMotion<float>> free_motions;  ///< [slots]. Body::free_motion, packed for sub-steps.
+  Scratch<SharedFraction> time_of_impact;   ///< [slots]. From CCD, as a fraction of the step.
+
+  void list(ArrayList& list) {
+    Bodies::list(list);
+    const std::int32_t slots = sizes.body_slots();
+    list.add(solver_bodies, slots + 2 * sizes.contacts);
+    list.add(delta_poses, slots + 2 * sizes.contacts);
+    list.add(orientations, slots);
+    list.add(external_delta_v, slots);
+    list.add(free_velocities, slots);
+    list.add(free_motions, slots);
+    list.add(time_of_impact, slots);
+  }
+};
+
+/// The slot of the body that a column of env `env` moves with; the world's for `world_body`.
+KILN_INLINE std::int32_t owner_slot(const Bodies& w, std::int32_t env, std::int32_t column) {
+  const std::int32_t first = env * w.sizes.bodies;
+  return column == world_body ? w.sizes.world_slot() : first + w.owners[first + column];
+}
+
+/// The assembly, among those of all envs, that holds a column; negative if none does.
+KILN_INLINE std::int32_t assembly_at(const Bodies& w, std::int32_t env, std::int32_t column) {
+  if (w.sizes.assemblies == 0 || column < 0) return -1;
+  const std::int32_t number = w.assembly_of[env * w.sizes.bodies + column];
+  return number == 0 ? -1 : env * w.sizes.assemblies + number - 1;
+}
+
+KILN_INLINE BodyEnd end_of(const Bodies& w, std::int32_t slot) {
+  return w.bodies[slot].type == BodyType::dynamic ? slot : read_only_end(slot);
+}
+
+/// Whether a constraint's end is a dynamic body that moves in this step.
+KILN_INLINE bool is_awake(const Bodies& w, BodyEnd end) {
+  return is_writable(end) && w.awake[end] != 0;
+}
+
+}  // namespace kiln

@@ -1,0 +1,97 @@
+// Bodies at the two ends of a step.
+#include "simulate/engine/active_set.h"
+#include "simulate/engine/begin_bodies.h"
+#include "simulate/engine/keyframes.h"
+#include "simulate/engine/sleep.h"
+#include "simulate/engine/stages.h"
+
+namespace kiln {
+namespace {
+
+/// Past these, float32 boxes and squares overflow, so the state counts as not finite.
+constexpr double farthest_position = 1e15;
+constexpr float highest_speed = 1e15F;
+
+KILN_INLINE bool follows_keyframes(const Bodies& w, std::int32_t slot) {
+  return w.bodies[slot].type == BodyType::kinematic && w.body_params[slot].keyframes.count > 0;
+}
+
+/// The pose of a keyframed body's centre at the end of this step.
+KILN_HOST_DEVICE Posed next_keyframed_pose(const Bodies& w, std::int32_t slot) {
+  const std::int32_t env = slot / w.sizes.bodies;
+  const Range own = w.body_params[slot].keyframes;
+  const Posed pose = keyframed_pose({&w.keyframes[env * w.sizes.keyframes + own.first], own.count},
+                                    static_cast<double>(w.envs[env].step + 1) * w.settings.dt);
+  const Quatd orientation = to_double(to_float(pose.orientation));
+  return {pose.position + rotate(orientation, to_double(w.bodies[slot].local_center)), orientation};
+}
+
+KILN_HOST_DEVICE void set_keyframe_velocity(const Bodies& w, std::int32_t slot) {
+  if (!follows_keyframes(w, slot) || w.envs[slot / w.sizes.bodies].running == 0) return;
+  Body& body = w.bodies[slot];
+  const Posed next = next_keyframed_pose(w, slot);
+  const Quatd turn = next.orientation * conjugate(to_double(body.motion.orientation));
+  body.motion.velocity = to_float((next.position - body.center) / w.settings.dt);
+  body.motion.angular_velocity = to_float(rotation_vector(turn) / w.settings.dt);
+}
+
+KILN_INLINE bool is_at_rest(const Motions& w, std::int32_t slot) {
+  const Body& body = w.bodies[slot];
+  const float speed =
+      length(body.motion.velocity) + length(body.motion.angular_velocity) * body.radius;
+  // A body that drifts in free space is not held, and must go on drifting.
+  const bool held = !(w.solver_bodies[slot].linear == w.free_velocities[slot].linear &&
+                      w.solver_bodies[slot].angular == w.free_velocities[slot].angular);
+  return speed < (w.body_colours[slot] != 0 ? resting_speed : jointed_resting_speed) &&
+         (held || speed == 0);
+}
+
+KILN_INLINE void take_solved_motion(const Motions& w, std::int32_t slot) {
+  Body& body = w.bodies[slot];
+  Posed pose{body.center + to_double(w.delta_poses[slot].linear * w.time_of_impact[slot].value()),
+             to_double(w.orientations[slot])};
+  if (follows_keyframes(w, slot)) pose = next_keyframed_pose(w, slot);
+  const Vec3f velocity = w.solver_bodies[slot].linear;
+  const Vec3f spin = w.solver_bodies[slot].angular;
+
+  const Quatf q = to_float(pose.orientation);
+  const Vec3d far = abs(pose.position);
+  const Vec3f fast = abs(velocity) + abs(spin);
+  if (!(far.x + far.y + far.z < farthest_position && fast.x + fast.y + fast.z < highest_speed &&
+        dot(q, q) > 0.5F)) {
+    atomic_min(w.envs[slot / w.sizes.bodies].fault, slot % w.sizes.bodies);
+    return;
+  }
+  body.center = unsigned_zeros(pose.position);
+  body.motion.orientation = {q.x + 0.0F, q.y + 0.0F, q.z + 0.0F, q.w + 0.0F};
+  body.motion.velocity = unsigned_zeros(velocity);
+  body.motion.angular_velocity = unsigned_zeros(spin);
+}
+
+KILN_HOST_DEVICE void finish_body(const Motions& w, std::int32_t slot) {
+  Body& body = w.bodies[slot];
+  if (w.awake[slot] != 0) {
+    take_solved_motion(w, slot);
+    if (w.settings.sleep && body.type == BodyType::dynamic) {
+      const bool rests = w.woken[slot] == 0 && is_at_rest(w, slot);
+      body.rest_time = rests ? body.rest_time + static_cast<float>(w.settings.dt) : 0;
+    }
+    body.motion.force = {};
+    body.motion.torque = {};
+  }
+  if (body.rest_time >= time_to_sleep) atomic_set(w.counters[Counter::sleep_pending], 1);
+  w.woken[slot] = 0;
+  if (body.rebuilt != 0) body.rebuilt = 0;
+}
+
+}  // namespace
+
+void move_kinematic_bodies(EngineExecutor& run) {
+  if (run.sizes().keyframes > 0) for_each_active_body<set_keyframe_velocity>(run, Cost::tiny);
+}
+
+void begin_bodies(EngineExecutor& run) { run.for_each_wide(active_slots(run), BeginBodies{}); }
+
+void finish_bodies(EngineExecutor& run) { for_each_active_body<finish_body>(run, Cost::light); }
+
+}  // namespace kiln

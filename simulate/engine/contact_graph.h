@@ -1,0 +1,26 @@
+// Adds contacts to the coloured constraint graph, and removes them.
+#pragma once
+
+#include "simulate/engine/contacts.h"
+
+namespace kiln {
+
+KILN_INLINE void release_colour(const Bodies& w, ContactEdge& edge) {
+  if (edge.colour != no_colour && edge.colour != overflow_colour) {
+    if (is_writable(edge.body_a)) atomic_clear_bits(w.body_colours[edge.body_a], 1U << edge.colour);
+    if (is_writable(edge.body_b)) atomic_clear_bits(w.body_colours[edge.body_b], 1U << edge.colour);
+  }
+  edge.colour = no_colour;
+}
+
+KILN_INLINE void request_colour(const Contacts& w, std::int32_t slot) {
+  w.uncoloured[atomic_add(w.counters[Counter::uncoloured], 1)] = slot;
+}
+
+KILN_INLINE void deactivate_manifold(const Contacts& w, std::int32_t slot) {
+  release_colour(w, w.contact_edges[slot]);
+  w.contact_edges[slot].points = 0;
+  w.contacts[slot].impulses = {};
+}
+
+}  // namespace kiln

@@ -1,0 +1,83 @@
+// Lists the bodies and contacts of each island, in an order that depends only on its own episode.
+#include "core/sort.h"
+#include "simulate/engine/islands.h"
+#include "simulate/engine/stages.h"
+
+namespace kiln {
+
+namespace {
+
+KILN_HOST_DEVICE void begin_island_list(const Contacts& w, std::int32_t slot) {
+  w.islands[slot] = slot;
+  w.island_counts[slot] = {};
+}
+
+/// The root of the island that a contact is solved in, or -1.
+KILN_INLINE std::int32_t root_of_contact(const Contacts& w, std::int32_t slot) {
+  const ContactEdge edge = w.contact_edges[slot];
+  const BodyEnd end = max(edge.body_a, edge.body_b);
+  return edge.points > 0 && is_awake(w, end) ? island_root(w, end) : -1;
+}
+
+KILN_HOST_DEVICE void count_island_body(const Contacts& w, std::int32_t slot) {
+  if (!is_awake(w, end_of(w, slot))) return;
+  const std::int32_t root = island_root(w, slot);
+  atomic_add(w.island_counts[root].bodies, 1);
+  if (root == slot) w.island_counts[root].islands = 1;
+}
+
+KILN_HOST_DEVICE void count_island_contact(const Contacts& w, std::int32_t slot) {
+  const std::int32_t root = root_of_contact(w, slot);
+  if (root >= 0) atomic_add(w.island_counts[root].contacts, 1);
+}
+
+/// Gives a root its island, with empty lists. The world's slot comes after every root.
+KILN_HOST_DEVICE void open_island(const Contacts& w, std::int32_t slot) {
+  const IslandCounts before = w.island_counts[slot];
+  if (slot == 0) w.counters[Counter::islands] = w.island_counts[w.sizes.world_slot()].islands;
+  if (w.island_counts[slot + 1].islands == before.islands) return;
+  w.island_list[before.islands] = {{before.bodies, 0}, {before.contacts, 0}};
+}
+
+KILN_HOST_DEVICE void list_island_body(const Contacts& w, std::int32_t slot) {
+  if (!is_awake(w, end_of(w, slot))) return;
+  Range& bodies = w.island_list[w.island_counts[island_root(w, slot)].islands].bodies;
+  w.island_bodies[bodies.first + atomic_add(bodies.count, 1)] = slot;
+}
+
+KILN_HOST_DEVICE void list_island_contact(const Contacts& w, std::int32_t slot) {
+  const std::int32_t root = root_of_contact(w, slot);
+  if (root < 0) return;
+  Range& contacts = w.island_list[w.island_counts[root].islands].contacts;
+  w.island_contacts[contacts.first + atomic_add(contacts.count, 1)] = slot;
+}
+
+KILN_HOST_DEVICE void sort_island(const Contacts& w, std::int32_t index) {
+  const Island island = w.island_list[index];
+  sort_by_key(
+      island.bodies.count,
+      [&](std::int32_t i) -> auto& { return w.island_bodies[island.bodies.first + i]; },
+      [](std::int32_t slot) { return slot; });
+  sort_by_key(
+      island.contacts.count,
+      [&](std::int32_t i) -> auto& { return w.island_contacts[island.contacts.first + i]; },
+      [&](std::int32_t slot) { return contact_key(w, w.contacts[slot]); });
+}
+
+}  // namespace
+
+void list_islands(EngineExecutor& run, const Stages& stages) {
+  if (!run.sizes().features.lists_islands) return;
+  run.for_each<begin_island_list>(Items::fixed(run.sizes().body_slots()), Cost::tiny);
+  run.for_each<join_by_contact>(all_contacts(run), Cost::tiny);
+  stages.call_systems({Phase::join_islands});
+  run.for_each<count_island_body>(all_bodies(run), Cost::tiny);
+  run.for_each<count_island_contact>(all_contacts(run), Cost::tiny);
+  exclusive_scan<&Contacts::island_counts, &Contacts::island_totals>(run);
+  run.for_each<open_island>(all_bodies(run), Cost::tiny);
+  run.for_each<list_island_body>(all_bodies(run), Cost::tiny);
+  run.for_each<list_island_contact>(all_contacts(run), Cost::tiny);
+  run.for_each<sort_island>(run.counted(Counter::islands), Cost::heavy);
+}
+
+}  // namespace kiln

@@ -1,0 +1,10 @@
+#include "simulate/engine/phase.h"
+#include "simulate/engine/module.h"
+
+namespace kiln {
+
+void Stages::call_systems(const PhaseCall& call) const {
+  for (Module* system : systems) system->run(*this, call);
+}
+
+}  // namespace kiln

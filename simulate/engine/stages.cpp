@@ -1,0 +1,87 @@
+// The engine's part in each phase.
+#include "simulate/engine/stages.h"
+
+namespace kiln {
+
+namespace {
+
+KILN_HOST_DEVICE void clear_step_counters(const Envs& w, std::int32_t /*item*/) {
+  for (auto index = static_cast<std::int32_t>(Counter::refitted); index < w.counters.size;
+       ++index) {
+    w.counters[static_cast<Counter>(index)] = 0;
+  }
+}
+
+KILN_HOST_DEVICE void count_step(const Envs& w, std::int32_t index) {
+  Env& env = w.envs[index];
+  env.change = Change::none;
+  if (env.running == 0) return;
+  for (std::int32_t i = index * w.sizes.inputs; i < (index + 1) * w.sizes.inputs; ++i) {
+    w.previous_inputs[i] = w.inputs[i];
+  }
+  ++env.step;
+  if (env.fault == no_fault) return;
+  env.running = 0;
+  atomic_set(w.counters[Counter::faulted], 1);
+}
+
+void answer_request(EngineExecutor& run, EngineRequest request, const Stages& stages) {
+  switch (request) {
+    case EngineRequest::find_new_pairs:
+      return find_new_pairs(run);
+    case EngineRequest::enforce_pair_capacity:
+      return enforce_pair_capacity(run);
+    case EngineRequest::drop_stale_contacts:
+      return drop_stale_contacts(run);
+    case EngineRequest::measure_penetration:
+      return measure_penetration(run);
+    case EngineRequest::export_bodies:
+      return export_bodies(run);
+    case EngineRequest::import_bodies:
+      import_bodies(run);
+      return stages.call_systems({Phase::teleport});
+  }
+}
+
+}  // namespace
+
+KILN_STAGES_ENTRY void run_phase(EngineExecutor& run, const PhaseCall& call, const Stages& stages) {
+  switch (call.phase) {
+    case Phase::begin_step:
+      run.once<clear_step_counters>();
+      return list_active_bodies(run);
+    case Phase::events:
+      return move_kinematic_bodies(run);
+    case Phase::broad_phase:
+      list_colliders(run);
+      place_colliders(run);
+      update_bvh(run, call.sorts_bvh);
+      return find_new_pairs(run);
+    case Phase::narrow_phase:
+      add_contacts(run);
+      return update_contacts(run);
+    case Phase::islands:
+      update_sleep(run, stages);
+      return colour_contacts(run);
+    case Phase::prepare:
+      begin_bodies(run);
+      return list_islands(run, stages);
+    case Phase::continuous:
+      list_woken_colliders(run);
+      return run_ccd(run);
+    case Phase::commit:
+      return finish_bodies(run);
+    case Phase::sense:
+      sense_triggers(run);
+      return list_escaped_colliders(run);
+    case Phase::end_step:
+      clear_assembly_loads(run);
+      return run.for_each<count_step>(all_envs(run), Cost::tiny);
+    case Phase::request:
+      return answer_request(run, static_cast<EngineRequest>(call.request), stages);
+    default:
+      return;
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,75 @@
+// Runs episodes side by side in envs, which are refilled as episodes end.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "simulate/run/env_driver.h"
+
+namespace kiln {
+
+/// None of this changes a result.
+struct RunOptions {
+  Backend backend = Backend::cpu;
+  int lanes = 0;  ///< 0 takes the widest.
+  int envs = 0;   ///< 0 chooses by the scene's size.
+  int threads = 1;
+  int device = 0;
+  StageTimes* times = nullptr;  ///< If set, it must outlive the runner.
+  /// An episode that has run this long since its last checkpoint sends one. Zero sends none.
+  std::chrono::milliseconds save_interval{0};
+};
+
+/// How other threads and signal handlers watch and stop a run.
+struct RunControl {
+  /// Once set, each running episode sends a checkpoint, and no other begins.
+  std::atomic<bool> stop = false;
+  std::atomic<std::int64_t> episodes_done = 0;
+  std::atomic<std::int64_t> steps_taken = 0;
+  /// Steps that need no taking: those before a checkpoint, and those after an early end.
+  std::atomic<std::int64_t> steps_skipped = 0;
+  std::atomic<std::int64_t> steps_resumed = 0;  ///< Of those, the ones before a checkpoint.
+};
+
+struct RunSeconds {
+  double step = 0;
+  double copy = 0;   ///< Reading, choosing and hashing rows; the mean over the worlds.
+  double drain = 0;  ///< Waiting for the sink after the last step.
+};
+
+/// Divides envs among worlds. Small scenes get a world for each thread, so that threads never wait
+/// for each other; a lone episode or a few large ones get one world on all threads. A world
+/// takes a multiple of `side_by_side` envs where it can.
+std::vector<WorldOptions> plan_worlds(std::int64_t bodies, std::int64_t episodes,
+                                      const RunOptions& options, std::int64_t side_by_side = 1);
+
+class Runner {
+ public:
+  using NextJob = std::function<std::optional<Job>()>;
+
+  /// Makes the worlds for about `episodes` jobs. The plan must outlive the runner.
+  Runner(const RunPlan& plan, std::int64_t episodes, const RunOptions& options);
+
+  int envs() const { return envs_; }
+  std::size_t world_count() const { return worlds_.size(); }
+
+  /// Runs jobs until `next_job`, which one thread calls at a time, gives none. The sink is fed on a
+  /// thread of its own, and has every segment when this returns or throws. The decider is never
+  /// called together with `next_job`. Without one, actions that are decided outside never change.
+  RunSeconds run(const NextJob& next_job, Sink& sink, RunControl& control,
+                 Decider* decider = nullptr);
+
+ private:
+  const RunPlan& plan_;
+  RunOptions options_;
+  std::vector<WorldOptions> world_options_;
+  std::vector<std::unique_ptr<World>> worlds_;
+  int envs_ = 0;
+};
+
+}  // namespace kiln

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "simulate/scene/added_keys.h"
+#include "simulate/schema/key.h"
+
+namespace kiln {
+
+struct MaterialKeys : Section {
+  MaterialKeys()
+      : Section("Material",
+                "Two materials combine by the geometric mean of friction, the larger restitution "
+                "and the larger rolling friction.") {}
+
+  NumberKey density = add({.name = "density",
+                           .unit = "kg/m^3",
+                           .fallback = "1000",
+                           .limits = positive,
+                           .doc = "Gives the mass, unless the body states one."});
+  NumberKey friction = add({.name = "friction",
+                            .fallback = "0.6",
+                            .limits = {0, 1e6},
+                            .doc = "Sets both static and dynamic friction."});
+  NumberKey static_friction =
+      add({.name = "static_friction",
+           .limits = {0, 1e6},
+           .doc = "In place of `friction` at rest. It caps dynamic friction."});
+  NumberKey dynamic_friction = add({.name = "dynamic_friction",
+                                    .limits = {0, 1e6},
+                                    .doc = "In place of `friction` while sliding."});
+  NumberKey rolling_friction =
+      add({.name = "rolling_friction",
+           .unit = "m",
+           .fallback = "0",
+           .limits = {0, 1e6},
+           .doc = "The torque that resists rolling, over the normal force."});
+  NumberKey restitution = add({.name = "restitution",
+                               .fallback = "0",
+                               .limits = {0, 1},
+                               .doc = "The speed of a rebound over that of the impact."});
+  AddedKeys added{*this};
+  NumberKey young =
+      add({.name = "young",
+           .unit = "Pa",
+           .limits = positive,
+           .doc = "Young's modulus of a soft body or a cloth. If not given it is 1e6, and the "
+                  "edges of an `xpbd` cloth are rigid."});
+  NumberKey poisson = add({.name = "poisson",
+                           .fallback = "0.2",
+                           .limits = {.low = -1, .high = 0.5, .above_low = true},
+                           .doc = "Poisson's ratio of a soft body, an `fem` cloth or a bond."});
+};
+
+}  // namespace kiln

@@ -1,0 +1,109 @@
+// The schedule of temporal Gauss-Seidel. `tgs` takes many sub-steps of one pass; `pgs` one of many.
+//
+//   for each sub-step h:
+//     v <- v + h M^-1 f, and the warm start
+//     solve passes
+//     x <- x + h v
+//     relax passes
+//   one pass for restitution
+//
+// A solve pass has a bias that corrects errors, and a relax pass removes the velocity that it
+// added: Catto 2024, "Solver2D". contact_solver.h has the equations of a pass.
+#include "simulate/solvers/tgs/stages.h"
+#include "simulate/engine/active_set.h"
+#include "simulate/solvers/tgs/contact_solver.h"
+#include "simulate/solvers/tgs/integrate.h"
+
+namespace kiln::tgs {
+
+namespace {
+
+KILN_HOST_DEVICE void clear_row_counters(const Arrays& w, std::int32_t /*item*/) {
+  for (RowCounter name{}; name < RowCounter::colour_rows; name = name + 1) w.row_counters[name] = 0;
+}
+
+template <Pass Kind>
+void pass_over_constraints(Executor& run, const Stages& stages, bool ends_substep = false) {
+  PhaseCall call{.phase = Phase::solve_rows, .pass = Kind, .ends_substep = ends_substep};
+  if constexpr (Kind != Pass::restitution) stages.call_systems(call);
+  call.phase = Phase::solve_articulated;
+  if (run.sizes().features.articulated) stages.call_systems(call);
+  run.when(RowCounter::overflows, [&] {
+    update_body_copies(run);
+    run.for_each_wide(run.between(RowCounter::overflow_rows, RowCounter::all_rows),
+                      SolveContacts<Kind>{ends_substep});
+    average_body_copies(run);
+  });
+  for (std::int32_t colour = 0; colour < colour_count; ++colour) {
+    const RowCounter rows = RowCounter::colour_rows + colour;
+    run.for_each_wide(run.between(rows, rows + 1), SolveContacts<Kind>{ends_substep});
+  }
+}
+
+/// The rows of links come before those of the first colour.
+template <class Kernel>
+void for_each_row(Executor& run, const Kernel& kernel) {
+  if (run.sizes().features.articulated)
+    run.for_each_wide(run.counted(RowCounter::colour_rows), kernel);
+  run.for_each_wide_in_parts(RowCounter::colour_rows, colour_count + 1, kernel);
+}
+
+void take_substep(Executor& run, const Stages& stages, bool begins_step) {
+  const StepSettings& settings = run.settings();
+  const Items bodies = active_slots(run);
+  run.for_each_wide(bodies, IntegrateVelocities{});
+  stages.call_systems({.phase = Phase::begin_substep, .begins_step = begins_step});
+  if (begins_step) pass_over_constraints<Pass::warm_start>(run, stages);
+  for (std::int32_t pass = 0; pass < settings.solve_passes; ++pass) {
+    pass_over_constraints<Pass::solve>(run, stages);
+  }
+  run.for_each_wide(bodies, IntegratePositions{});
+  stages.call_systems({Phase::advance_substep});
+  for (std::int32_t pass = 1; pass <= settings.relax_passes; ++pass) {
+    pass_over_constraints<Pass::relax>(run, stages, pass == settings.relax_passes);
+  }
+}
+
+KILN_HOST_DEVICE void count_substep(const View& w, std::int32_t /*item*/) {
+  w.row_counters[RowCounter::more_substeps] =
+      ++w.counters[Counter::substep] < w.settings.substeps ? 1 : 0;
+}
+
+void solve(Executor& run, const Stages& stages) {
+  run.once<clear_row_counters>();
+  place_articulated_rows(run);
+  place_rows(run);
+  split_overflowing_bodies(run);
+  for_each_row(run, PrepareContacts{});
+  take_substep(run, stages, true);
+  if (run.sizes().features.couples_substeps) {
+    // There may be hundreds, which a GPU's graph holds as one loop.
+    run.once<count_substep>();
+    run.repeat_while(RowCounter::more_substeps, [&] {
+      take_substep(run, stages, false);
+      run.once<count_substep>();
+    });
+  } else {
+    for (std::int32_t substep = 1; substep < run.settings().substeps; ++substep) {
+      take_substep(run, stages, false);
+    }
+  }
+  run.when(RowCounter::has_restitution,
+           [&] { pass_over_constraints<Pass::restitution>(run, stages); });
+  for_each_row(run, KeepContactImpulses{});
+  if (run.sizes().features.reads_impulses) publish_impulses(run);
+}
+
+}  // namespace
+
+KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Stages& stages) {
+  if (call.phase == Phase::solve) solve(run, stages);
+  if (call.phase != Phase::request) return;
+  if (static_cast<SolverRequest>(call.request) == SolverRequest::publish_impulses) {
+    publish_impulses(run);
+  } else {
+    measure_residuals(run);
+  }
+}
+
+}  // namespace kiln::tgs

@@ -1,0 +1,149 @@
+#include "simulate/systems/deformable/plan/particle_overlap.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "cook/triangle_tree.h"
+#include "simulate/geometry/queries.h"
+
+namespace kiln::deformable {
+namespace {
+
+/// A particle whose initial clearance is below this share of its rest offset is removed.
+constexpr double least_clearance = 0.9;
+
+class OverlapRemover {
+ public:
+  explicit OverlapRemover(EpisodeDraft& draft)
+      : draft_(draft), model_(model_of(draft.model)), sampled_(params_of(draft.episode.params)) {}
+
+  void remove_in_collider(const ColliderParams& collider) const {
+    const BodyParams& body = draft_.episode.params.bodies[collider.body];
+    const Posed pose =
+        Posed{body.position, to_double(body.orientation)} *
+        Posed{to_double(collider.pose.position), to_double(collider.pose.orientation)};
+    const GeometryView geometry = draft_.model.geometry.view();
+    const Boundsd box = [&] {
+      const Boundsf own = shape_bounds(geometry, collider.shape, to_float(pose.orientation));
+      return Boundsd{pose.position + to_double(own.low), pose.position + to_double(own.high)};
+    }();
+    remove_where(collider.group, collider.mask, 0, [&](const Vec3d& position, double clearance) {
+      return contains(inflated(box, clearance), {position, position}) &&
+             overlap(geometry, collider.shape, {.margin = static_cast<float>(clearance)},
+                     {to_float(untransform(pose, position)), Quatf::identity()});
+    });
+  }
+
+  void remove_in_surface(std::int32_t owner) const {
+    const Deformable& own = model_.all[owner];
+    Mesh mesh{.triangles = model_.layouts[owner].triangles};
+    for (std::int32_t point = own.points.first; point < own.points.end(); ++point) {
+      Vec3d position = point < model_.sizes.nodes ? from_center(point) : Vec3d{};
+      for (int k = 0; k < 4 && point >= model_.sizes.nodes; ++k) {
+        const Embedding& embedding = model_.embeddings[point - model_.sizes.nodes];
+        position += from_center(embedding.nodes[k]) * embedding.weights[k];
+      }
+      mesh.vertices.push_back(to_float(position));
+    }
+    const TriangleTree surface(mesh);
+    const DeformableParams& params = sampled_.all[owner];
+    remove_where(params.group, params.mask, 0, [&](const Vec3d& position, double clearance) {
+      return surface.nearest(position - sampled_.space.center,
+                             clearance + least_clearance * params.rest_offset) ||
+             (!is_cloth(own.method) &&
+              surface.winding_number(position - sampled_.space.center) > 0.5);
+    });
+  }
+
+  void remove_near_particles(std::int32_t owner) const {
+    const double size = sampled_.space.kernel_radius / 2;
+    const auto cell_of = [&](const Vec3d& position) {
+      return std::array{std::floor(position.x / size), std::floor(position.y / size),
+                        std::floor(position.z / size)};
+    };
+    std::multimap<std::array<double, 3>, Vec3d> cells;
+    for_present(owner, [&](std::int32_t node) {
+      cells.emplace(cell_of(sampled_.first_states[node].position),
+                    sampled_.first_states[node].position);
+    });
+    remove_where(~0U, ~0U, owner + 1, [&](const Vec3d& position, double clearance) {
+      const double apart = clearance + least_clearance * sampled_.all[owner].particles.spacing / 2;
+      const auto [x, y, z] = cell_of(position);
+      for (int row = 0; row < 9; ++row) {
+        const Vec3<int> step{row % 3 - 1, row / 3 - 1, 1};
+        const auto end = cells.upper_bound({x + step.x, y + step.y, z + step.z});
+        for (auto at = cells.lower_bound({x + step.x, y + step.y, z - step.z}); at != end; ++at) {
+          if (length(at->second - position) < apart) return true;
+        }
+      }
+      return false;
+    });
+  }
+
+ private:
+  Vec3d from_center(std::int32_t node) const {
+    return sampled_.first_states[node].position - sampled_.space.center;
+  }
+
+  template <class Visit>
+  void for_present(std::int32_t owner, Visit visit) const {
+    const Range nodes = model_.all[owner].nodes;
+    for (std::int32_t node = nodes.first; node < nodes.end(); ++node) {
+      if (sampled_.nodes[node].birth < 0) visit(node);
+    }
+  }
+
+  template <class Overlaps>
+  void remove_where(std::uint32_t group, std::uint32_t mask, std::int32_t first,
+                    Overlaps overlaps) const {
+    for (std::int32_t owner = first; owner < model_.sizes.count; ++owner) {
+      const DeformableParams& params = sampled_.all[owner];
+      if (!is_particles(model_.all[owner].method) || (group & params.mask) == 0 ||
+          (params.group & mask) == 0) {
+        continue;
+      }
+      for_present(owner, [&](std::int32_t node) {
+        if (overlaps(sampled_.first_states[node].position, least_clearance * params.rest_offset)) {
+          sampled_.nodes[node] = {0, 0, never_born};
+        }
+      });
+    }
+  }
+
+  const EpisodeDraft& draft_;
+  const DeformableModel& model_;
+  DeformableEpisodeParams& sampled_;
+};
+
+}  // namespace
+
+void remove_overlapping_particles(EpisodeDraft& draft) {
+  const OverlapRemover remover(draft);
+  for (const ColliderParams& collider : draft.episode.params.colliders) {
+    if (!collider.trigger) remover.remove_in_collider(collider);
+  }
+  const std::vector<Deformable>& all = model_of(draft.model).all;
+  for (std::int32_t owner = 0; owner + 1 < std::ssize(all); ++owner) {
+    if (is_particles(all[owner].method)) {
+      remover.remove_near_particles(owner);
+    } else {
+      remover.remove_in_surface(owner);
+    }
+  }
+}
+
+void warn_of_removed_particles(const DeformableEpisodeParams& sampled, SceneModel& built) {
+  for (std::size_t owner = 0; owner < sampled.all.size(); ++owner) {
+    const Range range = model_of(built.model).all[owner].nodes;
+    const auto nodes = std::span(sampled.nodes).subspan(range.first, range.count);
+    if (std::ranges::count(nodes, never_born, &NodeParams::birth) < range.count) continue;
+    const DeformablePlan& plan = plans_of(*built.plan).all[owner];
+    built.warnings.push_back(
+        {plan.entry->mark.location(),
+         "every particle of '" + plan.name + "' would start inside something else, and is left out",
+         "move them, or lower their spacing"});
+  }
+}
+
+}  // namespace kiln::deformable

@@ -1,0 +1,63 @@
+#include "simulate/systems/destruction/episode_state.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "simulate/engine/impulse.h"
+#include "simulate/systems/destruction/islands.h"
+
+namespace kiln::destruction {
+namespace {
+
+void start_destructible(const Destructible& d) {
+  const Range columns = d.params.bodies;
+  for (std::int32_t bond = 0; bond < d.params.bonds.count; ++bond) {
+    d.bond_state(bond).health = d.bond(bond).area > 0 ? 1 : 0;
+  }
+  for (std::int32_t chunk = 0; chunk < d.params.chunk_count; ++chunk) {
+    d.state(chunk).health = 1;
+    d.work(chunk).detached = 1;
+  }
+  for (std::int32_t chunk = 0; chunk < d.params.chunk_count; ++chunk) {
+    if (d.work(chunk).detached != 0 && d.is_whole(chunk))
+      make_island(d, ConnectedComponent(d, chunk));
+  }
+  for (std::int32_t column = columns.first; column < columns.end(); ++column) {
+    if (d.owner(column) != column) d.body(column) = absent_body();
+  }
+}
+
+bool is_destructible_sound(const Destructible& d) {
+  bool sound = true;
+  for (std::int32_t chunk = 0; chunk < d.params.chunks.count; ++chunk) {
+    const double health = d.state(chunk).health;
+    const std::int32_t parent = d.chunk(chunk).parent;
+    sound = sound && health >= 0 && (health > 0 || parent < 0 || d.state(parent).health == 0);
+    d.for_bonds_of(chunk, [&](std::int32_t /*bond*/, std::int32_t other) {
+      sound = sound && d.is_whole(chunk) &&
+              (other == no_chunk || d.owner_of(other) == d.owner_of(chunk));
+    });
+  }
+  for (std::int32_t bond = 0; bond < d.params.bonds.count; ++bond) {
+    sound = sound && (d.bond_state(bond).health == 0 || d.bond(bond).area > 0);
+  }
+  return sound;
+}
+
+}  // namespace
+
+void build_first_islands(const View& episode) {
+  std::ranges::fill(episode.chunk_work, ChunkWork{});
+  std::ranges::fill(episode.destructible_work, DestructibleWork{});
+  for (std::int32_t index = 0; index < episode.sizes.assemblies; ++index)
+    start_destructible({episode, index});
+}
+
+bool are_islands_sound(const View& episode) {
+  for (std::int32_t index = 0; index < episode.sizes.assemblies; ++index) {
+    if (!is_destructible_sound({episode, index})) return false;
+  }
+  return true;
+}
+
+}  // namespace kiln::destruction

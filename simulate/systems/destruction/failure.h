@@ -1,0 +1,143 @@
+// The failure model: how stress wears and breaks an island's bonds, and how impacts damage chunks.
+//
+// For each of compression, tension and shear, with stress s, elastic limit e and strength S [Pa]:
+//
+//   yield = clamp((s - e) / (S - e), 0, 1),   d health / dt = -damage_rate max(yield)
+//   overload = max(s / S) / health
+//
+// A bond can break once its overload is above 1.
+#pragma once
+
+#include "simulate/systems/destruction/health.h"
+#include "simulate/systems/destruction/stress.h"
+
+namespace kiln::destruction {
+
+/// How far a stress is from the elastic limit (0) to the strength (1).
+KILN_INLINE double yield_fraction(double stress, double elastic_limit, double strength) {
+  if (!(stress > elastic_limit)) return 0;
+  return stress < strength ? (stress - elastic_limit) / (strength - elastic_limit) : 1;
+}
+
+/// Wears the bonds that are past the elastic limit, for `time` [s]. Returns whether there are any.
+KILN_HOST_DEVICE inline bool wear_bonds(const Destructible& d, std::int32_t owner, double time) {
+  const DestructibleParams& material = d.params;
+  if (material.elastic_limit == material.strength) return false;
+  bool worn = false;
+  d.for_island_bonds(owner, [&](std::int32_t index) {
+    BondState& bond = d.bond_state(index);
+    double share = 0;
+    for (int kind = 0; kind < 3; ++kind) {
+      share = max(share, yield_fraction(bond.stress[kind], material.elastic_limit[kind],
+                                        material.strength[kind]));
+    }
+    if (share == 0) return;
+    // Health stays positive, so that the bond breaks by overload like any other.
+    bond.health = max(bond.health - material.damage_rate * share * time, least_health);
+    worn = true;
+  });
+  return worn;
+}
+
+/// The ratio of a bond's stress to its remaining strength.
+KILN_INLINE double bond_overload(const Destructible& d, std::int32_t index) {
+  const BondState& bond = d.bond_state(index);
+  const Vec3d stress = to_double(bond.stress);
+  const Vec3f& strength = d.params.strength;
+  return max(max(stress.x / strength.x, stress.y / strength.y), stress.z / strength.z) /
+         bond.health;
+}
+
+KILN_INLINE void scale_stress(BondState& bond, double factor) {
+  bond.stress = to_float(to_double(bond.stress) * factor);
+}
+
+/// Breaks the bonds whose overload exceeds 1 by at least `share` of the worst excess. An impact
+/// also breaks all above the square root of the worst overload. Returns the worst overload.
+KILN_HOST_DEVICE inline double break_worst_bonds(const Destructible& d, std::int32_t owner,
+                                                 double share) {
+  double worst = 0;
+  d.for_island_bonds(owner, [&](std::int32_t bond) { worst = max(worst, bond_overload(d, bond)); });
+  if (!(worst > 1)) return worst;
+  const bool impacted = d.island_work(owner).impacted != 0;
+  const double least = min(share * (worst - 1), (impacted ? sqrt(worst) : worst) - 1);
+  d.for_island_bonds(owner, [&](std::int32_t bond) {
+    const double overload = bond_overload(d, bond);
+    if (!(overload > 1) || overload - 1 < least) return;
+    scale_stress(d.bond_state(bond), 1 / overload);
+    break_bond(d, bond, impacted ? BreakCause::impact : BreakCause::stress);
+  });
+  return worst;
+}
+
+/// Updates an island's stress and breaks its overloaded bonds, in rounds. The worst break first,
+/// since their crack may relieve the rest. Each round solves again, until the island splits.
+KILN_HOST_DEVICE inline void stress_island(const Destructible& d, std::int32_t owner) {
+  IslandState& island = d.island(owner);
+  IslandWork& work = d.island_work(owner);
+  if (island.pins == 0 && d.work(work.first_member).next_member == no_chunk) return;
+  const bool awake = d.body(owner).asleep == 0;
+  if (awake) find_island_loads(d, owner);
+  if (awake && (island.needs_solve != 0 || have_loads_changed(d, owner))) {
+    solve_island(d, owner);
+  } else if (island.creeping == 0) {
+    return;
+  }
+  const bool impacted = work.impacted != 0;
+  const double time = impacted ? double{d.params.impact_time} : d.w.settings.dt;
+  island.creeping = wear_bonds(d, owner, time) ? 1 : 0;
+
+  constexpr int rounds = 6;
+  const double shares[rounds] = {0.95, 0.8, 0.5, 0.25, 0, 0};
+  double worst = 0;
+  double borne = 0;  // The largest fraction of the load that any round withstood.
+  for (int round = 0; round < rounds; ++round) {
+    if (round > 0) solve_island(d, owner);
+    worst = break_worst_bonds(d, owner, shares[round]);
+    if (!(worst > 1)) break;
+    borne = max(borne, 1 / worst);
+    if (work.split != 0 || !awake) break;
+  }
+  if (worst > 1) {
+    // The full load was never reached, so cap the stress that the remaining bonds report.
+    if (impacted) work.borne_fraction = static_cast<float>(borne);
+    d.for_island_bonds(owner, [&](std::int32_t bond) {
+      const double excess = max(1 / double{work.borne_fraction}, bond_overload(d, bond));
+      scale_stress(d.bond_state(bond), 1 / excess);
+    });
+  }
+  if (island.creeping != 0 || (awake && island.needs_solve != 0)) d.status().needs_visit = 1;
+}
+
+/// An impact of force P crushes a leaf of section A by a compression of P / A. It splits a chunk
+/// that has children by a tension of 2 P / (pi A), as in the Brazilian test. Above the strength,
+/// the damage is that stress over the strength.
+KILN_HOST_DEVICE inline void damage_chunks_by_impact(const Destructible& d, std::int32_t owner) {
+  IslandWork& island = d.island_work(owner);
+  const DestructibleParams& material = d.params;
+  const double borne = island.borne_fraction;
+  const double force_unit =
+      borne * material.impact_damage / (d.load_scale() * material.impact_time);
+  d.for_members(owner, [&](std::int32_t chunk) {
+    double sum = 0;
+    double hardest = 0;
+    d.for_columns(chunk, [&](std::int32_t column) {
+      sum += static_cast<double>(d.load(column).impact);
+      hardest = max(hardest, static_cast<double>(d.load(column).impact));
+    });
+    const int kind = d.is_leaf(chunk) ? 0 : 1;
+    const double width = d.chunk(chunk).width;
+    const double stress = sum * force_unit / (width * width) * (kind == 0 ? 1 : 2 / pi);
+    const double overload = stress / material.strength[kind];
+    const double damage = max(overload, 1.0) * yield_fraction(stress, material.elastic_limit[kind],
+                                                              material.strength[kind]);
+    if (!(damage > 0) || d.state(chunk).health == 0) return;
+    damage_chunk(d, chunk, BreakCause::impact, [&](std::int32_t leaf) {
+      return damage * (static_cast<double>(d.load(d.chunk(leaf).column).impact) / hardest);
+    });
+    if (island.split == 0 || d.state(chunk).health > 0) return;
+    island.borne_fraction = min(island.borne_fraction, static_cast<float>(borne / overload));
+  });
+}
+
+}  // namespace kiln::destruction

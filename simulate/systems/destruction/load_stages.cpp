@@ -1,0 +1,157 @@
+// Turns what contacts and joints did in this step into loads on chunks.
+#include <bit>
+
+#include "simulate/engine/impulse.h"
+#include "simulate/systems/destruction/elastic_foundation.h"
+#include "simulate/systems/destruction/impacts.h"
+
+namespace kiln::destruction {
+namespace {
+
+/// The impulse of the hardest impact that reaches a body [N s]. IslandWork::impact_bits holds the
+/// float's bits negated, so that the largest impulse is an integer minimum.
+KILN_INLINE float impact_on(const Arrays& w, BodyEnd end) {
+  return is_writable(end) ? std::bit_cast<float>(-previous_value(w, end)) : 0;
+}
+
+KILN_HOST_DEVICE void reset_impact(const Arrays& w, std::int32_t slot) {
+  w.island_work[slot].impact_bits = 0;
+  w.kept_fractions[slot].reset();
+  atomic_set(w.break_counters[BreakCounter::propagating], 1);
+}
+
+KILN_INLINE std::int32_t impact_bits_at(const Arrays& w, std::int32_t slot) {
+  return w.island_work[slot].impact_bits;
+}
+
+/// The part of a contact's impulse that is an impact: its own, or one that it passes on.
+KILN_INLINE float impact_through(const View& w, const ContactEdge& edge,
+                                 const ContactImpulse& result) {
+  if (!(result.normal.x > 0)) return 0;
+  if (is_closing_fast(w, edge, result)) return result.normal.x;
+  const float passed =
+      min(result.normal.x, max(impact_on(w, edge.body_a), impact_on(w, edge.body_b)));
+  return transmits_impact(w, edge, passed) ? passed : 0;
+}
+
+/// Passes an impact to both bodies of a contact: a struck body strikes what it leans on.
+KILN_HOST_DEVICE void propagate_impact(const View& w, std::int32_t solved) {
+  if (w.contact_impulses[solved].contact < 0) return;
+  const ContactEdge edge = w.contact_edges[w.contact_impulses[solved].contact];
+  const float impact = impact_through(w, edge, w.contact_impulses[solved]);
+  for (int side = 0; side < 2; ++side) {
+    const BodyEnd end = side == 0 ? edge.body_a : edge.body_b;
+    if (is_writable(end))
+      lower_value(w, w.island_work[end].impact_bits, -std::bit_cast<std::int32_t>(impact));
+  }
+}
+
+KILN_INLINE bool is_island(const Bodies& w, std::int32_t slot) { return w.assembly_of[slot] != 0; }
+
+/// An impact that begins in the last sub-step is finished in the next step. Returns the ratio of
+/// the whole impulse to this step's, estimated from the closing speed that was lost.
+KILN_HOST_DEVICE double whole_impact_factor(const View& w, Span<ListedContact> entries) {
+  constexpr double least_fraction = 0.01;
+  double first_closing = 0;
+  double last_closing = 0;
+  for (const ListedContact& entry : entries) {
+    const ContactEnd end(w, entry);
+    const ContactImpulse& result = end.result;
+    const std::int32_t a = slot_of(end.edge.body_a);
+    const std::int32_t b = slot_of(end.edge.body_b);
+    if (w.body_params[a].articulated || w.body_params[b].articulated) return 1;
+    for (int i = 0; i < end.edge.points; ++i) {
+      if (result.points[i].impulse > result.points[i].last_impulse) return 1;
+    }
+    first_closing -= dot(initial_relative_velocity(w, end.edge, result), result.normal);
+    last_closing -=
+        dot(result.frame.normal_motion(w.solver_bodies[a], w.solver_bodies[b]), result.normal);
+  }
+  const double speed_lost = first_closing - last_closing;
+  return last_closing > 0 && speed_lost > least_fraction * first_closing
+             ? first_closing / speed_lost
+             : 1;
+}
+
+KILN_HOST_DEVICE void load_chunks_by_coplanar_group(const View& w, std::int32_t env,
+                                                    Span<ListedContact> entries) {
+  bool impact = false;
+  for (const ListedContact& entry : entries) {
+    const ContactEnd end(w, entry);
+    impact = impact || impact_through(w, end.edge, end.result) > 0;
+  }
+  const double factor = impact ? whole_impact_factor(w, entries) : 1;
+  ElasticFoundation foundation(w, entries);
+  const bool is_distributed = entries.size > 1 && foundation.distribute();
+  for (const ListedContact& entry : entries) {
+    const ContactEnd end(w, entry);
+    const Wrench load = (is_distributed ? foundation.load_on(end) : end.impulse()) * factor;
+    if (load.linear == Vec3d{}) continue;
+    apply_impulse(w, env, end.column, {end.arm, to_float(load.linear), to_float(load.angular)},
+                  impact ? ForceMode::solved_impact : ForceMode::solved);
+  }
+}
+
+KILN_HOST_DEVICE void load_island_by_contacts(const View& w, std::int32_t slot) {
+  if (w.contact_lists[slot].count == 0) return;
+  for_each_coplanar_group(w, sorted_contacts(w, slot), [&](Span<ListedContact> entries) {
+    load_chunks_by_coplanar_group(w, slot / w.sizes.bodies, entries);
+  });
+}
+
+/// Whether a body sleeps on, or hangs asleep from, one that cannot move.
+KILN_INLINE bool bears_sleeper(const Bodies& w, BodyEnd a, BodyEnd b) {
+  return is_writable(a) != is_writable(b) && w.bodies[max(a, b)].asleep != 0;
+}
+
+/// A body asleep on a pinned island goes on loading it with the contact's cached impulses.
+KILN_HOST_DEVICE void load_chunk_by_sleeper(const Contacts& w, std::int32_t slot) {
+  const ContactEdge edge = w.contact_edges[slot];
+  if (edge.points == 0 || !bears_sleeper(w, edge.body_a, edge.body_b)) return;
+  const Contact& contact = w.contacts[slot];
+  const bool on_b = is_writable(edge.body_a);
+  const std::int32_t collider = on_b ? contact.collider_b : contact.collider_a;
+  const Vec3f center = w.collider_frames[collider].arm + (on_b ? Vec3f{} : contact.patch.offset);
+  const auto scale = static_cast<float>(on_b ? w.settings.substeps : -w.settings.substeps);
+  const Vec3f friction = contact.impulses.friction / static_cast<float>(edge.points);
+  for (int i = 0; i < edge.points; ++i) {
+    apply_impulse(w, collider / w.sizes.colliders, w.colliders[collider].column,
+                  {center + contact.patch.points[i].position,
+                   (contact.patch.normal * contact.impulses.normal[i] + friction) * scale},
+                  ForceMode::solved);
+  }
+}
+
+KILN_HOST_DEVICE void load_chunks_by_joint(const View& w, std::int32_t joint) {
+  const joints::JointWork& work = w.joint_work[joint];
+  if (work.by_plugin != 0) return;  // Its ends take different loads: see plugin/joints.cpp.
+  const bool idle = is_empty(work.rows);
+  if (idle && (work.usable == 0 || !bears_sleeper(w, work.body_a, work.body_b))) return;
+  const auto dt = static_cast<float>(w.settings.dt);
+  const Vec3f linear = idle ? w.joint_loads[joint].force * dt : w.joint_tallies[joint].total.linear;
+  const Vec3f angular =
+      idle ? w.joint_loads[joint].torque * dt : w.joint_tallies[joint].total.angular;
+  const auto arm = [&](BodyEnd end, const Vec3f& anchor) {
+    return rotate(w.bodies[slot_of(end)].motion.orientation, anchor);
+  };
+  const Vec3f arm_b = arm(work.body_b, work.anchors.b);
+  const Vec3f arm_a = idle ? arm(work.body_a, work.anchors.a) : work.anchors.offset + arm_b;
+  const std::int32_t env = joint / w.joint_count;
+  apply_impulse(w, env, w.joint_params[joint].body_a, {arm_a, -linear, -angular},
+                ForceMode::solved);
+  apply_impulse(w, env, w.joint_params[joint].body_b, {arm_b, linear, angular}, ForceMode::solved);
+}
+
+}  // namespace
+
+void load_chunks(Executor& run) {
+  for_each_active_body<reset_impact>(run, Cost::tiny);
+  propagate_minimum<impact_bits_at>(
+      run, [&] { run.for_each<propagate_impact>(solved_contacts(run), Cost::light); });
+  list_contacts<is_island>(run);
+  for_each_active_body<load_island_by_contacts>(run, Cost::light);
+  if (run.settings().sleep) run.for_each<load_chunk_by_sleeper>(all_contacts(run), Cost::tiny);
+  run.for_each<load_chunks_by_joint>(joints::all_joints(run), Cost::light);
+}
+
+}  // namespace kiln::destruction

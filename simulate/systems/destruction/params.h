@@ -1,0 +1,82 @@
+// The sampled parameters of one episode's fractured bodies. Geometry is in the asset's frame after
+// scaling, in metres.
+//
+// Within a fractured body, chunks have the asset's numbers and bonds count from 0.
+#pragma once
+
+#include <cstdint>
+
+#include "core/matrix.h"
+#include "core/span.h"
+
+namespace kiln::destruction {
+
+inline constexpr int bond_outline_points = 8;
+inline constexpr std::int32_t no_chunk = -1;
+inline constexpr std::int32_t no_bond = -1;
+
+/// A bond, or a pin: a bond to the world. An entry of zero area is padding.
+struct BondParams {
+  std::int32_t chunk_a = no_chunk;   ///< A support chunk.
+  std::int32_t chunk_b = no_chunk;   ///< Another support chunk, or no_chunk for a pin.
+  std::int32_t next_of_a = no_bond;  ///< The next bond in chunk A's list.
+  std::int32_t next_of_b = no_bond;
+  float area = 0;            ///< [m^2]
+  float inverse_length = 0;  ///< 1 / the elastic layer's thickness, centre to centre [1/m].
+  Vec3f normal{};            ///< From A to B.
+  Vec3f centroid{};
+  Mat3f second_moment{};  ///< The integral of r r^T over the face, r from the centroid [m^4].
+  /// The face's farthest corners in eight directions, from the centroid. Bending peaks at one.
+  Vec3f outline[bond_outline_points]{};
+};
+
+/// A chunk at or below the support level. Those above it, and padding, keep these defaults.
+struct ChunkParams {
+  std::int32_t parent = no_chunk;  ///< None for a support chunk.
+  std::int32_t first_child = no_chunk;
+  std::int32_t next_sibling = no_chunk;
+  std::int32_t column = -1;  ///< The body column of its lowest leaf.
+  std::int32_t first_bond = no_bond;
+  /// Entry i holds the i-th chunk of a spatial order, which keeps neighbours together.
+  std::int32_t chunk_at_place = no_chunk;
+  Vec3f centroid{};
+  float width = 0;  ///< The side of a cube of its volume [m].
+};
+
+/// One fractured body. Each leaf chunk has a dynamic BodyParams with the pose of the asset's
+/// frame, the chunk's own mass properties and colliders, and the velocity of its own centre.
+struct DestructibleParams {
+  // These three are the same in every episode.
+  Range bodies;
+  Range chunks;
+  Range bonds;
+  std::int32_t chunk_count = 0;  ///< The rest of `chunks` is padding.
+  Vec3f origin{};                ///< The point that wrenches and twists are taken about.
+  Vec3f strength{};              ///< In compression, tension and shear [Pa].
+  Vec3f elastic_limit{};         ///< In compression, tension and shear [Pa].
+  float damage_rate = 0;         ///< The rate of health loss just below the strength [1/s].
+  float poisson = 0;
+  float impact_time = 0;          ///< An impact loads bonds with its impulse over this time [s].
+  float impact_damage = 0;        ///< Multiplies the stress of an impact within a chunk.
+  std::int32_t reduction = 0;     ///< Up to 2^reduction chunks are solved as one.
+  float debris_mass = 0;          ///< A loose piece no heavier than this expires [kg].
+  std::int64_t debris_steps = 0;  ///< The lifetime of debris.
+};
+
+enum class DamageType : std::int32_t { radial, capsule, shear, plane, program };
+
+/// A damage event. World frame.
+struct DamageParams {
+  DamageType type = DamageType::radial;
+  std::int32_t program = -1;  ///< An index into PluginEpisodeParams::programs.
+  std::int64_t first_step = 0;
+  std::int64_t end_step = 0;
+  Range columns;  ///< The body columns that it can damage.
+  Vec3d position{};
+  Vec3d direction{};       ///< A capsule's whole axis [m]; otherwise a unit vector.
+  float radius = 0;        ///< Where the damage has fallen to 0 [m].
+  float inner_radius = 0;  ///< Where it begins to fall [m].
+  float damage = 0;        ///< The health taken within the inner radius.
+};
+
+}  // namespace kiln::destruction

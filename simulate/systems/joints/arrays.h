@@ -1,0 +1,52 @@
+#pragma once
+
+#include "simulate/engine/phase.h"
+#include "simulate/engine/view.h"
+#include "simulate/systems/joints/state.h"
+
+namespace kiln::joints {
+
+struct Arrays {
+  std::int32_t joint_count;  ///< In each env. Joint j of an env has that env's j-th pair filter.
+  /// [colours]. Ranges of `joint_order`, in host memory. Joints of one colour share no moving
+  /// body.
+  std::span<const Range> joint_colours;
+
+  Sampled<JointParams> joint_params;             ///< [envs, joints]. Frames, limits and drives.
+  Carried<JointState> joints;                    ///< [envs, joints]. Limit and drive state.
+  Carried<JointLoad> joint_loads;                ///< [envs, joints]. Reaction wrench [N, N m].
+  Carried<JointImpulses<float>> joint_impulses;  ///< [envs, joints]. Warm start [N s, N m s].
+  Scratch<std::int32_t> joint_order;     ///< [envs + 8, joints]. By colour; ~joint pads a block.
+  Scratch<JointWork> joint_work;         ///< [envs, joints]. Bodies and anchors [m].
+  Scratch<JointTally> joint_tallies;     ///< [envs, joints]. Step impulse [N s, N m s].
+  Scratch<JointAxes<float>> joint_axes;  ///< [envs, joints]. Frame rotations and lock flags.
+
+  void list(const Sizes& n, ArrayList& list) {
+    list.add(joint_params, joint_count);
+    list.add(joints, joint_count);
+    list.add(joint_loads, joint_count);
+    list.add(joint_impulses, joint_count);
+    list.add(joint_order, (n.envs + block_lanes) * joint_count);
+    list.add(joint_work, n.envs * joint_count);
+    list.add(joint_tallies, n.envs * joint_count);
+    list.add(joint_axes, n.envs * joint_count);
+  }
+};
+
+struct View : Join<Contacts, Arrays> {
+  using Join::Join;
+};
+KILN_DECLARE_STAGES(View);
+
+template <class Executor>
+Items all_joints(const Executor& run) {
+  return in_each_env(run, run.read(&Arrays::joint_count));
+}
+
+/// Breaks a joint, and lets its bodies collide. `joint` counts among those of all envs.
+KILN_INLINE void break_joint(const Contacts& contacts, const Arrays& w, std::int32_t joint) {
+  w.joint_loads[joint].broken = 1;
+  contacts.released_filters[joint] = 1;
+}
+
+}  // namespace kiln::joints

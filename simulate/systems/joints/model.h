@@ -1,0 +1,22 @@
+// What other systems may know of joints when a scene is planned and built.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "simulate/systems/joints/params.h"
+
+namespace kiln::joints {
+
+struct JointModel {
+  std::vector<std::string> names;
+};
+
+struct JointEpisodeParams {
+  std::vector<JointParams> all;
+};
+
+auto& model_of(auto& model) { return model.systems.template get<JointModel>(); }
+auto& params_of(auto& params) { return params.systems.template get<JointEpisodeParams>(); }
+
+}  // namespace kiln::joints

@@ -1,0 +1,13 @@
+// Instantiates the joints' wide kernels.
+#pragma once
+
+#include "simulate/compute/run_lanes.h"
+#include "simulate/systems/joints/solver.h"
+
+namespace kiln {
+
+KILN_WIDE_KERNEL(joints::View, joints::SolveJoints<Pass::warm_start>);
+KILN_WIDE_KERNEL(joints::View, joints::SolveJoints<Pass::solve>);
+KILN_WIDE_KERNEL(joints::View, joints::SolveJoints<Pass::relax>);
+
+}  // namespace kiln

@@ -1,0 +1,116 @@
+// Samples the sensors at the end of a step.
+#include "simulate/compute/fixed_point.h"
+#include "simulate/systems/sensor/sensing.h"
+
+namespace kiln::sensor {
+namespace {
+
+using Executor = ExecutorOf<View>;
+
+KILN_INLINE void add_exactly(ExactSum& sum, float value) {
+  if (!(abs(value) < 1e15F)) return;  // The episode is about to go invalid.
+  const double scaled = double{value} * 0x1p10;
+  const auto coarse = static_cast<std::int64_t>(scaled);
+  const auto fine = static_cast<std::int64_t>((scaled - static_cast<double>(coarse)) * 0x1p40);
+  atomic_add(sum.coarse, static_cast<std::uint64_t>(coarse));
+  atomic_add(sum.fine, static_cast<std::uint64_t>(fine));
+}
+
+KILN_INLINE double total_of(const ExactSum& sum) {
+  return fixed_value(sum.coarse) * 0x1p-10 + fixed_value(sum.fine) * 0x1p-50;
+}
+
+KILN_INLINE bool holds_column(Range columns, std::int32_t column) {
+  return column >= columns.first && column < columns.end();
+}
+
+/// Adds this step's impulse on B to each contact sensor on either body.
+KILN_HOST_DEVICE void tally_contact(const View& w, const Contact& contact, const Vec3f& impulse,
+                                    float normal_impulse) {
+  const std::int32_t first = contact.collider_a / w.sizes.colliders * w.sensor_sizes.count;
+  const std::int32_t a = w.colliders[contact.collider_a].column;
+  const std::int32_t b = w.colliders[contact.collider_b].column;
+  for (std::int32_t index = first; index < first + w.sensor_sizes.count; ++index) {
+    const SensorParams& sensor = w.sensors[index];
+    if (sensor.type != SensorType::contact) continue;
+    const bool on_b = holds_column(sensor.bodies, b);
+    if (on_b == holds_column(sensor.bodies, a) || !holds_column(sensor.against, on_b ? a : b)) {
+      continue;
+    }
+    ExactSum* sums = w.contact_tallies[index].sums;
+    for (int axis = 0; axis < 3; ++axis) {
+      add_exactly(sums[axis], on_b ? impulse[axis] : -impulse[axis]);
+    }
+    add_exactly(sums[3], normal_impulse);
+  }
+}
+
+KILN_HOST_DEVICE void clear_contact_tally(const Arrays& w, std::int32_t index) {
+  w.contact_tallies[index] = {};
+}
+
+KILN_HOST_DEVICE void tally_solved_contact(const View& w, std::int32_t item) {
+  const ContactImpulse& result = w.contact_impulses[item];
+  if (result.contact < 0 || !(result.normal.x > 0)) return;
+  tally_contact(w, w.contacts[result.contact], result.linear_impulse(), result.normal.x);
+}
+
+/// A sleeping contact is not solved. It goes on carrying what it did in its last sub-step.
+KILN_HOST_DEVICE void tally_sleeping_contact(const View& w, std::int32_t slot) {
+  const ContactEdge edge = w.contact_edges[slot];
+  if (edge.points == 0 || is_awake(w, edge.body_a) || is_awake(w, edge.body_b)) return;
+  const Contact& contact = w.contacts[slot];
+  if (contact.collider_a < 0) return;
+  float normal = 0;
+  for (int i = 0; i < edge.points; ++i) normal += contact.impulses.normal[i];
+  const auto substeps = static_cast<float>(w.settings.substeps);
+  tally_contact(w, contact, (contact.patch.normal * normal + contact.impulses.friction) * substeps,
+                normal * substeps);
+}
+
+KILN_HOST_DEVICE void sense_contacts(const Sensing& s, const ContactTally& tally) {
+  const auto force = [&](int i) {
+    return static_cast<float>(total_of(tally.sums[i]) / s.w.settings.dt);
+  };
+  store_sensed(s.sample(), in_reading_frame(s, {force(0), force(1), force(2)}));
+  s.sample()[3] = force(3) + 0.0F;
+}
+
+KILN_HOST_DEVICE void sample_sensor(const View& w, std::int32_t index) {
+  const std::int32_t env = index / w.sensor_sizes.count;
+  if (w.envs[env].running == 0) return;
+  const Sensing s{w, env, w.sensors[index], w.envs[env].step + 1};
+  if (s.sensor.type == SensorType::imu) sense_imu(s);
+  if (!s.takes_sample()) return;
+  if (s.sensor.type == SensorType::rays) w.ray_roots[index] = scan_roots(s);
+  if (s.sensor.type == SensorType::joint) sense_joint(s);
+  if (s.sensor.type == SensorType::robot_joint) sense_robot_joint(s);
+  if (s.sensor.type == SensorType::contact) sense_contacts(s, w.contact_tallies[index]);
+}
+
+KILN_HOST_DEVICE void sample_ray(const View& w, std::int32_t item) {
+  const std::int32_t env = item / w.sensor_sizes.rays;
+  const std::int32_t ray = item % w.sensor_sizes.rays;
+  if (w.envs[env].running == 0) return;
+  std::int32_t index = env * w.sensor_sizes.count;
+  while (ray >= w.sensors[index].scan.rays.end()) ++index;
+  const Sensing s{w, env, w.sensors[index], w.envs[env].step + 1};
+  if (s.takes_sample()) sense_ray(s, ray - s.sensor.scan.rays.first, &w.ray_roots[index]);
+}
+
+}  // namespace
+
+KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Stages& /*stages*/) {
+  if (call.phase != Phase::sense) return;
+  const SensorSizes& n = run.read(&Arrays::sensor_sizes);
+  const Items sensors = in_each_env(run, n.count);
+  if (n.contact_sensors > 0) {
+    run.for_each<clear_contact_tally>(sensors, Cost::tiny);
+    run.for_each<tally_solved_contact>(solved_contacts(run), Cost::light);
+    if (run.settings().sleep) run.for_each<tally_sleeping_contact>(all_contacts(run), Cost::tiny);
+  }
+  run.for_each<sample_sensor>(sensors, Cost::light);
+  if (n.rays > 0) run.for_each<sample_ray>(in_each_env(run, n.rays), Cost::heavy);
+}
+
+}  // namespace kiln::sensor

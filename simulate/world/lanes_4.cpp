@@ -1,2 +1,0 @@
-#define KILN_LANES 4
-#include "simulate/world/wide_kernels.h"

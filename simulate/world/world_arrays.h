@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "simulate/world/backend.h"
+#include "simulate/world/modules.h"
+
+namespace kiln {
+
+/// A world's modules, with their two sets of arrays and the backend that they run on.
+class WorldArrays final : public ModuleHost {
+ public:
+  WorldArrays(const Model& model, const WorldOptions& options);
+
+  const Modules& modules() const { return modules_; }
+  BackendDevice& backend() { return backend_; }
+  const Storage& device() const { return device_; }
+  const Contacts& engine() const { return device_.engine(); }
+  std::int32_t counter(Counter name) { return download_item(memory(), engine().counters, name); }
+
+  /// Each of these replaces all that an env holds but its contacts.
+  void start(int env, const Params& params);
+  void stop(int env);
+  std::vector<std::byte> save(int env) const;
+  void restore(int env, std::span<const std::byte> state);
+
+  void reserve_contacts(std::int32_t contacts);
+  /// Only within BackendDevice::hold_threads().
+  void request_in_step(Module& module, std::int32_t request);
+  /// Call it when a step or a program has moved bodies.
+  void note_change(bool stepped);
+
+  DeviceMemory& memory() override { return backend_.memory(); }
+  bool shares_memory() const override { return shares_memory_; }
+  void request(Module& module, std::int32_t request) override;
+  void resize_arrays() override;
+  void publish_contact_impulses() override;
+  const Colliders& colliders_for_queries(int env) override;
+
+  /// The numbers of a GPU's graphs. Those of requests follow.
+  enum Graph : std::uint8_t { begin_graph, begin_and_sort_graph, finish_graph, first_request };
+
+ private:
+  void bind();
+
+  Modules modules_;
+  bool shares_memory_;
+  BackendDevice backend_;
+  std::unique_ptr<HostDevice> host_;
+  Storage device_;
+  Storage episode_;
+  bool has_impulses_ = false;
+  Colliders queried_{};
+  int bvh_env_ = -1;  ///< The env whose colliders the episode's tree was last sorted for.
+  bool is_bvh_fresh_ = false;
+  std::int64_t refits_ = 0;
+};
+
+}  // namespace kiln

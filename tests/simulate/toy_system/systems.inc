@@ -1,0 +1,2 @@
+#include "simulate/world/systems.inc"
+KILN_SYSTEM(toy)
