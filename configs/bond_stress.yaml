@@ -1,4 +1,4 @@
-# Three bodies whose stress has a closed form. Each `expect:` holds one bond to it within 0.5%.
+# Three bodies whose stress has a closed form. Each `expect:` checks one bond against it, to 0.5%.
 # A bond's stresses are compression (0), tension (1) and shear (2).
 version: 1
 steps: 3

@@ -1,5 +1,5 @@
 # A dataset: each episode throws a die of random size and material, until it leaves the table or
-# time runs out. What each episode drew is recorded under /episodes/samples.
+# time runs out. What each episode sampled is recorded under /episodes/samples.
 version: 1
 seed: 7
 episodes: 64

@@ -1,4 +1,4 @@
-# A dataset: each episode drops one fractured object, until it has come to rest. To draw the object
+# A dataset: each episode drops one fractured object, until it has come to rest. To pick the object
 # from a folder of your own, which are about 0.5 m across, add --asset 'subject=broken/*.h5'.
 # dataset.sbatch runs it as a Slurm array.
 #

@@ -2,7 +2,7 @@
 # Units are SI and radians, and Z is up. `kiln schema --markdown` lists every key.
 version: 1
 seed: 1
-episodes: 1                      # Each episode draws its own random values.
+episodes: 1                      # Each episode samples its own random values.
 duration: 3                      # Or steps: 180.
 dt: 1/60
 record: {every: 2}               # Keep every second step.
