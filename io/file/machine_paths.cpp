@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <map>
 
 namespace kiln {
@@ -37,7 +39,7 @@ std::size_t absolute_path_length(std::string_view text) {
 class MeshNames {
  public:
   std::string operator()(std::string_view path) {
-    const std::size_t start = std::min(path.find_first_not_of(" \t"), path.size());
+    const std::size_t start = std::min(path.find_first_not_of(" \t\r\n"), path.size());
     if (!is_absolute_path(path.substr(start))) return std::string(path);
     const auto [entry, is_new] = names_.try_emplace(std::string(path));
     if (!is_new) return entry->second;
@@ -51,8 +53,63 @@ class MeshNames {
   std::map<std::string, int> counts_;
 };
 
-/// Copies the tag that begins `xml`, and returns its length. Names of links may look like paths.
+bool is_name_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || (c & 0x80) != 0 || c == '_';
+}
+
+/// Whether an absolute path begins there, wherever in a sentence, a list or a command that is.
+bool begins_path(std::string_view text, std::size_t at) {
+  const std::string_view before = text.substr(0, at);
+  const std::string_view rest = text.substr(at);
+  const char last = at == 0 ? ' ' : before.back();
+  if (!rest.starts_with('/')) {
+    const bool is_windows =
+        rest.starts_with("\\\\") || rest.substr(1).starts_with(":\\") ||
+        (rest.substr(1).starts_with(":/") && !rest.substr(1).starts_with("://"));
+    return !is_name_character(last) && (is_windows || rest.starts_with("file:/"));
+  }
+  if (last == ':' && rest.starts_with("//") && !rest.starts_with("///")) return false;  // A URL.
+  const std::size_t name = rest.substr(0, 8).find_first_not_of('/');
+  if (name == std::string_view::npos || (!is_name_character(rest[name]) && rest[name] != '.'))
+    return false;
+  const bool follows_option = at >= 2 && text[at - 2] == '-' && (at == 2 || text[at - 3] == ' ');
+  // After any of these the slash is within a relative path, or in a closing tag.
+  return follows_option ||
+         (!is_name_character(last) && std::string_view("./<)}*+-").find(last) == std::string::npos);
+}
+
+/// For text that kiln does not read. A folder's name may hold spaces, so a path is taken to reach
+/// the last slash before a quote, a tag or the line's end. Only the name of a file is kept.
+std::string without_paths(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    if (!begins_path(text, at)) {
+      result += text[at++];
+      continue;
+    }
+    const std::string_view reach = text.substr(at, text.find_first_of("\"<>\r\n", at) - at);
+    const std::string_view name = reach.substr(reach.find_last_of("/\\") + 1);
+    const std::size_t dot = name.find_last_of('.');
+    const bool is_file =
+        dot < name.size() && dot + 1 < name.size() && is_name_character(name[dot + 1]);
+    result += is_file ? ".../" + std::string(name) : "...";
+    at += reach.size();
+  }
+  return result;
+}
+
+/// Whether the attribute names a link or a joint, which may look like a path.
+bool is_urdf_name(std::string_view element, std::string_view attribute) {
+  if (element == "link" || element == "joint") return attribute == "name";
+  if (element == "parent" || element == "child") return attribute == "link";
+  return element == "mimic" && attribute == "joint";
+}
+
+/// Copies the tag that begins `xml`, and returns its length.
 std::size_t copy_urdf_tag(std::string_view xml, MeshNames& mesh_name, std::string& copy) {
+  constexpr std::string_view gaps = " \t\r\n=<>/\"'";
+  const std::size_t start = std::min(xml.find_first_not_of(gaps), xml.size());
+  const std::string_view element = xml.substr(start, xml.find_first_of(gaps, start) - start);
   for (std::size_t at = 0;;) {
     const std::size_t open = xml.find_first_of("\"'>", at);
     const std::size_t close =
@@ -63,19 +120,33 @@ std::size_t copy_urdf_tag(std::string_view xml, MeshNames& mesh_name, std::strin
       return end;
     }
     const std::string_view lead = xml.substr(at, open + 1 - at);
+    std::string_view attribute = lead.substr(0, lead.find_last_not_of(gaps) + 1);
+    attribute.remove_prefix(attribute.find_last_of(gaps) + 1);
     const std::string_view value = xml.substr(open + 1, close - open - 1);
-    const bool is_file = lead.find("filename") != std::string::npos || value.starts_with("file:/");
-    copy += fmt::format("{}{}{}", lead, is_file ? mesh_name(value) : value, xml[close]);
+    copy += lead;
+    if (is_urdf_name(element, attribute)) {
+      copy += value;
+    } else {
+      copy +=
+          element == "mesh" && attribute == "filename" ? mesh_name(value) : without_paths(value);
+    }
+    copy += xml[close];
     at = close + 1;
   }
 }
+
+/// How what is neither a tag nor plain text begins and ends.
+constexpr auto xml_sections = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}, {"<!", ">"}});
 
 }  // namespace
 
 bool is_absolute_path(std::string_view path) {
   const bool has_drive = path.size() > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/');
+  const std::size_t scheme =
+      std::min(path.find_first_not_of("abcdefghijklmnopqrstuvwxyz"), path.size());
   return has_drive || path.starts_with('/') || path.starts_with("\\\\") ||
-         path.starts_with("file:/");
+         path.starts_with("file:/") || path.substr(scheme).starts_with(":///");
 }
 
 std::string file_name_of(std::string_view path) {
@@ -107,17 +178,18 @@ std::string urdf_without_machine_folders(std::string_view xml) {
   std::string copy;
   while (!xml.empty()) {
     std::size_t length = 0;
-    if (xml.starts_with("<!--") || xml.starts_with("<![CDATA[")) {
-      const bool is_comment = xml[2] == '-';
-      const std::size_t start = is_comment ? 4 : 9;
-      length = std::min(xml.find(is_comment ? "-->" : "]]>", start), xml.size());
-      copy += xml.substr(0, start);
-      copy += with_file_names_only(xml.substr(start, length - start));
+    const auto* section = std::ranges::find_if(
+        xml_sections, [&](const auto& marks) { return xml.starts_with(marks.first); });
+    if (section != xml_sections.end()) {
+      const std::size_t start = section->first.size();
+      length = std::min(xml.find(section->second, start), xml.size());
+      copy += section->first;
+      copy += without_paths(xml.substr(start, length - start));
     } else if (xml.starts_with('<')) {
       length = copy_urdf_tag(xml, mesh_name, copy);
     } else {
       length = std::min(xml.find('<'), xml.size());
-      copy += with_file_names_only(xml.substr(0, length));
+      copy += without_paths(xml.substr(0, length));
     }
     xml.remove_prefix(length);
   }

@@ -7,7 +7,7 @@
 
 namespace kiln {
 
-/// Windows paths and file: URLs count too.
+/// Windows paths, file: URLs and any SCHEME:/// count too.
 bool is_absolute_path(std::string_view path);
 
 /// What follows the last slash or backslash.
@@ -19,8 +19,8 @@ std::string without_machine_folder(std::string_view path);
 /// Each of `paths` in a text, and any other absolute path, becomes its file name.
 std::string with_file_names_only(std::string_view text, const std::set<std::string>& paths = {});
 
-/// The same robot, with no absolute path in a `filename`, a comment or an element's text. Meshes
-/// that were distinct stay so, and every line keeps its number.
+/// The same robot, with no absolute path in any attribute, text or comment. Links and joints keep
+/// their names, meshes that were distinct stay so, and every line keeps its number.
 std::string urdf_without_machine_folders(std::string_view xml);
 
 }  // namespace kiln

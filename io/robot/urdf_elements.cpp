@@ -96,7 +96,14 @@ std::optional<DescribedShape> read_urdf_shape(const XmlElement& collision,
 void read_urdf_inertial(const XmlElement& inertial, const UrdfOptions& options, DescribedLink& link,
                         UrdfWarnings& warnings) {
   const XmlElement mass = inertial.child("mass");
-  if (!mass) return;
+  if (!mass) {
+    if (inertial.child("inertia") || inertial.child("origin")) {
+      warnings.add(inertial.where(), "link", link.name,
+                   "<inertial> has no <mass>, so its centre and inertia are skipped; add "
+                   "<mass value=\"...\"/>");
+    }
+    return;
+  }
   link.mass = read_non_negative(mass, "value");
   const Posed frame = read_urdf_origin(inertial, options);
   const XmlElement tensor = inertial.child("inertia");
@@ -109,6 +116,10 @@ void read_urdf_inertial(const XmlElement& inertial, const UrdfOptions& options, 
   const auto warn = [&](const std::string& fault) {
     warnings.add(tensor.where(), "link", link.name, fault);
   };
+  for (const char* moment : {"ixx", "iyy", "izz"}) {
+    if (tensor.has(moment)) continue;
+    warn(fmt::format("<inertia> has no {0}, which is taken as 0; add {0}=\"...\"", moment));
+  }
   if (!is_possible_inertia(inertia)) {
     warn(fmt::format(
         "impossible inertia (a principal moment is negative, or above the sum of the "

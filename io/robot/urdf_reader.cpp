@@ -7,6 +7,7 @@
 #include <map>
 
 #include "io/robot/urdf_elements.h"
+#include "io/robot/urdf_spelling.h"
 #include "io/text/xml_document.h"
 #include "simulate/schema/scalar_text.h"
 
@@ -177,6 +178,7 @@ RobotDescription read_urdf(const std::string& text, const std::string& file,
   }
   robot.refuse_xacro();
   robot.required_child("link");
+  check_urdf_spelling(robot, warnings);
   UrdfTree tree;
   for (const XmlElement& link : robot.children("link")) {
     tree.add_link(link, read_urdf_link(link, options, warnings));

@@ -20,9 +20,13 @@ void UrdfWarnings::add(const Location& where, std::string_view thing, const std:
 
 void UrdfWarnings::append_to(std::vector<std::string>& warnings) const {
   for (const Fault& fault : faults_) {
-    warnings.push_back(fmt::format("{}:{}: {}{} '{}': {}", fault.where.file, fault.where.line,
-                                   fault.thing, fault.names.size() > 1 ? "s" : "",
-                                   fmt::join(fault.names, "', '"), fault.text));
+    const std::string subject =
+        fault.names[0].empty()
+            ? ""
+            : fmt::format("{}{} '{}': ", fault.thing, fault.names.size() > 1 ? "s" : "",
+                          fmt::join(fault.names, "', '"));
+    warnings.push_back(
+        fmt::format("{}:{}: {}{}", fault.where.file, fault.where.line, subject, fault.text));
   }
 }
 

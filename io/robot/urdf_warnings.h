@@ -11,7 +11,7 @@ namespace kiln {
 /// Gathers what is doubtful in a URDF. Things with the same fault share one warning.
 class UrdfWarnings {
  public:
-  /// `thing` is a literal, such as "link".
+  /// `thing` is a literal, such as "link". `name` is empty for a fault of the whole robot.
   void add(const Location& where, std::string_view thing, const std::string& name,
            const std::string& fault);
   /// Each is "FILE:LINE: links 'a', 'b': FAULT", with the line of the first.

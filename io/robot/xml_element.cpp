@@ -43,6 +43,15 @@ std::vector<XmlElement> XmlElement::children(const char* name) const {
   return found;
 }
 
+std::vector<std::pair<Location, std::string_view>> XmlElement::texts() const {
+  std::vector<std::pair<Location, std::string_view>> found;
+  for (const auto* node = element_->FirstChild(); node != nullptr; node = node->NextSibling()) {
+    if (node->ToText() != nullptr)
+      found.emplace_back(Location{*file_, node->GetLineNum()}, node->Value());
+  }
+  return found;
+}
+
 bool XmlElement::has(const char* attribute) const {
   return element_ != nullptr && element_->Attribute(attribute) != nullptr;
 }

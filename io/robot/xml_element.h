@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/error.h"
@@ -30,6 +31,8 @@ class XmlElement {
   XmlElement required_child(const char* wanted) const;
   /// The children of that name, or all children if `name` is null.
   std::vector<XmlElement> children(const char* name = nullptr) const;
+  /// The pieces of text between its children, each with its place.
+  std::vector<std::pair<Location, std::string_view>> texts() const;
 
   bool has(const char* attribute) const;
   std::vector<std::string_view> attribute_names() const;

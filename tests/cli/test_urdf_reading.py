@@ -183,6 +183,45 @@ class Joints(UrdfTest):
             with self.subTest(saying):
                 self.assert_warns({"xml": text}, saying)
 
+    def test_what_is_misplaced_or_missing_is_named(self):
+        xml = urdf(link("a", 1, shape=BOX))
+        mass = '<mass value="1"/>'
+        in_link = xml.replace("</link>", "%s</link>")
+        for text, saying in [
+            (in_link % mass, ":2: link 'a': <mass> in <link> is skipped; write it as an element"),
+            (in_link % "<visual><collision/></visual>", "<collision> in <visual> is skipped"),
+            (xml.replace('name="a"', 'name="a" mass="3"'), "directly in <inertial>"),
+            (xml.replace("</robot>", "<inertial/></robot>"), ":3: <inertial> in <robot>"),
+            (xml.replace(mass, ""), ":2: link 'a': <inertial> has no <mass>"),
+            (xml.replace(' izz="0.01"', ""), ":2: link 'a': <inertia> has no izz"),
+            (in_link % "\n&m;", ":3: link 'a': the entity &m; is skipped"),
+            (xml.replace("</robot>", "&arm;</robot>"), ":3: the entity &arm; is skipped"),
+            (pendulum('<limit lower="-1" upper="1" damping="2"/>'), "attribute of <dynamics>"),
+            (pendulum(ENDS + "<dynamics>2</dynamics>"), "the text in <dynamics> is skipped"),
+        ]:
+            with self.subTest(saying):
+                self.assert_warns({"xml": text}, saying)
+
+    def test_no_absolute_path_is_stored_but_names_stay(self):
+        places = [
+            '<mujoco><compiler meshdir="%s/"/></mujoco>',
+            "<a b='%s' c='x:%s/y.so' d='cc -I%s/include' e='package://%s/m.stl'/>",
+            "<a>--cal=%s/c.yaml;%s</a><a><![CDATA[%s/b]]></a>",
+            '<!--%s/r.xacro, <mesh filename="%s/m.stl"/> -->',
+            '<material name="%s"><texture filename="file://%s/"/></material>',
+        ]
+        arm = link("/my/arm", 1), joint("/my/hinge", "continuous", "world", "/my/arm")
+        head = '<?xml-model %s/a.rng?><!DOCTYPE robot [<!ENTITY m SYSTEM "%s/m.xml">]>'
+        xml = head + urdf(link("world"), *arm, *places)
+        for folder in ["/home/alice", "/srv/Jo alice/x", "/alice", "C:\\Users\\alice"]:
+            with self.subTest(folder):
+                text = xml if folder[0] == "/" else xml.replace("-I", "").replace("package://", "")
+                self.write("r.urdf", text.replace("%s", folder))
+                run = self.run_robot({"urdf": "r.urdf"}, steps=1)
+                self.assertNotIn(b"alice", (self.folder / "run.h5").read_bytes())
+                self.assertEqual(list(run["robots/r/joint_name"]), ["/my/hinge"])
+                self.kiln("replay", "run.h5")
+
     def test_what_leaves_no_doubt_gives_no_warning(self):
         extensions = '<safety_controller k_position="1"/><dynamics damping="1" D="1" K="2"/>'
         for robot in [
