@@ -18,7 +18,8 @@ LiveDecider::LiveDecider(const Scene& scene, const RunPlan& plan, const RunHeade
                               scene.steps,
                               header.first_episode,
                               header.first_episode + header.episode_count,
-                              warnings};
+                              warnings,
+                              plan.physics.controls.actions};
     const std::string path = in_folder(folder, action.file.text);
     files_.push_back({action, open_action_table(path, demand)});
     std::uint64_t hash = hash_regular_file(path).value_or(0);

@@ -32,6 +32,7 @@ struct ActionDemand {
   std::int64_t first_episode = 0;
   std::int64_t end_episode = 0;
   std::vector<std::string>& warnings;
+  std::span<const Action> scene_actions = {};  ///< Others may read other columns of the file.
 
   /// The most that an episode takes.
   std::int64_t decisions() const { return (steps + action.decimation - 1) / action.decimation; }

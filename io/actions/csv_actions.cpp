@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <compare>
 #include <limits>
+#include <utility>
 
 #include "io/actions/action_table.h"
 #include "io/actions/csv_columns.h"
@@ -60,7 +61,7 @@ class CsvActionReader {
       : demand_(demand),
         text_(to_clean_text(input.bytes(), input.name())),
         survey_(survey_csv(text_, input.name(), demand)),
-        columns_(choose_csv_columns(survey_.headings, survey_.styles, survey_.top, demand)),
+        columns_(choose_csv_columns(text_, survey_, demand)),
         rows_(text_, input.name()),
         is_used_(survey_.styles.size()),
         // Python's csv module ends lines so on Windows.
@@ -78,7 +79,8 @@ class CsvActionReader {
   std::unique_ptr<CsvActions> read() {
     while (rows_.next()) {
       const int line = rows_.mark().line;
-      if (survey_.has_header && line <= std::max(survey_.top.line, survey_.units_line)) continue;
+      if (survey_.is_above_rows(line)) continue;
+      check_comments();
       const bool blank_is_cell = is_used_.size() == 1 && !doubles_line_ends_;
       if (gap_line_ == 0 && blank_is_cell && line > survey_.top.line)
         gap_line_ = rows_.blank_line();
@@ -88,6 +90,7 @@ class CsvActionReader {
         gap_line_ = line;
       }
     }
+    check_comments();
     if (table_->by_episode) require_episodes();
     if (is_timed()) {
       check_rows_apply();
@@ -144,6 +147,32 @@ class CsvActionReader {
   std::int64_t whole_number(const CsvColumn& column) const {
     return static_cast<std::int64_t>(std::min<std::uint64_t>(
         read_unsigned(cell(column.index), column_name(column.index)), 1ULL << 60));
+  }
+
+  /// Where the first column holds notes, a line such as "#2 push,2,0,0" may be a row.
+  void check_comments() {
+    if (is_used_[0]) return;
+    for (const CsvComment& comment : rows_.comments()) {
+      if (comment.line <= survey_.top.line || !may_be_row(comment)) continue;
+      const std::string doubt =
+          "begins with '#' as a comment does, but has the cells of a row with a note";
+      const std::string remedy = "put the note in quotes if it is a row, or else delete the line";
+      if (comment.text.find_first_of("0123456789") == 1)
+        throw InputError({survey_.top.file, comment.line}, "this line " + doubt, remedy);
+      if (std::exchange(has_warned_of_comment_, true)) continue;
+      demand_.warn(
+          fmt::format("line {} of its file is skipped: it {}; {}", comment.line, doubt, remedy));
+    }
+  }
+
+  bool may_be_row(const CsvComment& comment) const {
+    const std::vector<std::string> cells = cells_of_comment(comment, rows_.separator());
+    for (std::size_t column = 0; column < is_used_.size(); ++column) {
+      if (is_used_[column] && (column >= cells.size() || !stands_for_number(cells[column])))
+        return false;
+    }
+    const bool has_number = cells[0].find_first_not_of("0123456789+-.,eE") == std::string::npos;
+    return !has_number || !survey_.styles[0].has_numbers;
   }
 
   /// A row may leave out notes at its end. Any other lack or surplus may have moved its numbers.
@@ -257,6 +286,7 @@ class CsvActionReader {
   std::vector<bool> is_used_;
   bool doubles_line_ends_;
   NumberStyle style_;  ///< Of the columns that are used.
+  bool has_warned_of_comment_ = false;
   Mark first_row_;
   int gap_line_ = 0;  ///< Of the first empty row since the last that had numbers.
   std::unique_ptr<CsvActions> table_ = std::make_unique<CsvActions>();

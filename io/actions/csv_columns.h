@@ -2,11 +2,11 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/actions/action_table.h"
-#include "io/actions/csv_numbers.h"
+#include "io/actions/csv_survey.h"
 
 namespace kiln {
 
@@ -20,12 +20,8 @@ struct CsvColumns {
   std::vector<CsvColumn> values;  ///< One for each input.
 };
 
-/// Whether the heading is that of episodes, steps or times.
-bool is_key_heading(const std::string& heading);
-
-/// `headings` and `styles` have an item for each column; `headings` is empty if there is no header.
-CsvColumns choose_csv_columns(const std::vector<std::string>& headings,
-                              const std::vector<NumberStyle>& styles, const Location& where,
+/// `text` is what was surveyed. Warns of, or refuses, a column whose meaning is in doubt.
+CsvColumns choose_csv_columns(std::string_view text, const CsvSurvey& survey,
                               const ActionDemand& demand);
 
 }  // namespace kiln

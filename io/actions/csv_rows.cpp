@@ -103,9 +103,9 @@ bool stands_for_number(std::string_view cell) {
          (cell.size() <= 8 && std::ranges::any_of(missing, is_cell));
 }
 
-CsvRows::CsvRows(std::string_view text, const std::string& file)
+CsvRows::CsvRows(std::string_view text, const std::string& file, std::optional<char> separator)
     : rest_(text),
-      separator_(find_csv_separator(text)),
+      separator_(separator ? *separator : find_csv_separator(text)),
       parser_(new csv_parser(), free_csv_parser),
       mark_{std::make_shared<const std::string>(file)} {
   csv_init(parser_.get(), 0);
@@ -120,6 +120,7 @@ std::string_view CsvRows::take_line() {
 
 bool CsvRows::next() {
   blank_line_ = 0;
+  comments_.clear();
   for (bool has_comment = false; !rest_.empty();) {
     const bool is_empty = rest_.starts_with('\n');
     const std::string_view line = take_line();
@@ -127,6 +128,7 @@ bool CsvRows::next() {
       if (is_empty && blank_line_ == 0) blank_line_ = lines_taken_;
     } else if (is_csv_comment(line)) {
       has_comment = true;
+      if (line.starts_with('#')) comments_.push_back({lines_taken_, line});
     } else {
       if (has_comment) blank_line_ = 0;
       mark_.line = lines_taken_;
@@ -174,6 +176,18 @@ void CsvRows::parse_row(std::string_view line) {
   throw InputError(mark_.location(),
                    fmt::format("this row has more than {} cells", most_csv_columns),
                    "write a row for each decision");
+}
+
+std::vector<std::string> cells_of_comment(const CsvComment& comment,
+                                          std::optional<char> separator) {
+  const std::size_t start = std::min(comment.text.find_first_not_of("# "), comment.text.size());
+  CsvRows rows(comment.text.substr(start), "", separator);
+  try {
+    if (rows.next()) return rows.cells();
+  } catch (const InputError&) {
+    return {};  // A comment is free to leave a quote open.
+  }
+  return {};
 }
 
 }  // namespace kiln

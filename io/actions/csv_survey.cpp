@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
-#include "io/actions/csv_columns.h"
+#include "io/actions/csv_keys.h"
 #include "io/actions/csv_rows.h"
 #include "io/actions/headings.h"
 
@@ -26,7 +27,7 @@ bool counts_from_zero(Cells cells) {
 bool is_csv_header(Cells cells) {
   return std::ranges::none_of(cells, stands_for_number) ||
          (cells[0].empty() && cells.size() > 1 && counts_from_zero(cells.subspan(1))) ||
-         is_key_heading(cells[0]);
+         key_named_by(Heading(cells[0])) != CsvKey::none;
 }
 
 /// Whether a first row of 0, 1 and so on is pandas' header, which the rows below it often show.
@@ -77,8 +78,9 @@ bool add_units_row(Cells cells, std::vector<std::string>& headings) {
   for (std::size_t column = 0; column < cells.size(); ++column) {
     const std::string& cell = cells[column];
     if (cell.empty() || cell == "-") continue;
-    joined[column] += cell.find_first_of("[(") == 0 ? " " + cell : " [" + cell + "]";
-    if (Heading(joined[column]).unit.base.empty()) return false;
+    const std::string unit = cell.find_first_of("[(") == 0 ? cell : "[" + cell + "]";
+    if (Heading(unit).unit.base.empty()) return false;
+    joined[column] += " " + unit;
   }
   if (joined == headings) return false;  // Dashes alone may stand for missing numbers.
   headings = std::move(joined);
@@ -98,6 +100,66 @@ std::vector<std::string> with_units_rejoined(Cells cells) {
   return headings;
 }
 
+/// The comment's headings, if it has one for each of so many columns and is no sentence.
+std::vector<std::string> headings_in_comment(const CsvComment& comment, std::size_t columns) {
+  // numpy.savetxt writes the header as it is given, whatever separates the numbers.
+  std::vector<std::string> cells = cells_of_comment(comment);
+  if (comment.text.find_first_of(",;|\t") == std::string_view::npos) {
+    cells = with_units_rejoined(cells);
+    if (!cells.empty() && cells[0].ends_with(':')) cells.erase(cells.begin());
+  }
+  while (cells.size() > columns && cells.back().empty()) cells.pop_back();
+  const auto is_prose = [](const std::string& cell) {
+    return stands_for_number(cell) || is_listed(cell, "and the of in for by to on with then");
+  };
+  if (cells.size() != columns || std::ranges::any_of(cells, is_prose)) return {};
+  return cells;
+}
+
+/// How many of the headings name an input or a listed column, or have a unit.
+std::ptrdiff_t count_telling(const std::vector<std::string>& cells, const Action& action) {
+  const std::vector<Heading> headings(cells.begin(), cells.end());
+  const auto is_telling = [&](const Heading& heading) {
+    const auto is_it = [&](const std::string& name) { return name_words(name) == heading.words; };
+    return (!heading.unit.base.empty() && !heading.words.empty()) || is_it(action.name) ||
+           std::ranges::any_of(action.columns, is_it);
+  };
+  return std::ranges::count_if(headings, is_telling) +
+         std::ranges::count_if(match_headings(headings, action.paths, action.name, false),
+                               [](std::int32_t heading) { return heading >= 0; });
+}
+
+/// Takes for the header the comment above the first row that most looks like one, if any does.
+void take_header_from_comments(std::span<const CsvComment> comments, const Action& action,
+                               CsvSurvey& survey) {
+  constexpr std::size_t most_tried = 50;
+  comments = comments.last(std::min(comments.size(), most_tried));
+  const std::size_t columns = survey.styles.size();
+  // Headings that say nothing of the inputs are needed only to tell which column is no input's.
+  std::ptrdiff_t best = std::cmp_greater(columns, action.width()) ? 0 : 1;
+  for (std::size_t at = 0; at < comments.size(); ++at) {
+    std::vector<std::string> cells = headings_in_comment(comments[at], columns);
+    if (cells.empty()) continue;
+    const int line = comments[at].line;
+    if (at + 1 < comments.size() &&
+        add_units_row(headings_in_comment(comments[at + 1], columns), cells)) {
+      ++at;
+    }
+    const std::ptrdiff_t telling = count_telling(cells, action);
+    if (telling < best) continue;
+    best = telling;
+    survey.has_header = true;
+    survey.top.line = line;
+    survey.headings = std::move(cells);
+  }
+}
+
+std::string_view text_above(std::string_view text, int line) {
+  std::size_t end = 0;
+  for (; line > 1; --line) end = text.find('\n', end) + 1;
+  return text.substr(0, end);
+}
+
 }  // namespace
 
 CsvSurvey survey_csv(std::string_view text, const std::string& file, const ActionDemand& demand) {
@@ -108,6 +170,7 @@ CsvSurvey survey_csv(std::string_view text, const std::string& file, const Actio
   for (int left = count_title_rows(text, file); left >= 0; --left) {
     if (!next_filled_row(rows)) refuse_no_rows();
   }
+  const std::vector<CsvComment> comments = rows.comments();
   std::vector<std::string> first = rows.cells();
   first.resize(rows.filled());
   CsvSurvey survey{.top = rows.mark().location(),
@@ -132,18 +195,19 @@ CsvSurvey survey_csv(std::string_view text, const std::string& file, const Actio
       styles[column].note(rows.cells()[column]);
   }
   styles.resize(filled);
-  if (fewest_cells != SIZE_MAX) {
-    survey.most_cells = std::max(survey.most_cells, fewest_cells);
-    if (counts_from_zero(first)) survey.has_header = is_numbered_header(first, styles, demand);
-  } else if (survey.has_header) {
-    refuse_no_rows();
-  }
+  const bool has_more_rows = fewest_cells != SIZE_MAX;
+  if (has_more_rows) survey.most_cells = std::max(survey.most_cells, fewest_cells);
+  if (!has_more_rows && survey.has_header) refuse_no_rows();
+  if (!survey.has_header) take_header_from_comments(comments, demand.action, survey);
+  if (survey.headings.empty() && has_more_rows && counts_from_zero(first))
+    survey.has_header = is_numbered_header(first, styles, demand);
   first.resize(filled);
-  if (survey.has_header) {
+  if (survey.has_header && survey.headings.empty()) {
     survey.headings = std::move(first);
   } else {
     for (std::size_t column = 0; column < filled; ++column) styles[column].note(first[column]);
   }
+  survey.preamble = text_above(text, survey.top.line);
   return survey;
 }
 

@@ -17,6 +17,11 @@ struct CsvSurvey {
   std::vector<std::string> headings;  ///< One for each column, if there is a header.
   std::vector<NumberStyle> styles;    ///< One for each column.
   std::size_t most_cells = 0;         ///< That a row may have, counting empty ones at its end.
+  std::string_view preamble;          ///< The titles and comments above `top`.
+
+  bool is_above_rows(int line) const {
+    return has_header && (line <= top.line || line <= units_line);
+  }
 };
 
 /// Throws InputError for a table with no rows.

@@ -26,7 +26,7 @@ constexpr auto known_units = std::to_array<UnitSpellings>({
     {" s sec secs second seconds ", {"s", 1}},
     {" ms msec millis milliseconds ", {"s", 1e-3}},
     {" us \u00b5s \u03bcs usec microseconds ", {"s", 1e-6}},
-    {" ns nsec nanoseconds ", {"s", 1e-9}},
+    {" ns nsec nanosec nanoseconds ", {"s", 1e-9}},
     {" min minutes ", {"s", 60}},
     {" h hours ", {"s", 3600}},
     {" m meters metres ", {"m", 1}},
@@ -44,7 +44,7 @@ constexpr auto known_units = std::to_array<UnitSpellings>({
     {" mph ", {"m/s", 0.44704}},
     {" rad radians ", {"rad", 1}},
     {" mrad ", {"rad", 1e-3}},
-    {" deg degree degrees \u00b0 ", {"rad", radians_in_degree}},
+    {" deg degs degree degrees \u00b0 ", {"rad", radians_in_degree}},
     {" rev turns ", {"rad", 2 * pi}},
     {" rad/s rad/sec ", {"rad/s", 1}},
     {" deg/s deg/sec \u00b0/s dps ", {"rad/s", radians_in_degree}},
@@ -86,8 +86,42 @@ bool may_be_word_of_name(std::string_view suffix, const HeadingUnit& unit) {
   if (words.size() != 1) return false;
   const std::string& word = words.front();
   if (word.size() == 1) return unit.factor != 1;
-  return std::string_view(" in cm ft min rev lb mn feet turns ").find(" " + word + " ") !=
-         std::string_view::npos;
+  return is_listed(word, "in cm ft min rev lb mn feet turns");
+}
+
+/// Finds a unit that is not at the end or not set apart, as in "deg_hip", "hipDeg" and "hip°".
+/// Only spellings that are no ordinary words count there. Takes its words out of `words`.
+HeadingUnit take_inner_unit(std::string name, Words& words) {
+  constexpr std::string_view spellings =
+      "deg degs degree degrees rad radians mrad rpm dps mm kn nm knm nmm lbf kgf ms msec millis "
+      "milliseconds usec ns nsec nanosec percent pct mph kph kmh";
+  constexpr std::string_view degree_sign = "\u00b0";
+  for (std::size_t at = 0; (at = name.find(degree_sign, at)) != std::string::npos;)
+    name.replace(at, degree_sign.size(), " deg ");
+  Words all;
+  for (const std::string& word : name_words(name)) {
+    if (!all.empty() && all.back() == "k" && is_listed(word, "n nm")) {
+      all.back() += word;  // The capital of "kN" began a word.
+    } else if (word.size() > 3 && word.ends_with("deg")) {
+      all.insert(all.end(), {word.substr(0, word.size() - 3), "deg"});
+    } else {
+      all.push_back(word);
+    }
+  }
+  const auto first =
+      std::ranges::find_if(all, [&](const std::string& w) { return is_listed(w, spellings); });
+  if (first == all.end()) return {};
+  auto end = first + 1;
+  const auto second = end != all.end() && *end == "per" ? end + 1 : end;
+  HeadingUnit unit = unit_spelt(*first);
+  if (second != all.end() && is_listed(*second, "s sec second")) {
+    unit = unit_spelt(std::string(first->starts_with("deg") ? "deg" : first->substr(0, 3)) + "/s");
+    end = second + 1;
+  }
+  if (unit.base.empty()) return {};
+  all.erase(first, end);
+  words = std::move(all);
+  return unit;
 }
 
 /// "fx" is the force along x.
@@ -174,6 +208,29 @@ Heading::Heading(std::string written) : text(std::move(written)) {
     break;
   }
   words = name_words(name);
+  if (unit.base == "s" && bracketed.empty()) {
+    // The "s" of "hipDeg/s" ends a rate.
+    Words rest;
+    const HeadingUnit rate = take_inner_unit(text, rest);
+    if (!rate.base.ends_with("/s")) return;
+    unit = rate;
+    words = std::move(rest);
+  }
+  if (!unit.base.empty()) return;
+  // Brackets at the end that are no unit, such as "[deg/s^2]", must not be taken for a part.
+  const std::size_t brackets = bracketed.empty() ? 0 : bracketed.size() + 2;
+  unit = take_inner_unit(text.substr(0, text.size() - brackets), words);
+  if (unit.base.empty()) return;
+  for (std::string& word : name_words(bracketed)) words.push_back(std::move(word));
+}
+
+bool is_listed(std::string_view word, std::string_view list) {
+  for (std::size_t at = 0; at < list.size();) {
+    const std::size_t end = std::min(list.find(' ', at), list.size());
+    if (list.substr(at, end - at) == word) return true;
+    at = end + 1;
+  }
+  return false;
 }
 
 Words name_words(std::string_view name) {

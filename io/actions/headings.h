@@ -14,7 +14,7 @@ struct HeadingUnit {
   double factor = 1;      ///< Of the base.
 };
 
-/// Such as "Force X [kN]", "time (ms)" or "angle_deg".
+/// Such as "Force X [kN]", "time (ms)", "angle_deg" or "angleDegCmd".
 struct Heading {
   explicit Heading(std::string written);
 
@@ -26,6 +26,9 @@ struct Heading {
 
 /// Lower-case words and numbers, from "forceX", "joint1" or "bodies.cart.force.x" alike.
 std::vector<std::string> name_words(std::string_view name);
+
+/// Whether the word is one of those that spaces separate in `list`.
+bool is_listed(std::string_view word, std::string_view list);
 
 /// For each input's path, the heading that names it and no other input, or -1 if no one heading
 /// does. With `strictly`, a heading may have no word that neither the path nor `action` has.

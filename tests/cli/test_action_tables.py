@@ -111,12 +111,13 @@ class Csv(TableTest):
         headers = ["z,y,x", "Z,Y,X", "Fz,Fy,Fx", "Force Z,force_y,forceX", "push.z,push.y,push.x"]
         headers.append(",".join(f"{FORCE}.{axis}" for axis in "zyx"))
         self.reads(ROWS[:, ::-1], [f"{header}\n{BODY}" for header in headers])
-        self.reads(ROWS, [f"{header}\n{BODY}" for header in ["a,b,c", "x,b,c", "a0,a1,a2"]])
+        self.reads(ROWS, [f"{header}\n{BODY}" for header in ["a,b,c", "a0,a1,a2"]])
         self.reads(ROWS[:, ::-1], ["A,B [N],c\n" + BODY], keys="columns: [C, b, a]")
-        self.reads(ROWS[:, 0], ["x,y,z\n" + BODY, "Push,a,c\n" + BODY], ONE)
-        self.reads(ROWS[:, 1::-1], ["elbow_1_twist,Elbow 1,other\n" + BODY], TARGETS)
+        self.reads(ROWS[:, 0], ["x,y,z\n" + BODY, "Push,y,z\n" + BODY], ONE, warning="'y', 'z'")
+        twisted = ["elbow_1_twist,Elbow 1,z\n" + BODY]
+        self.reads(ROWS[:, 1::-1], twisted, TARGETS, warning="under 'z' in its file are not used")
         both = f"[{ONE}, bodies.b.torque.x]"
-        self.reads(ROWS[:, :0:-1], ["x,tx,fx\n" + BODY], both)
+        self.reads(ROWS[:, :0:-1], ["x,tx,fx\n" + BODY], both, warning="under 'x'")
         self.refuses({"z,b,c\n" + BODY: "'z' names bodies.b.force.z"})
         self.refuses({"x,x,z\n" + BODY: "name the same thing"}, ONE, "columns: [x]")
 
@@ -163,6 +164,84 @@ class Csv(TableTest):
             },
             ONE,
         )
+
+    def test_a_column_that_plainly_is_the_time_or_step_is_used(self):
+        times = ["Elapsed Time (s)", "elapsed_time", "time_from_start", "stamp", "Zeit [s]", "t"]
+        keys = {**dict.fromkeys(times, 1), "timeMs": 1000, "timestep": 2, "step_id": 2}
+        texts = [f"{name},x,y,z\n0,1,2,3\n{late},4,5,6\n" for name, late in keys.items()]
+        texts += [f"x,y,z,{name}\n1,2,3,0\n4,5,6,{late}\n" for name, late in keys.items()]
+        self.reads(ROWS[[0, 0, 1]], texts + ["a,b,c,t\n1,2,3,0\n4,5,6,1\n"])
+        self.reads(ROWS[[0, 0, 1]], texts[:2], keys="columns: [x, y, z]")
+        self.reads([1, 2, 3], ["frame,f\n0,1\n1,2\n2,3\n"], ONE)
+
+    def test_a_column_that_plainly_is_the_episode_is_used(self):
+        self.write("table", "episode_id,stamp,f\n0,0,1\n0,1,2\n1,0,3\n1,0.5,4\n")
+        self.kiln(*self.command(ONE, "", "--set", "episodes=2", "--strict"))
+        with h5py.File(self.folder / "a.h5") as run:
+            assert_array_equal(run["actions/push"][:, 0], [0, 1, 1, 2, 0, 3, 4, 4])
+
+    def test_a_column_that_may_be_a_key_is_refused_unless_columns_choose(self):
+        for name, cells, saying in [
+            ("frame", "0 2 4", "step, since it is named like it"),
+            ("timestep", "0 0.5 1", "step"),
+            ("Zeit", "0 0.2 0.4", "time, since it rises steadily"),
+            ("", "0 0.2 0.4", "time, since it rises steadily"),
+            ("hold [s]", "1 0.5 1", "time, since it has a unit of time"),
+            ("when", "9:00:01 9:00:02 9:00:03", "time, since it holds times of day"),
+            ("Versuch", "0 0 1", "episode, since it numbers groups"),
+        ]:
+            rows = "".join(f"{cell},{row}\n" for cell, row in zip(cells.split(), BODY.split()))
+            text = f"{name},x,y,z\n{rows}"
+            self.refuses({text: f"table:1: error: the column '{name}' may be the {saying}"})
+            self.reads(ROWS, [text], keys="columns: [x, y, z]")
+        self.refuses({"stamp,a,b\n0,1,2\n1,3,4\n": "'stamp' names the time"})
+        self.refuses({"sec,nanosec,x,y,z\n0,0,1,2,3\n1,0,1,2,3\n": "'sec' may be the time"})
+        logged = ["stamp,push\n1767225600,1\n1767225601,2\n1767225602,3\n"]
+        self.reads([1, 2, 3], logged, ONE, warning="'stamp' may be the time")
+
+    def test_unused_numbers_are_named_unless_another_action_takes_them(self):
+        self.write("table", "push,lift\n1,0\n2,1\n3,2\n")
+        self.taken(ONE, warning="'lift'")
+        self.taken(ONE, "columns: [push]")
+        lift = "actions.lift={input: bodies.b.force.z, file: table}"
+        self.kiln(*self.command(ONE, "", "--set", lift, "--strict"))
+
+    def test_a_header_in_a_comment(self):
+        spaced = BODY.replace(",", " ")
+        texts = ["# z,y,x\n" + BODY, "# z,y,x\n" + spaced, "# columns: z y x\n# run two b\n" + BODY]
+        self.reads(ROWS[:, ::-1], texts)
+        self.reads(ROWS * 1000, ["# x,y,z\n# kN,kN,kN\n" + BODY])
+        self.reads(ROWS, ["# x and y\n" + spaced, "# step response test\n" + spaced])
+        self.reads([5, 5, 7], ["# time f\n0 5\n1 7\n"], ONE)
+        self.reads([[2, 1, 0], [5, 4, 3], [8, 7, 6]], ["# z,y,x\n0,1,2\n3,4,5\n6,7,8\n"])
+
+    def test_a_comment_that_may_be_a_row_is_named(self):
+        table = "note,f\na,1\n%s\nb,2\nc,3\n"
+        self.refuses({table % "#2 push,9": "table:3: error: this line begins with '#'"}, ONE)
+        self.reads([1, 2, 3], [table % "#old,9"], ONE, warning="line 3 of its file is skipped")
+        self.reads([1, 9, 2], [table % '"#2 push",9'], ONE)
+        self.reads([1, 2, 3], [table % '# 2, "more', "step,f\n0,1\n#1,9\n1,2\n2,3\n"], ONE)
+
+    def test_a_unit_anywhere_in_a_heading_is_converted(self):
+        forms = ["%s\u00b0", "%sDeg", "%s_deg_cmd", "deg_%s", "%s (deg) cmd", "%sdeg", "%s_deg[0]"]
+        rows = "90,45\n" * 3
+        texts = [f"{form % 'a'},{form % 'c'}\n{rows}" for form in forms]
+        self.reads([[np.pi / 2, np.pi / 4]] * 3, texts, TARGETS)
+        rates = ["aDegPerSec,c\u00b0/s\n" + rows]
+        self.reads([[np.pi / 2, np.pi / 4]] * 3, rates, TARGETS + "_velocity")
+        self.reads([1000, 2000, 3000], ["f_kN_cmd\n1\n2\n3\n"], ONE)
+        self.reads([[90, 45]] * 3, ["Angles in degrees\na,c\n" + rows], TARGETS, warning="degrees")
+        self.reads([1, 2, 3], ["f_deg\n1\n2\n3\n"], ONE, warning="a unit of another kind")
+
+    def test_a_heading_that_says_something_else_is_named(self):
+        self.reads(ROWS, ["x,gripper,z\n" + BODY], warning="'gripper' goes to bodies.b.force.y")
+        self.reads(ROWS, ["q3,q2,q1\n" + BODY], warning="it stands before 'q2'")
+        rows = "1,2\n" * 3
+        self.reads([[1, 2]] * 3, ["twsit,a\n" + rows], TARGETS, warning="may mean 'twist'")
+        speeds = "elbow_1_vel,twist_vel\n" + rows
+        self.refuses({speeds: "'elbow_1_vel' names a velocity"}, TARGETS)
+        self.reads([[1, 2]] * 3, [speeds], TARGETS + "_velocity")
+        self.reads([[1, 2]] * 3, [speeds], TARGETS, keys="columns: [elbow_1_vel, twist_vel]")
 
     def test_times_that_never_apply(self):
         late = "table:2: error: no row would ever apply"
