@@ -45,9 +45,8 @@ class Command {
   virtual std::string report_path(const std::string& given) const { return given; }
 
   /// refuse_other_kind(), unless --force was given.
-  void guard_output(const std::string& path, OutputKind kind,
-                    std::string_view extension = {}) const {
-    if (!force) refuse_other_kind(path, kind, extension);
+  void guard_output(const std::string& path, OutputKind kind) const {
+    if (!force) refuse_other_kind(path, kind);
   }
 
   bool force = false;

@@ -1,6 +1,7 @@
 #include "cli/control_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -42,6 +43,26 @@ void start_controller(const PreparedRun& run, const ControllerOptions& controlle
                       LiveDecider& decider) {
   require_matching_controller(run, !controller.command.empty());
   decider.start_controller(controller);
+}
+
+void tell_what_was_compared(const RunHeader& stored,
+                            const std::optional<IdentifiedController>& given, Report& report) {
+  if (!stored.controller) return;
+  if (!given) {
+    print_summary("  its controller was not compared, since none is given");
+    return;
+  }
+  const std::string remedy = "if it has changed, leave out --resume";
+  if (given->compared.empty()) {
+    report.warn({}, "no file of the controller was found, so only its command was compared",
+                remedy + "; name its script or weights in --controller to have them compared");
+  } else {
+    print_summary(fmt::format(
+        "  the controller has the same command and the same {}; no other file was compared",
+        fmt::join(given->compared, ", ")));
+  }
+  for (const std::string& folder : given->passed_over)
+    report.warn({folder}, "this folder of the controller's is too large to compare", remedy);
 }
 
 }  // namespace kiln

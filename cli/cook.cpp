@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include "cli/command.h"
 #include "cli/cook_folder.h"
 #include "cli/cook_job.h"
+#include "cli/cook_stamp.h"
 #include "io/mesh/mesh_file.h"
 
 namespace kiln {
@@ -33,11 +36,20 @@ class CookCommand final : public Command {
     check_cook_output(inputs_[0], output_);
     guard_output(output_, OutputKind::asset);
     Output output(output_);
+    // A script may cook to a path and fracture it there, again and again, so this is no refusal.
+    const std::string backup =
+        !force && is_edited_asset(output_, false) ? backup_path_for_content(output_) : "";
+    output.keep_replaced_as(backup);
     const Input input = open_mesh_file(inputs_[0]);
     const CookOutcome outcome = cook_file(input, output, settings_);
     for (const auto& [key, value] : outcome.values) report.set(key, value);
     tell_cook_outcome(input.name(), outcome, report);
-    return outcome.failures.empty() ? ExitCode::done : ExitCode::check_failed;
+    if (!outcome.failures.empty()) return ExitCode::check_failed;
+    if (!backup.empty()) {
+      report.set("backup", backup);
+      print_summary(fmt::format("the fractured {} is kept as {}", output_, backup));
+    }
+    return ExitCode::done;
   }
 
  private:

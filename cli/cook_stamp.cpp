@@ -71,7 +71,8 @@ std::string cook_fingerprint(const Input& mesh, const CookSettings& settings,
   return fmt::format("{:016x}", hash_text(text));
 }
 
-/// Without a stamp, only chunks show that it is more than a cooked mesh.
+}  // namespace
+
 bool is_edited_asset(const std::string& path, bool is_stamped) {
   if (!is_regular_file(path)) return false;
   try {
@@ -82,8 +83,6 @@ bool is_edited_asset(const std::string& path, bool is_stamped) {
     return false;
   }
 }
-
-}  // namespace
 
 CookedState cooked_state(const Input& mesh, const std::string& asset_path,
                          const CookSettings& settings) {

@@ -43,4 +43,8 @@ std::vector<StampedAsset> stamped_assets(const std::filesystem::path& folder);
 /// did.
 bool remove_stamped_asset(const std::filesystem::path& asset);
 
+/// Whether `path` is a sound asset that is more than a cooked mesh. `is_stamped` says that it has a
+/// stamp, from which it differs; without one, only chunks show this.
+bool is_edited_asset(const std::string& path, bool is_stamped);
+
 }  // namespace kiln

@@ -85,7 +85,8 @@ class ExportCommand final : public Command {
                        "name a file made by kiln cook, fracture or simulate");
     }
     const ExportFormat& format = chosen_format(kind != FileKind::asset);
-    guard_output(output_path_, OutputKind::exported, format.extension);
+    guard_output(output_path_, OutputKind::exported);
+    if (kind != FileKind::asset && !force) refuse_to_replace_actions(input, output_path_);
     Output output(output_path_, format.content);
     report.set("format", format.name);
     if (format.encode_bonds != nullptr) {

@@ -47,6 +47,19 @@ void export_run_scene(const RunExcerpt& run, std::string_view format, Output& ou
 
 }  // namespace
 
+void refuse_to_replace_actions(const Input& recording, const std::string& path) {
+  if (!is_regular_file(path)) return;
+  const auto files = open_recording(recording, {.skip_assets = true})->header().action_files;
+  const std::optional<std::uint64_t> hash = files.empty() ? std::nullopt : hash_output_file(path);
+  for (const ActionFileIdentity& file : files) {
+    if (file.hash != hash) continue;
+    throw InputError(
+        {path},
+        fmt::format("an export would replace the table of the run's action '{}'", file.action),
+        "give the output another name, or add --force");
+  }
+}
+
 void export_run(const Input& input, std::string_view format, const RunExportOptions& options,
                 Output& output, Report& report) {
   const bool is_table = format == "csv";

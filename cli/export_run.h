@@ -22,4 +22,7 @@ struct RunExportOptions {
 void export_run(const Input& input, std::string_view format, const RunExportOptions& options,
                 Output& output, Report& report);
 
+/// Throws InputError if `path` is an action table that the recording was made from.
+void refuse_to_replace_actions(const Input& recording, const std::string& path);
+
 }  // namespace kiln

@@ -37,6 +37,11 @@ class MergeCommand final : public Command {
     print_summary(fmt::format("{}: {} from {}, {}hash {}", output.name(),
                               counted(merged.episodes, "episode"), counted(paths_.size(), "shard"),
                               merged.complete ? "" : "not complete, ", hash_digits(merged.hash)));
+    if (!merged.backup.empty()) {
+      report.set("backup", merged.backup);
+      print_summary(fmt::format("the earlier {} had other episodes, and is kept as {}",
+                                output.name(), merged.backup));
+    }
     return ExitCode::done;
   }
 

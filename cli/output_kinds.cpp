@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
-#include <vector>
 
 #include "core/error.h"
 #include "io/container/container.h"
@@ -13,34 +13,47 @@
 namespace kiln {
 namespace {
 
-struct OutputLook {
-  std::string_view noun;
-  std::vector<std::string_view> extensions;
-  std::vector<std::string_view> starts;
-};
+std::string_view noun_of(OutputKind kind) {
+  constexpr std::array nouns{"an asset", "a recording", "an export", "a picture",
+                             "a report", "JUnit XML",   "a schema"};
+  return nouns.at(static_cast<std::size_t>(kind));
+}
 
-OutputLook look_of(OutputKind kind) {
+bool has_text_at(std::string_view bytes, std::size_t offset, std::string_view text) {
+  return offset <= bytes.size() && bytes.substr(offset).starts_with(text);
+}
+
+bool file_holds(const std::string& path, std::string_view text) {
+  return Input::of_output(path).bytes().find(text) != std::string_view::npos;
+}
+
+/// These marks are in what every release wrote.
+bool looks_written_as(OutputKind kind, const std::string& path, std::string_view start) {
+  const auto starts = [&](auto... firsts) { return (start.starts_with(firsts) || ...); };
   switch (kind) {
     case OutputKind::asset:
     case OutputKind::recording:
-      return {kind == OutputKind::asset ? "an asset" : "a recording",
-              {".h5", ".hdf5", ".hdf"},
-              {"\x89HDF"}};
+      return starts("\x89HDF") || ends_in_keyword(path, ".h5") || ends_in_keyword(path, ".hdf5") ||
+             ends_in_keyword(path, ".hdf");
     case OutputKind::exported:
-      return {"an export",
-              {},
-              {"# Metres, Z up", "Metres, Z up", "ply\n", "glTF", "episode,", "graph bonds",
-               "<?xml version=\"1.0\"?>\n<VTKFile", "{\n  \"format\": \"kiln."}};
-    case OutputKind::picture:
-      return {"a picture", {".png", ".gif"}, {"\x89PNG", "GIF8"}};
+      if (starts("glTF")) return file_holds(path, R"("generator":"kiln )");
+      if (starts("episode,")) return start.find('\r') >= start.find('\n');
+      return starts("# Metres, Z up\n", "Metres, Z up ",
+                    "ply\nformat binary_little_endian 1.0\ncomment Metres, Z up\n", "graph bonds {",
+                    "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\"",
+                    "{\n  \"format\": \"kiln.");
+    case OutputKind::picture:  // A PNG of kiln's has one chunk between its header and its pixels.
+      return starts("GIF8") || (starts("\x89PNG") && has_text_at(start, 37, "sRGB") &&
+                                has_text_at(start, 50, "IDAT"));
     case OutputKind::report:
-      return {"a report", {".json"}, {"{\n  \""}};
+      return starts("{\n  \"") && file_holds(path, "\n  \"warnings\": [");
     case OutputKind::junit:
-      return {"JUnit XML", {".xml"}, {"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites"}};
+      return starts("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"kiln.");
     case OutputKind::schema:
       break;
   }
-  return {"a schema", {".json", ".md"}, {"{", "# Scene reference"}};
+  return starts("# Scene reference\n") ||
+         (starts("{") && start.find(R"("title": "kiln scene")") != std::string_view::npos);
 }
 
 /// What a journal or a sound HDF5 file is called. Nothing for any other file.
@@ -50,7 +63,7 @@ std::optional<std::string_view> noun_by_content(const std::string& path, std::st
   try {
     const FileKind kind = file_kind(Input::of_output(path));
     if (kind == FileKind::other) return "another program's HDF5 file";
-    return look_of(kind == FileKind::asset ? OutputKind::asset : OutputKind::recording).noun;
+    return noun_of(kind == FileKind::asset ? OutputKind::asset : OutputKind::recording);
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -58,20 +71,26 @@ std::optional<std::string_view> noun_by_content(const std::string& path, std::st
 
 }  // namespace
 
-void refuse_other_kind(const std::string& path, OutputKind kind, std::string_view extension) {
+void refuse_other_kind(const std::string& path, OutputKind kind) {
   const std::string start = file_start(path);
   if (start.empty()) return;
-  OutputLook look = look_of(kind);
-  if (!extension.empty()) look.extensions.push_back(extension);
   const std::optional<std::string_view> found = noun_by_content(path, start);
-  const bool looks_alike =
-      std::ranges::any_of(look.extensions, [&](auto end) { return ends_in_keyword(path, end); }) ||
-      std::ranges::any_of(look.starts, [&](auto first) { return start.starts_with(first); });
-  if (found ? found == look.noun : looks_alike) return;
-  throw InputError(
-      {path},
-      fmt::format("{} would replace {}", look.noun, found.value_or("a file of another kind")),
-      "give the output another name, or add --force");
+  if (found ? found == noun_of(kind) : looks_written_as(kind, path, start)) return;
+  throw InputError({path},
+                   fmt::format("{} would replace {}", noun_of(kind),
+                               found.value_or("a file that kiln did not write as one")),
+                   "give the output another name, or add --force");
+}
+
+bool is_product_of_run(const std::string& path) {
+  const std::string start = file_start(path);
+  if (start.starts_with(journal_signature)) return true;
+  const std::string_view recording = noun_of(OutputKind::recording);
+  // One that is too damaged to tell has to stay free to be made again.
+  if (starts_like_hdf5(start)) return noun_by_content(path, start).value_or(recording) == recording;
+  return std::ranges::any_of(
+      std::array{OutputKind::exported, OutputKind::picture, OutputKind::report, OutputKind::junit},
+      [&](OutputKind kind) { return looks_written_as(kind, path, start); });
 }
 
 }  // namespace kiln

@@ -3,15 +3,16 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 namespace kiln {
 
 enum class OutputKind : std::uint8_t { asset, recording, exported, picture, report, junit, schema };
 
-/// Throws InputError if `path` is a file of another kind. Assets, recordings and other HDF5 files
-/// are told by their content. Any other file may go if it is empty, begins as the kind does, or has
-/// the kind's extension or `extension`.
-void refuse_other_kind(const std::string& path, OutputKind kind, std::string_view extension = {});
+/// Throws InputError unless `path` is absent, empty, or looks as kiln writes that kind of file. An
+/// asset or a recording may also replace what has its extension and cannot be read.
+void refuse_other_kind(const std::string& path, OutputKind kind);
+
+/// Whether it is a recording, a journal, a report or another thing that is made from a run.
+bool is_product_of_run(const std::string& path);
 
 }  // namespace kiln

@@ -10,6 +10,7 @@
 #include "cli/run_warnings.h"
 #include "core/threads.h"
 #include "core/version.h"
+#include "io/recording/earlier_run.h"
 #include "io/recording/recording.h"
 #include "io/recording/run_output.h"
 
@@ -105,9 +106,27 @@ class ReplayCommand final : public Command {
     }
   }
 
+  /// Trying episodes one at a time under one name is ordinary, so a file of one may go.
+  void guard_other_episodes(RunHeader header) const {
+    const std::unique_ptr<Recording> earlier = open_earlier_recording(output_path_);
+    if (!earlier || earlier->header().episode_count <= 1) return;
+    if (episode_) {
+      header.first_episode = *episode_;
+      header.episode_count = 1;
+    }
+    if (header.episode_count < header.scene_episodes || episode_)
+      refuse_other_shard(output_path_, earlier->header(), header);
+    if (from_ == 0 || !earlier->complete() || !is_of_same_dataset(earlier->header(), header))
+      return;
+    throw InputError({output_path_},
+                     "this would replace a complete recording of the same run with a part of it",
+                     "give -o another name, or add --force");
+  }
+
   void replay(Recording& recording, Report& report) {
     const RunClock::time_point started = RunClock::now();
     require_replayable(recording);
+    if (!force) guard_other_episodes(recording.header());
     const std::vector<ReplayItem> items = choose_replay_items(recording, episode_, from_);
     if (!items.empty() && items[0].step != from_) {
       report.warn(fmt::format("{} has no checkpoint at step {}, so it starts at step {}",

@@ -13,6 +13,9 @@
 namespace kiln {
 namespace {
 
+constexpr int points_of_resting_body = 4;
+constexpr double notable_contact_megabytes = 50;
+
 std::string_view without_place_in_scene(std::string_view warning, const std::string& scene_file) {
   const bool is_of_file = warning.starts_with(scene_file + ":");
   if (!is_of_file && !warning.starts_with("--set ") && !warning.starts_with("--asset "))
@@ -42,12 +45,17 @@ void warn_of_contact_size(const PreparedRun& run, Report& report) {
     if (group_of(channel) == "contacts") bytes += row_size(channel);
   }
   if (run.scene.record.every != 0 || bytes == 0) return;
-  const double steps =
-      static_cast<double>(run.scene.steps) * static_cast<double>(run.header.episode_count);
+  const NameList* names = find_names(run.plan.physics.layout, body_name_list);
+  const double points =
+      points_of_resting_body * static_cast<double>(names != nullptr ? names->names.size() : 0);
+  const double megabytes = 1e-6 * points * static_cast<double>(bytes) *
+                           static_cast<double>(run.scene.steps) *
+                           static_cast<double>(run.header.episode_count);
+  if (megabytes < notable_contact_megabytes) return;
   const std::string cause = fmt::format(
-      "record.every is 0, but the contacts of every step are still recorded: {:.3g} MB for every "
-      "1,000 points that stay in contact",
-      steps * static_cast<double>(bytes) / 1000);
+      "record.every is 0, but the contacts of every step are still recorded: about {:.0f} MB if "
+      "each body rests on {} points",
+      megabytes, points_of_resting_body);
   const SampledEntry record = SampledEntry(run.scene.settings->root)[keys_of<SceneKeys>().record];
   if (record.has(keys_of<RecordKeys>().contacts) || !run.scene.record.channels.empty()) {
     print_summary(cause);  // The scene asks for them, so this must not fail --strict.

@@ -12,7 +12,8 @@ namespace kiln {
 /// place in the scene's file, since those differ between the shards of one run.
 std::vector<std::string> warnings_to_record(const PreparedRun& run, std::vector<std::string> more);
 
-/// `every: 0` looks like a small recording, but it keeps every step's contacts.
+/// `every: 0` looks like a small recording, but it keeps every step's contacts. This says so
+/// where they could be large.
 void warn_of_contact_size(const PreparedRun& run, Report& report);
 
 }  // namespace kiln

@@ -82,8 +82,10 @@ class SimulateCommand final : public Command {
     for (const std::string& warning : table_warnings) report.warn(warning);
     run.header.action_files = decider.file_identities();
     run.header.warnings = warnings_to_record(run, table_warnings);
-    if (!controller_.command.empty())
-      run.header.controller = identify_controller(controller_.command);
+    if (!controller_.command.empty()) {
+      identified_ = identify_controller(controller_.command, is_product_of_run);
+      run.header.controller = identified_->identity;
+    }
     claim.reset();
     guard_output(output_path_, OutputKind::recording);
     warn_of_contact_size(run, report);
@@ -106,11 +108,17 @@ class SimulateCommand final : public Command {
         resume_ ? find_earlier_output(output_path_, run.header, force) : EarlierOutput{};
     for (const std::string& warning : earlier.warnings) report.warn(warning);
     if (!earlier.is_whole) return simulate(run, decider, earlier, started, report);
-    print_summary(fmt::format("{} is complete already", output_path_));
     report.set("seconds.setup", seconds_since(started));
-    report_result(run.scene, count_outcomes(*earlier.recording), output_path_,
-                  run_hash_of(*earlier.recording), report);
-    return ExitCode::done;
+    return repeat_result(run.scene, *earlier.recording, report);
+  }
+
+  /// A scheduler goes by the exit code, so it is that of the run which made the recording.
+  ExitCode repeat_result(const Scene& scene, Recording& recording, Report& report) const {
+    print_summary(fmt::format("{} is complete already", output_path_));
+    tell_what_was_compared(recording.header(), identified_, report);
+    const Outcomes outcomes = count_outcomes(recording);
+    report_result(scene, outcomes, output_path_, run_hash_of(recording), report);
+    return strict_code_of(outcomes, report);
   }
 
   void choose_episodes(PreparedRun& run) const {
@@ -154,7 +162,7 @@ class SimulateCommand final : public Command {
   /// With {shard} in its name, a file can only meet that of another division of the run. Trying
   /// episodes one at a time under one name is as ordinary.
   bool guards_shards() const {
-    if (force || names_shard_) return false;
+    if (force || names_shard_ || (!episode_ && shard_.count == 1)) return false;
     const auto earlier = episode_ ? open_earlier_recording(output_path_) : nullptr;
     return !earlier || earlier->header().episode_count > 1;
   }
@@ -214,6 +222,11 @@ class SimulateCommand final : public Command {
     return outcomes.failed.empty() ? ExitCode::done : ExitCode::check_failed;
   }
 
+  ExitCode strict_code_of(const Outcomes& outcomes, const Report& report) const {
+    const ExitCode code = code_of(outcomes);
+    return code == ExitCode::done && !passes_strict(report) ? ExitCode::check_failed : code;
+  }
+
   /// Whether a run that failed should keep what is at the output. Runs that fail one after another
   /// leave one backup, of what was there before them.
   bool holds_better_recording(const std::string& backup) const {
@@ -231,8 +244,7 @@ class SimulateCommand final : public Command {
     if (const auto trouble = decider.finish()) report.warn(*trouble);
     const RunClock::time_point writing = RunClock::now();
     const Outcomes outcomes = output.outcomes();
-    ExitCode code = code_of(outcomes);
-    if (code == ExitCode::done && !passes_strict(report)) code = ExitCode::check_failed;
+    const ExitCode code = strict_code_of(outcomes, report);
     const std::string backup = unused_backup_path(output_path_);
     // A recording that is extended is all in the new one.
     keeps_earlier = keeps_earlier || (code != ExitCode::done && output.copied_count() == 0 &&
@@ -283,6 +295,7 @@ class SimulateCommand final : public Command {
   bool dry_run_ = false;
   std::int64_t max_invalid_ = 0;
   ControllerOptions controller_;
+  std::optional<IdentifiedController> identified_;
   RunOptions run_options_;
   std::optional<Backend> backend_;
 };

@@ -129,8 +129,12 @@ std::string file_start(const std::string& path, std::size_t size) {
 }
 
 std::optional<std::uint64_t> hash_regular_file(const std::string& path) {
+  if (!file_start(path, 1).empty()) note_input(path);
+  return hash_output_file(path);
+}
+
+std::optional<std::uint64_t> hash_output_file(const std::string& path) {
   if (file_start(path, 1).empty()) return std::nullopt;
-  note_input(path);
   // Blocks are read, not mapped, so that a large file takes no memory.
   std::ifstream file(path, std::ios::binary);
   std::string block(file_block_size, '\0');
@@ -139,6 +143,17 @@ std::optional<std::uint64_t> hash_regular_file(const std::string& path) {
     hash = hash_bytes(block.data(), file.gcount(), hash);
   if (file.bad()) throw_file_error(path, "read", EIO);
   return hash;
+}
+
+std::string backup_path_for_content(const std::string& path) {
+  const std::string stem = end_of_links(path).string() + ".bak";
+  const std::optional<std::uint64_t> content = hash_output_file(path);
+  std::string backup = stem;
+  for (int number = 2; is_regular_file(backup); ++number) {
+    if (hash_output_file(backup) == content) return backup;
+    backup = stem + std::to_string(number);
+  }
+  return unused_backup_path(path);
 }
 
 std::string unused_backup_path(const std::string& path) {

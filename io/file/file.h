@@ -34,6 +34,12 @@ std::string file_start(const std::string& path, std::size_t size = 256);
 /// Hashes an input's content. Nothing for what is no regular file, is empty or cannot be read.
 std::optional<std::uint64_t> hash_regular_file(const std::string& path);
 
+/// The same for what an output holds now, which the command is still free to replace.
+std::optional<std::uint64_t> hash_output_file(const std::string& path);
+
+/// The backup of `path` that has its bytes, or else the unused one.
+std::string backup_path_for_content(const std::string& path);
+
 /// "PATH.bak", or if that is taken "PATH.bak2" and so on. No pattern such as *.h5 matches it.
 std::string unused_backup_path(const std::string& path);
 

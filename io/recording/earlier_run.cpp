@@ -17,6 +17,16 @@ std::string episode_share_text(const RunHeader& header) {
   return fmt::format("{} episodes from number {}", header.episode_count, header.first_episode);
 }
 
+RunHeader without_record_key(RunHeader header) {
+  std::string& text = header.scene_text;
+  const std::size_t first = text.find("\nrecord:");
+  if (first == std::string::npos) return header;
+  std::size_t end = text.find('\n', first + 1);
+  while (end != std::string::npos && text[end + 1] == ' ') end = text.find('\n', end + 1);
+  text.erase(first, end - first);
+  return header;
+}
+
 /// Empty if the file is as it was written. An edited one has no seal, so its rows are read.
 std::string damage_of_recording(const Input& input) {
   const Seal seal = check_seal(input);
@@ -64,18 +74,29 @@ bool is_other_shard(const RunHeader& stored, const RunHeader& header) {
          compare_origins(stored, header).first_that_matters().empty();
 }
 
+bool is_of_same_dataset(const RunHeader& stored, const RunHeader& header) {
+  if (stored.seed != header.seed) return false;
+  const OriginDifferences origins =
+      compare_origins(without_record_key(stored), without_record_key(header), true);
+  if (origins.scene.empty() && origins.assets.empty()) return true;
+  // Another version may store the same scene and assets differently.
+  const bool is_of_other_version =
+      !origins.physics_revision.empty() || stored.format_version != header.format_version;
+  return is_of_other_version && stored.scene_episodes == header.scene_episodes;
+}
+
 void refuse_other_shard(const std::string& name, const RunHeader& stored, const RunHeader& header) {
   const auto end = [](const RunHeader& run) { return run.first_episode + run.episode_count; };
   const bool is_made_again =
       stored.episode_count == 0 ||
       (stored.first_episode >= header.first_episode && end(stored) <= end(header));
-  if (is_made_again || !is_other_shard(stored, header)) return;
+  if (is_made_again || !is_of_same_dataset(stored, header)) return;
   throw InputError(
       {name},
       fmt::format("this would replace a different shard of the same run: it holds {}, "
                   "and this run makes {}",
                   episode_share_text(stored), episode_share_text(header)),
-      "give each shard a name of its own, as with -o 'run-{shard}.h5', or add --force");
+      "give each a name of its own, as with -o 'run-{shard}.h5' for shards, or add --force");
 }
 
 EarlierOutput find_earlier_output(const std::string& path, const RunHeader& header, bool force) {
@@ -106,7 +127,7 @@ EarlierOutput find_earlier_output(const std::string& path, const RunHeader& head
   if (!difference.empty()) {
     if (is_same_scene && force) return {.is_worth_keeping = true};
     if (is_regular_file(journal) || (force && is_other_shard(found->header(), header))) return {};
-    refuse_other_shard(path, found->header(), header);
+    if (is_other_shard(found->header(), header)) refuse_other_shard(path, found->header(), header);
     refuse_to_resume(path, difference);
   }
   if (found->header().episode_count < header.episode_count)

@@ -19,7 +19,11 @@ std::string resume_difference(const RunHeader& stored, const RunHeader& header);
 /// Whether they differ only in which of the scene's episodes they make.
 bool is_other_shard(const RunHeader& stored, const RunHeader& header);
 
-/// Throws InputError if `stored`, of the file `name`, is of the same scene as `header` and has
+/// Whether they are episodes of one scene and seed, however many it has, whatever was recorded of
+/// them, and whichever kiln made them.
+bool is_of_same_dataset(const RunHeader& stored, const RunHeader& header);
+
+/// Throws InputError if `stored`, of the file `name`, is of the same dataset as `header` and has
 /// episodes that `header` would not make again.
 void refuse_other_shard(const std::string& name, const RunHeader& stored, const RunHeader& header);
 

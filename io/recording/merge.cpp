@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "io/container/container.h"
+#include "io/recording/earlier_run.h"
 #include "io/recording/recording.h"
 #include "io/recording/recording_writer.h"
 
@@ -96,6 +97,36 @@ void require_whole_run(const std::vector<MergeSource>& shards,
   }
 }
 
+std::vector<std::int64_t> finished_episodes_of(Recording& recording) {
+  std::vector<std::int64_t> finished;
+  for (std::int64_t row = 0; row < std::ssize(recording.episodes()); ++row) {
+    if (recording.complete() || recording.end(row).status != EpisodeStatus::unfinished)
+      finished.push_back(recording.episodes()[static_cast<std::size_t>(row)]);
+  }
+  return finished;
+}
+
+/// If `path` has episodes of the run that the shards lack, a complete recording is refused. For an
+/// earlier partial merge, this returns where to keep it.
+std::string guard_unmerged_episodes(const std::string& path, const RunHeader& header,
+                                    const std::vector<MergeSource>& shards) {
+  const std::unique_ptr<Recording> earlier = open_earlier_recording(path);
+  if (!earlier || !is_of_same_dataset(earlier->header(), header)) return {};
+  const std::vector<std::int64_t> held = finished_episodes_of(*earlier);
+  std::set<std::int64_t> lost(held.begin(), held.end());
+  for (const MergeSource& shard : shards) {
+    const auto recording = open_recording(shard.input, {.skip_assets = true});
+    for (const std::int64_t episode : finished_episodes_of(*recording)) lost.erase(episode);
+  }
+  if (lost.empty()) return {};
+  if (!earlier->complete()) return backup_path_for_content(path);
+  throw InputError({path},
+                   fmt::format("this would replace a complete recording of the same run, and the "
+                               "shards lack {} of its episodes",
+                               lost.size()),
+                   "give -o another name, or add --force");
+}
+
 }  // namespace
 
 MergeResult merge_recordings(const std::vector<std::string>& paths, const MergeOptions& options,
@@ -132,6 +163,9 @@ MergeResult merge_recordings(const std::vector<std::string>& paths, const MergeO
   header.first_episode = 0;
   header.episode_count = header.scene_episodes;
   result.complete = missing.empty() && std::ranges::all_of(shards, &MergeSource::complete);
+  if (!result.complete && !options.force && !output.is_stream())
+    result.backup = guard_unmerged_episodes(output.name(), header, shards);
+  output.keep_replaced_as(result.backup);
   result.hash = write_recording(output, header, result.complete, [&](RecordingWriter& writer) {
     for (const MergeSource& shard : shards) writer.add(*open_recording(shard.input));
   });

@@ -11,7 +11,7 @@ namespace kiln {
 struct MergeOptions {
   /// Accepts missing and unfinished shards: then the result is not complete.
   bool partial = false;
-  /// Accepts shards whose controllers' files differ.
+  /// Accepts shards whose controllers' files differ, and replaces episodes that they lack.
   bool force = false;
 };
 
@@ -20,6 +20,7 @@ struct MergeResult {
   bool complete = false;
   std::uint64_t hash = 0;
   std::vector<std::string> warnings;
+  std::string backup;  ///< Where the file that was replaced is kept, if it is.
 };
 
 /// Copies the shards of one run, given in any order, into one recording, and commits it.

@@ -267,7 +267,7 @@ class Bonds(AuthoringCase):
             self.write("b.json", f'{{"bonds": [{{"chunks": [1, 2]}},\n{bond}]}}')
             result = self.refused("fracture", "beam.h5", "--bonds", "b.json", saying=saying)
             self.assertIn("b.json:2:", result.stderr)
-        self.kiln("export", "beam.h5", "-o", "b.json")
+        self.kiln("export", "beam.h5", "-o", "b.json", "--force")
         self.refused("fracture", "wall.obj", "--bonds", "b.json", saying="asset of 5 chunks")
 
 

@@ -124,9 +124,11 @@ class ProvenanceTest(KilnTest):
     def test_contacts_between_distant_frames_are_warned_of(self):
         self.write("drop.yaml", DROP)
 
-        def warnings(record):
-            return self.report("simulate", "drop.yaml", "--set", f"record={record}")["warnings"]
+        def warnings(record, episodes=5000):
+            sets = ("--set", f"record={record}", "--set", f"episodes={episodes}")
+            return self.report("simulate", "drop.yaml", "--dry-run", *sets)["warnings"]
 
+        self.assertEqual(warnings("{every: 0}", episodes=5), [])
         (warning,) = warnings("{every: 0}")
         self.assertRegex(warning, r"contacts of every step.* MB .*record\.contacts")
         for record in ("{every: 0, contacts: false}", "{every: 0, contacts: true}", "{every: 9}"):

@@ -8,7 +8,8 @@ import subprocess
 
 import h5py
 import mesh_samples as samples
-from harness import KILN, KilnTest
+from controlled_runs import PUSHED
+from harness import KILN, SAMPLE_RECORDING, KilnTest
 from mesh_samples import CASES
 from run_scenes import DROP
 
@@ -199,6 +200,71 @@ class OtherFiles(ReplacingTest):
         for first, options in ((2, "1/2 --force"), (0, "0/2 --force --resume")):
             self.run_all(f"simulate drop.yaml -o s.h5 --shard {options}")
             self.assertEqual(self.report("inspect", "s.h5")["first_episode"], first)
+
+    def test_part_of_a_run_replaces_more_of_it_only_by_force(self):
+        self.run_all(
+            "simulate drop.yaml --set episodes=8 -o all.h5",
+            "simulate drop.yaml --set episodes=8 --shard 0/2 -o s0.h5",
+        )
+        for command in (
+            "simulate drop.yaml --episode 3",
+            "simulate drop.yaml --set record.every=2 --shard 1/2",
+            "merge s0.h5 --partial",
+            "replay all.h5 --episode 2",
+            "replay all.h5 --from 25",
+            "replay s0.h5",
+        ):
+            shutil.copy(self.folder / "all.h5", self.folder / "a.h5")
+            self.spares(f"{command} -o a.h5")
+            self.run_all(f"{command} -o a.h5 --force", f"{command} -o a.h5")
+        self.run_all(*(f"replay all.h5 --episode {episode} -o one.h5" for episode in (1, 2)))
+        self.assertFalse(list(self.folder.glob("*.bak*")))
+
+    def test_nor_does_it_replace_an_older_kilns_episodes(self):
+        shutil.copy(SAMPLE_RECORDING, self.folder / "a.h5")
+        old = self.report("inspect", "a.h5")
+        same = f"--seed {old['seed']} --set episodes={old['scene_episodes']}"
+        self.spares(f"simulate drop.yaml {same} --shard 0/64 -o a.h5", saying="different shard")
+
+    def test_a_partial_merge_keeps_one_that_had_other_episodes(self):
+        self.run_all(*(f"simulate drop.yaml --shard {i}/3 -o s{i}.h5" for i in range(2)))
+        self.run_all("merge s0.h5 --partial -o a.h5", "merge s0.h5 s1.h5 --partial -o a.h5")
+        both = (self.folder / "a.h5").read_bytes()
+        self.run_all("merge s1.h5 --partial -o a.h5")
+        self.assertTrue([path.read_bytes() for path in self.folder.glob("*.bak*")] == [both])
+
+    def test_cooking_keeps_a_fractured_asset_once(self):
+        for _ in range(3):
+            self.run_all("cook cube.obj -o a.h5", "fracture a.h5 --chunks 3 -o a.h5")
+        fractured = (self.folder / "a.h5").read_bytes()
+        self.assertEqual(self.report("cook", "cube.obj", "-o", "a.h5")["backup"], "a.h5.bak")
+        self.assertTrue([path.read_bytes() for path in self.folder.glob("*.bak*")] == [fractured])
+
+    def test_a_file_that_kiln_did_not_write_needs_force(self):
+        self.run_all("cook cube.obj -o a.h5", "simulate drop.yaml -o run.h5")
+        for command, content in {
+            "export a.h5 -o art.obj": "v 0 0 0\n",
+            "export a.h5 -o art.stl": "solid art\n",
+            "export a.h5 -o art.ply": "ply\nformat ascii 1.0\n",
+            "export a.h5 -o art.glb": 'glTF{"asset":{"generator":"Blender"}}',
+            "export run.h5 -o mine.csv": "x,y,z\n1,2,3\n",
+            "inspect a.h5 --report cfg.json": '{\n  "rate": 1\n}\n',
+            "schema -o package.json": "{}",
+            "schema --markdown -o README.md": "# Mine\n",
+            "replay run.h5 --junit pom.xml": "<project/>",
+            "render a.h5 --size 16x16 -o photo.png": samples.png((1, 2, 3)),
+        }.items():
+            self.write(command.split()[-1], content)
+            self.spares(command, saying="did not write")
+            self.run_all(f"{command} --force", command)
+
+    def test_an_export_spares_the_runs_action_table(self):
+        self.write("push.yaml", PUSHED % "push.csv")
+        rows = "".join(f"{episode},0,1\n" for episode in range(4))
+        self.write("push.csv", "episode,time,push\n" + rows)
+        self.run_all("simulate push.yaml -o run.h5")
+        self.spares("export run.h5 -o push.csv", saying="action 'push'")
+        self.run_all("export run.h5 -o push.csv --force", "export run.h5 -o push.csv")
 
     def test_the_report_takes_the_shards_index(self):
         self.run_all("simulate drop.yaml --shard 1/2 -o s{shard}.h5 --report r{shard}.json")

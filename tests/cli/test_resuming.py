@@ -1,9 +1,10 @@
 """--resume and merge go by content, and a dataset can be extended."""
 
+import os
 import resource
 
 import h5py
-from controlled_runs import CONTROLLED, PUSHED, PYTHON
+from controlled_runs import CONTROLLED, PUSHED, PYTHON, answering
 from harness import KilnTest
 from run_scenes import DROP, edited, flip_last_bit, flip_on_disk
 
@@ -58,6 +59,16 @@ class ResumingTest(KilnTest):
         self.assertGreater(self.report(*self.drop(60), "--resume")["resumed"]["episodes"], 5)
         self.same("run.h5", "whole.h5")
         self.refused(*self.drop(59), "--resume", saying="episodes: 60")
+
+    def test_a_finished_run_exits_as_it_did(self):
+        for code, change in {
+            1: "expect={high: {value: bodies.ball.position.z, above: 9}}",
+            3: "bodies.ball.velocity.x=1e30",
+        }.items():
+            command = (*self.drop(2, f"{code}.h5"), "--set", change, "--resume")
+            self.kiln(*command, code=code)
+            self.assertIn("complete already", self.kiln(*command, code=code).stderr)
+        self.kiln(*command, "--max-invalid", 2)
 
     def test_a_shard_is_not_extended(self):
         self.kiln(*self.drop(4), "--shard", "0/2")
@@ -126,6 +137,44 @@ class ResumingTest(KilnTest):
         self.write("policy.py", POLICY % -2)
         self.refused(*self.controlled(*resume), saying="controller's files differ")
         self.assertEqual(self.report(*self.controlled(*resume, "--force"))["backup"], "a.h5.bak")
+
+    def test_a_controllers_files_are_found_however_it_names_them(self):
+        self.write("a.yaml", CONTROLLED)
+        env = {**os.environ, "POL": "pol", "HOME": str(self.folder), "RUN": f"{PYTHON} pol/p.py"}
+        for name in ("pol/p.py", "pol/__main__.py"):
+            self.write(name, "import os, gains\n" + POLICY % -1)
+        for name in ("pol/gains.py", "gains.py", "weights/deep/w.bin"):
+            self.write(name, "x = 1\n")
+        cases = {
+            f"cd pol && {PYTHON} p.py": "pol/p.py",
+            f"{PYTHON} $PWD/pol/p.py": "pol/p.py",
+            f'{PYTHON} "$(pwd)/${{POL}}/p.py"': "pol/p.py",
+            f"{PYTHON} ~/pol/p.py": "pol/p.py",
+            f"P=pol; {PYTHON} $P/p.py": "pol/p.py",
+            'sh -c "$RUN"': "pol/p.py",
+            f"{PYTHON} pol/p.py": "pol/gains.py",
+            f"{PYTHON} -m pol": "pol/__main__.py",
+            f"PYTHONPATH=pol {PYTHON} -m p": "pol/p.py",
+            f"{PYTHON} pol/p.py --checkpoint=weights": "weights/deep/w.bin",
+            f"{PYTHON} pol/p.py weights/deep/*.bin": "weights/deep/w.bin",
+        }
+        for number, (controller, name) in enumerate(cases.items()):
+            with self.subTest(controller):
+                # The outputs lie among the controller's files, and are not taken for them.
+                run = ("simulate", "a.yaml", "--controller", controller, "--resume")
+                run += ("-o", f"weights/{number}.h5", "--report", "weights/report.json")
+                self.kiln(*run, env=env)
+                self.assertIn("no other file was compared", self.kiln(*run, env=env).stderr)
+                self.refused(*run[:-1], name, "--force", env=env, saying="replace an input")
+                self.write(name, (self.folder / name).read_text() + "# Edited.\n")
+                self.refused(*run, env=env, saying="controller's files differ")
+
+    def test_a_controller_with_no_file_is_warned_of(self):
+        self.write("a.yaml", CONTROLLED)
+        run = ("simulate", "a.yaml", *answering("{'actions': {'push': 1}}"), "-o", "a.h5")
+        self.assertEqual(self.report(*run, "--resume")["warnings"], [])
+        (warning,) = self.report(*run, "--resume")["warnings"]
+        self.assertIn("only its command was compared", warning)
 
     def test_episodes_of_two_controllers_are_joined_only_by_force(self):
         self.write("policy.py", POLICY % 2)
