@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "io/file/child_process.h"
+#include "io/file/memory_shortage.h"
 #include "io/mesh/assimp_scene.h"
 #include "io/mesh/readers.h"
 
@@ -91,6 +92,8 @@ std::string import_and_encode(std::string_view bytes, const std::string& path,
       reply.soup = import_assimp_scene(bytes, path, format);
     }
   } catch (const Error& error) {
+    // A parser reports a lack of memory as a malformed file.
+    if (failed_for_lack_of_memory()) leave_if_machine_lacks_memory();
     reply = {{}, error.cause, error.remedy, error.where.line};
   } catch (const std::bad_alloc&) {
     leave_if_machine_lacks_memory();
