@@ -97,7 +97,7 @@ class Files(RobotTest):
 
     def test_each_matching_joint_of_each_copy_draws_for_itself(self):
         joints = {"*": {"position": {"uniform": [-1, 1]}}, "j2": {"position": 0.25}}
-        robot = {"xml": chain(3), "joints": joints, "repeat": {"count": 2, "step": [0, 1, 0]}}
+        robot = {"xml": chain(3), "joints": joints, "repeat": {"count": 2, "step": [3, 0, 0]}}
         run = self.run_robot(robot, steps=0, episodes=2)
         starts = np.stack([run[f"robots/r/{copy}/position"] for copy in (0, 1)])
         self.assertEqual(len(np.unique(starts[..., :2])), 8)

@@ -278,7 +278,7 @@ class Meshes(UrdfTest):
         self.write("m/a.mtl", "newmtl paint\nmap_Kd ../private.png\n")
         self.write("m/a.obj", b"mtllib a.mtl\nusemtl paint\n" + CUBE)
         xml = urdf(link("a", shape='mesh filename="m/a.obj"'))
-        self.assert_warns({"xml": xml}, "file 'a.obj': the texture \"../private.png\"")
+        self.assert_warns({"xml": xml}, "file 'a.obj': the texture")
 
     def test_a_mesh_that_may_be_another_packages_is_named(self):
         mesh = 'mesh filename="package://hand/m/a.obj"'

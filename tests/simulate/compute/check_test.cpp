@@ -46,9 +46,6 @@ TEST(Check, UnwrittenMemoryReadsAsNanOrAWildIndex) {
   EXPECT_TRUE(std::isnan(std::bit_cast<double>(std::array{words[0], words[1]})));
 }
 
-template <class Executor>
-concept ReadsValues = requires(Executor run) { run.read(&ToyArrays::values); };
-
 TEST(Check, AHostReadOfADeviceBufferFaults) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto peek = [](const Toy& toy) { return atomic_load(toy.arrays().values[0]); };
@@ -62,9 +59,12 @@ TEST(Check, AHostReadOfADeviceBufferFaults) {
 template <class Data>
 concept ShowsValues = requires(Data data) { data.values[0]; };
 
+template <class Executor>
+concept ReadsValues = requires(Executor run) { run.read(&ToyArrays::values); };
+
 TEST(Check, AHostReadBetweenStagesDoesNotCompile) {
   EXPECT_TRUE(ShowsValues<ToyArrays>);
-  EXPECT_FALSE(ShowsValues<ToyExecutor>);
+  EXPECT_FALSE(ReadsValues<ToyExecutor>);
 }
 
 TEST(Check, ACopyPastTheEndOfABufferThrows) {
