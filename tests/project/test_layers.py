@@ -35,7 +35,7 @@ OUTSIDE = {
     r"CLI/.*": ("cli/parser.cpp",),
     r"sys/mman\.h": ("simulate/compute/", "io/"),
     r"nlohmann/.*": ("io/", "render/", "controller/", "cli/"),
-    r"sys/.*|fcntl\.h|unistd\.h|poll\.h|spawn\.h": ("io/", "controller/", "cli/"),
+    r"sys/.*|fcntl\.h|unistd\.h|glob\.h|poll\.h|spawn\.h": ("io/", "controller/", "cli/"),
     r"gif_lib\.h": ("render/",),
     r".*": ("io/",),
 }

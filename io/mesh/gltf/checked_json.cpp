@@ -88,7 +88,7 @@ void conform_json(nlohmann::json& value, const nlohmann::json& example, const st
         continue;
       }
       const std::string key = example.contains("*") ? quoted_word(member.key()) : member.key();
-      conform_json(*member, *known, place + "/" + key, path);
+      conform_json(*member, *known, fmt::format("{}/{}", place, key), path);
       ++member;
     }
   }

@@ -21,7 +21,7 @@ void plan_destructible(Planner& planner, const BodyPlan& body);
 /// Builds a fractured body's parameters. Call it once its chunks are placed.
 void build_destructible(EpisodeDraft& draft, const BodyPlan& body);
 
-void plan_damage(Planner& planner, const Instance& event);
+void plan_damage(Planner& planner, const Instance& instance);
 void build_damage(EpisodeDraft& draft, const DamagePlan& plan);
 
 }  // namespace kiln::destruction
