@@ -29,3 +29,6 @@ if(KILN_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${KILN_CCACHE})
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${KILN_CCACHE})
 endif()
+
+# clang 19 warns of a deprecated call inside std::stable_sort of libstdc++ 12.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
