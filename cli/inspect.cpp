@@ -119,6 +119,8 @@ void inspect_run(Recording& recording, bool is_journal, Report& report) {
     print_summary(
         fmt::format("  replaying it needs plug-in '{}', version {}", plugin.name, plugin.version));
   }
+  if (const std::string errors = worst_errors_text(outcomes); !errors.empty())
+    print_summary("  worst errors: " + errors);
   print_invalid_episodes(outcomes);
   inspect_run_content(header, report);
   report.set("recorded_warnings", header.warnings);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "simulate/run/condition.h"
@@ -23,6 +25,10 @@ void report_outcomes(const Outcomes& outcomes, Report& report) {
     report.set(fmt::format("status.{}", status_name(static_cast<EpisodeStatus>(status))),
                outcomes.counts[status]);
   }
+  for (const AccuracyField& field : accuracy_fields) {
+    const double worst = outcomes.worst.*field.value;
+    if (!std::isnan(worst)) report.set(fmt::format("accuracy.{}", field.name), worst);
+  }
   Json invalid = Json::array();
   for (const Outcomes::InvalidEpisode& entry : outcomes.invalid) {
     invalid.push(Json::object().set("episode", entry.episode).set("reason", entry.reason));
@@ -40,6 +46,17 @@ std::string outcomes_text(const Outcomes& outcomes) {
   return fmt::format("{}{}{}, {}, {}", counted(episodes_in(outcomes), "episode"), statuses,
                      statuses.empty() ? "" : ")", counted(outcomes.steps, "step"),
                      counted(outcomes.frames, "frame"));
+}
+
+std::string worst_errors_text(const Outcomes& outcomes) {
+  std::string text;
+  for (const AccuracyField& field : accuracy_fields) {
+    const double worst = outcomes.worst.*field.value;
+    if (std::isnan(worst) || field.value == &Accuracy::share_of_tolerance) continue;
+    text += fmt::format("{}{} {:.3g} {}", text.empty() ? "" : ", ", field.name, worst, field.units);
+  }
+  std::ranges::replace(text, '_', ' ');
+  return text;
 }
 
 void print_invalid_episodes(const Outcomes& outcomes) {

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "cli/outcome_report.h"
 #include "io/file/file.h"
 #include "io/file/machine_paths.h"
 #include "simulate/run/rows.h"
@@ -62,6 +63,21 @@ void warn_of_contact_size(const PreparedRun& run, Report& report) {
     return;
   }
   report.warn({}, cause, "set record.contacts to false, or to true if they are wanted");
+}
+
+void warn_of_missed_tolerance(const PreparedRun& run, const Outcomes& outcomes, Report& report) {
+  const SolverSettings& used = run.model.model.solver;
+  if (used.type == SolverType::adaptive || outcomes.beyond_tolerance == 0) return;
+  const SampledEntry solver = SampledEntry(run.scene.settings->root)[keys_of<SceneKeys>().solver];
+  const bool is_named = solver.option<SolverType>(keys_of<SolverKeys>().type) == used.type;
+  report.warn(
+      {},
+      fmt::format("{} missed solver.tolerance in {}; worst errors: {}",
+                  used.type == SolverType::tgs ? "tgs" : "pgs",
+                  counted(outcomes.beyond_tolerance, "episode"), worst_errors_text(outcomes)),
+      is_named ? "set solver: {type: auto}"
+               : fmt::format("raise solver.substeps above {}; auto leaves this scene to tgs",
+                             used.substeps));
 }
 
 }  // namespace kiln

@@ -45,7 +45,7 @@ class SelftestCommand final : public Command {
         .backend = backend, .envs = golden_envs, .threads = thread_count(), .device = device_};
     const GoldenOutcome outcome = scene.run(options);
     const bool passed = outcome.hash() == known_hash(golden);
-    print_summary(fmt::format("{:<6} {:<9} {} {:>8.0f} steps/s  {}", backend_name(backend),
+    print_summary(fmt::format("{:<6} {:<12} {} {:>8.0f} steps/s  {}", backend_name(backend),
                               golden.name, hash_digits(outcome.hash()), outcome.steps_per_second,
                               passed ? "ok" : "should be " + hash_digits(known_hash(golden))));
     Json entry = Json::object();

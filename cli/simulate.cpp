@@ -109,15 +109,16 @@ class SimulateCommand final : public Command {
     for (const std::string& warning : earlier.warnings) report.warn(warning);
     if (!earlier.is_whole) return simulate(run, decider, earlier, started, report);
     report.set("seconds.setup", seconds_since(started));
-    return repeat_result(run.scene, *earlier.recording, report);
+    return repeat_result(run, *earlier.recording, report);
   }
 
   /// A scheduler goes by the exit code, so it is that of the run which made the recording.
-  ExitCode repeat_result(const Scene& scene, Recording& recording, Report& report) const {
+  ExitCode repeat_result(const PreparedRun& run, Recording& recording, Report& report) const {
     print_summary(fmt::format("{} is complete already", output_path_));
     tell_what_was_compared(recording.header(), identified_, report);
     const Outcomes outcomes = count_outcomes(recording);
-    report_result(scene, outcomes, output_path_, run_hash_of(recording), report);
+    warn_of_missed_tolerance(run, outcomes, report);
+    report_result(run.scene, outcomes, output_path_, run_hash_of(recording), report);
     return strict_code_of(outcomes, report);
   }
 
@@ -244,6 +245,7 @@ class SimulateCommand final : public Command {
     if (const auto trouble = decider.finish()) report.warn(*trouble);
     const RunClock::time_point writing = RunClock::now();
     const Outcomes outcomes = output.outcomes();
+    warn_of_missed_tolerance(run, outcomes, report);
     const ExitCode code = strict_code_of(outcomes, report);
     const std::string backup = unused_backup_path(output_path_);
     // A recording that is extended is all in the new one.

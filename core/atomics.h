@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "core/portable.h"
 
@@ -61,7 +62,11 @@ KILN_INLINE void atomic_clear_bits(std::uint32_t& target, std::uint32_t bits) {
 template <class T>
 KILN_INLINE T atomic_min(T& target, T value) {
 #ifdef __CUDA_ARCH__
-  return atomicMin(device_atomics::native(target), value);
+  if constexpr (std::is_same_v<T, std::int64_t>) {
+    return atomicMin(reinterpret_cast<long long*>(&target), value);
+  } else {
+    return atomicMin(device_atomics::native(target), value);
+  }
 #else
   T seen = atomic_load(target);
   while (value < seen && !__atomic_compare_exchange_n(&target, &seen, value, true, __ATOMIC_RELAXED,

@@ -44,7 +44,9 @@ std::uint64_t GoldenOutcome::hash() const {
 }
 
 GoldenRun::GoldenRun(const GoldenScene& golden)
-    : scene_(parse_scene(golden.text, std::string(golden.name))), built_(build_model(scene_)) {}
+    : scene_(parse_scene(std::string(golden.text) + std::string(golden.solver),
+                         std::string(golden.name))),
+      built_(build_model(scene_)) {}
 
 Params GoldenRun::params(std::int64_t episode) const {
   return sample_episode(scene_, built_, episode).params;

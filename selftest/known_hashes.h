@@ -8,16 +8,19 @@ namespace kiln {
 
 /// In the order of golden_scenes.
 inline constexpr std::array known_hashes{
-    std::uint64_t{0xde7ab1c386348814},  // shapes
-    std::uint64_t{0x128dd6dd3936c14f},  // machines
-    std::uint64_t{0x85fd7dfcbf3e5170},  // control
-    std::uint64_t{0x08781af9a3f88542},  // meshes
-    std::uint64_t{0x88507462f449fb74},  // shatter
-    std::uint64_t{0x66efe630de6f387d},  // collapse
-    std::uint64_t{0xee3a412228a69310},  // travellers
-    std::uint64_t{0xab0bb8735be4e797},  // robots
-    std::uint64_t{0x1d9846796b61fe1a},  // cloths
-    std::uint64_t{0x6adefdd28c45c245},  // matter
+    std::uint64_t{0xd962edf847e6e70b},  // shapes
+    std::uint64_t{0x22d7b1f49a530147},  // shapes_tgs
+    std::uint64_t{0x36346063b21bcd11},  // machines
+    std::uint64_t{0xdcf47c158d9eb431},  // machines_tgs
+    std::uint64_t{0x0d7460c4bc7ef01c},  // control
+    std::uint64_t{0x07ec552bc709ad5b},  // meshes
+    std::uint64_t{0xdb69265d8ce2d9c3},  // shatter
+    std::uint64_t{0xc1bdde9f5ed74c2a},  // collapse
+    std::uint64_t{0xb0ac789ac727b352},  // travellers
+    std::uint64_t{0x1080054056cbc890},  // robots
+    std::uint64_t{0xe4a03a0d02240c40},  // robots_tgs
+    std::uint64_t{0x5a5b7c719d712a94},  // cloths
+    std::uint64_t{0x4676a376e1153e19},  // matter
 };
 
 }  // namespace kiln

@@ -9,13 +9,13 @@ namespace kiln {
 struct GoldenScene {
   std::string_view name;
   std::string_view text;
+  std::string_view solver{};  ///< Lines that follow the text.
 };
 
 /// How many of a scene's episodes a self-test runs side by side.
 inline constexpr int golden_envs = 3;
 
-inline constexpr std::array<GoldenScene, 10> golden_scenes{{
-    {"shapes", R"(
+inline constexpr std::string_view golden_shapes = R"(
 seed: 3
 episodes: 3
 steps: 150
@@ -35,8 +35,9 @@ bodies:
     angular_velocity: [{normal: [0, 5]}, 3, 0]
     position: [-1, 1, 1]
     repeat: *row
-)"},
-    {"machines", R"(
+)";
+
+inline constexpr std::string_view golden_machines = R"(
 seed: 4
 episodes: 3
 steps: 120
@@ -59,7 +60,46 @@ joints:
   link: {type: ball, bodies: [d, e], anchor: [2, -3, 2], break_force: 50}
 events:
   kick: {time: 0.5, type: impulse, body: rider, impulse: [0, 5, 0]}
-)"},
+)";
+
+inline constexpr std::string_view golden_robots = R"(
+seed: 7
+episodes: 3
+steps: 60
+bodies:
+  ground: {type: static, shape: plane}
+  crate: {shape: {type: box, size: 0.15}, material: {restitution: 0.4}, orientation: random, position: [0, 0, 0.7], repeat: {count: 3, step: [0.3, 0, 0]}}
+robots:
+  crab:
+    position: [0, 0, 0.3]
+    euler: [{uniform: [-0.5, 0.5]}, 0, 0]
+    repeat: {count: 2, step: [0.1, 0.1, 0.7]}
+    record: [mass_matrix]
+    joints:
+      hip: {position: {uniform: [-0.3, 0.3]}, friction: 0.2, drive: {stiffness: 200, damping: 5, target: 1}}
+      neck: {damping: 0.1, drive: {stiffness: 5}}
+      tongue: {effort: {uniform: [10, 30]}, armature: 0.1}
+    xml: >
+      <robot name="crab">
+      <link name="shell"><collision><geometry><box size="0.3 0.3 0.1"/></geometry></collision></link>
+      <link name="left"><collision><origin xyz="0 0 -0.1"/><geometry><capsule radius="0.04" length="0.2"/></geometry></collision></link>
+      <link name="right"><collision><origin xyz="0 0 -0.1"/><geometry><cylinder radius="0.04" length="0.2"/></geometry></collision></link>
+      <link name="head"><collision><origin xyz="0.1 0 0"/><geometry><sphere radius="0.06"/></geometry></collision></link>
+      <link name="tip"><collision><geometry><box size="0.06 0.06 0.06"/></geometry></collision></link>
+      <joint name="hip" type="revolute"><parent link="shell"/><child link="left"/><origin xyz="0 0.15 0"/><limit lower="-0.6" upper="0.6" effort="8"/></joint>
+      <joint name="twin" type="revolute"><parent link="shell"/><child link="right"/><origin xyz="0 -0.15 0"/><mimic joint="hip" multiplier="-1"/></joint>
+      <joint name="neck" type="spherical"><parent link="shell"/><child link="head"/><origin xyz="0.15 0 0" rpy="0 -0.3 0"/></joint>
+      <joint name="tongue" type="prismatic"><parent link="head"/><child link="tip"/><origin xyz="0.2 0 0"/><limit upper="0.1"/></joint>
+      </robot>
+joints:
+  leash: {type: distance, bodies: [crab/0/tip, crate/2], max: 0.6}
+)";
+
+inline constexpr std::array<GoldenScene, 13> golden_scenes{{
+    {"shapes", golden_shapes},
+    {"shapes_tgs", golden_shapes, "solver: {type: tgs}\n"},
+    {"machines", golden_machines},
+    {"machines_tgs", golden_machines, "solver: {type: tgs}\n"},
     {"control", R"(
 seed: 8
 episodes: 3
@@ -157,38 +197,8 @@ vehicles:
       left: {position: [-0.5, 0.45, -0.25]}
       right: {position: [-0.5, -0.45, -0.25]}
 )"},
-    {"robots", R"(
-seed: 7
-episodes: 3
-steps: 60
-bodies:
-  ground: {type: static, shape: plane}
-  crate: {shape: {type: box, size: 0.15}, material: {restitution: 0.4}, orientation: random, position: [0, 0, 0.7], repeat: {count: 3, step: [0.3, 0, 0]}}
-robots:
-  crab:
-    position: [0, 0, 0.3]
-    euler: [{uniform: [-0.5, 0.5]}, 0, 0]
-    repeat: {count: 2, step: [0.1, 0.1, 0.7]}
-    record: [mass_matrix]
-    joints:
-      hip: {position: {uniform: [-0.3, 0.3]}, friction: 0.2, drive: {stiffness: 200, damping: 5, target: 1}}
-      neck: {damping: 0.1, drive: {stiffness: 5}}
-      tongue: {effort: {uniform: [10, 30]}, armature: 0.1}
-    xml: >
-      <robot name="crab">
-      <link name="shell"><collision><geometry><box size="0.3 0.3 0.1"/></geometry></collision></link>
-      <link name="left"><collision><origin xyz="0 0 -0.1"/><geometry><capsule radius="0.04" length="0.2"/></geometry></collision></link>
-      <link name="right"><collision><origin xyz="0 0 -0.1"/><geometry><cylinder radius="0.04" length="0.2"/></geometry></collision></link>
-      <link name="head"><collision><origin xyz="0.1 0 0"/><geometry><sphere radius="0.06"/></geometry></collision></link>
-      <link name="tip"><collision><geometry><box size="0.06 0.06 0.06"/></geometry></collision></link>
-      <joint name="hip" type="revolute"><parent link="shell"/><child link="left"/><origin xyz="0 0.15 0"/><limit lower="-0.6" upper="0.6" effort="8"/></joint>
-      <joint name="twin" type="revolute"><parent link="shell"/><child link="right"/><origin xyz="0 -0.15 0"/><mimic joint="hip" multiplier="-1"/></joint>
-      <joint name="neck" type="spherical"><parent link="shell"/><child link="head"/><origin xyz="0.15 0 0" rpy="0 -0.3 0"/></joint>
-      <joint name="tongue" type="prismatic"><parent link="head"/><child link="tip"/><origin xyz="0.2 0 0"/><limit upper="0.1"/></joint>
-      </robot>
-joints:
-  leash: {type: distance, bodies: [crab/0/tip, crate/2], max: 0.6}
-)"},
+    {"robots", golden_robots},
+    {"robots_tgs", golden_robots, "solver: {type: tgs}\n"},
     {"cloths", R"(
 seed: 11
 episodes: 3

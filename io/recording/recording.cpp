@@ -32,6 +32,7 @@ class Hdf5Recording final : public Recording {
     }
     for (const Channel& channel : header_.layout.channels) open_channel(channel);
     if (!header_.decision_names.empty()) open_decisions();
+    if (header_.format_version > 1) open_accuracy();
     if (!options.skip_assets) read_assets();
   }
 
@@ -69,6 +70,8 @@ class Hdf5Recording final : public Recording {
       end.failures.push_back({failed_condition_.value<std::int32_t>(at),
                               read_stored_step(failed_step_, at), failed_value_.value<double>(at)});
     }
+    for (std::size_t index = 0; index < accuracy_.size(); ++index)
+      end.accuracy.*accuracy_fields.at(index).value = accuracy_[index].value<double>(row);
     return end;
   }
 
@@ -185,6 +188,11 @@ class Hdf5Recording final : public Recording {
                   {file_.dataset("decisions/values", shape), Hdf5Type::of<float>(), damage_list()}};
   }
 
+  void open_accuracy() {
+    for (const AccuracyField& field : accuracy_fields)
+      accuracy_.push_back(cursor<double>(std::string("episodes/accuracy/") + field.name, count_));
+  }
+
   void read_assets() {
     for (std::size_t index = 0; index < header_.assets.size(); ++index) {
       const std::string path = stored_asset_path(index);
@@ -240,6 +248,7 @@ class Hdf5Recording final : public Recording {
     Hdf5Cursor offset, values;
   };
   std::optional<Decisions> decisions_;
+  std::vector<Hdf5Cursor> accuracy_;  ///< As `accuracy_fields`; empty in version 1.
   std::vector<Hdf5Cursor> channels_;
   StoredEvents events_{header_.layout, channels_};
   std::vector<Hdf5Cursor> samples_;  ///< Opened on first use, since a scene may sample thousands.

@@ -41,6 +41,12 @@ RecordingWriter::RecordingWriter(Hdf5Group root, const RunHeader& header)
                          {std::ssize(header.decision_names)});
     by_episode_.push_back(divide("decisions/offset", *decisions_));
   }
+  if (header.format_version > 1) {
+    for (const AccuracyField& field : accuracy_fields) {
+      accuracy_.push_back(
+          &column<double>(std::string("episodes/accuracy/") + field.name, field.units));
+    }
+  }
 
   std::set<std::string_view> event_groups;
   for (const Channel& channel : header.layout.channels) {
@@ -159,6 +165,8 @@ void RecordingWriter::add_end(const EpisodeEnd& end) {
   status_.append_text(status_name(end.status));
   steps_.append_value(end.steps);
   reasons_.push_back(&*distinct_reasons_.insert(end.reason).first);
+  for (std::size_t index = 0; index < accuracy_.size(); ++index)
+    accuracy_[index]->append_value(end.accuracy.*accuracy_fields.at(index).value);
   for (const FailedExpectation& failure : end.failures) {
     failed_condition_.append_value(failure.condition);
     failed_step_.append_value(failure.step);

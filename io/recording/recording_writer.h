@@ -71,6 +71,7 @@ class RecordingWriter {
   Hdf5Appender* decisions_ = nullptr;
   std::vector<Hdf5Appender*> channels_;
   std::vector<Hdf5Appender*> samples_;
+  std::vector<Hdf5Appender*> accuracy_;  ///< As `accuracy_fields`; empty in version 1.
 
   std::vector<Division> by_episode_;
   std::vector<Division> by_frame_;

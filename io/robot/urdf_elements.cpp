@@ -173,6 +173,7 @@ void read_urdf_limit(const XmlElement& element, const UrdfOptions& options, Desc
                      UrdfWarnings& warnings) {
   const XmlElement limit = element.child("limit");
   if (const double effort = limit.number("effort", 0); effort > 0) joint.max_effort = effort;
+  if (const double speed = limit.number("velocity", 0); speed > 0) joint.max_velocity = speed;
   if (joint.kind != JointKind::revolute && joint.kind != JointKind::prismatic) return;
   const std::string doubt = read_urdf_ends(limit, joint);
   const bool is_held_by_leader = options.mimics && element.child("mimic") && !joint.low;

@@ -73,7 +73,8 @@ KILN_HOST_DEVICE void finish_body(const Motions& w, std::int32_t slot) {
   if (w.awake[slot] != 0) {
     take_solved_motion(w, slot);
     if (w.settings.sleep && body.type == BodyType::dynamic) {
-      const bool rests = w.woken[slot] == 0 && is_at_rest(w, slot);
+      // An adaptive solver has marked each body that is not at rest as woken.
+      const bool rests = w.woken[slot] == 0 && (w.sizes.features.adaptive || is_at_rest(w, slot));
       body.rest_time = rests ? body.rest_time + static_cast<float>(w.settings.dt) : 0;
     }
     body.motion.force = {};

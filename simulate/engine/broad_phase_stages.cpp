@@ -45,6 +45,18 @@ KILN_HOST_DEVICE void retire_collider(const Colliders& w, std::int32_t index, st
   if (had_box) atomic_set(w.counters[Counter::refitted], 1);
 }
 
+/// How far the collider's surface may move in this step, even if it is deflected [m].
+KILN_INLINE float expected_reach(const Envs& w, const Env& env, const Body& body,
+                                 const Collider& collider, const Vec3f& arm) {
+  const auto dt = static_cast<float>(w.settings.dt);
+  const float angle = length(body.motion.angular_velocity) * dt;
+  const float coasting = length(body.motion.velocity) * dt + min(angle, 2.0F) * length(arm) +
+                         turning_reach(collider, angle);
+  if (body.type != BodyType::dynamic) return coasting;
+  const float pushed = length(scaled(body.response.inverse_mass, body.motion.force)) * dt * dt;
+  return 1.2F * coasting + gravity_drop(w, env) + min(pushed, body.radius);
+}
+
 KILN_HOST_DEVICE void place_collider(const Colliders& w, std::int32_t index) {
   const std::int32_t env_index = w.sizes.env_of(index, w.sizes.colliders);
   const Env& env = w.envs[env_index];
@@ -81,6 +93,8 @@ KILN_HOST_DEVICE void place_collider(const Colliders& w, std::int32_t index) {
             .body = end,
             .flags = (moves ? Placed::moving : Placed::settled) | (drives ? Placed::driving : 0) |
                      (body.rebuilt != 0 ? Placed::rebuilt : 0)};
+  if (w.sizes.features.adaptive)
+    placed.rotation_margin = expected_reach(w, env, body, collider, arm);
   w.collider_frames[index] = {arm,
                               collider.static_friction,
                               collider.dynamic_friction,
@@ -100,6 +114,32 @@ KILN_HOST_DEVICE void place_collider(const Colliders& w, std::int32_t index) {
   }
   placed.flags |= Placed::refitted;
   atomic_set(w.counters[Counter::refitted], 1);
+}
+
+/// Grows the fat AABB of a collider whose margin the solver has raised.
+KILN_HOST_DEVICE void widen_fat_aabb(const Colliders& w, std::int32_t index) {
+  if (index == 0) w.counters[Counter::widened] = 0;
+  Placed& placed = w.placed[index];
+  if (placed.flags == 0) return;
+  ColliderState& state = w.collider_states[index];
+  w.previous_proxies[index] = {state.fat_aabb, state.body};
+  placed.flags &= ~Placed::refitted;
+  if ((placed.flags & Placed::widened) == 0) return;
+  const Collider& collider = w.colliders[index];
+  const Vec3f origin = to_float(placed.position) - rotate(placed.orientation, collider.center);
+  const Boundsf local = shape_bounds(w.geometry, collider.shape, placed.orientation);
+  const Boundsf needed =
+      inflated(Boundsf{local.low + origin, local.high + origin},
+               placed.rotation_margin + contact_margin(tolerance_size(collider)));
+  if (contains(state.fat_aabb, needed)) return;
+  state.fat_aabb = merged(state.fat_aabb, needed);
+  placed.flags |= Placed::refitted;
+  atomic_set(w.counters[Counter::refitted], 1);
+}
+
+KILN_HOST_DEVICE void prepare_repeat(const Envs& w, std::int32_t /*item*/) {
+  w.counters[Counter::refitted] = 0;
+  w.counters[Counter::sleep_pending] = 1;
 }
 
 /// With assemblies, most boxes stay as they are, so only nodes over the rest are refitted.
@@ -158,6 +198,11 @@ KILN_HOST_DEVICE void count_needed_slots(const Envs& w, std::int32_t /*item*/) {
 
 void place_colliders(EngineExecutor& run) {
   for_each_active_collider<place_collider>(run, Cost::light);
+}
+
+void widen_fat_aabbs(EngineExecutor& run) {
+  run.once<prepare_repeat>();
+  run.for_each<widen_fat_aabb>(all_colliders(run), Cost::light);
 }
 
 void update_bvh(EngineExecutor& run, bool sort) {

@@ -55,11 +55,15 @@ struct Placed {
   static constexpr std::uint32_t settled = 4;   ///< Up to date for as long as it does not move.
   static constexpr std::uint32_t rebuilt = 8;   ///< Its body split in the step before.
   static constexpr std::uint32_t driving = 16;  ///< A moving kinematic body or a conveyor.
+  /// In this step, the solver has raised `rotation_margin`.
+  static constexpr std::uint32_t widened = 32;
 
   Vec3d position;  ///< The collider's centre, in the world frame [m].
   Quatf orientation;
-  Vec3f sweep;            ///< How far the centre will move if nothing is in the way [m].
-  float rotation_margin;  ///< How far turning will move the surface [m].
+  Vec3f sweep;  ///< How far the centre will move if nothing is in the way [m].
+  /// How far turning will move the surface. With Features::adaptive, how far any of the step's
+  /// motion may [m].
+  float rotation_margin;
   BodyEnd body;
   std::uint32_t flags;
 };
@@ -106,10 +110,10 @@ struct Patch {
 template <class T>
 struct PatchImpulses {
   T normal[max_manifold_points];
-  Vec3<T> friction;  ///< World frame.
-  T twist;           ///< Torsional friction, about the normal.
-  Vec3<T> rolling;   ///< World frame.
-  T unused;
+  Vec3<T> friction;       ///< World frame.
+  T twist;                ///< Torsional friction, about the normal.
+  Vec3<T> rolling;        ///< World frame.
+  T initial_penetration;  ///< What is left of an overlap that the scene started with [m].
 };
 
 /// One manifold between two colliders. A mesh has `max_mesh_manifolds` of them for each pair.
@@ -154,5 +158,12 @@ struct ContactEdge {
 struct NewContact {
   std::int32_t collider_a, collider_b, part;
 };
+
+/// A bound on how far a convex collider's surface moves along any direction, when it turns by
+/// `angle` about its own centre [m].
+KILN_INLINE float turning_reach(const Collider& collider, float angle) {
+  const float outer = min(collider.outer_radius, 1e4F);
+  return min(angle * (outer - collider.shape.margin), outer - collider.inner_radius);
+}
 
 }  // namespace kiln

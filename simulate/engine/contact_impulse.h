@@ -48,7 +48,8 @@ struct ContactImpulse {
     float lever_1, lever_2;                      ///< How the tilts change its gap [m].
     float initial_separation, final_separation;  ///< At the start and the end of the step [m].
     float impulse;                               ///< Normal impulse of the whole step.
-    float last_impulse;                          ///< Normal impulse of the last sub-step alone.
+    Vec3f position;      ///< On A, from where its collider's centre began the step [m].
+    float last_impulse;  ///< Normal impulse of the last sub-step alone.
   };
 
   std::int32_t contact;  ///< A slot. It is negative in an entry that only pads the list.

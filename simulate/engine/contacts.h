@@ -4,6 +4,7 @@
 #include "simulate/compute/scan.h"
 #include "simulate/engine/colliders.h"
 #include "simulate/engine/contact_impulse.h"
+#include "simulate/engine/joint_constraint.h"
 
 namespace kiln {
 
@@ -23,15 +24,18 @@ struct FixedResiduals {
 
 /// Awake dynamic bodies that contacts and other constraints join, directly or not.
 struct Island {
-  Range bodies;    ///< In Contacts::island_bodies, by rising slot.
-  Range contacts;  ///< In Contacts::island_contacts, by rising key.
+  Range bodies;             ///< In Contacts::island_bodies, by rising slot.
+  Range contacts;           ///< In Contacts::island_contacts, by rising key.
+  Range joints;             ///< In Contacts::island_joints, by rising index.
+  std::int32_t first_axis;  ///< How many axes the joints of earlier islands have.
 };
 
 struct IslandCounts {
-  std::int32_t islands, bodies, contacts;
+  std::int32_t islands, bodies, contacts, joints, axes;
 
   friend KILN_INLINE IslandCounts operator+(const IslandCounts& a, const IslandCounts& b) {
-    return {a.islands + b.islands, a.bodies + b.bodies, a.contacts + b.contacts};
+    return {a.islands + b.islands, a.bodies + b.bodies, a.contacts + b.contacts,
+            a.joints + b.joints, a.axes + b.axes};
   }
 };
 
@@ -50,15 +54,21 @@ struct Contacts : Colliders {
   Scratch<std::uint64_t> pair_counts;    ///< [envs]. Broad-phase pairs.
   Scratch<std::int32_t> penetrations;    ///< [envs]. When the step began, in `residual_unit`.
 
+  Scratch<JointConstraint> joint_constraints;  ///< [envs, joint_constraints]
+  Scratch<AxisConstraint> axis_constraints;    ///< [envs, axis_constraints]
+
   // With Features::lists_islands, these hold from Phase::prepare on.
   Scratch<Island> island_list;            ///< [slots], up to Counter::islands, by lowest body.
   Scratch<std::int32_t> island_bodies;    ///< [slots]. Body slots, island by island.
   Scratch<std::int32_t> island_contacts;  ///< [contacts]. Contact slots, island by island.
+  Scratch<std::int32_t> island_joints;    ///< [envs x joint_constraints]. Island by island.
   Scratch<IslandCounts> island_counts;    ///< [slots]. Counts at each root; then their scan.
   Scratch<IslandCounts> island_totals;    ///< [scan_runs(slots)]
 
   // The solver's output.
   Scratch<ContactImpulse> contact_impulses;  ///< [solved_contacts], up to Counter::solved_contacts.
+  Scratch<JointResult> joint_results;        ///< [envs, joint_constraints]
+  Scratch<AxisResult> axis_results;          ///< [envs, axis_constraints]
   Scratch<FixedResiduals> residuals;         ///< [envs]
 
   void list(ArrayList& list) {
@@ -85,6 +95,11 @@ struct Contacts : Colliders {
     list.add(contact_impulses,
              features.reads_impulses || features.reports_contacts ? sizes.solved_contacts() : 0);
     list.add(residuals, sizes.envs);
+    list.add(joint_constraints, sizes.envs * sizes.joint_constraints);
+    list.add(axis_constraints, sizes.envs * sizes.axis_constraints);
+    list.add(island_joints, sizes.envs * sizes.joint_constraints);
+    list.add(joint_results, sizes.envs * sizes.joint_constraints);
+    list.add(axis_results, sizes.envs * sizes.axis_constraints);
   }
 };
 

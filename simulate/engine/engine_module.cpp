@@ -78,7 +78,7 @@ class EngineModule final : public ModuleOf<EngineView, Contacts> {
     }
   }
 
-  std::optional<std::string> describe_fault(const Env& env) const override {
+  std::optional<std::string> describe_fault(int /*index*/, const Env& env) const override {
     if (env.fault == too_many_pairs) {
       return fmt::format("more than {} pairs of shapes are near each other at step {}",
                          device_.sizes.pair_capacity(), env.step);

@@ -6,6 +6,7 @@
 #include "core/atomics.h"
 #include "core/lane_access.h"
 #include "core/vector.h"
+#include "simulate/engine/accuracy.h"
 #include "simulate/engine/array_list.h"
 
 namespace kiln {
@@ -43,6 +44,7 @@ struct StepSettings {
   Softness contact, fixed_contact, joint;  ///< `fixed_contact`: one of the bodies is not dynamic.
   float restitution_threshold;             ///< [m/s]
   bool sleep;
+  float tolerance;  ///< Of penetration and joint gaps, as a share of a body's least extent.
 };
 
 /// What a scene's systems ask of the engine, the solver and each other.
@@ -57,7 +59,9 @@ struct Features {
   bool couples_substeps;  ///< A system acts on any body in each sub-step, and may need hundreds.
   bool rows_on_any_body;  ///< A system's rows may meet a link, and treat it as a plain body.
   bool lists_islands;     ///< Something works on one island at a time.
-  bool host_only;         ///< Stages call code that a GPU cannot run.
+  /// The solver collides pairs by itself, and takes joints as data: see joint_constraint.h.
+  bool adaptive;
+  bool host_only;  ///< Stages call code that a GPU cannot run.
 };
 
 inline constexpr int max_bvh_levels = 8;
@@ -69,6 +73,7 @@ inline constexpr std::int32_t colour_count = 24;
 struct Sizes {
   std::int32_t envs;
   std::int32_t bodies, colliders, keyframes, inputs, assemblies, pair_filters;
+  std::int32_t joint_constraints, axis_constraints;
   std::int32_t bvh_levels, bvh_nodes;
   Range bvh_level[max_bvh_levels];  ///< Leaves first.
   std::int32_t contacts;            ///< The capacity of the whole world.
@@ -90,7 +95,7 @@ struct Sizes {
   /// Room for the contacts in a solver's order, which pads each colour to whole blocks and may give
   /// a link's contact a block to itself.
   KILN_INLINE std::int32_t solved_contacts() const {
-    return padded(contacts) * (features.articulated ? block_lanes : 1) +
+    return padded(contacts) * (features.articulated && !features.adaptive ? block_lanes : 1) +
            (colour_count + 1) * block_lanes;
   }
   KILN_INLINE static std::int32_t padded(std::int32_t count) {
@@ -120,6 +125,7 @@ enum class Counter : std::int32_t {
   uncoloured,
   still_uncoloured,
   relist,   ///< The active set must be built again.
+  widened,  ///< Some collider went farther than its Placed::rotation_margin allowed for.
   substep,  ///< Counted only with Features::couples_substeps.
   count,
 };
@@ -128,15 +134,17 @@ struct Envs {
   Sizes sizes;
   StepSettings settings;
   Counters<Counter> counters;
-  Signal<Env> envs;               ///< [envs]
-  Signal<float> inputs;           ///< [envs, inputs]. What actions write between steps.
-  Signal<float> previous_inputs;  ///< [envs, inputs]. As the step before left them.
+  Signal<Env> envs;                   ///< [envs]
+  Signal<float> inputs;               ///< [envs, inputs]. What actions write between steps.
+  Carried<WorstErrors> worst_errors;  ///< [envs]
+  Signal<float> previous_inputs;      ///< [envs, inputs]. As the step before left them.
 
   void list(ArrayList& list) {
     list.add(counters);
     list.add(envs, 1);
     list.add(inputs, sizes.inputs);
     list.add(previous_inputs, sizes.inputs);
+    list.add(worst_errors, 1);
   }
 };
 

@@ -31,12 +31,35 @@ KILN_HOST_DEVICE void count_island_contact(const Contacts& w, std::int32_t slot)
   if (root >= 0) atomic_add(w.island_counts[root].contacts, 1);
 }
 
+/// The root of the island that a joint is solved in, or -1.
+KILN_INLINE std::int32_t root_of_joint(const Contacts& w, std::int32_t index) {
+  const JointConstraint& joint = w.joint_constraints[index];
+  if (!joint.acts) return -1;
+  const BodyEnd end = max(joint.body_a, joint.body_b);
+  return is_awake(w, end) ? island_root(w, end) : -1;
+}
+
+KILN_HOST_DEVICE void count_island_joint(const Contacts& w, std::int32_t index) {
+  const std::int32_t root = root_of_joint(w, index);
+  if (root < 0) return;
+  atomic_add(w.island_counts[root].joints, 1);
+  atomic_add(w.island_counts[root].axes, w.joint_constraints[index].axes.count);
+}
+
+KILN_HOST_DEVICE void list_island_joint(const Contacts& w, std::int32_t index) {
+  const std::int32_t root = root_of_joint(w, index);
+  if (root < 0) return;
+  Range& joints = w.island_list[w.island_counts[root].islands].joints;
+  w.island_joints[joints.first + atomic_add(joints.count, 1)] = index;
+}
+
 /// Gives a root its island, with empty lists. The world's slot comes after every root.
 KILN_HOST_DEVICE void open_island(const Contacts& w, std::int32_t slot) {
   const IslandCounts before = w.island_counts[slot];
   if (slot == 0) w.counters[Counter::islands] = w.island_counts[w.sizes.world_slot()].islands;
   if (w.island_counts[slot + 1].islands == before.islands) return;
-  w.island_list[before.islands] = {{before.bodies, 0}, {before.contacts, 0}};
+  w.island_list[before.islands] = {
+      {before.bodies, 0}, {before.contacts, 0}, {before.joints, 0}, before.axes};
 }
 
 KILN_HOST_DEVICE void list_island_body(const Contacts& w, std::int32_t slot) {
@@ -59,6 +82,10 @@ KILN_HOST_DEVICE void sort_island(const Contacts& w, std::int32_t index) {
       [&](std::int32_t i) -> auto& { return w.island_bodies[island.bodies.first + i]; },
       [](std::int32_t slot) { return slot; });
   sort_by_key(
+      island.joints.count,
+      [&](std::int32_t i) -> auto& { return w.island_joints[island.joints.first + i]; },
+      [](std::int32_t joint) { return joint; });
+  sort_by_key(
       island.contacts.count,
       [&](std::int32_t i) -> auto& { return w.island_contacts[island.contacts.first + i]; },
       [&](std::int32_t slot) { return contact_key(w, w.contacts[slot]); });
@@ -73,10 +100,13 @@ void list_islands(EngineExecutor& run, const Stages& stages) {
   stages.call_systems({Phase::join_islands});
   run.for_each<count_island_body>(all_bodies(run), Cost::tiny);
   run.for_each<count_island_contact>(all_contacts(run), Cost::tiny);
+  const Items joints = in_each_env(run, run.sizes().joint_constraints);
+  run.for_each<count_island_joint>(joints, Cost::tiny);
   exclusive_scan<&Contacts::island_counts, &Contacts::island_totals>(run);
   run.for_each<open_island>(all_bodies(run), Cost::tiny);
   run.for_each<list_island_body>(all_bodies(run), Cost::tiny);
   run.for_each<list_island_contact>(all_contacts(run), Cost::tiny);
+  run.for_each<list_island_joint>(joints, Cost::tiny);
   run.for_each<sort_island>(run.counted(Counter::islands), Cost::heavy);
 }
 

@@ -15,4 +15,12 @@ struct Residuals {
   double closing_speed = 0;  ///< The highest, among the points that carried an impulse [m/s].
 };
 
+/// An episode's worst errors so far: see WorstErrors.
+struct Accuracy {
+  double penetration = 0;  ///< [m]
+  double joint_gap = 0;    ///< [m]
+  double energy_gain = 0;  ///< [J]
+  double share_of_tolerance = 0;
+};
+
 }  // namespace kiln

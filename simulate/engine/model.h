@@ -11,13 +11,14 @@
 
 namespace kiln {
 
-enum class SolverType : std::int32_t { tgs, pgs };
+enum class SolverType : std::int32_t { adaptive, tgs, pgs };
 
 struct SolverSettings {
   SolverType type = SolverType::tgs;
-  std::int32_t substeps = 4;    ///< Sub-steps of `tgs`, each with one pass.
+  std::int32_t substeps = 4;    ///< Those of `tgs`, each with one pass, and the fewest of `auto`.
   std::int32_t iterations = 8;  ///< Passes of `pgs`, all in one step.
   bool sleep = true;
+  float tolerance = 0.005F;            ///< As in StepSettings.
   float restitution_threshold = 0.2F;  ///< Slower impacts do not bounce [m/s].
 };
 
@@ -44,6 +45,9 @@ struct Model {
   std::int32_t max_colliders = 0;
   std::int32_t keyframe_count = 0;
   std::int32_t pair_filter_count = 0;
+  /// Each system takes a run of these, and of the axes.
+  std::int32_t joint_constraints = 0;
+  std::int32_t axis_constraints = 0;
   /// Things besides bodies that a step moves, such as particles. They count in sizing worlds.
   std::int32_t other_items = 0;
   Range links, movers;  ///< As in Sizes.

@@ -80,7 +80,9 @@ class Module {
 
   virtual void measure(int /*env*/, Measures& /*measures*/) {}
   /// Why an episode is invalid, if Env::fault is one of the module's codes.
-  virtual std::optional<std::string> describe_fault(const Env& /*env*/) const { return {}; }
+  virtual std::optional<std::string> describe_fault(int /*index*/, const Env& /*env*/) const {
+    return {};
+  }
 
   /// The device's array of states that programs read and write under this name, if the module has
   /// one. It is filled with the present states if `exports`.

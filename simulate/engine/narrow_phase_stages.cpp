@@ -1,6 +1,7 @@
 // The narrow phase. A contact is made for a new pair, updated each step, and freed with the pair.
 #include "simulate/engine/contact_graph.h"
 #include "simulate/engine/new_pairs.h"
+#include "simulate/engine/pair_filter.h"
 #include "simulate/engine/patch_update.h"
 #include "simulate/engine/stages.h"
 
@@ -27,17 +28,6 @@ KILN_INLINE std::int32_t find_pair_filter(const Contacts& w, std::int32_t env,
     }
   }
   return low < w.sizes.pair_filters && pairs[low].columns == columns ? low : -1;
-}
-
-KILN_INLINE bool is_filtered(const Contacts& w, std::int32_t env, const Contact& contact) {
-  const std::int32_t first = env * w.sizes.pair_filters;
-  const std::uint64_t columns = w.pair_filters[first + contact.filter].columns;
-  for (std::int32_t i = contact.filter;
-       i < w.sizes.pair_filters && w.pair_filters[first + i].columns == columns; ++i) {
-    const auto number = static_cast<std::int32_t>(w.pair_filters[first + i].number);
-    if (w.released_filters[first + number] == 0) return true;
-  }
-  return false;
 }
 
 KILN_INLINE bool has_round_surface(const Collider& collider) {
@@ -148,6 +138,7 @@ KILN_HOST_DEVICE void update_contact(const Contacts& w, std::int32_t slot) {
       w.contacts[part].impulses = {};
     }
   }
+  if (w.sizes.features.adaptive) return;
   const bool modifiable = (contact.flags & Contact::modifiable) != 0;
   if (((flags & (Placed::moving | Placed::rebuilt)) == 0 && !modifiable) ||
       (contact.flags & Contact::trigger) != 0) {

@@ -81,8 +81,11 @@ struct PreviousPatch {
 /// Carries the warm start over. Each old point's impulse goes to the nearest new point.
 KILN_INLINE void transfer_warm_start(const PreviousPatch& previous, Contact& contact) {
   const auto count = static_cast<int>(contact.patch.count);
-  contact.impulses = {
-      {}, previous.impulses.friction, previous.impulses.twist, previous.impulses.rolling, 0};
+  contact.impulses = {{},
+                      previous.impulses.friction,
+                      previous.impulses.twist,
+                      previous.impulses.rolling,
+                      contact.impulses.initial_penetration};
   for (int old = 0; old < static_cast<int>(previous.patch.count); ++old) {
     int nearest = 0;
     float least = unlimited;
@@ -118,7 +121,7 @@ KILN_INLINE void set_patch(Contact& contact, const Manifold& manifold, const Col
   assert(manifold.count <= max_manifold_points);
   contact.range = range;
   contact.patch = {.offset = motion.offset + lead};
-  contact.impulses = {};
+  contact.impulses = {.initial_penetration = contact.impulses.initial_penetration};
   if (manifold.count == 0) return;
   Patch<float>& patch = contact.patch;
   const Mat3f rotation = to_matrix(motion.b.orientation);

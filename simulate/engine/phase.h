@@ -26,6 +26,7 @@ enum class Phase : std::uint8_t {
   broad_phase,    ///< Colliders are placed, and new pairs found.
   narrow_phase,   ///< Manifolds are updated, and rules may change them.
   wake,           ///< Systems mark the bodies that they act on as `woken`.
+  constraints,    ///< With Features::adaptive, systems fill their JointConstraints.
   islands,        ///< Islands sleep or wake, and contacts take colours.
   prepare,        ///< Motions and constraints are set up.
   solve,          ///< The solver alone runs, and calls the systems as listed below.
@@ -56,8 +57,10 @@ struct PhaseCall {
   Pass pass = Pass::solve;
   bool begins_step = false;   ///< It is the first sub-step.
   bool ends_substep = false;  ///< Then the pass adds the sub-step's impulses to the step's.
-  bool repeats = false;       ///< Only for the envs whose articulations take their pass again.
-  bool sorts_bvh = false;     ///< The broad phase sorts the BVH, which changes no result.
+  /// In a pass: only for the envs whose articulations take it again. Elsewhere: the phase has run
+  /// in this step, but colliders have gone farther than was expected.
+  bool repeats = false;
+  bool sorts_bvh = false;  ///< The broad phase sorts the BVH, which changes no result.
   std::int32_t request = 0;
 };
 

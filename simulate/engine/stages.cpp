@@ -53,20 +53,27 @@ KILN_STAGES_ENTRY void run_phase(EngineExecutor& run, const PhaseCall& call, con
     case Phase::events:
       return move_kinematic_bodies(run);
     case Phase::broad_phase:
-      list_colliders(run);
-      place_colliders(run);
+      if (call.repeats) {
+        widen_fat_aabbs(run);
+      } else {
+        list_colliders(run);
+        place_colliders(run);
+      }
       update_bvh(run, call.sorts_bvh);
       return find_new_pairs(run);
     case Phase::narrow_phase:
       add_contacts(run);
-      return update_contacts(run);
+      if (!call.repeats) update_contacts(run);
+      return;
     case Phase::islands:
       update_sleep(run, stages);
-      return colour_contacts(run);
+      if (!run.sizes().features.adaptive) colour_contacts(run);
+      return;
     case Phase::prepare:
       begin_bodies(run);
       return list_islands(run, stages);
     case Phase::continuous:
+      if (run.sizes().features.adaptive) return;
       list_woken_colliders(run);
       return run_ccd(run);
     case Phase::commit:

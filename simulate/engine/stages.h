@@ -37,6 +37,7 @@ void begin_bodies(EngineExecutor& run);
 void finish_bodies(EngineExecutor& run);
 
 void place_colliders(EngineExecutor& run);
+void widen_fat_aabbs(EngineExecutor& run);
 void update_bvh(EngineExecutor& run, bool sort);
 void find_new_pairs(EngineExecutor& run);
 void enforce_pair_capacity(EngineExecutor& run);

@@ -22,6 +22,8 @@ Sizes model_sizes(const Model& model, std::int32_t envs) {
           .inputs = static_cast<std::int32_t>(model.inputs.size()),
           .assemblies = static_cast<std::int32_t>(model.assemblies.size()),
           .pair_filters = model.pair_filter_count,
+          .joint_constraints = model.features.adaptive ? model.joint_constraints : 0,
+          .axis_constraints = model.features.adaptive ? model.axis_constraints : 0,
           .links = model.links,
           .movers = model.movers,
           .features = model.features};

@@ -139,6 +139,7 @@ void EnvDriver::conclude_step(std::span<const float> decision) {
 
   if (end_) {
     end_->failures = failures_;
+    end_->accuracy = context_.world.accuracy(index_);
     segment_.end = std::exchange(end_, std::nullopt);
     context_.world.stop(index_);
     running_ = false;

@@ -1,14 +1,17 @@
 // What a run produces, whether it is being simulated, stored or read back.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "simulate/engine/channel.h"
+#include "simulate/engine/measures.h"
 #include "simulate/scene/episode.h"
 #include "simulate/scene/scene.h"
 
@@ -32,8 +35,8 @@ struct ControllerIdentity {
 
 /// What holds for a whole run.
 struct RunHeader {
-  /// The version of the file's layout. Version 1 has no warnings, sources, action files or
-  /// controller.
+  /// The version of the file's layout. Version 1 has no warnings, sources, action files,
+  /// controller or accuracy.
   int format_version = recording_format_version;
   std::string kiln_version;
   int physics_revision = 0;
@@ -79,11 +82,28 @@ struct FailedExpectation {
   double value = 0;
 };
 
+inline constexpr double not_measured = std::numeric_limits<double>::quiet_NaN();
+inline constexpr Accuracy unknown_accuracy{not_measured, not_measured, not_measured, not_measured};
+
+/// A member of Accuracy, as recordings and reports name it.
+struct AccuracyField {
+  const char* name;
+  const char* units;
+  double Accuracy::* value;
+};
+
+inline constexpr std::array<AccuracyField, 4> accuracy_fields{
+    {{"penetration", "m", &Accuracy::penetration},
+     {"joint_gap", "m", &Accuracy::joint_gap},
+     {"energy_gain", "J", &Accuracy::energy_gain},
+     {"share_of_tolerance", "", &Accuracy::share_of_tolerance}}};
+
 struct EpisodeEnd {
   EpisodeStatus status = EpisodeStatus::unfinished;
   std::string reason;
   std::int64_t steps = 0;
   std::vector<FailedExpectation> failures;
+  Accuracy accuracy = unknown_accuracy;
 };
 
 struct Frame {

@@ -163,7 +163,8 @@ Runner::Runner(const RunPlan& plan, std::int64_t episodes, const RunOptions& opt
     : plan_(plan), options_(options) {
   const NameList* bodies = find_names(plan.physics.layout, body_name_list);
   world_options_ =
-      plan_worlds((bodies != nullptr ? std::ssize(bodies->names) : 0) + plan.physics.nodes,
+      plan_worlds((bodies != nullptr ? std::ssize(bodies->names) * plan.physics.body_weight : 0) +
+                      plan.physics.nodes,
                   episodes, options, plan.physics.side_by_side);
   for (const WorldOptions& world : world_options_) {
     worlds_.push_back(plan.physics.make_world(world));

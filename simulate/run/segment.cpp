@@ -56,15 +56,19 @@ void pack_episode_end(const EpisodeEnd& end, Packer& packer) {
   packer.put_list(end.reason);
   packer.put(end.steps);
   pack_failures(end.failures, packer);
+  for (const AccuracyField& field : accuracy_fields) packer.put(end.accuracy.*field.value);
 }
 
-EpisodeEnd unpack_episode_end(Unpacker& unpacker) {
+EpisodeEnd unpack_episode_end(const RunHeader& header, Unpacker& unpacker) {
   EpisodeEnd end;
   end.status = unpacker.take<EpisodeStatus>();
   Unpacker::require(end.status < EpisodeStatus::unfinished);
   unpacker.take_list(end.reason);
   end.steps = take_step(unpacker);
   end.failures = unpack_failures(unpacker);
+  if (header.format_version == 1) return end;
+  for (const AccuracyField& field : accuracy_fields)
+    end.accuracy.*field.value = unpacker.take<double>();
   return end;
 }
 
@@ -192,7 +196,7 @@ Segment unpack_segment_head(const RunHeader& header, Unpacker& unpacker) {
     Unpacker::require(frames >= 0 && frames < most_frames);
   }
   if (flag()) segment.start = unpack_episode_start(header, segment.episode, unpacker);
-  if (flag()) segment.end = unpack_episode_end(unpacker);
+  if (flag()) segment.end = unpack_episode_end(header, unpacker);
   if (!flag()) return segment;
   segment.checkpoint_is_kept = flag();
   Checkpoint& checkpoint = segment.checkpoint.emplace();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace kiln {
 
 Outcomes count_outcomes(Recording& recording, Outcomes outcomes) {
@@ -14,6 +16,12 @@ Outcomes count_outcomes(Recording& recording, Outcomes outcomes) {
     if (end.status == EpisodeStatus::invalid && outcomes.invalid.size() < Outcomes::most_listed) {
       outcomes.invalid.push_back({episode, end.reason});
     }
+    for (const AccuracyField& field : accuracy_fields) {
+      double& worst = outcomes.worst.*field.value;
+      const double error = end.accuracy.*field.value;
+      if (std::isnan(worst) || error > worst) worst = error;
+    }
+    if (end.accuracy.share_of_tolerance > 1) ++outcomes.beyond_tolerance;
     for (const FailedExpectation& failure : end.failures) {
       const Outcomes::FailedCondition first{0, episode, failure};
       ++outcomes.failed.try_emplace(failure.condition, first).first->second.episodes;

@@ -32,6 +32,8 @@ struct Outcomes {
   std::int64_t frames = 0;
   std::vector<InvalidEpisode> invalid;             ///< The first few.
   std::map<std::int32_t, FailedCondition> failed;  ///< By index into Scene::expect.
+  Accuracy worst = unknown_accuracy;               ///< Of what was measured.
+  std::int64_t beyond_tolerance = 0;               ///< How many episodes.
 };
 
 /// Adds to `outcomes`, which are those of earlier episodes.

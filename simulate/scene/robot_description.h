@@ -42,7 +42,7 @@ struct DescribedJoint {
   JointKind kind = JointKind::fixed;
   Posed origin = Posed::identity();  ///< In the parent's frame.
   Vec3d axis{1, 0, 0};
-  std::optional<double> low, high, max_effort;
+  std::optional<double> low, high, max_effort, max_velocity;
   double damping = 0;
   double friction = 0;
   Mimic mimic;  ///< Its leader mimics no other.

@@ -1,4 +1,5 @@
 // The World of every backend: the host's side of it.
+#include <limits>
 #include <utility>
 
 #include "simulate/engine/stages.h"
@@ -81,6 +82,15 @@ class HostWorld final : public World, DirectAccess {
     return measures;
   }
 
+  Accuracy accuracy(int env) override {
+    const WorstErrors worst = download_item(arrays_.memory(), w_.worst_errors, env);
+    const double energy_gain = w_.sizes.features.adaptive
+                                   ? worst.energy_gain.get()
+                                   : std::numeric_limits<double>::quiet_NaN();
+    return {worst.penetration.get(), worst.joint_gap.get(), energy_gain,
+            worst.share_of_tolerance.get()};
+  }
+
   Residuals residuals(int env) override {
     if (!has_stepped(env)) return {};
     if (std::exchange(residuals_at_, steps_) != steps_) {
@@ -159,6 +169,35 @@ class HostWorld final : public World, DirectAccess {
            arrays_.counter(Counter::updates_since_sort) / 4 >= w_.bvh_order.size;
   }
 
+  void make_room_for_pairs() {
+    // No env can be over its capacity unless all together are.
+    if (arrays_.counter(Counter::needed_slots) > w_.sizes.pair_capacity()) {
+      request_in_step(EngineRequest::enforce_pair_capacity);
+    }
+    if (const std::int32_t needed = arrays_.counter(Counter::needed_slots);
+        needed > w_.sizes.contacts) {
+      arrays_.reserve_contacts(needed);
+      request_in_step(EngineRequest::find_new_pairs);
+      clock_.lap(Stage::broad_phase);
+    }
+  }
+
+  /// An impact may send a body beyond the pairs that were found for it. Then they are found again,
+  /// and the islands that gain a pair are solved again.
+  void solve_until_contained() {
+    constexpr int most_repeats = 32;
+    BackendDevice& backend = arrays_.backend();
+    backend.run(WorldArrays::solve_graph, modules_.systems(),
+                [this](const Stages& stages) { solve_step(modules_, stages, false, clock_); });
+    for (int i = 0; i < most_repeats && arrays_.counter(Counter::widened) != 0; ++i) {
+      backend.run(WorldArrays::widen_graph, modules_.systems(),
+                  [this](const Stages& stages) { repeat_broad_phase(modules_, stages, clock_); });
+      make_room_for_pairs();
+      backend.run(WorldArrays::solve_again_graph, modules_.systems(),
+                  [this](const Stages& stages) { solve_step(modules_, stages, true, clock_); });
+    }
+  }
+
   /// A GPU is still at work when this returns.
   void queue_step() {
     drop_replaced_contacts();
@@ -168,18 +207,12 @@ class HostWorld final : public World, DirectAccess {
       backend.run(
           sort ? WorldArrays::begin_and_sort_graph : WorldArrays::begin_graph, modules_.systems(),
           [this, sort](const Stages& stages) { begin_step(modules_, stages, sort, clock_); });
-      // No env can be over its capacity unless all together are.
-      if (arrays_.counter(Counter::needed_slots) > w_.sizes.pair_capacity()) {
-        request_in_step(EngineRequest::enforce_pair_capacity);
-      }
-      if (const std::int32_t needed = arrays_.counter(Counter::needed_slots);
-          needed > w_.sizes.contacts) {
-        arrays_.reserve_contacts(needed);
-        request_in_step(EngineRequest::find_new_pairs);
-        clock_.lap(Stage::broad_phase);
-      }
-      backend.run(WorldArrays::finish_graph, modules_.systems(),
-                  [this](const Stages& stages) { finish_step(modules_, stages, clock_); });
+      make_room_for_pairs();
+      if (w_.sizes.features.adaptive) solve_until_contained();
+      backend.run(WorldArrays::finish_graph, modules_.systems(), [this](const Stages& stages) {
+        if (!w_.sizes.features.adaptive) solve_step(modules_, stages, false, clock_);
+        finish_step(modules_, stages, clock_);
+      });
     });
   }
 
@@ -239,7 +272,8 @@ class HostWorld final : public World, DirectAccess {
     for (std::size_t env = 0; env < envs.size(); ++env) {
       if (envs[env].fault == no_fault) continue;
       for (const Module* module : modules_.all()) {
-        if (auto reason = module->describe_fault(envs[env])) status_[env].fault = std::move(reason);
+        if (auto reason = module->describe_fault(static_cast<int>(env), envs[env]))
+          status_[env].fault = std::move(reason);
       }
       assert(status_[env].fault);
     }

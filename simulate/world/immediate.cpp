@@ -109,7 +109,7 @@ class ImmediateStep {
 
   void describe(const api::SolverOptions& options) {
     model_.dt = options.dt;
-    model_.solver = {.substeps = options.substeps, .sleep = false};
+    model_.solver = {.type = SolverType::tgs, .substeps = options.substeps, .sleep = false};
     model_.body_names.resize(bodies_.size());
     joints::model_of(model_).names.resize(connections_.size());
     model_.pair_filter_count = static_cast<std::int32_t>(connections_.size());

@@ -2,6 +2,7 @@
 #include "simulate/engine/engine_module.h"
 #include "simulate/engine/first_state.h"
 #include "simulate/scene/system.h"
+#include "simulate/solvers/adaptive/solver.h"
 #include "simulate/solvers/tgs/solver.h"
 #include "simulate/world/world.h"
 
@@ -10,12 +11,7 @@ namespace kiln {
 namespace {
 
 const Solver& solver_of(SolverType type) {
-  switch (type) {
-    case SolverType::tgs:
-    case SolverType::pgs:
-      break;
-  }
-  return tgs::solver;
+  return type == SolverType::adaptive ? adaptive::solver : tgs::solver;
 }
 
 }  // namespace

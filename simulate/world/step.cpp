@@ -28,14 +28,32 @@ void begin_step(const Modules& modules, const Stages& stages, bool sorts_bvh, St
   clock.lap(Stage::broad_phase);
 }
 
+void repeat_broad_phase(const Modules& modules, const Stages& stages, StageClock& clock) {
+  modules.run(stages, {.phase = Phase::broad_phase, .repeats = true});
+  clock.lap(Stage::broad_phase);
+}
+
+void solve_step(const Modules& modules, const Stages& stages, bool repeats, StageClock& clock) {
+  const auto run = [&](Phase phase) { modules.run(stages, {.phase = phase, .repeats = repeats}); };
+  run(Phase::narrow_phase);
+  clock.lap(Stage::narrow_phase);
+  if (!repeats) {
+    run(Phase::wake);
+    run(Phase::constraints);
+  }
+  run(Phase::islands);
+  clock.lap(Stage::islands);
+  run(Phase::prepare);
+  run(Phase::solve);
+  clock.lap(Stage::solve);
+}
+
 void finish_step(const Modules& modules, const Stages& stages, StageClock& clock) {
   const auto run = [&](Stage stage, std::initializer_list<Phase> phases) {
     for (const Phase phase : phases) modules.run(stages, {phase});
     clock.lap(stage);
   };
-  run(Stage::narrow_phase, {Phase::narrow_phase});
-  run(Stage::islands, {Phase::wake, Phase::islands});
-  run(Stage::solve, {Phase::prepare, Phase::solve, Phase::after_solve});
+  run(Stage::solve, {Phase::after_solve});
   run(Stage::continuous, {Phase::continuous});
   run(Stage::impacts, {Phase::impacts});
   run(Stage::commit, {Phase::before_commit, Phase::commit, Phase::follow});

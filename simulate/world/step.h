@@ -29,6 +29,10 @@ class StageClock {
 
 /// Up to the search for new pairs, which sets Counter::needed_slots.
 void begin_step(const Modules& modules, const Stages& stages, bool sorts_bvh, StageClock& clock);
+/// The same search again, after the solver has set Counter::widened.
+void repeat_broad_phase(const Modules& modules, const Stages& stages, StageClock& clock);
+/// From the new pairs to the solver's result. It changes no body, so it can be repeated.
+void solve_step(const Modules& modules, const Stages& stages, bool repeats, StageClock& clock);
 void finish_step(const Modules& modules, const Stages& stages, StageClock& clock);
 
 }  // namespace kiln

@@ -18,7 +18,7 @@
 namespace kiln {
 
 /// Raised whenever a golden hash changes.
-inline constexpr int physics_revision = 2;
+inline constexpr int physics_revision = 3;
 
 enum class Backend : std::uint8_t { cpu, check, cuda };
 
@@ -61,6 +61,7 @@ class World {
   /// its frame holds no NaN.
   virtual std::optional<std::string> fault(int env) = 0;
   virtual Measures measure(int env) = 0;
+  virtual Accuracy accuracy(int /*env*/) { return {}; }
   virtual Residuals residuals(int /*env*/) { return {}; }
 
   // Each of these three replaces the channels of its cadence, and leaves the others alone.

@@ -39,7 +39,15 @@ class WorldArrays final : public ModuleHost {
   const Colliders& colliders_for_queries(int env) override;
 
   /// The numbers of a GPU's graphs. Those of requests follow.
-  enum Graph : std::uint8_t { begin_graph, begin_and_sort_graph, finish_graph, first_request };
+  enum Graph : std::uint8_t {
+    begin_graph,
+    begin_and_sort_graph,
+    solve_graph,
+    widen_graph,
+    solve_again_graph,
+    finish_graph,
+    first_request
+  };
 
  private:
   void bind();

@@ -22,6 +22,7 @@ def measured_run(episodes: int, steps: int, folder: Path) -> tuple[float, float,
     """Wall seconds, and megabytes of memory and of file."""
     output, peak = folder / "run.h5", folder / "peak"
     command = ["/usr/bin/time", "-f", "%M", "-o", str(peak), KILN, "simulate", "-o", str(output)]
+    command += ["--set", "solver.type=tgs"]
     command += [str(ROOT / "configs/dice.yaml"), "--set", f"episodes={episodes}"]
     output.unlink(missing_ok=True)
     started = time.perf_counter()

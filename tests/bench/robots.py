@@ -114,6 +114,7 @@ def time_kiln(model: Any, output: Path) -> tuple[float, float]:
         "episodes": ENVS,
         "dt": DT,
         "steps": STEPS,
+        "solver": {"type": "tgs"},
         "record": {"every": 0, "contacts": False},
         "bodies": {"ground": {"type": "static", "shape": "plane"}},
         "robots": {"dog": {"urdf": str(SOLO), "position": [0, 0, HEIGHT], "joints": joints}},

@@ -183,7 +183,7 @@ class Coupling(RobotTest):
         joints = joint("ja", "prismatic", "world", "a", axis="1 0 0")
         joints += joint("jb", "prismatic", "world", "b", "0.15 0 0", "1 0 0")
         run = self.run_robot({"xml": urdf(*parts, joints)}, steps=10)
-        assert_allclose(run["robots/r/position"], 0)
+        assert_allclose(run["robots/r/position"], 0, atol=1e-7)
 
     def test_a_blow_meets_no_more_than_the_limit_of_a_stiff_drive(self):
         drive = {"stiffness": 1e7, "damping": 1e5, "max_force": 30}

@@ -22,7 +22,7 @@ class Golden : public testing::TestWithParam<GoldenScene> {
 };
 
 TEST_P(Golden, MatchesTheHashOfThisPhysicsRevision) {
-  static_assert(physics_revision == 2);
+  static_assert(physics_revision == 3);
   const GoldenOutcome outcome = run({.envs = golden_envs});
   EXPECT_EQ(outcome.hash(), known_hash(GetParam()))
       << "If the physics changed on purpose, build kiln and run scripts/refresh-hashes";

@@ -292,11 +292,16 @@ struct KeepContactImpulses {
     const Vec3<F> tangent_2 = cross(at(rows.normal), tangent_1);
     const Vec3<F> friction = at(rows.friction);
     const F zero = 0.0F;
+    Block initial;
+    for (int lane = 0; lane < lane_count<F>; ++lane) {
+      const std::int32_t slot = ends[lane].contact;
+      initial.lane[lane] = slot < 0 ? 0 : w.contacts[slot].impulses.initial_penetration;
+    }
     PatchImpulses<F> kept{{zero, zero, zero, zero},
                           unsigned_zeros(tangent_1 * friction.x + tangent_2 * friction.y),
                           friction.z + zero,
                           {zero, zero, zero},
-                          zero};
+                          BlockAccess<F>{0}(initial)};
     const int points = most_points<F>(ends);
     for (int i = 0; i < points; ++i) kept.normal[i] = at(rows.points[i].impulse);
     if (ends[0].has_extras != 0) {

@@ -17,8 +17,8 @@ KILN_INLINE void read_impulse(const Arrays& w, std::int32_t row, ContactImpulse&
     const PointRows& point = rows.points[i];
     const Vec3f lever{1, at(point.lever_1), at(point.lever_2)};
     const float gap = at(point.separation);
-    out.points[i] = {lever.y,         lever.z,          gap, gap + dot(lever, delta),
-                     at(point.total), at(point.impulse)};
+    out.points[i] = {lever.y, lever.z,          gap, gap + dot(lever, delta), at(point.total),
+                     {},      at(point.impulse)};
   }
   out.sum_points();
 }
@@ -26,7 +26,13 @@ KILN_INLINE void read_impulse(const Arrays& w, std::int32_t row, ContactImpulse&
 KILN_HOST_DEVICE void publish_impulse(const View& w, std::int32_t row) {
   ContactImpulse& out = w.contact_impulses[row];
   out.contact = w.row_ends[row].contact;
-  if (out.contact >= 0) read_impulse(w, row, out);
+  if (out.contact < 0) return;
+  read_impulse(w, row, out);
+  const Patch<float>& patch = w.contacts[out.contact].patch;
+  for (int i = 0; i < out.count; ++i) {
+    const Patch<float>::Point& point = patch.points[i];
+    out.points[i].position = patch.offset + point.position - out.frame.normal * point.separation;
+  }
 }
 
 KILN_HOST_DEVICE void clear_residuals(const Contacts& w, std::int32_t env) {

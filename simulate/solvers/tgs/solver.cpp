@@ -44,7 +44,8 @@ StepSettings step_settings(const Model& model) {
           .fixed_contact = spring_softness(2 * contact_hertz, contact_damping_ratio, h),
           .joint = spring_softness(joint_frequency_share * solve_rate, joint_damping_ratio, h),
           .restitution_threshold = solver.restitution_threshold,
-          .sleep = solver.sleep};
+          .sleep = solver.sleep,
+          .tolerance = solver.tolerance};
 }
 
 std::unique_ptr<Module> make_module(const Model& /*model*/) {

@@ -90,6 +90,7 @@ void solve(Executor& run, const Stages& stages) {
   }
   run.when(RowCounter::has_restitution,
            [&] { pass_over_constraints<Pass::restitution>(run, stages); });
+  measure_penetrations(run);
   for_each_row(run, KeepContactImpulses{});
   if (run.sizes().features.reads_impulses) publish_impulses(run);
 }

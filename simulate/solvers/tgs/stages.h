@@ -13,6 +13,8 @@ void split_overflowing_bodies(Executor& run);
 void update_body_copies(Executor& run);
 void average_body_copies(Executor& run);
 
+void measure_penetrations(Executor& run);
+
 void publish_impulses(Executor& run);
 void measure_residuals(Executor& run);
 

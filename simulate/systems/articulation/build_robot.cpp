@@ -129,6 +129,8 @@ class RobotBuilder {
     params.stiffness = read(keys.stiffness, 0);
     params.drive_damping = read(keys.damping, 0);
     params.max_force = read(keys.max_force, described_joint(axis).max_effort.value_or(unlimited));
+    params.max_velocity = within_unlimited(number(
+        matches, joint_keys.max_velocity, described_joint(axis).max_velocity.value_or(unlimited)));
     for (const NumberKey key : {keys.target, keys.target_velocity}) {
       const std::optional<SampledEntry> drive = last_entry_with(matches, key, &joint_keys.drive);
       if (!drive || (*drive)[key] == 0 || params.stiffness + params.drive_damping > 0) continue;

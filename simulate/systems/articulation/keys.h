@@ -57,6 +57,11 @@ struct RobotJointKeys : Section {
                             .unit = "N",
                             .limits = {0, 1e15},
                             .doc = "Dry friction, in place of the URDF's."});
+  NumberKey max_velocity =
+      add({.name = "max_velocity",
+           .unit = "rad/s or m/s",
+           .limits = positive,
+           .doc = "The drive brakes above this speed. The default is the URDF's `velocity`."});
   NumberKey armature = add({.name = "armature",
                             .unit = "kg or kg m^2",
                             .limits = {0, 1e15},

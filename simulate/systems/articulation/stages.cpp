@@ -197,6 +197,8 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
     const bool exports = static_cast<RobotRequest>(call.request) == RobotRequest::export_axes;
     return exports ? export_axes(run) : import_axes(run);
   }
+  if (run.sizes().features.adaptive && call.phase != Phase::join_islands)
+    return exchange_with_solver(run, call.phase);
   if (!run.sizes().features.articulated) return;
   switch (call.phase) {
     case Phase::join_islands:

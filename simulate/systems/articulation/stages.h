@@ -19,4 +19,7 @@ void place_moved_robots(Executor& run);
 void export_axes(Executor& run);
 void import_axes(Executor& run);
 
+/// The robots' part in a step of the adaptive solver.
+void exchange_with_solver(Executor& run, Phase phase);
+
 }  // namespace kiln::articulation

@@ -19,6 +19,7 @@ struct RobotAxisParams {
   float friction = 0;  ///< [N]
   float armature = 0;  ///< [kg]
   float stiffness = 0, drive_damping = 0, max_force = unlimited;
+  float max_velocity = unlimited;  ///< [m/s]
 };
 
 /// What an axis carries from one sub-step to the next.

@@ -113,7 +113,13 @@ class RobotSystem final : public System {
   void plan(PlanPhase phase, Planner& planner) const override {
     if (phase == PlanPhase::links)
       plan_robots(planner, planner.root()[added_keys<RootKeys>().robots]);
-    if (phase == PlanPhase::entries) plan_link_joints(planner);
+    if (phase != PlanPhase::entries) return;
+    plan_link_joints(planner);
+    Model& model = planner.model;
+    RobotSizes& n = model_of(model).sizes;
+    n.first_constraint = std::exchange(model.joint_constraints, model.joint_constraints + n.links);
+    n.first_axis_constraint =
+        std::exchange(model.axis_constraints, model.axis_constraints + n.axes);
   }
 
   void build(BuildPhase phase, EpisodeDraft& draft) const override {

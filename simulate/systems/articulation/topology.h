@@ -56,6 +56,8 @@ struct RobotView {
 /// Counts for each env. Sizes::links gives the columns of the links.
 struct RobotSizes {
   std::int32_t links, axes, dofs, entries, bases, joints;
+  /// Each link has a JointConstraint from here on, and each axis an AxisConstraint.
+  std::int32_t first_constraint, first_axis_constraint;
 };
 
 }  // namespace kiln::articulation

@@ -25,18 +25,17 @@ KILN_HOST_DEVICE void report_contact(const View& w, std::int32_t item) {
   for (int i = 0; i < result.count; ++i) {
     const float impulse = result.points[i].impulse;
     if (!(impulse > 0)) continue;
-    const Patch<float>::Point& point = contact.patch.points[i];
-    const Vec3f on_a = contact.patch.offset + point.position - normal * point.separation;
     add_report(
-        w, {.collider_a = contact.collider_a,
-            .collider_b = contact.collider_b,
-            .column_a = w.colliders[contact.collider_a].column,
-            .column_b = w.colliders[contact.collider_b].column,
-            .order = contact.part * max_manifold_points + i,
-            .separation = result.points[i].initial_separation + 0.0F,
-            .position = w.placed[contact.collider_a].position + to_double(on_a),
-            .normal = normal,
-            .impulse = normal * impulse + result.friction_impulse() * (impulse / result.normal.x)});
+        w,
+        {.collider_a = contact.collider_a,
+         .collider_b = contact.collider_b,
+         .column_a = w.colliders[contact.collider_a].column,
+         .column_b = w.colliders[contact.collider_b].column,
+         .order = contact.part * max_manifold_points + i,
+         .separation = result.points[i].initial_separation + 0.0F,
+         .position = w.placed[contact.collider_a].position + to_double(result.points[i].position),
+         .normal = normal,
+         .impulse = normal * impulse + result.friction_impulse() * (impulse / result.normal.x)});
   }
 }
 

@@ -124,7 +124,7 @@ class DeformableModule final : public ModuleOf<View, Arrays> {
     }
   }
 
-  std::optional<std::string> describe_fault(const Env& env) const override {
+  std::optional<std::string> describe_fault(int /*index*/, const Env& env) const override {
     if (env.fault == too_many_surface_pairs) {
       return fmt::format(
           "more than {} parts of deformables are near each other at step {}: one has collapsed or "

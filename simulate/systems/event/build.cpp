@@ -56,7 +56,7 @@ Vec3f vector_or_zero(const SampledEntry& event, const Key* key) {
 std::int32_t driven_coordinate(const SampledEntry& event, const joints::JointParams& joint) {
   const auto& keys = keys_of<EventKeys>();
   std::vector<std::int32_t> driven;
-  for (std::int32_t i = 0; i < joints::joint_coordinate_count; ++i) {
+  for (std::int32_t i = 0; i < joint_coordinate_count; ++i) {
     const bool named = !event.has(keys.axis) || event.option<int>(keys.axis) == i;
     const joints::Drive& drive = joint.axes[i].drive;
     if (named && (drive.stiffness > 0 || drive.damping > 0)) driven.push_back(i);

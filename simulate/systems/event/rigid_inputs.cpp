@@ -47,21 +47,21 @@ void list_joint_inputs(const Planner& planner, std::int32_t joint, std::vector<R
   const std::string path = "joints." + joints::model_of(planner.model).names[joint];
   const auto add_drive = [&](const std::string& owner, std::int32_t coordinate) {
     const std::string units =
-        coordinate < joints::joint_twist || coordinate == joints::joint_distance ? "m" : "rad";
+        coordinate < joint_twist || coordinate == joint_distance ? "m" : "rad";
     found.push_back({{owner + ".drive.target", units}, {InputKind::target, joint, coordinate}});
     found.push_back({{owner + ".drive.target_velocity", units + "/s"},
                      {InputKind::target_velocity, joint, coordinate}});
   };
   const auto type = given.option<joints::JointWord>(keys.type);
-  std::int32_t coordinate = joints::joint_distance;
+  std::int32_t coordinate = joint_distance;
   if (type == joints::JointWord::hinge || type == joints::JointWord::slider) {
-    coordinate = type == joints::JointWord::hinge ? joints::joint_twist : joints::joint_x;
-    found.push_back({{path + ".effort", coordinate == joints::joint_x ? "N" : "N m"},
+    coordinate = type == joints::JointWord::hinge ? joint_twist : joint_x;
+    found.push_back({{path + ".effort", coordinate == joint_x ? "N" : "N m"},
                      {InputKind::effort, joint, coordinate}});
   }
   if (given.has(keys.coordinate.drive)) add_drive(path, coordinate);
 
-  coordinate = joints::joint_x;
+  coordinate = joint_x;
   for (const SectionKey key : {keys.x, keys.y, keys.z, keys.twist, keys.swing_y, keys.swing_z}) {
     const Setting* axis = given.entry().find(key);
     const auto has_drive = [](const Setting& outcome) {
@@ -157,7 +157,7 @@ void build_effort_input(EpisodeDraft& draft, const RigidInputPlan& plan) {
     EventParams& event = add_input_event(draft, plan, EventType::force);
     event.target = second ? joint.body_b : joint.body_a;
     if (event.target == world_body) event.end_step = 0;
-    (plan.axis == joints::joint_x ? event.vector : event.angular) =
+    (plan.axis == joint_x ? event.vector : event.angular) =
         to_float(rotate(frame.orientation, Vec3d{second ? 1.0 : -1.0, 0, 0}));
     event.at_point = true;
     event.point = to_float(frame.position);

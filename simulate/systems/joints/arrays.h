@@ -8,6 +8,7 @@ namespace kiln::joints {
 
 struct Arrays {
   std::int32_t joint_count;  ///< In each env. Joint j of an env has that env's j-th pair filter.
+  std::int32_t first_joint_constraint, first_joint_axis;  ///< As in JointModel.
   /// [colours]. Ranges of `joint_order`, in host memory. Joints of one colour share no moving
   /// body.
   std::span<const Range> joint_colours;
@@ -47,6 +48,12 @@ Items all_joints(const Executor& run) {
 KILN_INLINE void break_joint(const Contacts& contacts, const Arrays& w, std::int32_t joint) {
   w.joint_loads[joint].broken = 1;
   contacts.released_filters[joint] = 1;
+}
+
+/// The JointConstraint of a joint. Both count among those of all envs.
+KILN_INLINE std::int32_t constraint_of_joint(const View& w, std::int32_t joint) {
+  return joint / w.joint_count * w.sizes.joint_constraints + w.first_joint_constraint +
+         joint % w.joint_count;
 }
 
 }  // namespace kiln::joints

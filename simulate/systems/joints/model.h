@@ -10,6 +10,8 @@ namespace kiln::joints {
 
 struct JointModel {
   std::vector<std::string> names;
+  std::int32_t first_constraint = 0;  ///< Among Model::joint_constraints.
+  std::int32_t first_axis = 0;        ///< Among Model::axis_constraints.
 };
 
 struct JointEpisodeParams {

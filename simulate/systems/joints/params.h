@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simulate/engine/body_params.h"
+#include "simulate/engine/joint_constraint.h"
 
 namespace kiln::joints {
 
@@ -24,19 +25,6 @@ struct JointAxis {
   float limit_stiffness = 0;
   float limit_damping = 0;
   Drive drive;
-};
-
-/// The coordinates of frame B in frame A. Twist turns about x; swing tilts x about y and z.
-enum JointCoordinate : std::uint8_t {
-  joint_x,
-  joint_y,
-  joint_z,
-  joint_twist,
-  joint_swing_y,
-  joint_swing_z,
-  joint_swing,     ///< The angle between the two x axes: a cone.
-  joint_distance,  ///< Between the two origins.
-  joint_coordinate_count,
 };
 
 /// Every type of joint is a choice of limits and drives on the same coordinates.

@@ -1,4 +1,5 @@
 // The joints' part in each phase.
+#include "simulate/engine/error_bounds.h"
 #include "simulate/engine/islands.h"
 #include "simulate/systems/joints/solver.h"
 
@@ -60,6 +61,105 @@ KILN_HOST_DEVICE void begin_joint(const View& w, std::int32_t joint) {
   w.joint_tallies[joint].total = {};
 }
 
+KILN_INLINE AxisConstraint describe_axis(const View& w, std::int32_t joint, int coordinate) {
+  const JointAxis& axis = w.joint_params[joint].axes[coordinate];
+  return {.coordinate = coordinate,
+          .joint = constraint_of_joint(w, joint),
+          .position = w.joint_impulses[joint].twist,
+          .target = w.joints[joint].target[coordinate],
+          .low = axis.low,
+          .high = axis.high,
+          .limit_stiffness = axis.limit_stiffness,
+          .limit_damping = axis.limit_damping,
+          .stiffness = axis.drive.stiffness,
+          .damping = axis.drive.damping,
+          .target_velocity = w.joints[joint].target_velocity[coordinate],
+          .max_force = axis.drive.max_force,
+          .acceleration = axis.drive.acceleration};
+}
+
+KILN_HOST_DEVICE void describe_joint(const View& w, std::int32_t joint) {
+  const std::int32_t env = joint / w.joint_count;
+  JointConstraint& out = w.joint_constraints[constraint_of_joint(w, joint)];
+  out.acts = false;
+  if (w.envs[env].running == 0) return;
+  if (w.envs[env].change != Change::none) attach_joint(w, env, joint);
+  const JointWork& work = w.joint_work[joint];
+  const JointLoad& load = w.joint_loads[joint];
+  if (work.usable == 0 || load.broken != 0 || is_empty(load.rows)) return;
+  const auto from_center = [&](BodyEnd end, const Posed& frame) {
+    return Posed{frame.position - to_double(w.bodies[slot_of(end)].local_center),
+                 frame.orientation};
+  };
+  const std::int32_t first = env * w.sizes.axis_constraints + w.first_joint_axis +
+                             joint % w.joint_count * joint_coordinate_count;
+  out = {true,
+         work.body_a,
+         work.body_b,
+         from_center(work.body_a, w.joint_params[joint].frame_a),
+         from_center(work.body_b, w.joint_params[joint].frame_b),
+         load.rows.locks,
+         {first, 0}};
+  for (int k = 0; k < joint_coordinate_count; ++k) {
+    if (!has_coordinate(load.rows.limits | load.rows.drives, k)) continue;
+    AxisConstraint& axis = w.axis_constraints[first + out.axes.count++];
+    axis = describe_axis(w, joint, k);
+    axis.memory = first + k;
+  }
+}
+
+KILN_HOST_DEVICE void take_joint_result(const View& w, std::int32_t joint) {
+  if (is_idle(w.joint_work[joint])) return;
+  const std::int32_t index = constraint_of_joint(w, joint);
+  w.joint_tallies[joint].total = {
+      w.joint_results[index].linear, w.joint_results[index].angular, {}};
+  const Range axes = w.joint_constraints[index].axes;
+  for (std::int32_t axis = axes.first; axis < axes.end(); ++axis) {
+    if (w.axis_constraints[axis].coordinate == joint_twist)
+      w.joint_impulses[joint].twist = static_cast<float>(w.axis_results[axis].position);
+  }
+}
+
+/// How far the anchors are from where the locked offsets and a rigid distance limit hold them [m].
+/// `moved` is B's displacement less A's, since the step began.
+KILN_INLINE float anchor_gap(const View& w, std::int32_t joint, const Quatf& a, const Quatf& b,
+                             const Vec3f& moved) {
+  const JointWork& work = w.joint_work[joint];
+  const Vec3f apart =
+      (work.anchors.offset + (rotate(b, work.anchors.b) - rotate(a, work.anchors.a))) + moved;
+  const std::uint32_t locks = work.rows.locks & offset_coordinates;
+  if (locks == offset_coordinates) return length(apart);
+  const Vec3f offsets = unrotate(a * w.joint_axes[joint].a, apart);
+  float squared = 0;
+  for (int k = 0; k < 3; ++k) squared += has_coordinate(locks, k) ? offsets[k] * offsets[k] : 0;
+  const float gap = sqrt(squared);
+  if (!has_coordinate(work.rows.limits, joint_distance)) return gap;
+  const JointAxis& axis = w.joint_params[joint].axes[joint_distance];
+  if (axis.limit_stiffness + axis.limit_damping > 0) return gap;
+  const float distance = length(apart);
+  return max(gap, max(axis.low - distance, distance - axis.high));
+}
+
+/// Raises the episode's worst joint gap. One that the scene started with is no error.
+KILN_INLINE void measure_joint_gap(const View& w, std::int32_t joint) {
+  const JointWork& work = w.joint_work[joint];
+  const std::int32_t env = w.sizes.env_of(joint, w.joint_count);
+  const std::int32_t a = slot_of(work.body_a);
+  const std::int32_t b = slot_of(work.body_b);
+  float& initial = w.joints[joint].axes[joint_distance].initial_gap;
+  if (w.envs[env].step == 0 || w.bodies[a].rebuilt == teleported ||
+      w.bodies[b].rebuilt == teleported) {
+    initial =
+        anchor_gap(w, joint, w.bodies[a].motion.orientation, w.bodies[b].motion.orientation, {});
+  }
+  const float gap = anchor_gap(w, joint, w.orientations[a], w.orientations[b],
+                               w.delta_poses[b].linear - w.delta_poses[a].linear);
+  const float bound = lasting_error_bound(w, a, b);
+  WorstErrors& worst = w.worst_errors[env];
+  note_passing_error(worst, worst.joint_gap, gap - initial, bound);
+  if (initial > 0) initial = remaining_initial_error(initial, gap, bound);
+}
+
 KILN_HOST_DEVICE void finish_joint(const View& w, std::int32_t joint) {
   const JointWork& work = w.joint_work[joint];
   JointLoad& load = w.joint_loads[joint];
@@ -68,6 +168,7 @@ KILN_HOST_DEVICE void finish_joint(const View& w, std::int32_t joint) {
     load.torque = {};
   }
   if (is_idle(work)) return;
+  if (!w.sizes.features.adaptive) measure_joint_gap(w, joint);
   const JointTally& tally = w.joint_tallies[joint];
   const auto rate = static_cast<float>(1 / w.settings.dt);
   load.force = unsigned_zeros(tally.total.linear * rate);
@@ -123,6 +224,9 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
     case Phase::wake:
       if (run.settings().sleep) run.for_each<wake_by_joint>(all_joints(run), Cost::tiny);
       return;
+    case Phase::constraints:
+      if (run.sizes().features.adaptive) run.for_each<describe_joint>(all_joints(run), Cost::light);
+      return;
     case Phase::join_islands:
       return run.for_each<join_by_joint>(all_joints(run), Cost::tiny);
     case Phase::prepare:
@@ -133,6 +237,8 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
       if (call.pass == Pass::relax) solve_joints<Pass::relax>(run, call.ends_substep);
       return;
     case Phase::after_solve:
+      if (run.sizes().features.adaptive)
+        run.for_each<take_joint_result>(all_joints(run), Cost::light);
       return run.for_each<finish_joint>(all_joints(run), Cost::light);
     default:
       return;

@@ -8,9 +8,6 @@
 
 namespace kiln::joints {
 
-/// The coordinates that can be locked together as a block: three offsets and three angles.
-inline constexpr int lockable_coordinates = 6;
-
 /// Which rows a joint has, as one bit for each coordinate.
 struct JointRowSet {
   std::uint8_t locks, limits, drives;
@@ -26,7 +23,9 @@ struct JointImpulses {
 
 template <class T>
 struct AxisImpulses {
-  T low, high, drive, unused;
+  T low, high, drive;
+  T initial_gap;  ///< Only `joint_distance` has it: what is left of a gap that the joint began with
+                  ///< [m].
 };
 
 /// The impulses of a joint's limits and drives [N s or N m s], and the drives' targets.

@@ -16,7 +16,10 @@ class JointModule final : public ModuleOf<View, Arrays> {
   explicit JointModule(const JointModel& model) : model_(model) {}
 
   void set_up(Parts& arrays, Storage& /*storage*/) override {
-    arrays.get<Arrays>().joint_count = static_cast<std::int32_t>(model_.names.size());
+    Arrays& w = arrays.get<Arrays>();
+    w.joint_count = static_cast<std::int32_t>(model_.names.size());
+    w.first_joint_constraint = model_.first_constraint;
+    w.first_joint_axis = model_.first_axis;
   }
 
   void list_arrays(Parts& arrays, ArrayList& list) override {
@@ -80,6 +83,12 @@ class JointSystem final : public System {
     if (phase != PlanPhase::entries) return;
     for (const Entry& entry : planner.root()[added_keys<RootKeys>().joints])
       plan_joint(planner, entry);
+    JointModel& own = model_of(planner.model);
+    const auto count = static_cast<std::int32_t>(own.names.size());
+    own.first_constraint =
+        std::exchange(planner.model.joint_constraints, planner.model.joint_constraints + count);
+    own.first_axis = std::exchange(planner.model.axis_constraints,
+                                   planner.model.axis_constraints + count * joint_coordinate_count);
   }
 
   void build(BuildPhase phase, EpisodeDraft& draft) const override {

@@ -129,8 +129,8 @@ class BulletWorld {
   }
 
   void add_joint(const joints::JointParams& joint) {
-    for (int i = 0; i < joints::joint_coordinate_count; ++i) {
-      const bool as_in_a_ball = joint.axes[i].high == (i < joints::joint_twist ? 0 : unlimited);
+    for (int i = 0; i < joint_coordinate_count; ++i) {
+      const bool as_in_a_ball = joint.axes[i].high == (i < joint_twist ? 0 : unlimited);
       if (!as_in_a_ball || joint.body_b == world_body) refuse_for_bullet("joints but ball joints");
     }
     btRigidBody& b = *bodies_[joint.body_b];

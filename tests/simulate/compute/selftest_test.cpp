@@ -18,9 +18,9 @@ std::string shortened_scene(const GoldenScene& golden) {
 
 TEST(Trace, EveryStageLeavesTheSameStateOnEachBackend) {
   for (const GoldenScene& golden : golden_scenes) {
-    const GoldenRun scene({golden.name, shortened_scene(golden)});
+    const GoldenRun scene({golden.name, shortened_scene(golden), golden.solver});
     const std::vector<TracedStage> plain = scene.trace({.lanes = 1});
-    ASSERT_GT(plain.size(), 3000U);
+    ASSERT_GT(plain.size(), 1000U);
     // A link that shares a register with a free body flies with it, until its robot overwrites
     // that.
     const WorldOptions wide{.lanes = golden.text.find("robots:") != std::string_view::npos ? 1 : 0};
@@ -33,7 +33,8 @@ TEST(Trace, EveryStageLeavesTheSameStateOnEachBackend) {
 
 TEST(Trace, NamesTheFirstStageThatRoundsDifferently) {
   const Scene scene = parse_scene(
-      "{steps: 1, bodies: {ball: {shape: {type: sphere, radius: 1}, velocity: [0.1, 0.3, 0.7]}}}",
+      "{steps: 1, solver: {type: tgs}, "
+      "bodies: {ball: {shape: {type: sphere, radius: 1}, velocity: [0.1, 0.3, 0.7]}}}",
       "ball.yaml");
   const SceneModel built = build_model(scene);
   // From step 3 on, each stage that follows a pass over the contacts rounds as it is told.

@@ -18,14 +18,17 @@ struct Stepping {
   int substeps = 4;
 };
 
-/// Takes the error at that rate, and at a quarter of it.
+/// Takes the error at the default settings, and under `tgs` at that rate and at a quarter of it.
 void validate(Stepping stepping, double tolerance,
               const std::function<double(const Sets&)>& error_with) {
   const int rate = stepping.rate;
   const auto error_at = [&](int steps) {
-    return std::abs(error_with(
-        {fmt::format("dt=1/{}", steps), fmt::format("solver.substeps={}", stepping.substeps)}));
+    return std::abs(error_with({"solver.type=tgs", fmt::format("dt=1/{}", steps),
+                                fmt::format("solver.substeps={}", stepping.substeps)}));
   };
+  const double by_default = std::abs(error_with({}));
+  fmt::print("error {:.2e} by default; under tgs, ", by_default);
+  EXPECT_LE(by_default, tolerance);
   const double coarse = error_at(rate / 4);
   const double fine = error_at(rate);
   fmt::print("error {:.2e} at dt 1/{}, {:.2e} at dt 1/{}, tolerance {:g}\n", coarse, rate / 4, fine,
@@ -76,12 +79,17 @@ double distance_covered(const std::string& scene, const Sets& sets, double secon
 }
 
 // Semi-implicit Euler lands low by exactly g h t / 2, h being the sub-step.
-TEST(Validation, Case01ProjectileFollowsTheDiscreteParabola) {
+TEST(Validation, Case01ProjectileFollowsTheParabola) {
   const double speed = 10 / std::sqrt(2.0);
   const std::string scene = fmt::format(
       "bodies: {{b: {{shape: {{type: sphere, radius: 0.1}}, velocity: [{0}, 0, {0}]}}}}", speed);
+  const Vec3d parabola{speed, 0, speed - standard_gravity / 2};
+  const double by_default = length(Simulation(scene).advance(1).position("b") - parabola);
+  fmt::print("error {:.2e} m by default\n", by_default);
+  EXPECT_LE(by_default, 60 * 0x1p-22);  // Half a unit in the last place of 7 m/s, each step.
+  // Symplectic Euler lands low by g h t / 2.
   for (const int rate : {60, 240}) {
-    Simulation run(scene, {fmt::format("dt=1/{}", rate), "solver.substeps=4"});
+    Simulation run(scene, {fmt::format("dt=1/{}", rate), "solver.type=tgs"});
     const double lag = standard_gravity / (4 * rate) / 2;
     const Vec3d exact{speed, 0, speed - standard_gravity / 2 - lag};
     const double error = length(run.advance(1).position("b") - exact);

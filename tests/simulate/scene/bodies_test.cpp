@@ -117,9 +117,9 @@ joints: {j: {type: d6, bodies: [a, b], anchor: [0, 0, 7], axis: [0, 3, 4], norma
     EXPECT_TRUE(is_near(rotate(frame.orientation, {1, 0, 0}), {0, 0.6, 0.8}));
     EXPECT_TRUE(is_near(rotate(frame.orientation, {0, 1, 0}), {-1, 0, 0}));
   }
-  EXPECT_EQ(joint.axes[joints::joint_x].high, 0);
-  EXPECT_EQ(joint.axes[joints::joint_y].high, unlimited);
-  EXPECT_EQ(joint.axes[joints::joint_twist].high, 1);
+  EXPECT_EQ(joint.axes[joint_x].high, 0);
+  EXPECT_EQ(joint.axes[joint_y].high, unlimited);
+  EXPECT_EQ(joint.axes[joint_twist].high, 1);
 }
 
 TEST(Joints, RepeatWalksTheBodiesGrid) {

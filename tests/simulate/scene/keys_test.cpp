@@ -16,7 +16,8 @@ std::string ball_with(const std::string& keys) {
 TEST(SceneKeys, DefaultsAreThoseOfTheEngine) {
   const BuiltScene s(ball_with(""));
   EXPECT_EQ(s.scene.dt, Model().dt);
-  EXPECT_EQ(s.built.model.solver.substeps, SolverSettings().substeps);
+  EXPECT_EQ(s.built.model.solver.type, SolverType::adaptive);
+  EXPECT_EQ(s.built.model.solver.tolerance, SolverSettings().tolerance);
   EXPECT_EQ(s.built.model.solver.iterations, SolverSettings().iterations);
   EXPECT_EQ(s.built.model.solver.restitution_threshold, SolverSettings().restitution_threshold);
   EXPECT_EQ(s.params.gravity, Params().gravity);

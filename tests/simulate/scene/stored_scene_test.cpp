@@ -68,7 +68,8 @@ TEST(StoredScene, EveryExampleReloadsToTheSameBits) {
 TEST(StoredScene, SpellsOutDefaults) {
   const std::string text =
       scene_text(BuiltScene("bodies: {b: {shape: {type: box, size: 1}}}").scene);
-  for (const char* part : {"gravity: [0, 0, -9.81]", "substeps: 4", "density: 1000", "margin: 0"}) {
+  for (const char* part :
+       {"gravity: [0, 0, -9.81]", "type: auto, tolerance: 0.005", "density: 1000", "margin: 0"}) {
     EXPECT_THAT(text, testing::HasSubstr(part));
   }
 }

@@ -1,0 +1,135 @@
+// A *cluster* is a set of bodies that rows join. Each is solved by itself.
+#pragma once
+
+#include "simulate/solvers/adaptive/island.h"
+
+namespace kiln::adaptive {
+
+struct Cluster {
+  std::int32_t root;  ///< Its lowest body, which begins its lists.
+  std::int32_t node_count = 0;
+  std::int32_t row_count = 0;
+  double mass = 0;              ///< [kg]
+  double reach = 0;             ///< The sum of its bodies' radii [m].
+  double precision = 0;         ///< Of its velocities [m/s].
+  double finest_precision = 0;  ///< Of what the energy depends on [m/s].
+  double size = 0;              ///< The least extent among its bodies [m].
+  bool has_stepped = false;     ///< This solve has taken a Newton step.
+  bool has_factor = false;      ///< The factor is that of the rows' present Jacobians.
+};
+
+KILN_INLINE std::int32_t cluster_root(const IslandSolve& s, std::int32_t slot) {
+  while (s.node(slot).parent != slot)
+    slot = s.node(slot).parent = s.node(s.node(slot).parent).parent;
+  return slot;
+}
+
+KILN_INLINE bool has_active_point(const PairWork& pair) {
+  for (int i = 0; i < pair.count; ++i) {
+    if (pair.points[i].is_active) return true;
+  }
+  return false;
+}
+
+KILN_INLINE bool has_solved_point(const PairWork& pair) {
+  for (int i = 0; i < pair.count; ++i) {
+    if (pair.points[i].is_active && pair.points[i].is_solved) return true;
+  }
+  return false;
+}
+
+/// Joins the bodies by their joints and active points. Each root's lists are in rising order.
+KILN_ROUTINE void form_clusters(const IslandSolve& s) {
+  for (const std::int32_t slot : s.bodies) {
+    Node& node = s.node(slot);
+    node.parent = slot;
+    node.next_node = node.first_pair = node.first_joint = -1;
+  }
+  const auto join = [&](BodyEnd a, BodyEnd b) {
+    if (!is_writable(a) || !is_writable(b)) return;
+    const std::int32_t root_a = cluster_root(s, a);
+    const std::int32_t root_b = cluster_root(s, b);
+    s.node(max(root_a, root_b)).parent = min(root_a, root_b);
+  };
+  for (const std::int32_t slot : s.pairs) {
+    const PairWork& pair = s.w.pair_work[slot];
+    if (has_active_point(pair)) join(pair.body_a, pair.body_b);
+  }
+  for (const std::int32_t index : s.joints) {
+    const JointConstraint& joint = s.w.joint_constraints[index];
+    join(joint.body_a, joint.body_b);
+    for (std::int32_t axis = joint.axes.first; axis < joint.axes.end(); ++axis) {
+      const std::int32_t leader = s.w.axis_constraints[axis].leader;
+      if (leader >= 0)
+        join(joint.body_b, s.w.joint_constraints[s.w.axis_constraints[leader].joint].body_b);
+    }
+  }
+  for (std::int32_t i = s.bodies.size; i-- > 0;) {
+    const std::int32_t slot = s.bodies[i];
+    const std::int32_t root = cluster_root(s, slot);
+    if (root == slot) continue;
+    s.node(slot).next_node = s.node(root).next_node;
+    s.node(root).next_node = slot;
+  }
+  for (std::int32_t i = s.pairs.size; i-- > 0;) {
+    PairWork& pair = s.w.pair_work[s.pairs[i]];
+    if (!has_active_point(pair)) continue;
+    Node& root = s.node(cluster_root(s, max(pair.body_a, pair.body_b)));
+    pair.next_pair = root.first_pair;
+    root.first_pair = s.pairs[i];
+  }
+  for (std::int32_t i = s.joints.size; i-- > 0;) {
+    const JointConstraint& joint = s.w.joint_constraints[s.joints[i]];
+    Node& root = s.node(cluster_root(s, max(joint.body_a, joint.body_b)));
+    s.w.joint_work[s.joints[i]].next_joint = root.first_joint;
+    root.first_joint = s.joints[i];
+  }
+}
+
+template <class Visit>
+KILN_INLINE void for_nodes(const IslandSolve& s, const Cluster& c, Visit visit) {
+  for (std::int32_t slot = c.root; slot >= 0; slot = s.node(slot).next_node) visit(s.node(slot));
+}
+
+/// Calls `visit(slot, pair)`.
+template <class Visit>
+KILN_INLINE void for_pairs(const IslandSolve& s, const Cluster& c, Visit visit) {
+  for (std::int32_t slot = s.node(c.root).first_pair; slot >= 0;
+       slot = s.w.pair_work[slot].next_pair)
+    visit(slot, s.w.pair_work[slot]);
+}
+
+template <class Visit>
+KILN_INLINE void for_joints(const IslandSolve& s, const Cluster& c, Visit visit) {
+  for (std::int32_t i = s.node(c.root).first_joint; i >= 0; i = s.w.joint_work[i].next_joint)
+    visit(i);
+}
+
+KILN_INLINE bool is_unconstrained(const Node& root) {
+  return root.first_pair < 0 && root.first_joint < 0;
+}
+
+KILN_INLINE Cluster open_cluster(const IslandSolve& s, std::int32_t root) {
+  Cluster c{root};
+  double size = unbounded;
+  double speed = 0;
+  for_nodes(s, c, [&](const Node& node) {
+    ++c.node_count;
+    c.mass += node.mass;
+    c.reach += node.radius;
+    size = min(size, node.size);
+    speed = max(speed, max_component(abs(node.now.velocity.linear())));
+  });
+  // At 60 steps a second, an error of this speed would take three minutes to reach the tolerance.
+  c.precision = c.finest_precision = 0.006 * s.w.settings.tolerance * size + 1e-6 * speed;
+  c.size = size;
+  return c;
+}
+
+/// The fastest that a point of the body moves [m/s], within a factor of two.
+KILN_INLINE double surface_speed(const Node& node, const Vec6& velocity) {
+  return max_component(abs(velocity.linear())) +
+         max_component(abs(velocity.angular())) * node.radius;
+}
+
+}  // namespace kiln::adaptive

@@ -1,0 +1,99 @@
+// One island while it is solved, and the motion of the bodies around it.
+#pragma once
+
+#include "simulate/engine/keyframes.h"
+#include "simulate/geometry/routine.h"
+#include "simulate/solvers/adaptive/arrays.h"
+
+namespace kiln::adaptive {
+
+inline constexpr double unbounded = 1e300;
+
+/// The two ends of a sub-step.
+enum class When : std::uint8_t { start, end };
+
+/// The rotation by the angle and axis of `turn`.
+KILN_INLINE Quatd rotation_by(const Vec3d& turn) {
+  const double square = length_squared(turn);
+  if (square > 0.25) return from_rotation_vector(turn);
+  const double half_tangent =
+      0.5 + square * (1.0 / 24 + square * (1.0 / 240 + square * (17.0 / 40320)));
+  const Vec3d v = turn * half_tangent;
+  return normalized(Quatd{v.x, v.y, v.z, 1});
+}
+
+KILN_INLINE Vec3d point_velocity(const Vec6& velocity, const Vec3d& arm) {
+  return velocity.linear() + cross(velocity.angular(), arm);
+}
+
+/// A body that the solver does not move, at `time` into the step [s].
+KILN_INLINE BodyState prescribed_state(const Body& body, double time) {
+  BodyState state{body.center, to_double(body.motion.orientation), {}};
+  if (body.type != BodyType::kinematic) return state;
+  const Vec3d velocity = to_double(body.motion.velocity);
+  const Vec3d spin = to_double(body.motion.angular_velocity);
+  state.velocity = joined(velocity, spin);
+  state.center += velocity * time;
+  if (!(spin == Vec3d{})) state.orientation = rotation_by(spin * time) * state.orientation;
+  return state;
+}
+
+struct IslandSolve {
+  const View& w;
+  std::int32_t env;
+  Span<const std::int32_t> bodies, pairs, joints;
+  Row* rows;
+  Span<FactorBlock> blocks;
+  Span<Neighbour> neighbours;
+  std::int32_t* order;
+  WorstErrors& errors;
+
+  double time = 0;  ///< Of the sub-step's start, within the step [s].
+  double h = 0;     ///< The sub-step [s].
+  double work = 0;  ///< Put in since the step began [J].
+  bool has_bounces = false;
+  int substeps = 0;
+  /// A point bounces within this share of its tolerance. Among many, exact times would cost too
+  /// much.
+  double impact_window = 1;
+  bool must_settle = true;  ///< A sub-step whose iteration does not converge can be shortened.
+  bool was_swept = false;   ///< Some cluster was too large to be solved directly.
+
+  KILN_INLINE Node& node(BodyEnd end) const { return w.nodes[end]; }
+
+  KILN_INLINE BodyState state(BodyEnd end, When when) const {
+    if (is_writable(end)) return when == When::start ? node(end).now : node(end).next;
+    return prescribed_state(w.bodies[slot_of(end)], when == When::start ? time : time + h);
+  }
+  KILN_INLINE Vec6 velocity(BodyEnd end) const {
+    if (is_writable(end)) return node(end).now.velocity;
+    const Body& body = w.bodies[slot_of(end)];
+    if (body.type != BodyType::kinematic) return {};
+    return joined(to_double(body.motion.velocity), to_double(body.motion.angular_velocity));
+  }
+  KILN_INLINE Vec6 acceleration(BodyEnd end) const {
+    return is_writable(end) ? node(end).acceleration : Vec6{};
+  }
+};
+
+/// The least extent of the smaller of two bodies [m]. A plane or a mesh has none.
+KILN_INLINE double smaller_size(const IslandSolve& s, BodyEnd a, BodyEnd b) {
+  const BodyEnd own = max(a, b);
+  const BodyEnd other = min(a, b);
+  const Body& body = s.w.bodies[slot_of(other)];
+  if (!(body.thickness > 0 && body.radius < s.w.bodies[own].radius)) return s.node(own).size;
+  return is_writable(other) ? s.node(other).size : 2.0 * body.thickness;
+}
+
+/// The largest turn of a jointed body in one sub-step [rad]. The midpoint rule turns it by
+/// angle^2 / 12 too little, which is then a third of the tolerance.
+KILN_INLINE double most_jointed_turn(const IslandSolve& s) {
+  return min(sqrt(4.0 * s.w.settings.tolerance), 0.3);
+}
+
+/// The largest turn in one sub-step, if the body's motion depends on it [rad].
+KILN_INLINE double most_turn(const IslandSolve& s, const Node& node) {
+  return node.is_jointed ? most_jointed_turn(s) : 2 * most_jointed_turn(s);
+}
+
+}  // namespace kiln::adaptive

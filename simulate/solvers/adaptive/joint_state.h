@@ -1,0 +1,108 @@
+// Keeps the coordinates and the totals of joints up to date through the sub-steps.
+#pragma once
+
+#include "simulate/solvers/adaptive/joint_rows.h"
+
+namespace kiln::adaptive {
+
+template <class Visit>
+KILN_INLINE void for_axes(const IslandSolve& s, const JointConstraint& joint, Visit visit) {
+  for (std::int32_t i = joint.axes.first; i < joint.axes.end(); ++i)
+    visit(s.w.axis_constraints[i], s.w.axis_work[i]);
+}
+
+KILN_INLINE double axis_rate(const IslandSolve& s, const AxisConstraint& axis, const Vec6& a,
+                             const Vec6& b) {
+  const JointPose& pose = s.w.joint_work[axis.joint].start;
+  return rate_along(coordinate_row(s.w.joint_constraints[axis.joint], pose, pose, axis.coordinate),
+                    a, b);
+}
+
+KILN_INLINE void measure_axis_rates(const IslandSolve& s, const JointConstraint& joint) {
+  for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& work) {
+    work.velocity = axis_rate(s, axis, s.velocity(joint.body_a), s.velocity(joint.body_b));
+  });
+}
+
+/// Measures a joint at the bodies' present state.
+KILN_ROUTINE void measure_joint(const IslandSolve& s, std::int32_t index) {
+  const JointConstraint& joint = s.w.joint_constraints[index];
+  const JointPose& pose = s.w.joint_work[index].start = joint_pose(s, joint, When::start);
+  for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& work) {
+    work.position = coordinate_value(pose, axis.coordinate, work.position);
+  });
+  measure_axis_rates(s, joint);
+}
+
+/// The largest error of the joint's locks and rigid limits [m].
+KILN_ROUTINE double joint_gap(const IslandSolve& s, std::int32_t index) {
+  const JointConstraint& joint = s.w.joint_constraints[index];
+  const JointWork& work = s.w.joint_work[index];
+  double gap = 0;
+  for (int k = 0; k < lockable_coordinates; ++k) {
+    if (is_locked(joint, k))
+      gap = max(gap, abs(lock_error(joint, work.start, k)) * lever_of(work, k));
+  }
+  for_axes(s, joint, [&](const AxisConstraint& axis, const AxisWork& own) {
+    if (axis.limit_stiffness > 0 || axis.limit_damping > 0) return;
+    gap = max(gap, max(axis.low - own.position, own.position - axis.high) *
+                       lever_of(work, axis.coordinate));
+  });
+  return gap;
+}
+
+/// J M^-1 J^T of a coordinate, once the joint's locks have taken their share: Gram-Schmidt in the
+/// metric of the two bodies' inverse masses.
+KILN_ROUTINE double locked_inverse_mass(const IslandSolve& s, const AxisConstraint& axis) {
+  const JointConstraint& joint = s.w.joint_constraints[axis.joint];
+  const JointPose& pose = s.w.joint_work[axis.joint].start;
+  const auto product = [&](const Jacobian<double>& x, const Jacobian<double>& y) {
+    const auto side = [&](BodyEnd end, const Vec3d& u, const Vec3d& v) {
+      return is_writable(end)
+                 ? dot(joined(x.linear, u), s.node(end).inverse.times(joined(y.linear, v)))
+                 : 0;
+    };
+    return side(joint.body_a, x.angular_a, y.angular_a) +
+           side(joint.body_b, x.angular_b, y.angular_b);
+  };
+  Jacobian<double> rows[lockable_coordinates + 1];
+  int count = 0;
+  for (int k = 0; k < lockable_coordinates; ++k) {
+    if (is_locked(joint, k)) rows[count++] = lock_row(joint, pose, pose, k);
+  }
+  rows[count] = coordinate_row(joint, pose, pose, axis.coordinate);
+  const double whole = product(rows[count], rows[count]);
+  for (int i = 0; i < count; ++i) {
+    const double pivot = product(rows[i], rows[i]);
+    for (int j = i + 1; j <= count && pivot > 1e-30; ++j) {
+      const double share = product(rows[i], rows[j]) / pivot;
+      rows[j] = {rows[j].linear - rows[i].linear * share,
+                 rows[j].angular_a - rows[i].angular_a * share,
+                 rows[j].angular_b - rows[i].angular_b * share};
+    }
+  }
+  return max(product(rows[count], rows[count]), 1e-9 * whole + 1e-30);
+}
+
+/// Adds `factor` times the latest solve's impulses to the step's.
+KILN_ROUTINE void add_joint_impulses(const IslandSolve& s, std::int32_t index, double factor) {
+  const JointConstraint& joint = s.w.joint_constraints[index];
+  JointWork& work = s.w.joint_work[index];
+  for (int k = 0; k < lockable_coordinates; ++k) {
+    if (is_locked(joint, k))
+      (is_angle(k) ? work.total_angular : work.total_linear) +=
+          work.directions[k] * (factor * work.impulses[k]);
+  }
+  for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& own) {
+    double sum = 0;
+    for (int row = 0; row < axis_row_count; ++row) {
+      const double impulse = factor * (own.impulses[row] - own.applied[row]);
+      sum += impulse;
+      if (row == drive_row || row == low_speed_row || row == high_speed_row)
+        own.drive_impulse += impulse;
+    }
+    (is_angle(axis.coordinate) ? work.total_angular : work.total_linear) += own.direction * sum;
+  });
+}
+
+}  // namespace kiln::adaptive

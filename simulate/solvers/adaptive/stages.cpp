@@ -1,0 +1,79 @@
+// The adaptive solver's part in each phase. Each island is one item.
+#include "simulate/solvers/adaptive/stages.h"
+#include "simulate/solvers/adaptive/island_step.h"
+
+namespace kiln::adaptive {
+
+namespace {
+
+/// Raises the margin of each collider that has gone beyond it, for the pairs to be found again.
+KILN_INLINE void widen_margins(const View& w, std::int32_t env, std::int32_t slot) {
+  const Node& node = w.nodes[slot];
+  const Range own = w.body_params[slot].colliders;
+  const auto turn = static_cast<float>(node.turn);
+  for (std::int32_t i = env * w.sizes.colliders + own.first;
+       i < env * w.sizes.colliders + own.end(); ++i) {
+    const Collider& collider = w.colliders[i];
+    Placed& placed = w.placed[i];
+    const float moved =
+        static_cast<float>(node.travel) + turning_reach(collider, turn) +
+        min(turn, 2.0F) * length(collider.pose.position - w.bodies[slot].local_center);
+    if (moved > placed.rotation_margin + 0.5F * contact_margin(tolerance_size(collider)) &&
+        moved < 1e6F) {
+      placed.rotation_margin = moved;
+      placed.flags |= Placed::widened;
+    }
+    if ((placed.flags & Placed::widened) != 0) atomic_set(w.counters[Counter::widened], 1);
+  }
+}
+
+KILN_HOST_DEVICE void step_island(const View& w, std::int32_t index) {
+  const Island island = w.island_list[index];
+  const Span<const std::int32_t> bodies{w.island_bodies.data + island.bodies.first,
+                                        island.bodies.count};
+  bool is_solved = true;
+  for (const std::int32_t slot : bodies) is_solved = is_solved && w.solved[slot] != 0;
+  if (is_solved) return;
+  for (const std::int32_t slot : bodies) {
+    w.solved[slot] = 1;
+    w.island_errors[slot] = {};
+  }
+  const std::int64_t first_block =
+      std::int64_t{blocks_per_constraint} * (island.contacts.first + island.joints.first);
+  const std::int32_t blocks = blocks_per_constraint * (island.contacts.count + island.joints.count);
+  IslandSolve s{.w = w,
+                .env = w.sizes.env_of(bodies[0], w.sizes.bodies),
+                .bodies = bodies,
+                .pairs = {w.island_contacts.data + island.contacts.first, island.contacts.count},
+                .joints = {w.island_joints.data + island.joints.first, island.joints.count},
+                .rows = w.rows.data + std::int64_t{rows_per_pair} * island.contacts.first +
+                        std::int64_t{lockable_coordinates} * island.joints.first +
+                        std::int64_t{rows_per_axis} * island.first_axis,
+                .blocks = {w.factor_blocks.data + first_block, blocks},
+                .neighbours = {w.neighbours.data + 2 * first_block, 2 * blocks},
+                .order = w.elimination_order.data + island.bodies.first,
+                .errors = w.island_errors[bodies[0]]};
+  advance_island(s);
+  for (const std::int32_t slot : bodies) widen_margins(w, s.env, slot);
+}
+
+}  // namespace
+
+KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Stages& /*stages*/) {
+  switch (call.phase) {
+    case Phase::narrow_phase:
+      return choose_pairs(run, call.repeats);
+    case Phase::solve:
+      return run.for_each<step_island>(run.counted(Counter::islands), Cost::huge);
+    case Phase::after_solve:
+      return publish_results(run);
+    case Phase::request:
+      if (static_cast<SolverRequest>(call.request) == SolverRequest::measure_residuals)
+        measure_residuals(run);
+      return;
+    default:
+      return;
+  }
+}
+
+}  // namespace kiln::adaptive
