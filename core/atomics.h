@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "core/portable.h"
 
@@ -16,6 +15,9 @@ __device__ inline T* native(T& target) {
 }
 __device__ inline unsigned long long* native(std::uint64_t& target) {
   return reinterpret_cast<unsigned long long*>(&target);
+}
+__device__ inline long long* native(std::int64_t& target) {
+  return reinterpret_cast<long long*>(&target);
 }
 }  // namespace device_atomics
 #endif
@@ -62,11 +64,7 @@ KILN_INLINE void atomic_clear_bits(std::uint32_t& target, std::uint32_t bits) {
 template <class T>
 KILN_INLINE T atomic_min(T& target, T value) {
 #ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<T, std::int64_t>) {
-    return atomicMin(reinterpret_cast<long long*>(&target), value);
-  } else {
-    return atomicMin(device_atomics::native(target), value);
-  }
+  return atomicMin(device_atomics::native(target), value);
 #else
   T seen = atomic_load(target);
   while (value < seen && !__atomic_compare_exchange_n(&target, &seen, value, true, __ATOMIC_RELAXED,

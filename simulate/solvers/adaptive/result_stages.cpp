@@ -1,6 +1,6 @@
 // Hands the islands' results to the engine and the systems.
 #include "simulate/solvers/adaptive/collision.h"
-#include "simulate/solvers/adaptive/contact_rows.h"
+#include "simulate/solvers/adaptive/pair_points.h"
 #include "simulate/solvers/adaptive/stages.h"
 
 namespace kiln::adaptive {
@@ -113,8 +113,7 @@ KILN_HOST_DEVICE void publish_pair(const View& w, std::int32_t slot) {
   const PairWork& pair = w.pair_work[slot];
   Contact& contact = w.contacts[slot];
   store_collision(pair.now, contact);
-  double nearest = pair.count > 0 ? unbounded : max(contact.patch.nearest, 0.0F);
-  for (int i = 0; i < pair.count; ++i) nearest = min(nearest, pair.points[i].start.gap);
+  const double nearest = pair.count > 0 ? nearest_gap(pair) : max(contact.patch.nearest, 0.0F);
   contact.patch.shift = static_cast<float>(nearest) - contact.patch.nearest;
   contact.impulses = warm_start_of(pair, w.settings.dt);
   w.contact_edges[slot].points = static_cast<std::int16_t>(max(pair.count, 1));
