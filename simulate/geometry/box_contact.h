@@ -23,6 +23,12 @@ KILN_INLINE Quad unit_quad(int axis) {
   return less_select(abs(Quad{0, 1, 2, 3} - static_cast<float>(axis)), 0.5F, 1.0F, 0.0F);
 }
 
+/// How far a box with half extents `half`, turned by `r`, reaches along each axis.
+KILN_INLINE Quad box_reach(const Mat3f& r, const Vec3f& half) {
+  return abs(Quad{r.x.x, r.y.x, r.z.x, 0}) * half.x + abs(Quad{r.x.y, r.y.y, r.z.y, 0}) * half.y +
+         abs(Quad{r.x.z, r.y.z, r.z.z, 0}) * half.z;
+}
+
 /// The first of three lanes that is highest.
 KILN_INLINE int highest_of_three(Quad q) {
   const int lower = less_bits(q, max(shuffled<1, 2, 0, 3>(q), shuffled<2, 0, 1, 3>(q)));
@@ -131,9 +137,7 @@ KILN_ROUTINE bool collide_boxes(const Shape& a, const Shape& b, const Posef& b_i
                      {a.size.x, a.size.y, a.size.z},
                      to_quad(b.size)};
   const Quad spare{0, 0, 0, far_away};
-  const Quad reach = abs(Quad{r.x.x, r.y.x, r.z.x, 0}) * b.size.x +
-                     abs(Quad{r.x.y, r.y.y, r.z.y, 0}) * b.size.y +
-                     abs(Quad{r.x.z, r.y.z, r.z.z, 0}) * b.size.z;
+  const Quad reach = box_reach(r, b.size);
   const Quad outside = abs(to_quad(p)) - to_quad(a.size) - spare;
   const Quad gaps_a = outside - reach;
   const Quad centers_b = pair.axes[0] * p.x + pair.axes[1] * p.y + pair.axes[2] * p.z;

@@ -211,6 +211,15 @@ class ClosedForms(SolverTest):
             self.assertGreater(np.linalg.norm(apart, axis=1).min(), 0.099)
             self.assertLess(run["bodies/velocity"][-1, 0, 2], 0)
 
+    def test_a_turned_plate_that_begins_edge_to_edge_does_not_pass_into_a_box(self):
+        plate = cube(0.1, [0.1, 0, 0.1], 1, velocity=[-0.3, 0, -0.15], orientation=[0.5] * 4)
+        plate["shape"] = {"type": "box", "size": [0.02, 0.1, 0.1]}
+        bodies = {"a": cube(0.1, [0, 0, 0], 1), "b": plate}
+        run = self.run_scene(duration=1, gravity=[0, 0, 0], bodies=bodies)
+        apart = np.diff(run["bodies/position"][:], axis=1)[:, 0]
+        self.assertGreater(np.linalg.norm(apart, axis=1).min(), 0.099)
+        self.assertLess(run["bodies/velocity"][-1, 0, 2], 0)
+
     def test_a_crushed_body_makes_the_episode_invalid_and_is_named(self):
         ram = {"type": "kinematic", "shape": {"type": "box", "size": 1}, "position": [0, 0, 0.61]}
         bodies = {"ground": GROUND, "part": cube(0.1, [0, 0, 0.05], 1)}

@@ -134,10 +134,8 @@ KILN_INLINE float least_distance(const Shape& a, const Shape& b, const Posef& b_
   const Mat3f r = to_matrix(b_in_a.orientation);
   if (max(max_component(abs(r.x)), max(max_component(abs(r.y)), max_component(abs(r.z)))) < 0.9999F)
     return range;
-  const Vec3f gaps = abs(b_in_a.position) - a.size -
-                     Vec3f{dot(abs(Vec3f{r.x.x, r.y.x, r.z.x}), b.size),
-                           dot(abs(Vec3f{r.x.y, r.y.y, r.z.y}), b.size),
-                           dot(abs(Vec3f{r.x.z, r.y.z, r.z.z}), b.size)};
+  const Vec3f gaps =
+      abs(b_in_a.position) - a.size - collide::first_three(collide::box_reach(r, b.size));
   return clamp(max_component(gaps), 0.0F, range);
 }
 
