@@ -23,7 +23,15 @@ struct Arrays {
   Scratch<FactorEntry> robot_factors;          ///< [blocks, entries]. L and L^-1.
   Scratch<LinkBasis<Block>> link_bases;        ///< [blocks, bases]. Jacobians times L^-1.
   Scratch<Saturation> saturations;             ///< [blocks, 8]. Flags.
-  Scratch<AxisExchange> axis_exchange;         ///< [envs, axes], without those of floating bases.
+  Scratch<RobotMomentum> robot_momenta;        ///< [blocks, trees]
+  Zeroed<std::int32_t> unsolved_robots;  ///< [envs, trees]. 1 if its axes wait for AxisNewton.
+  Scratch<NewtonAxis> newton_axes;       ///< [envs, axes]
+  Scratch<NewtonDof> newton_dofs;        ///< [envs, dofs]
+  Scratch<NewtonEntry> newton_entries;   ///< [envs, entries]
+  /// [envs, links], with Features::couples_substeps. What such systems gave each link in this step,
+  /// about its centre of mass [N s, N m s].
+  Scratch<Wrench<float>> coupling_impulses;
+  Scratch<AxisExchange> axis_exchange;  ///< [envs, axes], without those of floating bases.
 
   void list(const Sizes& n, ArrayList& list) {
     const std::int32_t blocks = Sizes::padded(n.envs) / block_lanes;
@@ -36,6 +44,12 @@ struct Arrays {
     list.add(robot_factors, blocks * robot_sizes.entries);
     list.add(link_bases, blocks * robot_sizes.bases);
     list.add(saturations, blocks * block_lanes);
+    list.add(robot_momenta, blocks * robot_sizes.trees);
+    list.add(unsolved_robots, n.envs * robot_sizes.trees);
+    list.add(newton_axes, n.envs * robot_sizes.axes);
+    list.add(newton_dofs, n.envs * robot_sizes.dofs);
+    list.add(newton_entries, n.envs * robot_sizes.entries);
+    list.add(coupling_impulses, n.features.couples_substeps ? n.envs * robot_sizes.links : 0);
     list.add(axis_exchange, n.envs * exchanged_axes);
   }
 };

@@ -94,8 +94,9 @@ KILN_INLINE void add_axis_inertia(const RobotLanes<F>& r, std::int32_t index) {
 }
 
 /// A drive in the matrix is solved exactly, so it is stable at any gain. One that would pass its
-/// limit, if its load stayed the same, becomes a clamped row instead. As in engine/row_laws.h, a
-/// spring that the sub-step resolves takes its error at the start, and so adds no damping.
+/// limit of force or velocity, if its load stayed the same, becomes a clamped row instead. As in
+/// engine/row_laws.h, a spring that the sub-step resolves takes its error at the start, and so adds
+/// no damping.
 template <class F>
 KILN_INLINE DriveRow<F> plan_drive(const AxisConstants<F>& axis, const AxisMemory<F>& last,
                                    F displacement, F compliance, float h) {
@@ -106,8 +107,11 @@ KILN_INLINE DriveRow<F> plan_drive(const AxisConstants<F>& axis, const AxisMemor
                               axis.drive_damping * axis.target_velocity + axis.effort);
   const F yielding = velocity_gain * compliance;
   const F expected = bias_impulse - velocity_gain * last.velocity + yielding * last.drive;
-  return {bias_impulse, velocity_gain,
-          select(abs(expected) <= h * axis.max_force * (1.0F + yielding), F(1.0F), F(0.0F))};
+  const F scale = 1.0F + yielding;
+  const F next_velocity = last.velocity * scale + compliance * (expected - last.drive * scale);
+  const auto is_within = abs(expected) <= h * axis.max_force * scale &&
+                         abs(next_velocity) <= axis.max_velocity * scale;
+  return {bias_impulse, velocity_gain, select(is_within, F(1.0F), F(0.0F))};
 }
 
 /// Adds an axis's armature, damping and drive to its pivot and impulse, and its rows' warm start.
@@ -165,6 +169,7 @@ KILN_INLINE void factor_mass_matrix(const RobotLanes<F>& r, bool repeats) {
     }
     r.put(work.inverse_pivot, inverse_pivot);
     r.put(work.speed, speed);
+    r.put(work.free_speed, speed);
   }
 }
 
@@ -244,7 +249,10 @@ struct AccelerateRobots {
     if (!r.any_running() || skips_pass(w, first, phase)) return;
     const RobotView& robots = w.robots;
     if (phase == RobotPhase::begins_step) forward_kinematics(r);
-    if (phase == RobotPhase::continues) take_axis_velocities(r);
+    if (phase == RobotPhase::continues) {
+      add_outside_impulses(r);
+      take_axis_velocities(r);
+    }
     // Velocities lag half a sub-step behind positions. With the bias taken at the positions' time,
     // a chain that swings freely keeps its energy.
     propagate_velocities(r, 0.5F);
@@ -259,6 +267,10 @@ struct AccelerateRobots {
     for (std::int32_t dof = 0; dof < robots.dofs.size; ++dof) {
       r.put(r.dofs[dof].diagonal, r.get(r.row_of(dof)[robots.dofs[dof].depth].lower));
     }
+    for_floating_robots(r, [&](const RobotTree& tree, RobotMomentum& momentum) {
+      sum_external_forces(r, tree, momentum);
+      if (phase == RobotPhase::begins_step) begin_momentum(r, tree, momentum);
+    });
     factor_mass_matrix(r, phase == RobotPhase::repeats);
     invert_factor(r);
 

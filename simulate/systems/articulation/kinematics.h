@@ -1,7 +1,7 @@
 // Forward kinematics: from the axes' positions and velocities to the links', root first.
 #pragma once
 
-#include "simulate/systems/articulation/robot_lanes.h"
+#include "simulate/systems/articulation/momentum.h"
 #include "simulate/systems/articulation/view.h"
 
 namespace kiln::articulation {
@@ -143,6 +143,7 @@ struct AdvanceRobots {
   KILN_INLINE void run(const View& w, std::int32_t first) const {
     const RobotLanes<F> r(w, first);
     if (!r.any_running()) return;
+    advance_centers(r);
     const auto advance = [&](std::int32_t axis) {
       const F step = r.axis_velocity(w.robots.axes[axis]) * w.settings.h;
       r.add(r.axes[axis].displacement, step);
@@ -179,6 +180,7 @@ struct PublishLinks {
     if (running == 0) return;
     take_axis_velocities(r);
     propagate_velocities(r, 0);
+    restore_momentum(r);
     for (std::int32_t link = 0; link < w.robots.links.size; ++link) {
       if (w.robots.links[link].last_dof < 0) continue;
       RobotLinkWork& work = r.links[link];

@@ -22,7 +22,7 @@ struct RobotModel {
   /// `copy` takes a `const std::vector<T>&` and returns a `Span<const T>`.
   template <class Copy>
   RobotView view_through(Copy&& copy) const {
-    return {copy(links), copy(axes), copy(dofs), copy(columns), copy(joints)};
+    return {copy(trees), copy(links), copy(axes), copy(dofs), copy(columns), copy(joints)};
   }
 
   /// The number of axes, without those of floating bases.
@@ -34,6 +34,7 @@ struct RobotModel {
 
   RobotSizes sizes{};
   std::vector<RobotLayout> layouts;
+  std::vector<RobotTree> trees;
   std::vector<RobotLink> links;
   std::vector<RobotAxis> axes;
   std::vector<RobotDof> dofs;

@@ -39,7 +39,8 @@ KILN_INLINE void begin_axis(const OneEnv& r, std::int32_t index) {
                                   .armature = params.armature,
                                   .stiffness = params.stiffness,
                                   .drive_damping = params.drive_damping,
-                                  .max_force = params.max_force});
+                                  .max_force = params.max_force,
+                                  .max_velocity = params.max_velocity});
   r.put(r.axes[index].memory, state.memory);
 }
 
@@ -70,6 +71,8 @@ KILN_INLINE void begin_link(const OneEnv& r, std::int32_t index) {
          motion.orientation});
   r.put(work.touched,
         link.jointed || (link.last_dof >= 0 && r.w.sizes.features.couples_substeps) ? 1 : 0);
+  if (r.w.sizes.features.couples_substeps)
+    r.own.coupling_impulses[r.env * r.own.robot_sizes.links + index] = {};
   // A link is not awake until the robot is done, so that rigid body integration skips it. A wheel
   // may stand on any link, though, and needs it to move alike at every lane width.
   if (!r.w.sizes.features.rows_on_any_body) r.w.awake[slot_of_link(r.w, r.env, index)] = 0;

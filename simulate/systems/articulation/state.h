@@ -90,7 +90,7 @@ template <class T>
 struct AxisConstants {
   T start;  ///< The position at the start, less a hinge's whole turns.
   T low, high, target, target_velocity, effort;
-  T damping, friction, armature, stiffness, drive_damping, max_force;
+  T damping, friction, armature, stiffness, drive_damping, max_force, max_velocity;
 };
 
 /// Over a sub-step, the drive's impulse is bias_impulse - velocity_gain v, within its limit.
@@ -115,6 +115,7 @@ struct RobotAxisWork {
 /// each of those by itself, and only on the way from its link to the root.
 struct RobotDofWork {
   Block speed;
+  Block free_speed;  ///< Before any impulse from outside the robot but that of forces.
   Block inverse_pivot;
   Block diagonal;
   Block impulse;
@@ -132,7 +133,39 @@ struct LinkBasis {
   Vec3<T> linear, angular;
 };
 
-/// A drive in the mass matrix turned out to pass its limit, so the env's pass is taken again.
+/// A force and a torque, or their impulses.
+template <class T>
+struct Wrench {
+  Vec3<T> linear, angular;
+};
+
+/// What momentum.h integrates for a floating robot.
+struct RobotMomentum {
+  Vec3<Block> frame_velocity;  ///< The root's at the start. Momentum counts from it, to round less.
+  Wrench<Block> total;         ///< About the centre of mass [N s, N m s].
+  Vec3<Block> center;          ///< The centre of mass [m].
+  Wrench<Block> external;      ///< The forces of this sub-step, about the root [N, N m].
+};
+
+// The work of axis_newton.h, for one env.
+
+struct NewtonAxis {
+  double velocity;     ///< Before the solve.
+  double least, most;  ///< The velocities that its limits allow.
+  double gain;         ///< Of its rigid rows [kg or kg m^2].
+  std::int32_t piece;
+};
+
+struct NewtonDof {
+  double change, direction;        ///< Of its velocity: so far, and in the Newton step.
+  double momentum, momentum_rate;  ///< The mass matrix times those two.
+};
+
+struct NewtonEntry {
+  double matrix, factor;
+};
+
+/// A drive in the mass matrix turned out to pass a limit, so the env's pass is taken again.
 struct Saturation {
   std::int32_t found, repeating;
 };

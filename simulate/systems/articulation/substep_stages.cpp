@@ -1,4 +1,5 @@
 // The part of robots in each sub-step.
+#include "simulate/systems/articulation/axis_newton.h"
 #include "simulate/systems/articulation/dynamics.h"
 #include "simulate/systems/articulation/robot_solver.h"
 #include "simulate/systems/articulation/stages.h"
@@ -39,6 +40,22 @@ KILN_HOST_DEVICE void solve_link_joints(const View& w, std::int32_t env, bool en
   });
 }
 
+/// Solves the axes that a pass has left unsolved. More drives may saturate by that.
+KILN_HOST_DEVICE void solve_axes_exactly(const View& w, std::int32_t env, bool corrects) {
+  const RobotLanes<float> r(w, env);
+  for (std::int32_t index = 0; index < w.robots.trees.size; ++index) {
+    std::int32_t& unsolved = w.unsolved_robots[env * w.robots.trees.size + index];
+    if (unsolved == 0) continue;
+    unsolved = 0;
+    const RobotTree& tree = w.robots.trees[index];
+    AxisNewton(r, tree, corrects).solve();
+    for (std::int32_t axis = tree.axes.first; axis < tree.axes.end(); ++axis) {
+      if (check_implicit_drive(r, axis, r.axis_velocity(w.robots.axes[axis])) != 0)
+        w.saturations[env].found = 1;
+    }
+  }
+}
+
 /// Picks the envs whose pass is taken again, and takes back what it added to the step's totals.
 KILN_HOST_DEVICE void undo_saturated_pass(const View& w, std::int32_t env, bool ends_substep) {
   if (env == 0) w.robot_counters[RobotCounter::saturated] = 0;
@@ -72,6 +89,7 @@ void pass_over_robots(Executor& run, const Stages& stages, bool ends_substep) {
                     Cost::heavy);
   if constexpr (Kind != Pass::restitution) {
     run.repeat_while(RobotCounter::saturated, [&] {
+      run.for_each<solve_axes_exactly>(envs, Cost::heavy, Kind == Pass::solve);
       run.for_each<undo_saturated_pass>(envs, Cost::light, ends_substep);
       run.for_each_narrow(envs, AccelerateRobots{RobotPhase::repeats});
       run.for_each_narrow(envs, PrepareLinkContacts{RobotPhase::repeats});

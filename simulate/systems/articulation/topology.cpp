@@ -93,7 +93,10 @@ void add_robot_topology(const RobotDescription& robot, bool mimics, RobotLayout&
   for (const DescribedLink& link : robot.links) add_link_topology(link, layout, model);
   layout.axes = {model.links[layout.links.first].turns.end(),
                  static_cast<std::int32_t>(layout.joint_names.size())};
+  const auto first_dof = static_cast<std::int32_t>(model.dofs.size());
   add_dofs(robot, mimics, layout, model);
+  const Range dofs{first_dof, static_cast<std::int32_t>(model.dofs.size()) - first_dof};
+  model.trees.push_back({layout.links, layout.axes, dofs, layout.floats});
 }
 
 void lay_out_robots(RobotModel& model) {
@@ -119,6 +122,7 @@ void lay_out_robots(RobotModel& model) {
     link.basis = sizes.bases;
     if (link.last_dof >= 0) sizes.bases += model.dofs[link.last_dof].depth + 1;
   }
+  sizes.trees = static_cast<std::int32_t>(model.trees.size());
   sizes.links = static_cast<std::int32_t>(model.links.size());
   sizes.axes = static_cast<std::int32_t>(model.axes.size());
   sizes.dofs = static_cast<std::int32_t>(model.dofs.size());

@@ -45,7 +45,16 @@ struct RobotDof {
   std::int32_t depth = 0;
 };
 
+/// One robot of the forest.
+struct RobotTree {
+  Range links;
+  Range axes;  ///< Without those of a floating base.
+  Range dofs;  ///< Those of a floating base come first.
+  bool floats = false;
+};
+
 struct RobotView {
+  Span<const RobotTree> trees;       ///< [robots]
   Span<const RobotLink> links;       ///< RobotLink> [links]
   Span<const RobotAxis> axes;        ///< RobotAxis> [axes]
   Span<const RobotDof> dofs;         ///< RobotDof> [dofs]
@@ -55,7 +64,7 @@ struct RobotView {
 
 /// Counts for each env. Sizes::links gives the columns of the links.
 struct RobotSizes {
-  std::int32_t links, axes, dofs, entries, bases, joints;
+  std::int32_t trees, links, axes, dofs, entries, bases, joints;
   /// Each link has a JointConstraint from here on, and each axis an AxisConstraint.
   std::int32_t first_constraint, first_axis_constraint;
 };

@@ -316,6 +316,9 @@ KILN_HOST_DEVICE void apply_env_link_impulses(const View& w, std::int32_t env,
     const articulation::LinkEnd<float> end{{{static_cast<float>(link)}}};
     end.apply_impulse(articulation::RobotLanes<float>(w, env), &articulation::RobotDofWork::speed,
                       impulse.linear, impulse.angular);
+    if (phase == articulation::RobotPhase::repeats) continue;
+    articulation::Wrench<float>& total = w.coupling_impulses[env * w.robot_sizes.links + link];
+    total = {total.linear + impulse.linear, total.angular + impulse.angular};
   }
 }
 
