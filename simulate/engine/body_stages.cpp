@@ -35,15 +35,31 @@ KILN_HOST_DEVICE void set_keyframe_velocity(const Bodies& w, std::int32_t slot) 
   body.motion.angular_velocity = to_float(rotation_vector(turn) / w.settings.dt);
 }
 
+KILN_INLINE float highest_point_speed(const Body& body) {
+  return length(body.motion.velocity) + length(body.motion.angular_velocity) * body.radius;
+}
+
 KILN_INLINE bool is_at_rest(const Motions& w, std::int32_t slot) {
-  const Body& body = w.bodies[slot];
-  const float speed =
-      length(body.motion.velocity) + length(body.motion.angular_velocity) * body.radius;
+  const float speed = highest_point_speed(w.bodies[slot]);
   // A body that drifts in free space is not held, and must go on drifting.
   const bool held = !(w.solver_bodies[slot].linear == w.free_velocities[slot].linear &&
                       w.solver_bodies[slot].angular == w.free_velocities[slot].angular);
   return speed < (w.body_colours[slot] != 0 ? resting_speed : jointed_resting_speed) &&
          (held || speed == 0);
+}
+
+/// A body that speeds up loses rest time, so it never sleeps, however slow it still is. It loses
+/// less than it gains otherwise, so that one which only trembles does sleep.
+KILN_INLINE float next_rest_time(const Motions& w, std::int32_t slot, float speed_before) {
+  constexpr float least_acceleration = 1e-4F;  // Less is taken for rounding [m/s^2].
+  const Body& body = w.bodies[slot];
+  const auto dt = static_cast<float>(w.settings.dt);
+  if (w.woken[slot] != 0) return 0;
+  // An adaptive solver has marked each body that is not at rest as woken.
+  if (w.sizes.features.adaptive) return body.rest_time + dt;
+  if (!is_at_rest(w, slot)) return 0;
+  const bool speeds_up = highest_point_speed(body) - speed_before > least_acceleration * dt;
+  return clamp(body.rest_time + (speeds_up ? -0.5F * dt : dt), 0.0F, 2 * time_to_sleep);
 }
 
 KILN_INLINE void take_solved_motion(const Motions& w, std::int32_t slot) {
@@ -71,12 +87,10 @@ KILN_INLINE void take_solved_motion(const Motions& w, std::int32_t slot) {
 KILN_HOST_DEVICE void finish_body(const Motions& w, std::int32_t slot) {
   Body& body = w.bodies[slot];
   if (w.awake[slot] != 0) {
+    const bool may_sleep = w.settings.sleep && body.type == BodyType::dynamic;
+    const float speed_before = may_sleep ? highest_point_speed(body) : 0;
     take_solved_motion(w, slot);
-    if (w.settings.sleep && body.type == BodyType::dynamic) {
-      // An adaptive solver has marked each body that is not at rest as woken.
-      const bool rests = w.woken[slot] == 0 && (w.sizes.features.adaptive || is_at_rest(w, slot));
-      body.rest_time = rests ? body.rest_time + static_cast<float>(w.settings.dt) : 0;
-    }
+    if (may_sleep) body.rest_time = next_rest_time(w, slot, speed_before);
     body.motion.force = {};
     body.motion.torque = {};
   }
