@@ -4,6 +4,7 @@
 #include "simulate/engine/new_pairs.h"
 #include "simulate/engine/patch_update.h"
 #include "simulate/engine/stages.h"
+#include "simulate/engine/trigger_crossing.h"
 #include "simulate/geometry/shape_bounds.h"
 
 namespace kiln {
@@ -67,14 +68,8 @@ KILN_HOST_DEVICE void sense_trigger(const Contacts& w, std::int32_t slot) {
   if (contact.collider_a < 0 || (contact.flags & Contact::trigger) == 0) return;
   const std::int32_t env = contact.collider_a / w.sizes.colliders;
   if (w.envs[env].running == 0) return;
-  const Collider& a = w.colliders[contact.collider_a];
-  const Collider& b = w.colliders[contact.collider_b];
-  const Posed at_a = collider_pose(w.bodies[owner_slot(w, env, a.column)], a);
-  const Posed at_b = collider_pose(w.bodies[owner_slot(w, env, b.column)], b);
-  const Posef pose = relative_pose(at_a.position, to_float(at_a.orientation), at_b.position,
-                                   to_float(at_b.orientation));
   const bool was_inside = (contact.flags & Contact::inside) != 0;
-  const bool inside = overlap(w.geometry, a.shape, b.shape, between_shapes(a, b, pose));
+  const bool inside = ends_overlapping(w, contact.collider_a, contact.collider_b);
   contact.flags = static_cast<std::uint16_t>(
       (contact.flags & ~(Contact::inside | Contact::was_inside)) | (inside ? Contact::inside : 0) |
       (was_inside ? Contact::was_inside : 0));

@@ -15,6 +15,9 @@ struct ContactReport {
   Vec3f normal, impulse;  ///< World frame. The impulse is that on B [N s].
 };
 
+/// Among a trigger's flags: the collider was inside only between the two ends of the step.
+inline constexpr std::int32_t crossed = 1 << 16;
+
 enum class ReportCounter : std::int32_t { reports, count };
 
 /// Each fills Arrays::reports as far as it has room, and counts all in ReportCounter::reports.

@@ -48,6 +48,9 @@ void list_trigger_events(std::span<const ContactReport> overlaps,
     const bool inside = (flags & Contact::inside) != 0;
     if (inside != ((flags & Contact::was_inside) != 0)) {
       events.push_back({bodies.first, bodies.second, inside});
+    } else if (flags == crossed) {
+      events.push_back({bodies.first, bodies.second, true});
+      events.push_back({bodies.first, bodies.second, false});
     }
   }
 }

@@ -26,6 +26,7 @@ struct TriggerEvent {
 };
 
 /// A body enters a trigger when the first of its colliders does, and leaves with the last.
+/// One that crosses within the step does both.
 void list_trigger_events(std::span<const ContactReport> overlaps,
                          std::vector<TriggerEvent>& events);
 

@@ -1,5 +1,6 @@
 // What the host asks about the latest step. None of it changes the state.
 
+#include "simulate/engine/trigger_crossing.h"
 #include "simulate/systems/contact_report/arrays.h"
 
 namespace kiln::contact_report {
@@ -39,14 +40,26 @@ KILN_HOST_DEVICE void report_contact(const View& w, std::int32_t item) {
   }
 }
 
+KILN_INLINE void add_overlap(const View& w, std::int32_t one, std::int32_t other,
+                             std::int32_t flags) {
+  const std::int32_t a = w.colliders[one].trigger ? one : other;
+  const std::int32_t b = w.colliders[one].trigger ? other : one;
+  add_report(w, {a, b, w.colliders[a].column, w.colliders[b].column, flags});
+}
+
 KILN_HOST_DEVICE void report_trigger(const View& w, std::int32_t slot) {
   const Contact& contact = w.contacts[slot];
-  if (contact.collider_a < 0 || (contact.flags & (Contact::inside | Contact::was_inside)) == 0)
-    return;
-  const bool trigger_first = w.colliders[contact.collider_a].trigger;
-  const std::int32_t a = trigger_first ? contact.collider_a : contact.collider_b;
-  const std::int32_t b = trigger_first ? contact.collider_b : contact.collider_a;
-  add_report(w, {a, b, w.colliders[a].column, w.colliders[b].column, contact.flags});
+  if (contact.collider_a < 0) return;
+  if ((contact.flags & (Contact::inside | Contact::was_inside)) != 0) {
+    add_overlap(w, contact.collider_a, contact.collider_b, contact.flags);
+  } else if (has_crossed(w, contact)) {
+    add_overlap(w, contact.collider_a, contact.collider_b, crossed);
+  }
+}
+
+KILN_HOST_DEVICE void report_unpaired_crossings(const View& w, std::int32_t collider) {
+  for_unpaired_crossings(w, collider,
+                         [&](std::int32_t other) { add_overlap(w, collider, other, crossed); });
 }
 
 }  // namespace
@@ -58,6 +71,7 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
     run.for_each<report_contact>(solved_contacts(run), Cost::light);
   } else {
     run.for_each<report_trigger>(all_contacts(run), Cost::tiny);
+    run.for_each<report_unpaired_crossings>(all_colliders(run), Cost::light);
   }
 }
 

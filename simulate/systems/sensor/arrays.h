@@ -7,6 +7,15 @@
 
 namespace kiln::sensor {
 
+/// What changes a link's momentum in one step. World frame.
+struct LinkBalance {
+  Vec3d center, origin;  ///< At the start [m].
+  /// About the centre of mass [N s, N m s]: at the start, and from all but contacts and joints.
+  articulation::Wrench<float> momentum, given;
+  ExactSum sums[6];                      ///< Likewise, from contacts and ordinary joints.
+  articulation::Wrench<float> children;  ///< The loads of their joints, about its origin [N, N m].
+};
+
 struct Arrays {
   SensorSizes sensor_sizes;
 
@@ -14,12 +23,17 @@ struct Arrays {
   Signal<float> sensor_values;            ///< [envs, values]. Delay lines, in their sensors' units.
   Scratch<ContactTally> contact_tallies;  ///< [envs, sensors]. Impulse sums [N s].
   Scratch<BvhRoots> ray_roots;  ///< [envs, sensors]. Where the rays of a scanner start in the BVH.
+  Scratch<LinkBalance> link_balances;  ///< [envs, loaded_links]
+  /// [envs, loaded_links]. What each link's joint exerts on it, about its origin [N, N m].
+  Carried<articulation::Wrench<float>> link_loads;
 
   void list(const Sizes& n, ArrayList& list) {
     list.add(sensors, sensor_sizes.count);
     list.add(sensor_values, sensor_sizes.values);
     list.add(contact_tallies, n.envs * sensor_sizes.count);
     list.add(ray_roots, n.envs * sensor_sizes.count);
+    list.add(link_balances, n.envs * sensor_sizes.loaded_links);
+    list.add(link_loads, sensor_sizes.loaded_links);
   }
 };
 

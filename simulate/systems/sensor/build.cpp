@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "core/hash.h"
+#include "simulate/scene/body_keys.h"
 #include "simulate/schema/scalar_text.h"
-#include "simulate/systems/articulation/model.h"
+#include "simulate/systems/articulation/build.h"
 #include "simulate/systems/joints/build.h"
 #include "simulate/systems/sensor/build.h"
 #include "simulate/systems/sensor/keys.h"
@@ -21,36 +22,66 @@ Range require_one(Range found, const SampledEntry& sensor, TextKey key,
       fmt::format("name one, such as '{}'", names[found.first]));
 }
 
-/// The axis that ROBOT/JOINT names; -1 if the name is not of that form.
-std::int32_t find_sensed_axis(const Model& model, const SampledEntry& sensor) {
+/// Mounts the sensor on the coordinate or the joint that ROBOT/JOINT names. Returns false if the
+/// name is not of that form.
+bool mount_on_robot(const Planner& planner, const SampledEntry& sensor, SensorParams& params) {
   const TextKey key = keys_of<SensorKeys>().joint;
   const std::string& name = sensor[key];
+  const Model& model = planner.model;
+  const articulation::RobotModel& robots = articulation::model_of(model);
+  const bool is_ordinary = std::ranges::count(joints::model_of(model).names, name) > 0;
   std::vector<std::string> known;
-  for (const articulation::RobotLayout& robot : articulation::model_of(model).layouts) {
+  for (const articulation::RobotPlan& plan : articulation::plans_of(planner.plan).all) {
+    const articulation::RobotLayout& robot = robots.layouts[plan.layout];
     if (!name.starts_with(robot.name + "/")) continue;
-    for (std::int32_t i = 0; i < robot.axes.count; ++i) {
-      known.push_back(fmt::format("{}/{}", robot.name, robot.joint_names[i]));
-      if (known.back() == name) return robot.axes.first + i;
+    const auto mounts = [&](const std::string& joint, SensorType type, std::int32_t link) {
+      if (known.emplace_back(fmt::format("{}/{}", robot.name, joint)) != name) return false;
+      params.type = type;
+      params.bodies.first = model.links.first + link;
+      return true;
+    };
+    for (params.joint = robot.axes.first; params.joint < robot.axes.end(); ++params.joint) {
+      if (mounts(robot.joint_names[params.joint - robot.axes.first], SensorType::robot_axis,
+                 robots.axes[params.joint].link)) {
+        return true;
+      }
+    }
+    for (std::int32_t link = 1; link < robot.links.count && !is_ordinary; ++link) {
+      if (mounts(plan.description->links[link].joint.name, SensorType::robot_joint,
+                 robot.links.first + link)) {
+        return true;
+      }
     }
   }
-  if (known.empty() || std::ranges::count(joints::model_of(model).names, name) > 0) return -1;
-  throw InputError(sensor.where(key), fmt::format("there is no moving joint '{}'", name),
+  if (known.empty() || is_ordinary) return false;
+  throw InputError(sensor.where(key), fmt::format("there is no joint '{}'", name),
                    suggest_name(name, {known.begin(), known.end()}));
+}
+
+void require_trigger(const Planner& planner, const SampledEntry& sensor, Range columns) {
+  const auto is_it = [&](const BodyPlan& body) {
+    return columns.first >= body.columns.first && columns.first < body.columns.end() &&
+           SampledEntry(*body.entry)[keys_of<BodyKeys>().trigger];
+  };
+  if (std::ranges::any_of(planner.plan.bodies, is_it)) return;
+  const TextKey key = keys_of<SensorKeys>().body;
+  throw InputError(sensor.where(key), fmt::format("'{}' is not a trigger", sensor[key]),
+                   "give it 'trigger: true', or use a 'contact' sensor");
 }
 
 void mount_sensor(Planner& planner, const SampledEntry& sensor, SensorParams& params) {
   const auto& keys = keys_of<SensorKeys>();
   const Model& model = planner.model;
-  if (params.type == SensorType::joint) params.joint = find_sensed_axis(model, sensor);
-  if (params.joint >= 0) {
-    params.type = SensorType::robot_joint;
-  } else if (params.type == SensorType::joint) {
+  if (params.type == SensorType::joint) {
+    if (mount_on_robot(planner, sensor, params)) return;
     const Range found = joints::find_joints(planner, sensor[keys.joint], sensor.where(keys.joint));
     params.joint = require_one(found, sensor, keys.joint, joints::model_of(model).names).first;
     params.bodies.first = joints::plans_of(planner.plan).all[params.joint].bodies[1];
   } else if (sensor.has(keys.body)) {
     params.bodies = planner.find_bodies(sensor[keys.body], sensor.where(keys.body));
-    if (params.type != SensorType::contact) {
+    if (params.type == SensorType::trigger) {
+      require_trigger(planner, sensor, params.bodies);
+    } else if (params.type != SensorType::contact) {
       require_one(params.bodies, sensor, keys.body, model.body_names);
     }
   } else if (params.type != SensorType::rays) {
@@ -89,7 +120,11 @@ void plan_delay_line(Planner& planner, const SampledEntry& sensor, SensorParams&
   DelayLine& line = params.line;
   line.first = sizes.values + (params.type == SensorType::imu ? imu_memory : 0);
   line.width = params.type == SensorType::contact ? 4 : 6;
-  if (params.type == SensorType::robot_joint) line.width = 3;
+  if (params.type == SensorType::robot_axis) line.width = 9;
+  if (params.type == SensorType::trigger) {
+    line.first += trigger_memory;
+    line.width = 1;
+  }
   if (params.type == SensorType::rays) line.width = 2 * params.scan.rays.count;
   line.every = static_cast<std::int32_t>(sensor[keys_of<SensorKeys>().every]);
   const std::int64_t latency =
@@ -133,6 +168,13 @@ SensorError read_sensor_error(const SampledEntry& sensor, NumberKey noise, Vecto
   return {sensor.single(noise), to_float(sensor[bias])};
 }
 
+SensorError read_force_error(const SampledEntry& sensor, SensorError error) {
+  const auto& keys = keys_of<SensorKeys>();
+  if (sensor.has(keys.force_noise)) error.noise = sensor.single(keys.force_noise);
+  if (sensor.has(keys.force_bias)) error.bias = to_float(sensor[keys.force_bias]);
+  return error;
+}
+
 }  // namespace
 
 void plan_sensor(Planner& planner, const Entry& entry) {
@@ -155,6 +197,11 @@ void plan_sensor(Planner& planner, const Entry& entry) {
     ++sizes.contact_sensors;
     features.reads_impulses = true;
   }
+  if (params.type == SensorType::trigger) ++sizes.trigger_sensors;
+  if (is_on_robot_joint(params.type)) {
+    sizes.loaded_links = planner.model.links.count;
+    features.reads_impulses = true;
+  }
   if (params.type == SensorType::rays) features.casts_rays = features.queries_at_start = true;
   model_of(planner.model).layouts.push_back({entry.name, params.type, params.line.width});
   plans_of(planner.plan).all.push_back(plan);
@@ -172,12 +219,15 @@ void build_sensor(EpisodeDraft& draft, const SensorPlan& plan) {
   params.errors[0] = params.errors[1] = read_sensor_error(sensor, keys.noise, keys.bias);
   if (params.type == SensorType::imu) {
     params.errors[1] = read_sensor_error(sensor, keys.gyro_noise, keys.gyro_bias);
-  } else if (params.type == SensorType::joint) {
+  } else if (params.type == SensorType::joint || params.type == SensorType::robot_joint) {
+    params.errors[0] = read_force_error(sensor, params.errors[0]);
     params.errors[1] = read_sensor_error(sensor, keys.torque_noise, keys.torque_bias);
-  } else if (params.type == SensorType::robot_joint) {
+  } else if (params.type == SensorType::robot_axis) {
     params.errors[1] = {sensor.single(keys.velocity_noise),
                         {sensor.single(keys.velocity_bias), 0, 0}};
     params.errors[2] = read_sensor_error(sensor, keys.torque_noise, keys.torque_bias);
+    params.errors[3] = read_force_error(sensor, {});
+    params.errors[4] = params.errors[2];
   } else if (params.type == SensorType::rays) {
     aim_rays(sensor, params.scan);
   }

@@ -9,20 +9,21 @@ struct SensorKeys : Section {
   SensorKeys() : Section("Sensor", "It changes no motion, and is recorded under `/sensors`.") {}
 
   OptionKey type = add({.name = "type",
-                        .words = "imu contact joint rays",
+                        .words = "imu contact joint rays trigger",
                         .required = true,
                         .doc = "Which sensor."});
-  TextKey body = add({.name = "body",
-                      .only = "imu contact rays",
-                      .doc = "What carries it. Rays need none. For `contact`, a repeated or "
-                             "fractured body stands for all its parts."});
-  TextKey against =
-      add({.name = "against", .only = "contact", .doc = "Feel only this body, or its parts."});
+  TextKey body =
+      add({.name = "body",
+           .only = "imu contact rays trigger",
+           .doc = "What carries it. Rays need none. For `contact` and `trigger`, a repeated or "
+                  "fractured body stands for all its parts."});
+  TextKey against = add(
+      {.name = "against", .only = "contact trigger", .doc = "Feel only this body, or its parts."});
   TextKey joint =
       add({.name = "joint",
            .only = "joint",
            .required = true,
-           .doc = "Whose load it reads; or ROBOT/JOINT, for its position, velocity and effort."});
+           .doc = "Whose load it reads. ROBOT/JOINT gives its position, velocity and effort too."});
   PoseKeys pose{*this, "In the body's frame, as is the orientation."};
   OptionKey frame = add({.name = "frame",
                          .only = "contact joint",
@@ -84,18 +85,30 @@ struct SensorKeys : Section {
                              .fallback = "0",
                              .one_for_all = true,
                              .doc = "Added to the angular velocity."});
+  NumberKey force_noise =
+      add({.name = "force_noise",
+           .only = "joint",
+           .unit = "N",
+           .limits = non_negative,
+           .doc = "On the force. The default is `noise`, or 0 where that is a position's."});
+  VectorKey force_bias =
+      add({.name = "force_bias",
+           .only = "joint",
+           .unit = "N",
+           .one_for_all = true,
+           .doc = "Added to the force. The default is `bias`, or 0 where that is a position's."});
   NumberKey torque_noise = add({.name = "torque_noise",
                                 .only = "joint",
                                 .unit = "N m",
                                 .fallback = "0",
                                 .limits = non_negative,
-                                .doc = "On the torque, or a robot's effort."});
+                                .doc = "On the torque, and a robot's effort."});
   VectorKey torque_bias = add({.name = "torque_bias",
                                .only = "joint",
                                .unit = "N m",
                                .fallback = "0",
                                .one_for_all = true,
-                               .doc = "Added to the torque, or a robot's effort."});
+                               .doc = "Added to the torque, and a robot's effort."});
   NumberKey velocity_noise = add({.name = "velocity_noise",
                                   .only = "joint",
                                   .unit = "rad/s or m/s",
@@ -123,9 +136,10 @@ struct RootKeys {
   using Host = SceneKeys;
   Section& section;
 
-  NamedKey sensors = section.add({.name = "sensors",
-                                  .section = section_of<SensorKeys>,
-                                  .doc = "IMUs, contact and joint forces, and ray scans."});
+  NamedKey sensors =
+      section.add({.name = "sensors",
+                   .section = section_of<SensorKeys>,
+                   .doc = "IMUs, contact and joint forces, ray scans, and what is in a trigger."});
 };
 
 }  // namespace kiln::sensor

@@ -7,12 +7,26 @@
 
 namespace kiln::sensor {
 
-/// A scene writes `joint` for a `robot_joint` too.
-enum class SensorType : std::int32_t { imu, contact, joint, rays, robot_joint };
+/// A scene writes `joint` for the last two: one coordinate of a robot's joint, and a robot's joint
+/// that has none or several.
+enum class SensorType : std::int32_t {
+  imu,
+  contact,
+  joint,
+  rays,
+  trigger,
+  robot_axis,
+  robot_joint
+};
+
+KILN_INLINE bool is_on_robot_joint(SensorType type) {
+  return type == SensorType::robot_axis || type == SensorType::robot_joint;
+}
 
 /// Counts for each env.
 struct SensorSizes {
-  std::int32_t count, values, rays, contact_sensors;
+  std::int32_t count, values, rays, contact_sensors, trigger_sensors;
+  std::int32_t loaded_links;  ///< All links, if a sensor is on a robot's joint.
 };
 
 /// A ring of the latest true samples, in an env's Arrays::sensor_values. A sample is the sensor's
@@ -31,6 +45,8 @@ struct DelayLine {
 
 /// An IMU keeps its velocity and orientation of the step before, just ahead of its delay line.
 inline constexpr std::int32_t imu_memory = 7;
+/// A trigger's sensor keeps there whether anything has been inside since its last sample.
+inline constexpr std::int32_t trigger_memory = 1;
 
 /// Something that changes evenly from ray to ray.
 struct RayStride {
@@ -64,7 +80,7 @@ struct SensorParams {
   Posed pose = Posed::identity();  ///< In the frame of its body.
   bool world_frame = false;        ///< If not, its vectors are in the sensor's frame.
   RayScan scan;
-  SensorError errors[3];                            ///< One for each output.
+  SensorError errors[5];                            ///< One for each output.
   std::uint64_t seed = 0, episode = 0, stream = 0;  ///< The address of its noise's random stream.
 };
 
@@ -74,6 +90,7 @@ struct ExactSum {
 };
 
 /// The impulse on a contact sensor's bodies in one step, then the sum of the normal impulses.
+/// A trigger's sensor counts overlaps in the first.
 struct ContactTally {
   ExactSum sums[4];
 };

@@ -32,14 +32,18 @@ SensorOutput sensor_output(SensorType type, std::int32_t width, int output) {
   const std::int32_t split = type == SensorType::rays ? width / 2 : 3;
   const Range first{0, split};
   const Range second{split, width - split};
-  const SensorOutput outputs[][3] = {
+  const SensorOutput outputs[][5] = {
       {{"acceleration", "m/s^2", first}, {"angular_velocity", "rad/s", second}},
       {{"force", "N", first}, {"normal_force", "N", second}},
       {{"force", "N", first}, {"torque", "N m", second}},
       {{"distance", "m", first}, {"body", "", second}},
+      {{"occupied", "1", {0, 1}}},
       {{"position", "rad or m", {0, 1}},
        {"velocity", "rad/s or m/s", {1, 1}},
-       {"effort", "N m or N", {2, 1}}}};
+       {"effort", "N m or N", {2, 1}},
+       {"force", "N", {3, 3}},
+       {"torque", "N m", {6, 3}}},
+      {{"force", "N", first}, {"torque", "N m", second}}};
   return outputs[static_cast<int>(type)][output];
 }
 
@@ -47,7 +51,7 @@ void build_first_samples(const View& episode) {
   for (const SensorParams& sensor : episode.sensors) {
     const Sensing s{episode, 0, sensor, 0};
     if (sensor.type == SensorType::imu) sense_imu(s);
-    if (sensor.type == SensorType::robot_joint) sense_robot_joint(s);
+    if (is_on_robot_joint(sensor.type)) sense_robot_joint(s);
     for (std::int32_t ray = 0; ray < sensor.scan.rays.count; ++ray) sense_ray(s, ray);
   }
 }

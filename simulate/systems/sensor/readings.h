@@ -14,7 +14,10 @@ struct SensorOutput {
   Range values;  ///< Within a sample.
 };
 
-inline int count_sensor_outputs(SensorType type) { return type == SensorType::robot_joint ? 3 : 2; }
+inline int count_sensor_outputs(SensorType type) {
+  if (type == SensorType::trigger) return 1;
+  return type == SensorType::robot_axis ? 5 : 2;
+}
 SensorOutput sensor_output(SensorType type, std::int32_t width, int output);
 
 /// Takes the samples of step 0.

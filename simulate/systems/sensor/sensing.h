@@ -68,9 +68,17 @@ KILN_HOST_DEVICE inline void sense_joint(const Sensing& s) {
 }
 
 KILN_HOST_DEVICE inline void sense_robot_joint(const Sensing& s) {
-  const articulation::RobotAxisState& axis =
-      s.w.robot_axes[s.env * s.w.robot_sizes.axes + s.sensor.joint];
-  store_sensed(s.sample(), {static_cast<float>(axis.position), axis.memory.velocity, axis.effort});
+  float* sample = s.sample();
+  if (s.sensor.type == SensorType::robot_axis) {
+    const articulation::RobotAxisState& axis =
+        s.w.robot_axes[s.env * s.w.robot_sizes.axes + s.sensor.joint];
+    store_sensed(sample, {static_cast<float>(axis.position), axis.memory.velocity, axis.effort});
+    sample += 3;
+  }
+  const Range links = s.w.sizes.links;
+  const auto& load = s.w.link_loads[s.env * links.count + s.sensor.bodies.first - links.first];
+  store_sensed(sample, in_reading_frame(s, load.linear));
+  store_sensed(sample + 3, in_reading_frame(s, load.angular));
 }
 
 /// Shortens `reach` to where the ray meets the collider, if it does.

@@ -1,24 +1,12 @@
 // Samples the sensors at the end of a step.
-#include "simulate/compute/fixed_point.h"
+#include "simulate/engine/trigger_crossing.h"
+#include "simulate/systems/sensor/link_loads.h"
 #include "simulate/systems/sensor/sensing.h"
 
 namespace kiln::sensor {
 namespace {
 
 using Executor = ExecutorOf<View>;
-
-KILN_INLINE void add_exactly(ExactSum& sum, float value) {
-  if (!(abs(value) < 1e15F)) return;  // The episode is about to go invalid.
-  const double scaled = double{value} * 0x1p10;
-  const auto coarse = static_cast<std::int64_t>(scaled);
-  const auto fine = static_cast<std::int64_t>((scaled - static_cast<double>(coarse)) * 0x1p40);
-  atomic_add(sum.coarse, static_cast<std::uint64_t>(coarse));
-  atomic_add(sum.fine, static_cast<std::uint64_t>(fine));
-}
-
-KILN_INLINE double total_of(const ExactSum& sum) {
-  return fixed_value(sum.coarse) * 0x1p-10 + fixed_value(sum.fine) * 0x1p-50;
-}
 
 KILN_INLINE bool holds_column(Range columns, std::int32_t column) {
   return column >= columns.first && column < columns.end();
@@ -55,14 +43,11 @@ KILN_HOST_DEVICE void tally_solved_contact(const View& w, std::int32_t item) {
   tally_contact(w, w.contacts[result.contact], result.linear_impulse(), result.normal.x);
 }
 
-/// A sleeping contact is not solved. It goes on carrying what it did in its last sub-step.
 KILN_HOST_DEVICE void tally_sleeping_contact(const View& w, std::int32_t slot) {
-  const ContactEdge edge = w.contact_edges[slot];
-  if (edge.points == 0 || is_awake(w, edge.body_a) || is_awake(w, edge.body_b)) return;
+  if (!is_sleeping_contact(w, slot)) return;
   const Contact& contact = w.contacts[slot];
-  if (contact.collider_a < 0) return;
   float normal = 0;
-  for (int i = 0; i < edge.points; ++i) normal += contact.impulses.normal[i];
+  for (int i = 0; i < w.contact_edges[slot].points; ++i) normal += contact.impulses.normal[i];
   const auto substeps = static_cast<float>(w.settings.substeps);
   tally_contact(w, contact, (contact.patch.normal * normal + contact.impulses.friction) * substeps,
                 normal * substeps);
@@ -76,15 +61,51 @@ KILN_HOST_DEVICE void sense_contacts(const Sensing& s, const ContactTally& tally
   s.sample()[3] = force(3) + 0.0F;
 }
 
+/// Tells the sensors on a trigger that a collider has been inside it. The two come in any order.
+KILN_HOST_DEVICE void note_overlap(const View& w, std::int32_t one, std::int32_t other) {
+  const std::int32_t first = one / w.sizes.colliders * w.sensor_sizes.count;
+  const std::int32_t trigger = w.colliders[w.colliders[one].trigger ? one : other].column;
+  const std::int32_t body = w.colliders[w.colliders[one].trigger ? other : one].column;
+  for (std::int32_t index = first; index < first + w.sensor_sizes.count; ++index) {
+    const SensorParams& sensor = w.sensors[index];
+    if (sensor.type == SensorType::trigger && holds_column(sensor.bodies, trigger) &&
+        holds_column(sensor.against, body)) {
+      add_exactly(w.contact_tallies[index].sums[0], 1);
+    }
+  }
+}
+
+KILN_HOST_DEVICE void tally_trigger_pair(const View& w, std::int32_t slot) {
+  const Contact& contact = w.contacts[slot];
+  if (contact.collider_a >= 0 &&
+      ((contact.flags & Contact::inside) != 0 || has_crossed(w, contact)))
+    note_overlap(w, contact.collider_a, contact.collider_b);
+}
+
+KILN_HOST_DEVICE void tally_unpaired_crossings(const View& w, std::int32_t collider) {
+  for_unpaired_crossings(w, collider,
+                         [&](std::int32_t other) { note_overlap(w, collider, other); });
+}
+
+/// What passes between two samples shows in the second.
+KILN_HOST_DEVICE void sense_occupancy(const Sensing& s, const ContactTally& tally) {
+  float& memory = s.values()[s.sensor.line.first - trigger_memory];
+  if (total_of(tally.sums[0]) > 0) memory = 1;
+  if (!s.takes_sample()) return;
+  s.sample()[0] = memory;
+  memory = 0;
+}
+
 KILN_HOST_DEVICE void sample_sensor(const View& w, std::int32_t index) {
   const std::int32_t env = index / w.sensor_sizes.count;
   if (w.envs[env].running == 0) return;
   const Sensing s{w, env, w.sensors[index], w.envs[env].step + 1};
   if (s.sensor.type == SensorType::imu) sense_imu(s);
+  if (s.sensor.type == SensorType::trigger) sense_occupancy(s, w.contact_tallies[index]);
   if (!s.takes_sample()) return;
   if (s.sensor.type == SensorType::rays) w.ray_roots[index] = scan_roots(s);
   if (s.sensor.type == SensorType::joint) sense_joint(s);
-  if (s.sensor.type == SensorType::robot_joint) sense_robot_joint(s);
+  if (is_on_robot_joint(s.sensor.type)) sense_robot_joint(s);
   if (s.sensor.type == SensorType::contact) sense_contacts(s, w.contact_tallies[index]);
 }
 
@@ -98,14 +119,28 @@ KILN_HOST_DEVICE void sample_ray(const View& w, std::int32_t item) {
   if (s.takes_sample()) sense_ray(s, ray - s.sensor.scan.rays.first, &w.ray_roots[index]);
 }
 
+void sum_link_impulses(Executor& run) {
+  run.for_each<begin_link_balance>(in_each_env(run, run.sizes().links.count), Cost::light);
+  run.for_each<balance_solved_contact>(solved_contacts(run), Cost::light);
+  if (run.settings().sleep) run.for_each<balance_sleeping_contact>(all_contacts(run), Cost::tiny);
+  run.for_each<balance_joint>(joints::all_joints(run), Cost::light);
+}
+
 }  // namespace
 
 KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Stages& /*stages*/) {
-  if (call.phase != Phase::sense) return;
   const SensorSizes& n = run.read(&Arrays::sensor_sizes);
+  if (call.phase == Phase::before_commit && n.loaded_links > 0) sum_link_impulses(run);
+  if (call.phase != Phase::sense) return;
   const Items sensors = in_each_env(run, n.count);
-  if (n.contact_sensors > 0) {
+  if (n.loaded_links > 0) run.for_each<find_link_loads>(all_envs(run), Cost::heavy);
+  if (n.contact_sensors + n.trigger_sensors > 0)
     run.for_each<clear_contact_tally>(sensors, Cost::tiny);
+  if (n.trigger_sensors > 0) {
+    run.for_each<tally_trigger_pair>(all_contacts(run), Cost::tiny);
+    run.for_each<tally_unpaired_crossings>(all_colliders(run), Cost::light);
+  }
+  if (n.contact_sensors > 0) {
     run.for_each<tally_solved_contact>(solved_contacts(run), Cost::light);
     if (run.settings().sleep) run.for_each<tally_sleeping_contact>(all_contacts(run), Cost::tiny);
   }
