@@ -67,17 +67,16 @@ void warn_of_contact_size(const PreparedRun& run, Report& report) {
 
 void warn_of_missed_tolerance(const PreparedRun& run, const Outcomes& outcomes, Report& report) {
   const SolverSettings& used = run.model.model.solver;
-  if (used.type == SolverType::adaptive || outcomes.beyond_tolerance == 0) return;
-  const SampledEntry solver = SampledEntry(run.scene.settings->root)[keys_of<SceneKeys>().solver];
-  const bool is_named = solver.option<SolverType>(keys_of<SolverKeys>().type) == used.type;
+  if (outcomes.beyond_tolerance == 0) return;
+  const bool is_auto = used.type == SolverType::adaptive;
+  const std::string_view named = used.type == SolverType::tgs ? "tgs" : "pgs";
   report.warn(
       {},
       fmt::format("{} missed solver.tolerance in {}; worst errors: {}",
-                  used.type == SolverType::tgs ? "tgs" : "pgs",
+                  is_auto ? "bodies that met a fractured body or a deformable" : named,
                   counted(outcomes.beyond_tolerance, "episode"), worst_errors_text(outcomes)),
-      is_named ? "set solver: {type: auto}"
-               : fmt::format("raise solver.substeps above {}; auto leaves this scene to tgs",
-                             used.substeps));
+      is_auto ? fmt::format("raise solver.substeps above {}", used.substeps)
+              : "set solver: {type: auto}");
 }
 
 }  // namespace kiln

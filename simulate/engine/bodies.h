@@ -7,6 +7,7 @@
 
 #include "simulate/engine/body.h"
 #include "simulate/engine/envs.h"
+#include "simulate/engine/island_method.h"
 
 namespace kiln {
 
@@ -50,6 +51,15 @@ struct Bodies : Envs {
   Scratch<ColumnState> exchange;      ///< [envs, bodies], once a program reads or writes states.
   bool has_exchange;
 
+  // With Features::mixes_methods. Unless they say otherwise, each has an item for each slot.
+  Carried<BodyMethod> methods;  ///< [envs, bodies]
+  Scratch<MethodNeeds> method_needs;
+  Scratch<IslandSurvey> island_surveys;  ///< At each island's root.
+  Scratch<std::int32_t> island_roots;    ///< Of each awake dynamic body.
+  /// The bodies as an Attempt moves them. An iterative island's result stays here.
+  Scratch<Body> trial_bodies;
+  Scratch<std::uint8_t> has_result;  ///< 1 once an attempt has succeeded for the body's island.
+
   void list(ArrayList& list) {
     Envs::list(list);
     const std::int32_t slots = sizes.body_slots();
@@ -71,6 +81,13 @@ struct Bodies : Envs {
     list.add(stays_awake, slots);
     list.add(part_loads, assembled * slots);
     list.add(exchange, has_exchange ? sizes.world_slot() : 0);
+    const std::int32_t mixed = sizes.features.mixes_methods ? 1 : 0;
+    list.add(methods, mixed * sizes.bodies);
+    list.add(method_needs, mixed * slots);
+    list.add(island_surveys, mixed * slots);
+    list.add(island_roots, mixed * slots);
+    list.add(trial_bodies, mixed * slots);
+    list.add(has_result, mixed * slots);
   }
 };
 
@@ -119,6 +136,24 @@ KILN_INLINE BodyEnd end_of(const Bodies& w, std::int32_t slot) {
 /// Whether a constraint's end is a dynamic body that moves in this step.
 KILN_INLINE bool is_awake(const Bodies& w, BodyEnd end) {
   return is_writable(end) && w.awake[end] != 0;
+}
+
+/// The method of a dynamic body's island. All are fixed under `tgs` and `pgs`.
+KILN_INLINE IslandMethod method_of(const Bodies& w, std::int32_t slot) {
+  if (w.sizes.features.mixes_methods) return w.methods[slot].present;
+  return w.sizes.features.adaptive ? IslandMethod::direct : IslandMethod::fixed;
+}
+
+/// Tells `auto` what acts on a body, which may be any slot.
+KILN_INLINE void note_need(const Bodies& w, std::int32_t slot, std::uint8_t MethodNeeds::* need) {
+  if (w.sizes.features.mixes_methods) atomic_set(w.method_needs[slot].*need, std::uint8_t{1});
+}
+
+/// Whether the body stands where no solver that holds the tolerance has put it.
+KILN_INLINE bool was_placed(const Bodies& w, std::int32_t env, BodyEnd end) {
+  return w.envs[env].step == 0 || w.bodies[slot_of(end)].rebuilt != 0 ||
+         (w.sizes.features.mixes_methods && is_writable(end) &&
+          w.methods[end].previous == IslandMethod::fixed);
 }
 
 }  // namespace kiln

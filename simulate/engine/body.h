@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "core/elementary.h"
 #include "core/lanes.h"
 #include "core/symmetric.h"
 #include "simulate/engine/body_params.h"
@@ -146,6 +147,16 @@ KILN_INLINE Vec3f free_axes(std::uint32_t bits) {
 KILN_INLINE float damping_decay(float damping, float h) {
   const float x = damping * h;
   return 1 / (1 + x * (1 + x * (0.5F + x / 6)));
+}
+
+/// The damping that damping_decay() turned into `decay`, times its `h`: Newton's method on its
+/// cubic.
+KILN_INLINE double damping_exponent(float decay) {
+  if (!(decay < 1)) return 0;
+  const double growth = 1 / max(double{decay}, 1e-30) - 1;
+  double x = growth < 1 ? growth : kiln::cbrt(6 * growth);
+  for (int i = 0; i < 6; ++i) x -= (x * (1 + x * (0.5 + x / 6)) - growth) / (1 + x * (1 + 0.5 * x));
+  return x;
 }
 
 /// Derives the body's inverse mass properties from its type, mass, inertia and gravity scale.

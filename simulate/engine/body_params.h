@@ -32,6 +32,7 @@ struct BodyParams {
   float linear_damping = 0;   ///< [1/s]
   float angular_damping = 0;  ///< [1/s]
   float gravity_scale = 1;
+  float drive_acceleration = 0;  ///< The most that the linear drives of its joints give it [m/s^2].
   std::uint32_t locked_axes = 0;  ///< Bits 0-2: translation along world x, y, z. 3-5: rotation.
   bool gyroscopic = true;
   bool bullet = false;

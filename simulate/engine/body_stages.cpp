@@ -55,8 +55,8 @@ KILN_INLINE float next_rest_time(const Motions& w, std::int32_t slot, float spee
   const Body& body = w.bodies[slot];
   const auto dt = static_cast<float>(w.settings.dt);
   if (w.woken[slot] != 0) return 0;
-  // An adaptive solver has marked each body that is not at rest as woken.
-  if (w.sizes.features.adaptive) return body.rest_time + dt;
+  // The other methods have marked each body that is not at rest as woken.
+  if (method_of(w, slot) != IslandMethod::fixed) return body.rest_time + dt;
   if (!is_at_rest(w, slot)) return 0;
   const bool speeds_up = highest_point_speed(body) - speed_before > least_acceleration * dt;
   return clamp(body.rest_time + (speeds_up ? -0.5F * dt : dt), 0.0F, 2 * time_to_sleep);

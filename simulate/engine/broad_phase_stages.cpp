@@ -2,6 +2,7 @@
 #include "simulate/engine/active_set.h"
 #include "simulate/engine/bvh_build.h"
 #include "simulate/engine/new_pairs.h"
+#include "simulate/engine/placement.h"
 #include "simulate/engine/stages.h"
 #include "simulate/engine/tolerances.h"
 #include "simulate/geometry/shape_bounds.h"
@@ -82,17 +83,10 @@ KILN_HOST_DEVICE void place_collider(const Colliders& w, std::int32_t index) {
   }
 
   const Motion<float>& motion = body.motion;
-  const auto dt = static_cast<float>(w.settings.dt);
-  const Vec3f arm = rotate(motion.orientation, collider.pose.position - body.local_center);
-  const float turn = min(length(motion.angular_velocity) * dt, 1.0F);
-  placed = {.position = body.center + to_double(arm),
-            .orientation = motion.orientation * collider.pose.orientation,
-            .sweep = (motion.velocity + cross(motion.angular_velocity, arm)) * dt,
-            .rotation_margin =
-                turn * (min(collider.outer_radius, 10.0F) - min(collider.inner_radius, 10.0F)),
-            .body = end,
-            .flags = (moves ? Placed::moving : Placed::settled) | (drives ? Placed::driving : 0) |
-                     (body.rebuilt != 0 ? Placed::rebuilt : 0)};
+  const Vec3f arm = collider_arm(body, collider);
+  placed = placed_on(w, body, end, collider, arm, static_cast<float>(w.settings.dt));
+  placed.flags = (moves ? Placed::moving : Placed::settled) | (drives ? Placed::driving : 0) |
+                 (body.rebuilt != 0 ? Placed::rebuilt : 0);
   if (w.sizes.features.adaptive)
     placed.rotation_margin = expected_reach(w, env, body, collider, arm);
   w.collider_frames[index] = {arm,
@@ -106,6 +100,7 @@ KILN_HOST_DEVICE void place_collider(const Colliders& w, std::int32_t index) {
   w.previous_proxies[index] = {state.fat_aabb, state.body};
   const bool reparented = local_end != state.body;
   if (reparented) atomic_set(w.counters[Counter::reparented], 1);
+  if (body.rebuilt != 0) atomic_set(w.counters[Counter::refitted], 1);
   state.body = local_end;
   // A box at rest is left alone, so that placing it again after a restore changes nothing.
   const bool may_leave = moves || env.step == 0 || body.rebuilt == teleported;

@@ -125,6 +125,9 @@ struct Contact {
   static constexpr std::uint8_t inside = 8;
   static constexpr std::uint8_t was_inside = 16;
   static constexpr std::uint8_t modifiable = 32;  ///< A plug-in's rule may change it in every step.
+  /// In this step, its points are given, and only their separations follow the bodies.
+  static constexpr std::uint16_t held = 256;
+  static constexpr std::uint16_t on_seam = 512;  ///< Only within hide_seams().
 
   std::int32_t collider_a;  ///< The plane, the mesh or the larger shape; -1 in a free slot.
   std::int32_t collider_b;
@@ -152,7 +155,8 @@ inline constexpr std::int16_t no_colour = -1;
 struct ContactEdge {
   BodyEnd body_a, body_b;
   std::int16_t colour;
-  std::int16_t points;  ///< 0 unless the shapes may touch in this step.
+  std::int16_t points;     ///< Of the manifold. 0 while the shapes are too far apart to be solved.
+  std::int32_t may_touch;  ///< Under `auto`, 1 if the pair is part of an island in this step.
 };
 
 struct NewContact {

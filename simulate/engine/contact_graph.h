@@ -23,4 +23,13 @@ KILN_INLINE void deactivate_manifold(const Contacts& w, std::int32_t slot) {
   w.contacts[slot].impulses = {};
 }
 
+/// Sets ContactEdge::may_touch for all manifolds of a pair.
+KILN_INLINE void set_may_touch(const Contacts& w, std::int32_t slot, bool may_touch) {
+  for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part) {
+    ContactEdge& edge = w.contact_edges[part];
+    if (!may_touch && edge.may_touch != 0) deactivate_manifold(w, part);
+    edge.may_touch = may_touch ? 1 : 0;
+  }
+}
+
 }  // namespace kiln

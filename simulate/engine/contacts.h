@@ -39,17 +39,24 @@ struct IslandCounts {
   }
 };
 
+struct ModifiedFrames {
+  ColliderFrame<float> of[2];  ///< Collider A, and then B.
+};
+
 struct Contacts : Colliders {
   Sampled<PairFilter> pair_filters;        ///< [envs, pair_filters]
   Scratch<std::uint8_t> released_filters;  ///< [envs, pair_filters]. 1 once its system lifts it.
 
-  PerContact<Contact> contacts;                   ///< [contacts]
-  PerContact<ContactEdge> contact_edges;          ///< [contacts]
-  PerContact<std::int32_t> free_contacts;         ///< [contacts]. A stack of slots.
-  Scratch<NewContact> new_contacts;               ///< [contacts]
-  Scratch<ColliderFrame<float>> modified_frames;  ///< [contacts, 2]. Materials after rules.
-  Scratch<std::int32_t> uncoloured;               ///< [contacts]. Slots that wait for a colour.
-  Scratch<std::uint64_t> colour_ranks;            ///< [contacts]. Priority of each of `uncoloured`.
+  PerContact<Contact> contacts;                ///< [contacts]
+  PerContact<ContactEdge> contact_edges;       ///< [contacts]
+  PerContact<std::int32_t> free_contacts;      ///< [contacts]. A stack of slots.
+  Scratch<NewContact> new_contacts;            ///< [contacts]
+  PerContact<ModifiedFrames> modified_frames;  ///< [contacts]. Materials after rules.
+  // The contacts of each moving collider with those that are not dynamic, as slot + 1: see seams.h.
+  Zeroed<std::int32_t> first_supports;   ///< [envs, colliders]
+  Scratch<std::int32_t> next_supports;   ///< [contacts]
+  Scratch<std::int32_t> uncoloured;      ///< [contacts]. Slots that wait for a colour.
+  Scratch<std::uint64_t> colour_ranks;   ///< [contacts]. Priority of each of `uncoloured`.
   Scratch<std::uint64_t> colour_claims;  ///< [slots]. The lowest rank that claims the body.
   Scratch<std::uint64_t> pair_counts;    ///< [envs]. Broad-phase pairs.
   Scratch<std::int32_t> penetrations;    ///< [envs]. When the step began, in `residual_unit`.
@@ -57,7 +64,7 @@ struct Contacts : Colliders {
   Scratch<JointConstraint> joint_constraints;  ///< [envs, joint_constraints]
   Scratch<AxisConstraint> axis_constraints;    ///< [envs, axis_constraints]
 
-  // With Features::lists_islands, these hold from Phase::prepare on.
+  // With Features::lists_islands, these hold in Phase::solve. `auto` lists only its direct islands.
   Scratch<Island> island_list;            ///< [slots], up to Counter::islands, by lowest body.
   Scratch<std::int32_t> island_bodies;    ///< [slots]. Body slots, island by island.
   Scratch<std::int32_t> island_contacts;  ///< [contacts]. Contact slots, island by island.
@@ -80,7 +87,9 @@ struct Contacts : Colliders {
     list.add(contact_edges, sizes.contacts);
     list.add(free_contacts, sizes.contacts);
     list.add(new_contacts, sizes.contacts);
-    list.add(modified_frames, features.contact_rules ? 2 * sizes.contacts : 0);
+    list.add(modified_frames, features.contact_rules ? sizes.contacts : 0);
+    list.add(first_supports, sizes.envs * sizes.colliders);
+    list.add(next_supports, sizes.contacts);
     list.add(uncoloured, sizes.contacts);
     list.add(colour_ranks, sizes.contacts);
     list.add(colour_claims, sizes.body_slots());

@@ -24,7 +24,7 @@ KILN_HOST_DEVICE void sweep_fast_collider(const Colliders& w, std::int32_t index
   const Placed& placed = w.placed[index];
   if (placed.flags == 0 || !is_writable(placed.body) || w.awake[placed.body] == 0) return;
   const std::int32_t env = index / w.sizes.colliders;
-  if (w.envs[env].has_obstacles == 0) return;
+  if (w.envs[env].has_obstacles == 0 || method_of(w, placed.body) != IslandMethod::fixed) return;
   const Body& body = w.bodies[placed.body];
   const float limit = fast_share * body.thickness;
   if (!(length_squared(w.delta_poses[placed.body].linear) > limit * limit)) return;

@@ -45,6 +45,10 @@ struct StepSettings {
   float restitution_threshold;             ///< [m/s]
   bool sleep;
   float tolerance;  ///< Of penetration and joint gaps, as a share of a body's least extent.
+  /// `h` over the time for which warm starts and Body::free_motion are stored.
+  float stored_scale = 1;
+  /// The clock is that of an iterative island, whose errors its own solver measures.
+  bool is_controlled = false;
 };
 
 /// What a scene's systems ask of the engine, the solver and each other.
@@ -59,9 +63,11 @@ struct Features {
   bool couples_substeps;  ///< A system acts on any body in each sub-step, and may need hundreds.
   bool rows_on_any_body;  ///< A system's rows may meet a link, and treat it as a plain body.
   bool lists_islands;     ///< Something works on one island at a time.
-  /// The solver collides pairs by itself, and takes joints as data: see joint_constraint.h.
+  /// The solver is `auto`. It collides pairs by itself, and takes joints as data.
   bool adaptive;
-  bool host_only;  ///< Stages call code that a GPU cannot run.
+  bool mixes_methods;      ///< With `adaptive`: some islands may not be direct. See IslandMethod.
+  bool has_fixed_islands;  ///< With `mixes_methods`: some may be IslandMethod::fixed.
+  bool host_only;          ///< Stages call code that a GPU cannot run.
 };
 
 inline constexpr int max_bvh_levels = 8;
@@ -77,6 +83,7 @@ struct Sizes {
   std::int32_t bvh_levels, bvh_nodes;
   Range bvh_level[max_bvh_levels];  ///< Leaves first.
   std::int32_t contacts;            ///< The capacity of the whole world.
+  std::int32_t direct_contacts;     ///< The capacity for those of direct islands.
   Range links;                      ///< The columns that articulations move.
   Range movers;                     ///< The columns that move by sweeping a probe.
   Features features;
@@ -95,8 +102,9 @@ struct Sizes {
   /// Room for the contacts in a solver's order, which pads each colour to whole blocks and may give
   /// a link's contact a block to itself.
   KILN_INLINE std::int32_t solved_contacts() const {
-    return padded(contacts) * (features.articulated && !features.adaptive ? block_lanes : 1) +
-           (colour_count + 1) * block_lanes;
+    const bool has_link_rows =
+        features.articulated && (!features.adaptive || features.has_fixed_islands);
+    return padded(contacts) * (has_link_rows ? block_lanes : 1) + (colour_count + 1) * block_lanes;
   }
   KILN_INLINE static std::int32_t padded(std::int32_t count) {
     return (count + block_lanes - 1) / block_lanes * block_lanes;
@@ -124,11 +132,18 @@ enum class Counter : std::int32_t {
   needed_slots,
   uncoloured,
   still_uncoloured,
-  relist,   ///< The active set must be built again.
-  widened,  ///< Some collider went farther than its Placed::rotation_margin allowed for.
-  substep,  ///< Counted only with Features::couples_substeps.
+  relist,          ///< The active set must be built again.
+  widened,         ///< Some collider went farther than its Placed::rotation_margin allowed for.
+  substep,         ///< Counted only where the sub-steps are a loop on the device.
+  direct_islands,  ///< There are some.
+  fixed_islands,
+  direct_contacts,  ///< How many have been in a direct island.
+  /// The schedule that iterative islands are to be attempted with next, or `no_attempt`.
+  attempt,
   count,
 };
+
+inline constexpr std::int32_t no_attempt = INT32_MAX;
 
 struct Envs {
   Sizes sizes;

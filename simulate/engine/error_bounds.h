@@ -5,14 +5,18 @@
 
 namespace kiln {
 
-/// The bound on a lasting penetration or gap between two body slots [m]. It follows the smaller
-/// body's least extent. A plane, a mesh and the world have none, and two of those have no bound.
-KILN_INLINE float lasting_error_bound(const Bodies& w, std::int32_t slot_a, std::int32_t slot_b) {
-  const Body& a = w.bodies[slot_a];
-  const Body& b = w.bodies[slot_b];
+/// The bound on a lasting penetration or gap between two bodies [m]. It follows the smaller one's
+/// least extent. A plane, a mesh and the world have none, and two of those have no bound. `Sized`
+/// has Body's `thickness` and `radius`.
+template <class Sized>
+KILN_INLINE float lasting_error_bound(const Sized& a, const Sized& b, float tolerance) {
   const bool is_a = a.thickness > 0 && (b.thickness == 0 || a.radius < b.radius);
   const float thickness = is_a ? a.thickness : b.thickness;
-  return thickness > 0 ? 2 * thickness * w.settings.tolerance : unlimited;
+  return thickness > 0 ? 2 * thickness * tolerance : unlimited;
+}
+
+KILN_INLINE float lasting_error_bound(const Bodies& w, std::int32_t slot_a, std::int32_t slot_b) {
+  return lasting_error_bound(w.bodies[slot_a], w.bodies[slot_b], w.settings.tolerance);
 }
 
 /// What is left of an error that the scene started with, once the whole error is `now` [m].

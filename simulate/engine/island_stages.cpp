@@ -1,6 +1,8 @@
 // Lists the bodies and contacts of each island, in an order that depends only on its own episode.
 #include "core/sort.h"
+#include "simulate/engine/active_set.h"
 #include "simulate/engine/islands.h"
+#include "simulate/engine/method_choice.h"
 #include "simulate/engine/stages.h"
 
 namespace kiln {
@@ -10,13 +12,14 @@ namespace {
 KILN_HOST_DEVICE void begin_island_list(const Contacts& w, std::int32_t slot) {
   w.islands[slot] = slot;
   w.island_counts[slot] = {};
+  if (w.sizes.features.mixes_methods) w.island_surveys[slot] = {.lightest = INT32_MAX};
 }
 
 /// The root of the island that a contact is solved in, or -1.
 KILN_INLINE std::int32_t root_of_contact(const Contacts& w, std::int32_t slot) {
   const ContactEdge edge = w.contact_edges[slot];
   const BodyEnd end = max(edge.body_a, edge.body_b);
-  return edge.points > 0 && is_awake(w, end) ? island_root(w, end) : -1;
+  return joins_bodies(edge) && is_awake(w, end) ? island_root(w, end) : -1;
 }
 
 KILN_HOST_DEVICE void count_island_body(const Contacts& w, std::int32_t slot) {
@@ -24,11 +27,14 @@ KILN_HOST_DEVICE void count_island_body(const Contacts& w, std::int32_t slot) {
   const std::int32_t root = island_root(w, slot);
   atomic_add(w.island_counts[root].bodies, 1);
   if (root == slot) w.island_counts[root].islands = 1;
+  if (w.sizes.features.mixes_methods) survey_body(w, slot, root);
 }
 
 KILN_HOST_DEVICE void count_island_contact(const Contacts& w, std::int32_t slot) {
   const std::int32_t root = root_of_contact(w, slot);
-  if (root >= 0) atomic_add(w.island_counts[root].contacts, 1);
+  if (root < 0) return;
+  atomic_add(w.island_counts[root].contacts, 1);
+  if (w.sizes.features.mixes_methods) survey_contact(w, slot, root);
 }
 
 /// The root of the island that a joint is solved in, or -1.
@@ -44,11 +50,37 @@ KILN_HOST_DEVICE void count_island_joint(const Contacts& w, std::int32_t index) 
   if (root < 0) return;
   atomic_add(w.island_counts[root].joints, 1);
   atomic_add(w.island_counts[root].axes, w.joint_constraints[index].axes.count);
+  const JointConstraint& joint = w.joint_constraints[index];
+  if (w.sizes.assemblies > 0) survey_fixed_end(w, min(joint.body_a, joint.body_b), root);
+}
+
+KILN_HOST_DEVICE void choose_island_method(const Contacts& w, std::int32_t slot) {
+  if (w.island_counts[slot].islands == 0) return;
+  IslandSurvey& survey = w.island_surveys[slot];
+  survey.method = method_for(survey, w.island_counts[slot]);
+  if (survey.method == IslandMethod::direct) atomic_set(w.counters[Counter::direct_islands], 1);
+  if (survey.method == IslandMethod::fixed) atomic_set(w.counters[Counter::fixed_islands], 1);
+}
+
+KILN_HOST_DEVICE void take_island_method(const Contacts& w, std::int32_t slot) {
+  if (slot == 0) w.counters[Counter::islands] = 0;
+  if (is_awake(w, end_of(w, slot)))
+    w.methods[slot].present = w.island_surveys[w.island_roots[slot]].method;
+}
+
+KILN_INLINE bool is_listed(const Contacts& w, std::int32_t root) {
+  return root >= 0 &&
+         (!w.sizes.features.mixes_methods || w.island_surveys[root].method == IslandMethod::direct);
+}
+
+KILN_HOST_DEVICE void forget_unlisted_island(const Contacts& w, std::int32_t slot) {
+  if (w.awake[slot] == 0 || (w.island_counts[slot].islands != 0 && !is_listed(w, slot)))
+    w.island_counts[slot] = {};
 }
 
 KILN_HOST_DEVICE void list_island_joint(const Contacts& w, std::int32_t index) {
   const std::int32_t root = root_of_joint(w, index);
-  if (root < 0) return;
+  if (!is_listed(w, root)) return;
   Range& joints = w.island_list[w.island_counts[root].islands].joints;
   w.island_joints[joints.first + atomic_add(joints.count, 1)] = index;
 }
@@ -63,14 +95,15 @@ KILN_HOST_DEVICE void open_island(const Contacts& w, std::int32_t slot) {
 }
 
 KILN_HOST_DEVICE void list_island_body(const Contacts& w, std::int32_t slot) {
-  if (!is_awake(w, end_of(w, slot))) return;
+  if (w.awake[slot] == 0 || !is_writable(end_of(w, slot)) || !is_listed(w, island_root(w, slot)))
+    return;
   Range& bodies = w.island_list[w.island_counts[island_root(w, slot)].islands].bodies;
   w.island_bodies[bodies.first + atomic_add(bodies.count, 1)] = slot;
 }
 
 KILN_HOST_DEVICE void list_island_contact(const Contacts& w, std::int32_t slot) {
   const std::int32_t root = root_of_contact(w, slot);
-  if (root < 0) return;
+  if (!is_listed(w, root)) return;
   Range& contacts = w.island_list[w.island_counts[root].islands].contacts;
   w.island_contacts[contacts.first + atomic_add(contacts.count, 1)] = slot;
 }
@@ -91,23 +124,45 @@ KILN_HOST_DEVICE void sort_island(const Contacts& w, std::int32_t index) {
       [&](std::int32_t slot) { return contact_key(w, w.contacts[slot]); });
 }
 
+KILN_HOST_DEVICE void begin_method(const Bodies& w, std::int32_t slot) {
+  w.method_needs[slot] = {};
+  w.methods[slot].previous = w.methods[slot].present;
+  w.has_result[slot] = 0;
+}
+
+KILN_HOST_DEVICE void begin_active_island_list(const Contacts& w, std::int32_t item) {
+  begin_island_list(w, active_slot(w, item));
+}
+
+void fill_island_lists(EngineExecutor& run) {
+  if (run.sizes().features.mixes_methods || run.sizes().assemblies > 0)
+    run.for_each<forget_unlisted_island>(Items::fixed(run.sizes().body_slots()), Cost::tiny);
+  exclusive_scan<&Contacts::island_counts, &Contacts::island_totals>(run);
+  run.for_each<open_island>(all_bodies(run), Cost::tiny);
+  for_each_active_body<list_island_body>(run, Cost::tiny);
+  run.for_each<list_island_contact>(all_contacts(run), Cost::tiny);
+  run.for_each<list_island_joint>(in_each_env(run, run.sizes().joint_constraints), Cost::tiny);
+  run.for_each<sort_island>(run.counted(Counter::islands), Cost::heavy);
+}
+
 }  // namespace
+
+void begin_methods(EngineExecutor& run) {
+  if (run.sizes().features.mixes_methods) for_each_active_body<begin_method>(run, Cost::tiny);
+}
 
 void list_islands(EngineExecutor& run, const Stages& stages) {
   if (!run.sizes().features.lists_islands) return;
-  run.for_each<begin_island_list>(Items::fixed(run.sizes().body_slots()), Cost::tiny);
+  run.for_each<begin_active_island_list>(active_slots(run), Cost::tiny);
   run.for_each<join_by_contact>(all_contacts(run), Cost::tiny);
   stages.call_systems({Phase::join_islands});
-  run.for_each<count_island_body>(all_bodies(run), Cost::tiny);
+  for_each_active_body<count_island_body>(run, Cost::tiny);
   run.for_each<count_island_contact>(all_contacts(run), Cost::tiny);
-  const Items joints = in_each_env(run, run.sizes().joint_constraints);
-  run.for_each<count_island_joint>(joints, Cost::tiny);
-  exclusive_scan<&Contacts::island_counts, &Contacts::island_totals>(run);
-  run.for_each<open_island>(all_bodies(run), Cost::tiny);
-  run.for_each<list_island_body>(all_bodies(run), Cost::tiny);
-  run.for_each<list_island_contact>(all_contacts(run), Cost::tiny);
-  run.for_each<list_island_joint>(joints, Cost::tiny);
-  run.for_each<sort_island>(run.counted(Counter::islands), Cost::heavy);
+  run.for_each<count_island_joint>(in_each_env(run, run.sizes().joint_constraints), Cost::tiny);
+  if (!run.sizes().features.mixes_methods) return fill_island_lists(run);
+  for_each_active_body<choose_island_method>(run, Cost::tiny);
+  for_each_active_body<take_island_method>(run, Cost::tiny);
+  run.when(Counter::direct_islands, [&] { fill_island_lists(run); });
 }
 
 }  // namespace kiln

@@ -17,9 +17,13 @@ KILN_INLINE void join_islands(const Bodies& w, BodyEnd a, BodyEnd b) {
   join_sets([&](std::int32_t at) -> auto& { return w.islands[at]; }, a, b);
 }
 
+KILN_INLINE bool joins_bodies(const ContactEdge& edge) {
+  return edge.points > 0 || edge.may_touch != 0;
+}
+
 KILN_HOST_DEVICE inline void join_by_contact(const Contacts& w, std::int32_t slot) {
   const ContactEdge edge = w.contact_edges[slot];
-  if (edge.points > 0) join_islands(w, edge.body_a, edge.body_b);
+  if (joins_bodies(edge)) join_islands(w, edge.body_a, edge.body_b);
 }
 
 }  // namespace kiln

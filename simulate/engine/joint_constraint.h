@@ -57,17 +57,21 @@ struct AxisResult {
   float drive_impulse;  ///< In the whole step [N s or N m s].
 };
 
+struct GivenJoint;
+
 struct JointConstraint {
   bool acts;
   BodyEnd body_a, body_b;
   Posed frame_a, frame_b;  ///< From the centre of mass, in each body's frame; or in the world's.
   std::uint32_t locks;     ///< A bit for each coordinate that is held at 0.
   Range axes;              ///< In Contacts::axis_constraints.
+  GivenJoint* given;       ///< If set, it has no locks or axes, and the host's code gives its rows.
 };
 
 /// The step's impulse on B about its anchor. World frame [N s, N m s].
 struct JointResult {
   Vec3f linear, angular;
+  float gap;  ///< In an iterative island, what Phase::measure_gaps found [m].
 };
 
 }  // namespace kiln

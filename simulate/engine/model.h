@@ -15,8 +15,9 @@ enum class SolverType : std::int32_t { adaptive, tgs, pgs };
 
 struct SolverSettings {
   SolverType type = SolverType::tgs;
-  std::int32_t substeps = 4;    ///< Those of `tgs`, each with one pass, and the fewest of `auto`.
-  std::int32_t iterations = 8;  ///< Passes of `pgs`, all in one step.
+  std::int32_t substeps = 4;        ///< Those of `tgs` and of fixed islands, each with one pass.
+  std::int32_t least_substeps = 1;  ///< Of the other islands of `auto`.
+  std::int32_t iterations = 8;      ///< Passes of `pgs`, all in one step.
   bool sleep = true;
   float tolerance = 0.005F;            ///< As in StepSettings.
   float restitution_threshold = 0.2F;  ///< Slower impacts do not bounce [m/s].

@@ -66,6 +66,8 @@ class Module {
   virtual bool is_sound() const { return true; }
 
   virtual void run(const Stages& stages, const PhaseCall& call) = 0;
+  /// Whether the system's rows can follow the clock of an iterative island.
+  virtual bool follows_any_clock() const { return false; }
 
   /// Channels of the group `bodies`, which come before all others.
   virtual void body_channels(ChannelWriter& /*channels*/) const {}
@@ -94,6 +96,15 @@ class Module {
   virtual void import_exchange() {}
 };
 
+/// Makes a copy of the arrays show what an Attempt says.
+inline void enter_attempt(Bodies& w, const Attempt& attempt) {
+  w.settings = attempt.settings;
+  w.bodies.data = w.trial_bodies.data;
+  Features& features = w.sizes.features;
+  features.reads_impulses = features.reads_impulses || features.reports_contacts;
+  if (attempt.method == IslandMethod::iterative) features.articulated = false;
+}
+
 /// A module whose kernels see a `View`, and whose `Own` arrays have `list(sizes, list)`. Its stages
 /// are the `run_phase` of the view's namespace.
 template <class View, class Own, bool RunsOnGpu = true>
@@ -114,13 +125,10 @@ class ModuleOf : public Module {
   }
 
   void run(const Stages& stages, const PhaseCall& call) final {
-    if (stages.gpu == nullptr) {
-      HostExecutor<View> executor(*stages.host, device_, stages.options);
-      run_phase(executor, call, stages);
-    } else if constexpr (is_built_with_cuda && RunsOnGpu) {
-      CudaExecutor<View> executor(*stages.gpu, device_, stages.options);
-      run_phase(executor, call, stages);
-    }
+    if (stages.attempt == nullptr) return run_on(device_, stages, call);
+    View view = device_;
+    if constexpr (std::is_base_of_v<Bodies, View>) enter_attempt(view, *stages.attempt);
+    run_on(view, stages, call);
   }
 
  protected:
@@ -144,6 +152,17 @@ class ModuleOf : public Module {
   View device_{};
   View episode_{};
   View frame_{};  ///< One env, to read only. fetch_arrays() says which members are up to date.
+
+ private:
+  static void run_on(const View& view, const Stages& stages, const PhaseCall& call) {
+    if (stages.gpu == nullptr) {
+      HostExecutor<View> executor(*stages.host, view, stages.options);
+      run_phase(executor, call, stages);
+    } else if constexpr (is_built_with_cuda && RunsOnGpu) {
+      CudaExecutor<View> executor(*stages.gpu, view, stages.options);
+      run_phase(executor, call, stages);
+    }
+  }
 };
 
 /// Fills a sampled array. Throws std::logic_error unless its size is what the model says.

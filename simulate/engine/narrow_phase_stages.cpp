@@ -1,8 +1,9 @@
 // The narrow phase. A contact is made for a new pair, updated each step, and freed with the pair.
+#include "simulate/engine/active_set.h"
 #include "simulate/engine/contact_graph.h"
 #include "simulate/engine/new_pairs.h"
 #include "simulate/engine/pair_filter.h"
-#include "simulate/engine/patch_update.h"
+#include "simulate/engine/pair_update.h"
 #include "simulate/engine/stages.h"
 
 namespace kiln {
@@ -73,7 +74,8 @@ KILN_HOST_DEVICE void count_added_contacts(const Envs& w, std::int32_t /*item*/)
 KILN_INLINE void free_pair(const Contacts& w, std::int32_t first) {
   for (std::int32_t slot = first; slot >= 0; slot = w.contacts[slot].next_part) {
     release_colour(w, w.contact_edges[slot]);
-    w.contact_edges[slot].points = 0;
+    const BodyEnd world = read_only_end(w.sizes.world_slot());
+    w.contact_edges[slot] = {world, world, no_colour, 0};
     atomic_set(w.contacts[slot].collider_a, -1);
     w.free_contacts[atomic_add(w.counters[Counter::free_slots], 1)] = slot;
   }
@@ -89,23 +91,6 @@ KILN_INLINE bool pair_still_exists(const Colliders& w, const Contact& contact) {
   return overlaps(w.collider_states[a].fat_aabb, w.collider_states[b].fat_aabb) &&
          (w.counters[Counter::reparented] == 0 ||
           can_collide(w.colliders[a], w.placed[a].body, w.colliders[b], w.placed[b].body));
-}
-
-/// Decides whether one manifold goes to the solver in this step.
-KILN_INLINE void activate_manifold(const Contacts& w, std::int32_t slot, const PairMotion& motion) {
-  const Contact& contact = w.contacts[slot];
-  const Patch<float>& patch = contact.patch;
-  ContactEdge& edge = w.contact_edges[slot];
-  const float closing = max(-dot(patch.normal, motion.travel), 0.0F);
-  if (patch.count == 0 || patch.nearest + patch.shift > motion.margin + closing) {
-    if (edge.points > 0) deactivate_manifold(w, slot);
-    return;
-  }
-  edge.points = static_cast<std::int16_t>(patch.count);
-  if (edge.colour == no_colour || edge.colour == overflow_colour) {
-    edge.colour = no_colour;
-    if ((contact.flags & Contact::modifiable) == 0) request_colour(w, slot);
-  }
 }
 
 /// A resting pair costs less to update than to fetch, so fetch ahead.
@@ -138,9 +123,10 @@ KILN_HOST_DEVICE void update_contact(const Contacts& w, std::int32_t slot) {
       w.contacts[part].impulses = {};
     }
   }
-  if (w.sizes.features.adaptive) return;
+  // Under `auto`, only rules need manifolds this early.
   const bool modifiable = (contact.flags & Contact::modifiable) != 0;
-  if (((flags & (Placed::moving | Placed::rebuilt)) == 0 && !modifiable) ||
+  if ((!modifiable &&
+       (w.sizes.features.adaptive || (flags & (Placed::moving | Placed::rebuilt)) == 0)) ||
       (contact.flags & Contact::trigger) != 0) {
     return;
   }
@@ -148,29 +134,19 @@ KILN_HOST_DEVICE void update_contact(const Contacts& w, std::int32_t slot) {
   if (modifiable && w.envs[env].running == 0) return;
   if (contact.filter >= 0 && is_filtered(w, env, contact)) return;
 
-  const Vec3f travel = b.sweep - a.sweep;
-  const float margin = contact_margin(contact.size) + gravity_drop(w, w.envs[env]) +
-                       a.rotation_margin + b.rotation_margin;
-  const PairMotion motion{a, b, to_float(b.position - a.position), travel, length(travel), margin};
-  PairDrift drift;
-  const bool reused = !modifiable && can_reuse(contact, motion, drift);
-  if (!reused && (contact.flags & Contact::mesh) != 0) {
-    remake_mesh_patches(w, contact, motion);
-  } else if (!reused) {
-    remake_convex_patch(w, contact, motion);
-  }
+  const PairMotion motion = pair_motion(contact, a, b, gravity_drop(w, w.envs[env]));
+  update_patches(w, slot, motion, modifiable ? Reuse::never : Reuse::if_near);
   for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part) {
-    Patch<float>& patch = w.contacts[part].patch;
-    if (reused && patch.count > 0) {
-      patch.shift = dot(patch.normal, drift.shift);
-      patch.tilt = cross(patch.normal, drift.turn);
-    }
-    activate_manifold(w, part, motion);
-    if ((flags & Placed::driving) != 0 && w.contact_edges[part].points > 0) {
-      atomic_set(w.woken[slot_of(a.body)], 1);
-      atomic_set(w.woken[slot_of(b.body)], 1);
-    }
+    if (!activate_manifold(w, part, motion)) continue;
+    if (!modifiable) admit_to_passes(w, part, motion);
+    if ((flags & Placed::driving) == 0) continue;
+    atomic_set(w.woken[slot_of(a.body)], 1);
+    atomic_set(w.woken[slot_of(b.body)], 1);
   }
+}
+
+KILN_HOST_DEVICE void hide_placed_seams(const Contacts& w, std::int32_t collider) {
+  hide_seams(w, collider, [&](std::int32_t index) -> const Placed& { return w.placed[index]; });
 }
 
 KILN_HOST_DEVICE void drop_contact_if_stale(const Contacts& w, std::int32_t slot) {
@@ -200,7 +176,12 @@ void add_contacts(EngineExecutor& run) {
 }
 
 void update_contacts(EngineExecutor& run) {
-  run.for_each<update_contact>(all_contacts(run), Cost::light);
+  const Features& features = run.sizes().features;
+  const auto update = [&] { run.for_each<update_contact>(all_contacts(run), Cost::light); };
+  // Under `auto`, there are only pairs to free or to reset.
+  if (features.adaptive && !features.contact_rules) return run.when(Counter::refitted, update);
+  update();
+  if (!features.adaptive) for_each_active_collider<hide_placed_seams>(run, Cost::tiny);
 }
 
 void drop_stale_contacts(EngineExecutor& run) {

@@ -51,12 +51,10 @@ struct PairMotion {
 /// How far B has moved and turned against A since a manifold was made. World frame.
 struct PairDrift {
   Vec3f shift, turn;
+  Vec3f turn_a, turn_b;  ///< Of each by itself.
 };
 
-/// Whether the manifold can be reused. If so, sets `drift`.
-KILN_INLINE bool can_reuse(const Contact& contact, const PairMotion& motion, PairDrift& drift) {
-  const float spare = contact.range - motion.margin - motion.travel_length;
-  if (!(spare > 0)) return false;
+KILN_INLINE PairDrift pair_drift(const Contact& contact, const PairMotion& motion) {
   const auto turn_since = [](const Quatf& now, const Quatf& then) {
     const Quatf turn = now * conjugate(then);
     return turn.vector() * (turn.w < 0 ? -2.0F : 2.0F);
@@ -64,12 +62,21 @@ KILN_INLINE bool can_reuse(const Contact& contact, const PairMotion& motion, Pai
   const Vec3f turn_a = turn_since(motion.a.orientation, contact.orientation_a);
   const Vec3f turn_b = turn_since(motion.b.orientation, contact.orientation_b);
   const Vec3f& offset = contact.patch.offset;
-  drift = {motion.offset - offset - cross(turn_a, offset), turn_b - turn_a};
+  return {motion.offset - offset - cross(turn_a, offset), turn_b - turn_a, turn_a, turn_b};
+}
+
+/// Whether the manifold can be reused. If so, sets `drift`.
+KILN_INLINE bool can_reuse(const Contact& contact, const PairMotion& motion, PairDrift& drift) {
+  const float spare = contact.range - motion.margin - motion.travel_length;
+  if (!(spare > 0)) return false;
+  drift = pair_drift(contact, motion);
   const float moved = length(drift.shift) + length(drift.turn) * contact.radius_b;
-  if (contact.patch.count == 0) return moved + length_squared(turn_a) * length(offset) < spare;
+  if (contact.patch.count == 0)
+    return moved + length_squared(drift.turn_a) * length(contact.patch.offset) < spare;
   const float share = (contact.flags & Contact::rounded) != 0 ? rounded_reuse_share : reuse_share;
   return moved < min(share * contact.size, spare) &&
-         max(length_squared(turn_a), length_squared(turn_b)) < reuse_angle * reuse_angle;
+         max(length_squared(drift.turn_a), length_squared(drift.turn_b)) <
+             reuse_angle * reuse_angle;
 }
 
 /// The old manifold, from which a new one takes its warm start.

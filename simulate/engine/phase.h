@@ -7,6 +7,7 @@
 
 #include "simulate/compute/stages.h"
 #include "simulate/engine/envs.h"
+#include "simulate/engine/island_method.h"
 
 namespace kiln {
 
@@ -28,7 +29,7 @@ enum class Phase : std::uint8_t {
   wake,           ///< Systems mark the bodies that they act on as `woken`.
   constraints,    ///< With Features::adaptive, systems fill their JointConstraints.
   islands,        ///< Islands sleep or wake, and contacts take colours.
-  prepare,        ///< Motions and constraints are set up.
+  prepare,        ///< Motions and constraints are set up. Under `auto`, only within an Attempt.
   solve,          ///< The solver alone runs, and calls the systems as listed below.
   after_solve,    ///< Systems read their constraints' impulses.
   continuous,     ///< Continuous collision detection (CCD) stops fast bodies at obstacles.
@@ -47,9 +48,28 @@ enum class Phase : std::uint8_t {
   warm_start_links,   ///< An articulation has a new mass matrix, and needs its warm start.
   advance_substep,    ///< Bodies have their new positions.
 
+  // An Attempt.
+  attempt,        ///< For the iterative solver alone, which makes the calls below.
+  begin_attempt,  ///< Systems give the awake bodies' rows the state that the step began with.
+  colour,         ///< The engine colours the contacts that have asked for it.
+  measure_gaps,   ///< Systems fill JointResult::gap.
+  end_attempt,    ///< Systems store their warm starts: see StepSettings::stored_scale.
+
   // Between steps.
   teleport,  ///< A program has moved the bodies whose Body::rebuilt says so.
   request,   ///< For one module alone, by ModuleHost::request().
+};
+
+class Module;
+
+/// One try at taking some islands of `auto` through the step by the passes of `tgs`. To the modules
+/// that take part, Bodies::bodies are the trial bodies, of which only those islands are awake.
+struct Attempt {
+  IslandMethod method;
+  StepSettings settings;  ///< `substeps` counts those between two collisions.
+  Module* engine;
+  Module* solver;
+  std::span<Module* const> systems;
 };
 
 struct PhaseCall {
@@ -62,6 +82,7 @@ struct PhaseCall {
   bool repeats = false;
   bool sorts_bvh = false;  ///< The broad phase sorts the BVH, which changes no result.
   std::int32_t request = 0;
+  const Attempt* attempt = nullptr;  ///< For Phase::attempt.
 };
 
 /// What a solver does on Phase::request, about the latest step.
@@ -71,8 +92,6 @@ enum class SolverRequest : std::int32_t {
   measure_residuals,
 };
 
-class Module;
-
 /// Where stages run now, and the way to call the systems.
 struct Stages {
   // One of these two is set.
@@ -80,7 +99,9 @@ struct Stages {
   CudaDevice* gpu;
   const ExecutorOptions& options;
   std::span<Module* const> systems;
+  const Attempt* attempt = nullptr;
 
+  void call(Module& module, const PhaseCall& call) const;
   void call_systems(const PhaseCall& call) const;
 };
 

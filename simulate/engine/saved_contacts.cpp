@@ -43,7 +43,8 @@ bool is_edge_sound(const Bodies& episode, const ContactEdge& edge) {
   return is_end_sound(edge.body_a) && is_end_sound(edge.body_b) &&
          is_index(edge.points, max_manifold_points + 1) &&
          edge.colour >= (edge.points > 0 && !episode.sizes.features.adaptive ? 0 : no_colour) &&
-         edge.colour <= articulated_colour &&
+         edge.colour <= articulated_colour && is_index(edge.may_touch, 2) &&
+         (edge.points == 0 || edge.may_touch == 1 || !episode.sizes.features.adaptive) &&
          (edge.colour != articulated_colour || is_writable(max(edge.body_a, edge.body_b)));
 }
 

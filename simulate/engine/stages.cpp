@@ -12,6 +12,10 @@ KILN_HOST_DEVICE void clear_step_counters(const Envs& w, std::int32_t /*item*/) 
   }
 }
 
+KILN_HOST_DEVICE void forget_uncoloured(const Envs& w, std::int32_t /*item*/) {
+  w.counters[Counter::uncoloured] = 0;
+}
+
 KILN_HOST_DEVICE void count_step(const Envs& w, std::int32_t index) {
   Env& env = w.envs[index];
   env.change = Change::none;
@@ -49,7 +53,8 @@ KILN_STAGES_ENTRY void run_phase(EngineExecutor& run, const PhaseCall& call, con
   switch (call.phase) {
     case Phase::begin_step:
       run.once<clear_step_counters>();
-      return list_active_bodies(run);
+      list_active_bodies(run);
+      return begin_methods(run);
     case Phase::events:
       return move_kinematic_bodies(run);
     case Phase::broad_phase:
@@ -68,12 +73,15 @@ KILN_STAGES_ENTRY void run_phase(EngineExecutor& run, const PhaseCall& call, con
     case Phase::islands:
       update_sleep(run, stages);
       if (!run.sizes().features.adaptive) colour_contacts(run);
-      return;
-    case Phase::prepare:
       begin_bodies(run);
       return list_islands(run, stages);
+    case Phase::begin_attempt:
+      return begin_bodies(run);
+    case Phase::colour:
+      colour_contacts(run);
+      return run.once<forget_uncoloured>();
     case Phase::continuous:
-      if (run.sizes().features.adaptive) return;
+      if (run.sizes().features.adaptive && !run.sizes().features.has_fixed_islands) return;
       list_woken_colliders(run);
       return run_ccd(run);
     case Phase::commit:

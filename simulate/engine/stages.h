@@ -47,6 +47,7 @@ void drop_stale_contacts(EngineExecutor& run);
 void measure_penetration(EngineExecutor& run);
 
 void update_sleep(EngineExecutor& run, const Stages& stages);
+void begin_methods(EngineExecutor& run);
 void list_islands(EngineExecutor& run, const Stages& stages);
 void colour_contacts(EngineExecutor& run);
 

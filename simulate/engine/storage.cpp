@@ -119,8 +119,14 @@ bool Storage::reserve_contacts(std::int32_t contacts) {
                        "lower --envs, or start the bodies apart");
   }
   engine_.sizes.contacts = contacts + contacts / 2;
+  if (!engine_.sizes.features.mixes_methods) engine_.sizes.direct_contacts = engine_.sizes.contacts;
   resize();
   return true;
+}
+
+void Storage::reserve_direct_contacts(std::int32_t contacts) {
+  engine_.sizes.direct_contacts = contacts + contacts / 2;
+  resize();
 }
 
 bool Storage::forget_large_arrays() {

@@ -66,6 +66,7 @@ class Storage {
   void resize();
   /// Makes room for this many contacts, and returns whether that moved any array.
   bool reserve_contacts(std::int32_t contacts);
+  void reserve_direct_contacts(std::int32_t contacts);
   /// Gives back the memory of large arrays, whose items become unset. Returns whether it did.
   bool forget_large_arrays();
 

@@ -21,7 +21,8 @@ Outcomes count_outcomes(Recording& recording, Outcomes outcomes) {
       const double error = end.accuracy.*field.value;
       if (std::isnan(worst) || error > worst) worst = error;
     }
-    if (end.accuracy.share_of_tolerance > 1) ++outcomes.beyond_tolerance;
+    if (end.accuracy.share_of_tolerance > 1 && end.status != EpisodeStatus::invalid)
+      ++outcomes.beyond_tolerance;
     for (const FailedExpectation& failure : end.failures) {
       const Outcomes::FailedCondition first{0, episode, failure};
       ++outcomes.failed.try_emplace(failure.condition, first).first->second.episodes;

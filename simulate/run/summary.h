@@ -33,7 +33,7 @@ struct Outcomes {
   std::vector<InvalidEpisode> invalid;             ///< The first few.
   std::map<std::int32_t, FailedCondition> failed;  ///< By index into Scene::expect.
   Accuracy worst = unknown_accuracy;               ///< Of what was measured.
-  std::int64_t beyond_tolerance = 0;               ///< How many episodes.
+  std::int64_t beyond_tolerance = 0;               ///< How many episodes that are not invalid.
 };
 
 /// Adds to `outcomes`, which are those of earlier episodes.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 
+#include "simulate/engine/method_choice.h"
 #include "simulate/scene/bodies.h"
 #include "simulate/scene/body_keys.h"
 #include "simulate/scene/plan.h"
@@ -13,37 +14,27 @@
 namespace kiln {
 namespace {
 
-/// How many more dynamic bodies than joints the scene has, without its robots.
-std::int64_t count_loose_bodies(const Planner& planner) {
-  std::int64_t count = planner.model.links.count - planner.model.joint_constraints;
-  for (const BodyPlan& body : planner.plan.bodies) {
-    const Setting* type = body.entry->find(keys_of<BodyKeys>().type);
-    if (type == nullptr || type->words.empty() || type->words.front() == "dynamic") ++count;
-  }
-  return count;
-}
-
-/// The adaptive solver cannot yet take fractured bodies, deformables, wheels or plug-ins, and is
-/// too slow for a large heap.
-void choose_solver(Planner& planner, const SampledEntry& solver) {
-  constexpr std::int64_t most_loose_bodies = 500;
-  Model& model = planner.model;
+/// Says which methods the islands of `auto` may need.
+void plan_island_methods(Model& model) {
   Features& features = model.features;
   if (model.solver.type != SolverType::adaptive) return;
-  if (!model.assemblies.empty() || features.couples_substeps || features.rows_on_any_body ||
-      features.host_only || count_loose_bodies(planner) > most_loose_bodies) {
-    model.solver.type = SolverType::tgs;
-    return;
-  }
   features.adaptive = features.lists_islands = true;
-  if (!solver.has(keys_of<SolverKeys>().substeps)) model.solver.substeps = 1;
+  const bool needs_passes = features.rows_on_any_body || features.contact_rules;
+  features.has_fixed_islands = !model.assemblies.empty() || features.couples_substeps ||
+                               features.host_only || (needs_passes && features.articulated);
+  features.mixes_methods =
+      features.has_fixed_islands || needs_passes ||
+      std::ssize(model.body_names) - model.links.count >= least_iterative_bodies;
 }
 
 SolverSettings read_solver_settings(const SampledEntry& solver) {
   const auto& keys = keys_of<SolverKeys>();
+  const auto substeps_or = [&](std::int32_t otherwise) {
+    return solver.has(keys.substeps) ? static_cast<std::int32_t>(solver[keys.substeps]) : otherwise;
+  };
   return {.type = solver.option<SolverType>(keys.type),
-          .substeps = solver.has(keys.substeps) ? static_cast<std::int32_t>(solver[keys.substeps])
-                                                : SolverSettings().substeps,
+          .substeps = substeps_or(SolverSettings().substeps),
+          .least_substeps = substeps_or(SolverSettings().least_substeps),
           .iterations = static_cast<std::int32_t>(solver[keys.iterations]),
           .sleep = solver[keys.sleep],
           .tolerance = solver.single(keys.tolerance),
@@ -92,7 +83,7 @@ SceneModel build_model(const Scene& scene) {
     for (const System* system : all_systems()) system->plan(phase, planner);
   }
   Controls controls = plan_actions(planner, root);
-  choose_solver(planner, root[keys.solver]);
+  plan_island_methods(planner.model);
 
   SceneModel built{std::move(planner.model), std::move(planner.sample_keys),
                    std::make_shared<const ScenePlan>(std::move(planner.plan)), std::move(controls),

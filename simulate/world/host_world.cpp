@@ -182,6 +182,17 @@ class HostWorld final : public World, DirectAccess {
     }
   }
 
+  /// Islands with the same schedule go together. One that fails asks for a finer schedule.
+  void solve_iterative_islands() {
+    if (!w_.sizes.features.mixes_methods) return;
+    for (std::int32_t next = 0; (next = arrays_.counter(Counter::attempt)) != no_attempt;) {
+      arrays_.backend().run(
+          WorldArrays::attempt_graph(next), modules_.systems(),
+          [this, next](const Stages& stages) { modules_.attempt_iterative_islands(stages, next); });
+    }
+    clock_.lap(Stage::solve);
+  }
+
   /// An impact may send a body beyond the pairs that were found for it. Then they are found again,
   /// and the islands that gain a pair are solved again.
   void solve_until_contained() {
@@ -189,12 +200,14 @@ class HostWorld final : public World, DirectAccess {
     BackendDevice& backend = arrays_.backend();
     backend.run(WorldArrays::solve_graph, modules_.systems(),
                 [this](const Stages& stages) { solve_step(modules_, stages, false, clock_); });
+    solve_iterative_islands();
     for (int i = 0; i < most_repeats && arrays_.counter(Counter::widened) != 0; ++i) {
       backend.run(WorldArrays::widen_graph, modules_.systems(),
                   [this](const Stages& stages) { repeat_broad_phase(modules_, stages, clock_); });
       make_room_for_pairs();
       backend.run(WorldArrays::solve_again_graph, modules_.systems(),
                   [this](const Stages& stages) { solve_step(modules_, stages, true, clock_); });
+      solve_iterative_islands();
     }
   }
 

@@ -43,7 +43,7 @@ void solve_step(const Modules& modules, const Stages& stages, bool repeats, Stag
   }
   run(Phase::islands);
   clock.lap(Stage::islands);
-  run(Phase::prepare);
+  if (!modules.is_adaptive()) run(Phase::prepare);
   run(Phase::solve);
   clock.lap(Stage::solve);
 }
@@ -53,6 +53,7 @@ void finish_step(const Modules& modules, const Stages& stages, StageClock& clock
     for (const Phase phase : phases) modules.run(stages, {phase});
     clock.lap(stage);
   };
+  modules.solve_fixed_islands(stages);
   run(Stage::solve, {Phase::after_solve});
   run(Stage::continuous, {Phase::continuous});
   run(Stage::impacts, {Phase::impacts});

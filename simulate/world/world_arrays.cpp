@@ -53,6 +53,11 @@ void WorldArrays::reserve_contacts(std::int32_t contacts) {
   if (device_.reserve_contacts(contacts)) bind();
 }
 
+void WorldArrays::reserve_direct_contacts(std::int32_t contacts) {
+  device_.reserve_direct_contacts(contacts);
+  bind();
+}
+
 void WorldArrays::resize_arrays() {
   device_.resize();
   bind();

@@ -26,6 +26,7 @@ class WorldArrays final : public ModuleHost {
   void restore(int env, std::span<const std::byte> state);
 
   void reserve_contacts(std::int32_t contacts);
+  void reserve_direct_contacts(std::int32_t contacts);
   /// Only within BackendDevice::hold_threads().
   void request_in_step(Module& module, std::int32_t request);
   /// Call it when a step or a program has moved bodies.
@@ -45,9 +46,12 @@ class WorldArrays final : public ModuleHost {
     solve_graph,
     widen_graph,
     solve_again_graph,
+    solve_grown_graph,
     finish_graph,
     first_request
   };
+  /// Each schedule of iterative islands has its own.
+  static int attempt_graph(std::int32_t schedule) { return -1 - schedule; }
 
  private:
   void bind();

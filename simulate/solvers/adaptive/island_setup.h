@@ -5,15 +5,6 @@
 
 namespace kiln::adaptive {
 
-/// The damping that damping_decay() turned into `decay` [1/s], by Newton's method on its cubic.
-KILN_INLINE double damping_rate(const IslandSolve& s, float decay) {
-  if (!(decay < 1)) return 0;
-  const double growth = 1 / max(double{decay}, 1e-30) - 1;
-  double x = growth < 1 ? growth : kiln::cbrt(6 * growth);
-  for (int i = 0; i < 6; ++i) x -= (x * (1 + x * (0.5 + x / 6)) - growth) / (1 + x * (1 + 0.5 * x));
-  return x / s.w.settings.h;
-}
-
 KILN_ROUTINE void load_body(const IslandSolve& s, std::int32_t slot) {
   const Body& body = s.w.bodies[slot];
   const BodyParams& params = s.w.body_params[slot];
@@ -32,8 +23,8 @@ KILN_ROUTINE void load_body(const IslandSolve& s, std::int32_t slot) {
   node.is_gyroscopic =
       !node.is_isotropic && (params.articulated || body.free_motion.inertia_shape.xx > 0);
   node.is_jointed = node.is_held = false;
-  node.linear_damping = damping_rate(s, body.free_motion.linear_decay);
-  node.angular_damping = damping_rate(s, body.free_motion.angular_decay);
+  node.linear_damping = damping_exponent(body.free_motion.linear_decay) / s.w.settings.h;
+  node.angular_damping = damping_exponent(body.free_motion.angular_decay) / s.w.settings.h;
   node.now = {body.center, normalized(to_double(motion.orientation)),
               joined(to_double(motion.velocity), to_double(motion.angular_velocity))};
   const Vec3d weight = to_double(s.w.envs[s.env].gravity) * (node.mass * body.gravity_scale);
@@ -65,11 +56,6 @@ KILN_INLINE void give_links_some_mass(const IslandSolve& s) {
     if (s.w.envs[s.env].step == 0 && s.pairs.size + s.joints.size == 0)
       node.acceleration = node.inverse.times(node.external);
   }
-}
-
-/// Whether the body stands where something other than the solver has put it.
-KILN_INLINE bool was_placed(const IslandSolve& s, BodyEnd end) {
-  return s.w.envs[s.env].step == 0 || s.w.bodies[slot_of(end)].rebuilt != 0;
 }
 
 /// Shares the last step's friction among the points by their loads, with its torque about the
@@ -118,8 +104,8 @@ KILN_ROUTINE void load_pair(IslandSolve& s, std::int32_t slot) {
   s.has_bounces = s.has_bounces || pair.restitution > 0;
   pair.has_mover = is_mover(s.w, a.column) || is_mover(s.w, b.column);
   // Two bodies may overlap when the joint that kept them from colliding breaks.
-  pair.is_forgiven = pair.has_mover || contact.filter >= 0 || was_placed(s, pair.body_a) ||
-                     was_placed(s, pair.body_b);
+  pair.is_forgiven = pair.has_mover || contact.filter >= 0 || was_placed(s.w, s.env, pair.body_a) ||
+                     was_placed(s.w, s.env, pair.body_b);
   pair.initial_penetration = contact.impulses.initial_penetration;
   pair.total_count = 0;
   pair.total_impulse = pair.total_normal = {};
@@ -159,7 +145,7 @@ KILN_ROUTINE void load_joint(const IslandSolve& s, std::int32_t index) {
     own.inverse_mass = axis.inertia > 0 ? 1 / axis.inertia : locked_inverse_mass(s, axis);
   });
   work.gap = joint_gap(s, index);
-  if ((was_placed(s, joint.body_a) || was_placed(s, joint.body_b)) &&
+  if ((was_placed(s.w, s.env, joint.body_a) || was_placed(s.w, s.env, joint.body_b)) &&
       work.gap > 0.5 * work.tolerance)
     work.memory.initial_gap = static_cast<float>(work.gap);
 }

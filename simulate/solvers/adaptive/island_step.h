@@ -8,17 +8,13 @@
 #pragma once
 
 #include "simulate/solvers/adaptive/island_setup.h"
+#include "simulate/solvers/adaptive/misses.h"
 
 namespace kiln::adaptive {
 
 /// Smooth motion gets at most this many sub-steps. Impacts may take as many again, which may each
 /// be a thousand times shorter.
 inline constexpr int most_substeps = 4096;
-/// A passing error may be this many times the tolerance.
-inline constexpr double passing_error_ratio = 10;
-/// An error that ends this many steps in a row is a lasting one.
-inline constexpr std::int32_t most_missed_steps = 10;
-
 KILN_INLINE double kinetic_energy(const IslandSolve& s) {
   double energy = 0;
   for (const std::int32_t slot : s.bodies) {

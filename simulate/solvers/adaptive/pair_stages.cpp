@@ -1,6 +1,8 @@
 // Chooses the pairs that may touch in this step, which join bodies into islands.
-// ContactEdge::points is above 0 for those. Each collider is taken to stay within
+// ContactEdge::may_touch is 1 for those. Each collider is taken to stay within
 // Placed::rotation_margin of where it starts.
+#include "simulate/engine/active_set.h"
+#include "simulate/engine/contact_graph.h"
 #include "simulate/engine/pair_filter.h"
 #include "simulate/solvers/adaptive/collision.h"
 #include "simulate/solvers/adaptive/stages.h"
@@ -9,6 +11,12 @@ namespace kiln::adaptive {
 
 namespace {
 
+/// Rules choose their own pairs.
+KILN_INLINE bool is_open_to_choice(const Contacts& w, const Contact& contact) {
+  return contact.part == 0 && is_collidable(w, contact) &&
+         (contact.flags & Contact::modifiable) == 0;
+}
+
 KILN_INLINE PairPlaces first_places(const Contacts& w, const Contact& contact) {
   const Placed& a = w.placed[contact.collider_a];
   const Placed& b = w.placed[contact.collider_b];
@@ -16,21 +24,6 @@ KILN_INLINE PairPlaces first_places(const Contacts& w, const Contact& contact) {
           w.colliders[contact.collider_b],
           {a.position, a.orientation, {}},
           {b.position, b.orientation, {}}};
-}
-
-KILN_INLINE bool can_touch(const Contacts& w, const Contact& contact) {
-  if (contact.part != 0 || contact.collider_a < 0 || (contact.flags & Contact::trigger) != 0)
-    return false;
-  const std::int32_t env = w.sizes.env_of(contact.collider_a, w.sizes.colliders);
-  return w.envs[env].running != 0 && (contact.filter < 0 || !is_filtered(w, env, contact));
-}
-
-KILN_INLINE void set_chosen(const Contacts& w, std::int32_t slot, bool is_chosen) {
-  for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part) {
-    if (!is_chosen && w.contact_edges[part].points > 0) w.contacts[part].impulses = {};
-    w.contact_edges[part].points =
-        is_chosen ? max(w.contact_edges[part].points, std::int16_t{1}) : std::int16_t{0};
-  }
 }
 
 /// Collides a pair into `parts`. Returns whether it comes within `reach`.
@@ -50,13 +43,28 @@ KILN_INLINE bool is_within(const Contacts& w, std::int32_t slot, const PairPlace
   return is_near;
 }
 
+/// An iterative island collides all its pairs itself, so they need no test here.
+KILN_INLINE bool is_within_iterative_island(const Contacts& w, const ContactEdge& edge) {
+  const auto is_within = [&](BodyEnd end) {
+    return is_writable(end)
+               ? w.methods[end].previous == IslandMethod::iterative
+               : w.bodies[slot_of(end)].type == BodyType::fixed && w.sizes.assemblies == 0;
+  };
+  return w.sizes.features.mixes_methods && is_within(edge.body_a) && is_within(edge.body_b);
+}
+
 KILN_HOST_DEVICE void choose_pair(const View& w, std::int32_t slot) {
+  const ContactEdge edge = w.contact_edges[slot];
+  if (edge.body_a == edge.body_b) return;  // The slot is free.
+  const bool is_iterative = is_within_iterative_island(w, edge);
+  if (is_iterative && is_writable(min(edge.body_a, edge.body_b)) && edge.may_touch != 0) return;
   const Contact& contact = w.contacts[slot];
-  if (!can_touch(w, contact)) return;
+  if (!is_open_to_choice(w, contact)) return;
   const Placed& a = w.placed[contact.collider_a];
   const Placed& b = w.placed[contact.collider_b];
   const std::uint32_t flags = a.flags | b.flags;
   if ((flags & (Placed::moving | Placed::rebuilt)) == 0) return;
+  if (is_iterative && (flags & Placed::driving) == 0) return set_may_touch(w, slot, true);
   const PairPlaces at = first_places(w, contact);
   const double reach = a.rotation_margin + b.rotation_margin + contact_margin(contact.size);
   double clearance = unbounded;
@@ -78,21 +86,23 @@ KILN_HOST_DEVICE void choose_pair(const View& w, std::int32_t slot) {
     for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part)
       store_collision(*next++, w.contacts[part]);
   }
-  set_chosen(w, slot, is_chosen);
+  set_may_touch(w, slot, is_chosen);
   if (!is_chosen || (flags & Placed::driving) == 0) return;
   atomic_set(w.woken[slot_of(a.body)], 1);
   atomic_set(w.woken[slot_of(b.body)], 1);
 }
 
 KILN_INLINE BodyState solved_state(const View& w, BodyEnd end) {
-  return is_awake(w, end) ? w.nodes[end].now
-                          : prescribed_state(w.bodies[slot_of(end)], w.settings.dt);
+  if (!is_awake(w, end) || method_of(w, end) == IslandMethod::fixed)
+    return prescribed_state(w.bodies[slot_of(end)], w.settings.dt);
+  if (method_of(w, end) == IslandMethod::direct) return w.nodes[end].now;
+  return {w.trial_bodies[end].center, to_double(w.trial_bodies[end].motion.orientation), {}};
 }
 
 /// Adds a pair that the solve has left overlapping, or that it may have taken through each other.
 KILN_HOST_DEVICE void choose_missed_pair(const View& w, std::int32_t slot) {
   const Contact& contact = w.contacts[slot];
-  if (w.contact_edges[slot].points > 0 || !can_touch(w, contact)) return;
+  if (w.contact_edges[slot].may_touch != 0 || !is_open_to_choice(w, contact)) return;
   const Placed& a = w.placed[contact.collider_a];
   const Placed& b = w.placed[contact.collider_b];
   if (((a.flags | b.flags) & Placed::widened) == 0) return;
@@ -101,13 +111,23 @@ KILN_HOST_DEVICE void choose_missed_pair(const View& w, std::int32_t slot) {
   const PairPlaces last{w.colliders[contact.collider_a], w.colliders[contact.collider_b],
                         place_of(w, contact.collider_a, a.body, solved_state(w, a.body)),
                         place_of(w, contact.collider_b, b.body, solved_state(w, b.body))};
-  const bool is_fast = reach > 2 * contact.size;
-  if (!is_within(w, slot, is_fast ? first_places(w, contact) : last, is_fast ? reach : 0,
-                 is_fast ? reach : 0, parts))
+  const PairPlaces first = first_places(w, contact);
+  // To solve a large island again costs much, so a passing overlap is left to its next step.
+  const auto is_large = [&](BodyEnd end) {
+    return is_awake(w, end) && method_of(w, end) == IslandMethod::iterative;
+  };
+  const bool is_lenient = is_large(a.body) || is_large(b.body);
+  const bool is_fast =
+      (is_lenient ? length(last.offset() - first.offset()) : reach) > 2 * contact.size;
+  const double least_gap = is_lenient ? -8 * contact.size * w.settings.tolerance : 0;
+  if (!is_within(w, slot, is_fast ? first : last, is_fast ? reach : least_gap, is_fast ? reach : 0,
+                 parts))
     return;
-  set_chosen(w, slot, true);
-  atomic_set(w.solved[slot_of(a.body)], std::uint8_t{0});
-  atomic_set(w.solved[slot_of(b.body)], std::uint8_t{0});
+  set_may_touch(w, slot, true);
+  for (const std::int32_t body : {slot_of(a.body), slot_of(b.body)}) {
+    atomic_set(w.solved[body], std::uint8_t{0});
+    if (w.sizes.features.mixes_methods) atomic_set(w.has_result[body], std::uint8_t{0});
+  }
 }
 
 KILN_HOST_DEVICE void forget_solved(const Arrays& w, std::int32_t slot) { w.solved[slot] = 0; }
@@ -119,7 +139,7 @@ void choose_pairs(Executor& run, bool repeats) {
     run.for_each<choose_missed_pair>(all_contacts(run), Cost::light);
     return;
   }
-  run.for_each<forget_solved>(all_bodies(run), Cost::tiny);
+  for_each_active_body<forget_solved>(run, Cost::tiny);
   run.for_each<choose_pair>(all_contacts(run), Cost::light);
 }
 

@@ -1,5 +1,8 @@
 // Hands the islands' results to the engine and the systems.
+#include "simulate/engine/active_set.h"
+#include "simulate/engine/contact_graph.h"
 #include "simulate/solvers/adaptive/collision.h"
+#include "simulate/solvers/adaptive/misses.h"
 #include "simulate/solvers/adaptive/pair_points.h"
 #include "simulate/solvers/adaptive/stages.h"
 
@@ -15,20 +18,15 @@ KILN_INLINE bool is_resting(const View& w, const Node& node) {
          (node.is_held && speed < (node.was_swept ? 2 : 0.2) * w.settings.tolerance * node.size);
 }
 
-KILN_INLINE void report_miss(const View& w, std::int32_t slot, const Node& node) {
-  const std::int32_t env = slot / w.sizes.bodies;
-  const std::int64_t other =
-      node.culprit == w.sizes.world_slot() ? 0 : node.culprit % w.sizes.bodies + 1;
-  atomic_min(w.misses[env],
-             -(std::int64_t{node.miss} << 56 | std::int64_t{slot % w.sizes.bodies} << 28 | other));
-  atomic_min(w.envs[env].fault, beyond_tolerance);
-}
-
 KILN_HOST_DEVICE void publish_body(const View& w, std::int32_t slot) {
   if (slot == 0) w.counters[Counter::solved_contacts] = w.counters[Counter::contact_slots];
   if (w.awake[slot] == 0) return;
   const Body& body = w.bodies[slot];
   const bool is_dynamic = body.type == BodyType::dynamic;
+  if (is_dynamic && method_of(w, slot) != IslandMethod::direct) {
+    w.body_memory[slot] = {};
+    return;
+  }
   const BodyState end = is_dynamic ? w.nodes[slot].now : prescribed_state(body, w.settings.dt);
   w.delta_poses[slot].linear = to_float(end.center - body.center);
   w.orientations[slot] = to_float(normalized(end.orientation));
@@ -38,13 +36,9 @@ KILN_HOST_DEVICE void publish_body(const View& w, std::int32_t slot) {
   w.solver_bodies[slot].angular = to_float(end.velocity.angular());
   w.body_memory[slot] = node.memory;
   if (!is_resting(w, node)) w.woken[slot] = 1;
-  if (node.miss != no_miss) report_miss(w, slot, node);
-  const WorstErrors& own = w.island_errors[slot];
-  WorstErrors& worst = w.worst_errors[w.sizes.env_of(slot, w.sizes.bodies)];
-  worst.penetration.raise_to(own.penetration.get());
-  worst.joint_gap.raise_to(own.joint_gap.get());
-  worst.energy_gain.raise_to(own.energy_gain.get());
-  worst.share_of_tolerance.raise_to(own.share_of_tolerance.get());
+  const std::int32_t env = w.sizes.env_of(slot, w.sizes.bodies);
+  if (node.miss != no_miss) report_miss(w, w, env, miss_code(w, node.miss, slot, node.culprit));
+  report_errors(w, env, w.island_errors[slot]);
 }
 
 KILN_INLINE PatchImpulses<float> warm_start_of(const PairWork& pair, double dt) {
@@ -101,9 +95,13 @@ KILN_INLINE void publish_impulse(const PairWork& pair, ContactImpulse& out) {
   out.sum_points();
 }
 
+KILN_INLINE bool is_solved_directly(const Bodies& w, BodyEnd end) {
+  return is_awake(w, end) && method_of(w, end) == IslandMethod::direct;
+}
+
 KILN_INLINE bool was_solved(const Contacts& w, std::int32_t slot) {
   const ContactEdge edge = w.contact_edges[slot];
-  return edge.points > 0 && is_awake(w, max(edge.body_a, edge.body_b));
+  return edge.may_touch != 0 && is_solved_directly(w, max(edge.body_a, edge.body_b));
 }
 
 KILN_HOST_DEVICE void publish_pair(const View& w, std::int32_t slot) {
@@ -116,13 +114,14 @@ KILN_HOST_DEVICE void publish_pair(const View& w, std::int32_t slot) {
   const double nearest = pair.count > 0 ? nearest_gap(pair) : max(contact.patch.nearest, 0.0F);
   contact.patch.shift = static_cast<float>(nearest) - contact.patch.nearest;
   contact.impulses = warm_start_of(pair, w.settings.dt);
-  w.contact_edges[slot].points = static_cast<std::int16_t>(max(pair.count, 1));
+  w.contact_edges[slot].points = static_cast<std::int16_t>(pair.count);
+  release_colour(w, w.contact_edges[slot]);
   if (w.keeps_impulses) publish_impulse(pair, w.contact_impulses[slot]);
 }
 
 KILN_HOST_DEVICE void publish_joint(const View& w, std::int32_t index) {
   const JointConstraint& joint = w.joint_constraints[index];
-  if (!joint.acts || !is_awake(w, max(joint.body_a, joint.body_b))) return;
+  if (!joint.acts || !is_solved_directly(w, max(joint.body_a, joint.body_b))) return;
   const JointWork& work = w.joint_work[index];
   w.joint_memory[index] = work.memory;
   w.joint_results[index] = {to_float(work.total_linear), to_float(work.total_angular)};
@@ -159,7 +158,7 @@ KILN_HOST_DEVICE void add_pair_residuals(const View& w, std::int32_t slot) {
 }  // namespace
 
 void publish_results(Executor& run) {
-  run.for_each<publish_body>(all_bodies(run), Cost::light);
+  for_each_active_body<publish_body>(run, Cost::light);
   run.for_each<publish_pair>(all_contacts(run), Cost::light);
   run.for_each<publish_joint>(in_each_env(run, run.sizes().joint_constraints), Cost::light);
 }

@@ -13,7 +13,7 @@ class AdaptiveModule final : public ModuleOf<View, Arrays> {
 
   void set_up(Parts& arrays, Storage& /*storage*/) override {
     Arrays& w = arrays.get<Arrays>();
-    w.least_substeps = model_.solver.substeps;
+    w.least_substeps = model_.solver.least_substeps;
     w.least_sweeps = model_.solver.iterations;
     w.keeps_impulses = model_.features.reads_impulses || model_.features.reports_contacts;
   }

@@ -1,31 +1,11 @@
 // The adaptive solver's part in each phase. Each island is one item.
 #include "simulate/solvers/adaptive/stages.h"
+#include "simulate/engine/placement.h"
 #include "simulate/solvers/adaptive/island_step.h"
 
 namespace kiln::adaptive {
 
 namespace {
-
-/// Raises the margin of each collider that has gone beyond it, for the pairs to be found again.
-KILN_INLINE void widen_margins(const View& w, std::int32_t env, std::int32_t slot) {
-  const Node& node = w.nodes[slot];
-  const Range own = w.body_params[slot].colliders;
-  const auto turn = static_cast<float>(node.turn);
-  for (std::int32_t i = env * w.sizes.colliders + own.first;
-       i < env * w.sizes.colliders + own.end(); ++i) {
-    const Collider& collider = w.colliders[i];
-    Placed& placed = w.placed[i];
-    const float moved =
-        static_cast<float>(node.travel) + turning_reach(collider, turn) +
-        min(turn, 2.0F) * length(collider.pose.position - w.bodies[slot].local_center);
-    if (moved > placed.rotation_margin + 0.5F * contact_margin(tolerance_size(collider)) &&
-        moved < 1e6F) {
-      placed.rotation_margin = moved;
-      placed.flags |= Placed::widened;
-    }
-    if ((placed.flags & Placed::widened) != 0) atomic_set(w.counters[Counter::widened], 1);
-  }
-}
 
 KILN_HOST_DEVICE void step_island(const View& w, std::int32_t index) {
   const Island island = w.island_list[index];
@@ -54,7 +34,9 @@ KILN_HOST_DEVICE void step_island(const View& w, std::int32_t index) {
                 .order = w.elimination_order.data + island.bodies.first,
                 .errors = w.island_errors[bodies[0]]};
   advance_island(s);
-  for (const std::int32_t slot : bodies) widen_margins(w, s.env, slot);
+  for (const std::int32_t slot : bodies)
+    widen_margins(w, slot, static_cast<float>(w.nodes[slot].travel),
+                  static_cast<float>(w.nodes[slot].turn));
 }
 
 }  // namespace

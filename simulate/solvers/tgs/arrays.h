@@ -15,6 +15,8 @@ enum class RowCounter : std::int32_t {
   has_restitution,   ///< Some contact has restitution.
   articulated_rows,  ///< They come before those of any colour.
   more_substeps,
+  bounced,  ///< Some point did, in the latest round of bounces.h.
+  bounce_rounds,
 
   /// For each colour and for the overflow, its first row; then the end of all rows.
   colour_rows,
@@ -39,6 +41,7 @@ struct Arrays {
   Scratch<std::int32_t> split_bodies;       ///< [slots]. Those with overflow contacts.
   Scratch<OverflowEntry> overflow_entries;  ///< [2 contacts]
   Scratch<Range> articulated_rows;          ///< [envs, padded to 8]. They lie `block_lanes` apart.
+  Scratch<Twist<float>> velocities_before_bounces;  ///< [slots], under `auto`.
 
   void list(const Sizes& n, ArrayList& list) {
     list.add(row_counters);
@@ -50,6 +53,7 @@ struct Arrays {
     list.add(split_bodies, n.body_slots());
     list.add(overflow_entries, 2 * n.contacts);
     list.add(articulated_rows, n.features.articulated ? Sizes::padded(n.envs) : 0);
+    list.add(velocities_before_bounces, n.features.adaptive ? n.body_slots() : 0);
   }
 };
 

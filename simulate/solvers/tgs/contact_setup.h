@@ -65,6 +65,15 @@ KILN_INLINE ContactFrame<F> load_frame(const ContactRows& rows, BlockAccess<F> a
   return {n, t, cross(n, t), at(rows.arm_a), at(rows.arm_b)};
 }
 
+template <class F>
+KILN_INLINE void scale_impulses(PatchImpulses<F>& impulses, float scale) {
+  if (scale == 1) return;
+  for (F& normal : impulses.normal) normal = normal * scale;
+  impulses.friction = impulses.friction * F(scale);
+  impulses.twist = impulses.twist * scale;
+  impulses.rolling = impulses.rolling * F(scale);
+}
+
 struct PrepareContacts {
   template <class F>
   KILN_INLINE void run(const View& w, std::int32_t row) const {
@@ -75,8 +84,8 @@ struct PrepareContacts {
     const BlockAccess<F> at{row % block_lanes};
     const auto contact = [&](int lane) -> auto& { return w.contacts[slot_of(ends[lane].contact)]; };
     const auto patch = gather<F, Patch>([&](int lane) -> auto& { return contact(lane).patch; });
-    const auto warm =
-        gather<F, PatchImpulses>([&](int lane) -> auto& { return contact(lane).impulses; });
+    auto warm = gather<F, PatchImpulses>([&](int lane) -> auto& { return contact(lane).impulses; });
+    scale_impulses(warm, w.settings.stored_scale);
     const auto a = gather<F, ColliderFrame>(
         [&](int lane) -> auto& { return frame_at(w, slot_of(ends[lane].contact), 0); });
     const auto b = gather<F, ColliderFrame>(
@@ -153,7 +162,7 @@ struct PrepareContacts {
   KILN_INLINE static const ColliderFrame<float>& frame_at(const Contacts& w, std::int32_t slot,
                                                           int side) {
     const Contact& contact = w.contacts[slot];
-    if ((contact.flags & Contact::modifiable) != 0) return w.modified_frames[2 * slot + side];
+    if ((contact.flags & Contact::modifiable) != 0) return w.modified_frames[slot].of[side];
     return w.collider_frames[side == 0 ? contact.collider_a : contact.collider_b];
   }
 
@@ -309,9 +318,34 @@ struct KeepContactImpulses {
       kept.rolling =
           unsigned_zeros(tangent_1 * at(extra.rolling_1) + tangent_2 * at(extra.rolling_2));
     }
+    scale_impulses(kept, 1 / w.settings.stored_scale);
     scatter(kept, [&](int lane) {
       return ends[lane].contact >= 0 ? &w.contacts[ends[lane].contact].impulses : nullptr;
     });
+    if (w.settings.is_controlled) keep_gaps<F>(w, row, points);
+  }
+
+ private:
+  /// Makes `nearest + shift` of each patch the gap that its rows end with.
+  template <class F>
+  KILN_INLINE static void keep_gaps(const View& w, std::int32_t row, int points) {
+    const ContactRows& rows = w.contact_rows[row / block_lanes];
+    const BlockAccess<F> at{row % block_lanes};
+    const Vec3<F> delta = at(rows.delta);
+    F least = 1e3F;
+    for (int i = 0; i < points; ++i) {
+      const PointRows& point = rows.points[i];
+      const F gap =
+          at(point.separation) + dot(Vec3<F>{1.0F, at(point.lever_1), at(point.lever_2)}, delta);
+      least = select(at(point.mass) > 0.0F, min(least, gap), least);
+    }
+    Block gaps;
+    BlockAccess<F>{0}.store(gaps, least);
+    for (int lane = 0; lane < lane_count<F>; ++lane) {
+      const std::int32_t slot = w.row_ends[row + lane].contact;
+      if (slot >= 0)
+        w.contacts[slot].patch.shift = gaps.lane[lane] - w.contacts[slot].patch.nearest + 0.0F;
+    }
   }
 };
 

@@ -7,7 +7,7 @@
 //   overlapping, relax: p <- max(p - m v, 0)
 //   friction:           |p_t| <= mu sum(p),   |p_twist| <= (mu radius + c) sum(p)
 //   rolling:            |p_roll| <= c sum(p)
-//   restitution:        v -> e v_impact, once after the last sub-step
+//   restitution:        v -> e v_impact, once after the last sub-step, with friction
 //
 // k and r are Softness::mass_scale and Softness::rate, and h is the sub-step: Catto 2011, "Soft
 // Constraints", with the sub-steps of Macklin et al. 2019, "Small Steps in Physics Simulation".
@@ -20,6 +20,17 @@
 #include "simulate/solvers/tgs/contact_setup.h"
 
 namespace kiln::tgs {
+
+/// The change of the gap and the tilts since the rows were made.
+template <class F>
+KILN_INLINE Vec3<F> present_delta(const Motions& w, const RowEnds* ends,
+                                  const ContactFrame<F>& frame) {
+  const auto a = gather<F, Twist>(
+      [&](int lane) -> auto& { return w.delta_poses[slot_of(ends[lane].body_a)]; });
+  const auto b = gather<F, Twist>(
+      [&](int lane) -> auto& { return w.delta_poses[slot_of(ends[lane].body_b)]; });
+  return frame.normal_motion(a, b);
+}
 
 /// `Pair` is BodyPair, or what stands in for it on an articulation. `Data` holds the solver's
 /// arrays and those that the pair needs.
@@ -39,13 +50,8 @@ struct SolveContacts {
     } else if constexpr (Kind == Pass::restitution) {
       lanes.apply_restitution();
     } else {
-      if constexpr (Kind != Pass::solve) {
-        const auto a = gather<F, Twist>(
-            [&](int lane) -> auto& { return w.delta_poses[slot_of(ends[lane].body_a)]; });
-        const auto b = gather<F, Twist>(
-            [&](int lane) -> auto& { return w.delta_poses[slot_of(ends[lane].body_b)]; });
-        lanes.at.store(lanes.rows.delta, lanes.frame.normal_motion(a, b));
-      }
+      if constexpr (Kind != Pass::solve)
+        lanes.at.store(lanes.rows.delta, present_delta(w, ends, lanes.frame));
       lanes.solve_friction(lanes.solve_normals());
     }
     lanes.bodies.store(w, end);
@@ -152,9 +158,23 @@ struct SolveContacts {
       return next - before;
     }
 
-    /// Coulomb friction. A sticking contact is solved exactly. A slipping one takes a scalar mass,
-    /// with which the impulse settles exactly against the slide.
     KILN_INLINE void solve_friction(F load) {
+      const Vec3<F> next = apply_friction(at(rows.friction), load);
+      at.store(rows.friction, next);
+      if (Kind == Pass::relax && ends_substep)
+        at.store(rows.total_friction, at(rows.total_friction) + next);
+    }
+
+    /// The friction that goes with a rebound's normal impulse. It is no part of the warm start.
+    KILN_INLINE void apply_rebound_friction(F load) {
+      const Vec3<F> added = apply_friction({0.0F, 0.0F, 0.0F}, load);
+      at.store(rows.total_friction, at(rows.total_friction) + added);
+    }
+
+    /// Coulomb friction, from the impulses `before` to those that it returns. A sticking contact is
+    /// solved exactly. A slipping one takes a scalar mass, with which the impulse settles exactly
+    /// against the slide.
+    KILN_INLINE Vec3<F> apply_friction(const Vec3<F>& before, F load) {
       const Vec3<F> slip = frame.slip(bodies.a, bodies.b);
       F slide_1 = dot(slip, frame.tangent_1);
       F slide_2 = dot(slip, frame.tangent_2);
@@ -165,7 +185,6 @@ struct SolveContacts {
         slide_2 += at(extra->surface_velocity_2);
         twist_limit += at(extra->rolling_length) * load;
       }
-      const Vec3<F> before = at(rows.friction);
       const F coupling = at(rows.slide_mass_12);
       const F stuck_1 = before.x - (at(rows.slide_mass_11) * slide_1 + coupling * slide_2);
       const F stuck_2 = before.y - (coupling * slide_1 + at(rows.slide_mass_22) * slide_2);
@@ -181,10 +200,8 @@ struct SolveContacts {
                       at(rows.twist_from_1) * (next.x - before.x) +
                       at(rows.twist_from_2) * (next.y - before.y);
       next.z = clamp(before.z - at(rows.twist_mass) * twist, -twist_limit, twist_limit);
-      at.store(rows.friction, next);
-      if (Kind == Pass::relax && ends_substep)
-        at.store(rows.total_friction, at(rows.total_friction) + next);
       bodies.apply(frame.friction_row(next - before));
+      return next;
     }
 
     /// Newton's restitution, for the points that arrived fast and were stopped in this step.
@@ -214,6 +231,7 @@ struct SolveContacts {
         at.store(rows.points[i].total, at(rows.points[i].total) + added[i]);
       }
       bodies.apply(frame.normal_row(change));
+      apply_rebound_friction(max(change.x, F(0.0F)));
     }
   };
 

@@ -24,13 +24,22 @@ Softness spring_softness(double hertz, double damping_ratio, double h) {
           static_cast<float>(impulse_scale)};
 }
 
+std::unique_ptr<Module> make_module(const Model& /*model*/) {
+  return std::make_unique<ModuleOf<View, Arrays>>();
+}
+
 StepSettings step_settings(const Model& model) {
-  const SolverSettings& solver = model.solver;
-  const bool small_steps = solver.type == SolverType::tgs;
-  const std::int32_t substeps =
-      small_steps || model.features.couples_substeps ? solver.substeps : 1;
+  const bool has_substeps = model.solver.type == SolverType::tgs || model.features.couples_substeps;
+  return settings_for(model, has_substeps ? model.solver.substeps : 1);
+}
+
+}  // namespace
+
+StepSettings settings_for(const Model& model, std::int32_t substeps) {
+  const SolverSettings& keys = model.solver;
+  const bool small_steps = keys.type != SolverType::pgs;
   const double h = model.dt / substeps;
-  const std::int32_t solve_passes = small_steps ? 1 : solver.iterations;
+  const std::int32_t solve_passes = small_steps ? 1 : keys.iterations;
   const std::int32_t relax_passes = (solve_passes + 1) / 2;
   // The bound on the share grows with the root of the number of passes.
   const double solve_rate = sqrt(0.5 * (solve_passes + relax_passes)) / h;
@@ -43,16 +52,10 @@ StepSettings step_settings(const Model& model) {
           .contact = spring_softness(contact_hertz, contact_damping_ratio, h),
           .fixed_contact = spring_softness(2 * contact_hertz, contact_damping_ratio, h),
           .joint = spring_softness(joint_frequency_share * solve_rate, joint_damping_ratio, h),
-          .restitution_threshold = solver.restitution_threshold,
-          .sleep = solver.sleep,
-          .tolerance = solver.tolerance};
+          .restitution_threshold = keys.restitution_threshold,
+          .sleep = keys.sleep,
+          .tolerance = keys.tolerance};
 }
-
-std::unique_ptr<Module> make_module(const Model& /*model*/) {
-  return std::make_unique<ModuleOf<View, Arrays>>();
-}
-
-}  // namespace
 
 const Solver solver{step_settings, make_module};
 

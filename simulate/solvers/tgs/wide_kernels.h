@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simulate/compute/run_lanes.h"
+#include "simulate/solvers/tgs/bounces.h"
 #include "simulate/solvers/tgs/contact_solver.h"
 #include "simulate/solvers/tgs/integrate.h"
 
@@ -15,5 +16,7 @@ KILN_WIDE_KERNEL(tgs::View, tgs::SolveContacts<Pass::warm_start>);
 KILN_WIDE_KERNEL(tgs::View, tgs::SolveContacts<Pass::solve>);
 KILN_WIDE_KERNEL(tgs::View, tgs::SolveContacts<Pass::relax>);
 KILN_WIDE_KERNEL(tgs::View, tgs::SolveContacts<Pass::restitution>);
+KILN_WIDE_KERNEL(tgs::View, tgs::BounceContacts);
+KILN_WIDE_KERNEL(tgs::View, tgs::SetBouncesAside);
 
 }  // namespace kiln

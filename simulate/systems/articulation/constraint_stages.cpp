@@ -145,10 +145,11 @@ KILN_HOST_DEVICE void take_link_result(const View& w, std::int32_t item) {
   const std::int32_t index = item % w.robot_sizes.links;
   const RobotLink& link = w.robots.links[index];
   const std::int32_t slot = slot_of_link(w, env, index);
-  if (!has_moving_joint(link) || !is_env_running(w, env)) return;
+  if (!has_moving_joint(link) || !is_env_running(w, env) || is_moved_by_passes(w, env, index))
+    return;
   RobotAxisState* states = &w.robot_axes[env * w.robot_sizes.axes];
   for (std::int32_t axis = link.slides.first; axis < link.turns.end(); ++axis) {
-    states[axis].memory.velocity = 0;
+    states[axis].memory = {};
     if (w.awake[slot] == 0) continue;
     const AxisResult& result = w.axis_results[constraint_of_axis(w, env, axis)];
     states[axis].position = result.position + 0.0;

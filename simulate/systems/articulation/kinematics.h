@@ -185,12 +185,17 @@ struct PublishLinks {
       if (w.robots.links[link].last_dof < 0) continue;
       RobotLinkWork& work = r.links[link];
       r.put(work.place.orientation, normalized(r.get(work.place.orientation)));
-      publish_link_pose(r, link, running);
+      std::uint32_t moved = 0;
+      for (int lane = 0; lane < lane_count<F>; ++lane) {
+        if ((running >> lane & 1U) != 0 && is_moved_by_passes(w, first + lane, link))
+          moved |= 1U << lane;
+      }
+      publish_link_pose(r, link, moved);
       // The two numbers after the velocities belong to the inverse mass, which a link has none of.
       const Twist<F> velocity{
           r.get(work.motion.velocity), r.get(work.motion.angular_velocity), {0.0F, 0.0F}};
       scatter(velocity, [&](int lane) -> Twist<float>* {
-        if ((running >> lane & 1U) == 0) return nullptr;
+        if ((moved >> lane & 1U) == 0) return nullptr;
         return reinterpret_cast<Twist<float>*>(
             &w.solver_bodies[slot_of_link(w, first + lane, link)]);
       });

@@ -129,6 +129,7 @@ KILN_HOST_DEVICE void finish_env_robots(const View& w, std::int32_t env) {
   const OneEnv r(w, env);
   if (!r.any_running()) return;
   for (const RobotDof& dof : w.robots.dofs) {
+    if (!is_moved_by_passes(w, env, w.robots.axes[dof.axis].link)) continue;
     for (std::int32_t axis = dof.axis; axis >= 0; axis = w.robots.axes[axis].next_mimic) {
       finish_axis(r, axis);
       const RobotAxis& own = w.robots.axes[axis];
@@ -137,7 +138,7 @@ KILN_HOST_DEVICE void finish_env_robots(const View& w, std::int32_t env) {
   }
   for (std::int32_t index = 0; index < w.robots.links.size; ++index) {
     const RobotLink& link = w.robots.links[index];
-    if (link.last_dof < 0) continue;
+    if (link.last_dof < 0 || !is_moved_by_passes(w, env, index)) continue;
     // No link may stop short of where its joints put it, and robots never sleep.
     const std::int32_t slot = slot_of_link(w, env, index);
     w.time_of_impact[slot].reset();
@@ -200,9 +201,9 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
     const bool exports = static_cast<RobotRequest>(call.request) == RobotRequest::export_axes;
     return exports ? export_axes(run) : import_axes(run);
   }
-  if (run.sizes().features.adaptive && call.phase != Phase::join_islands)
-    return exchange_with_solver(run, call.phase);
-  if (!run.sizes().features.articulated) return;
+  const Features& features = run.sizes().features;
+  if (features.adaptive) exchange_with_solver(run, call.phase);
+  if (!features.articulated) return;
   switch (call.phase) {
     case Phase::join_islands:
       return run.for_each<join_links>(all_envs(run), Cost::light);
@@ -214,8 +215,11 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
       return solve_robots(run, stages, call.pass, call.ends_substep);
     case Phase::advance_substep:
       return advance_robots(run);
+    case Phase::end_attempt:
+      return run.for_each_wide(env_blocks(run), PublishLinks{}, Cost::heavy);
     case Phase::before_commit:
-      run.for_each_wide(env_blocks(run), PublishLinks{}, Cost::heavy);
+      if (!features.adaptive) run.for_each_wide(env_blocks(run), PublishLinks{}, Cost::heavy);
+      if (features.adaptive && !features.has_fixed_islands) return;
       return run.for_each<finish_env_robots>(all_envs(run), Cost::heavy);
     default:
       return;

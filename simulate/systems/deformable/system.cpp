@@ -12,7 +12,7 @@ namespace kiln::deformable {
 namespace {
 
 bool is_node_alive(const View& episode, std::int32_t node) {
-  return episode.node_params[node].birth < episode.envs[0].step * episode.settings.substeps;
+  return episode.node_params[node].birth < episode.envs[0].step * episode.deformable_substeps;
 }
 
 void build_first_deformables(const Arrays& episode, const DeformableEpisodeParams& sampled) {
@@ -71,7 +71,9 @@ void list_index_table(Layout& layout, std::string path,
 class DeformableModule final : public ModuleOf<View, Arrays> {
  public:
   explicit DeformableModule(const Model& model)
-      : body_count_(std::ssize(model.body_names)), model_(model_of(model)) {}
+      : body_count_(std::ssize(model.body_names)),
+        substeps_(model.solver.substeps),
+        model_(model_of(model)) {}
 
   void set_up(Parts& arrays, Storage& storage) override {
     const DeformableSizes& n = model_.sizes;
@@ -82,6 +84,7 @@ class DeformableModule final : public ModuleOf<View, Arrays> {
         "records for vertices or particles");
     Arrays& w = arrays.get<Arrays>();
     w.deformable_sizes = n;
+    w.deformable_substeps = substeps_;
     w.deformables = model_.view_through([&](const auto& items) { return storage.constant(items); });
   }
 
@@ -146,6 +149,7 @@ class DeformableModule final : public ModuleOf<View, Arrays> {
 
  private:
   std::int64_t body_count_;
+  std::int32_t substeps_;
   const DeformableModel& model_;
 };
 

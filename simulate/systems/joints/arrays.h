@@ -6,6 +6,11 @@
 
 namespace kiln::joints {
 
+struct JointSnapshot {
+  JointState state;
+  JointImpulses<float> impulses;
+};
+
 struct Arrays {
   std::int32_t joint_count;  ///< In each env. Joint j of an env has that env's j-th pair filter.
   std::int32_t first_joint_constraint, first_joint_axis;  ///< As in JointModel.
@@ -21,6 +26,8 @@ struct Arrays {
   Scratch<JointWork> joint_work;         ///< [envs, joints]. Bodies and anchors [m].
   Scratch<JointTally> joint_tallies;     ///< [envs, joints]. Step impulse [N s, N m s].
   Scratch<JointAxes<float>> joint_axes;  ///< [envs, joints]. Frame rotations and lock flags.
+  /// [envs, joints]. As the step began, with Features::mixes_methods.
+  Scratch<JointSnapshot> first_joint_states;
 
   void list(const Sizes& n, ArrayList& list) {
     list.add(joint_params, joint_count);
@@ -31,6 +38,7 @@ struct Arrays {
     list.add(joint_work, n.envs * joint_count);
     list.add(joint_tallies, n.envs * joint_count);
     list.add(joint_axes, n.envs * joint_count);
+    list.add(first_joint_states, n.features.mixes_methods ? n.envs * joint_count : 0);
   }
 };
 

@@ -236,6 +236,18 @@ void plan_joint(Planner& planner, const Entry& entry) {
   }
 }
 
+/// A drive can close a gap within a step, although its bodies begin that step at rest.
+void note_linear_drives(const JointParams& joint, std::vector<BodyParams>& bodies) {
+  for (const int coordinate : {joint_x, joint_y, joint_z, joint_distance}) {
+    const auto& drive = joint.axes[coordinate].drive;
+    for (const std::int32_t end : {joint.body_a, joint.body_b}) {
+      if (end == world_body || !(bodies[end].mass > 0 && drive.stiffness + drive.damping > 0))
+        continue;
+      bodies[end].drive_acceleration += min(drive.max_force, 1e12F) / bodies[end].mass;
+    }
+  }
+}
+
 void build_joint(EpisodeDraft& draft, const JointPlan& plan) {
   const auto& keys = keys_of<JointKeys>();
   const SampledEntry joint = draft.sampled(plan);
@@ -246,6 +258,7 @@ void build_joint(EpisodeDraft& draft, const JointPlan& plan) {
                      .collide = joint[keys.collide],
                      .by_plugin = plan.entry->added_type != nullptr};
   read_axes(joint, place_joint(draft, plan, params), params);
+  note_linear_drives(params, draft.episode.params.bodies);
   params_of(draft.episode.params).all.push_back(params);
   draft.episode.params.filtered_pairs.push_back(
       params.collide ? UINT64_MAX : column_pair(params.body_a, params.body_b));

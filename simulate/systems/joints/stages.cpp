@@ -41,11 +41,15 @@ KILN_HOST_DEVICE void attach_joint(const View& w, std::int32_t env, std::int32_t
   axes.counts_turns = has_coordinate(rows.limits | rows.drives, joint_twist) ? 1 : 0;
 }
 
+KILN_INLINE void attach_joint_if_stale(const View& w, std::int32_t env, std::int32_t joint) {
+  if (w.envs[env].change != Change::none || w.counters[Counter::reparented] != 0)
+    attach_joint(w, env, joint);
+}
+
 KILN_HOST_DEVICE void begin_joint(const View& w, std::int32_t joint) {
   const std::int32_t env = w.sizes.env_of(joint, w.joint_count);
-  if (w.envs[env].change != Change::none || w.counters[Counter::reparented] != 0) {
-    attach_joint(w, env, joint);
-  }
+  const bool is_adaptive = w.sizes.features.adaptive;
+  if (!is_adaptive) attach_joint_if_stale(w, env, joint);
   JointWork& work = w.joint_work[joint];
   const JointLoad& load = w.joint_loads[joint];
   const bool acts = work.usable != 0 && load.broken == 0 &&
@@ -58,7 +62,34 @@ KILN_HOST_DEVICE void begin_joint(const View& w, std::int32_t joint) {
                                                 : w.bodies[slot_of(end)].center;
   };
   work.anchors.offset = to_float(center(work.body_b) - center(work.body_a));
+  if (!is_adaptive) w.joint_tallies[joint].total = {};
+}
+
+KILN_INLINE void scale_warm_start(const View& w, std::int32_t joint, float scale) {
+  JointImpulses<float>& impulses = w.joint_impulses[joint];
+  for (float& lock : impulses.lock) lock = lock * scale + 0.0F;
+  for (Vec3f* part :
+       {&impulses.applied.linear, &impulses.applied.angular_a, &impulses.applied.angular_b})
+    *part = unsigned_zeros(*part * scale);
+  for (AxisImpulses<float>& axis : w.joints[joint].axes) {
+    for (float* row : {&axis.low, &axis.high, &axis.drive}) *row = *row * scale + 0.0F;
+  }
+}
+
+KILN_HOST_DEVICE void begin_joint_attempt(const View& w, std::int32_t joint) {
+  begin_joint(w, joint);
+  if (is_idle(w.joint_work[joint])) return;
+  w.joints[joint] = w.first_joint_states[joint].state;
+  w.joint_impulses[joint] = w.first_joint_states[joint].impulses;
   w.joint_tallies[joint].total = {};
+  scale_warm_start(w, joint, w.settings.stored_scale);
+}
+
+KILN_HOST_DEVICE void end_joint_attempt(const View& w, std::int32_t joint) {
+  // The passes leave no link awake, and an island that has failed is not solved on.
+  const JointWork& work = w.joint_work[joint];
+  if (!is_idle(work) && (!w.settings.is_controlled || is_awake(w, max(work.body_a, work.body_b))))
+    scale_warm_start(w, joint, 1 / w.settings.stored_scale);
 }
 
 KILN_INLINE AxisConstraint describe_axis(const View& w, std::int32_t joint, int coordinate) {
@@ -82,10 +113,16 @@ KILN_HOST_DEVICE void describe_joint(const View& w, std::int32_t joint) {
   const std::int32_t env = joint / w.joint_count;
   JointConstraint& out = w.joint_constraints[constraint_of_joint(w, joint)];
   out.acts = false;
+  attach_joint_if_stale(w, env, joint);
   if (w.envs[env].running == 0) return;
-  if (w.envs[env].change != Change::none) attach_joint(w, env, joint);
+  if (w.sizes.features.mixes_methods)
+    w.first_joint_states[joint] = {w.joints[joint], w.joint_impulses[joint]};
   const JointWork& work = w.joint_work[joint];
   const JointLoad& load = w.joint_loads[joint];
+  if (work.usable != 0 && load.broken == 0 && w.joint_params[joint].by_plugin) {
+    note_need(w, slot_of(work.body_a), &MethodNeeds::fixed);
+    note_need(w, slot_of(work.body_b), &MethodNeeds::fixed);
+  }
   if (work.usable == 0 || load.broken != 0 || is_empty(load.rows)) return;
   const auto from_center = [&](BodyEnd end, const Posed& frame) {
     return Posed{frame.position - to_double(w.bodies[slot_of(end)].local_center),
@@ -109,7 +146,10 @@ KILN_HOST_DEVICE void describe_joint(const View& w, std::int32_t joint) {
 }
 
 KILN_HOST_DEVICE void take_joint_result(const View& w, std::int32_t joint) {
-  if (is_idle(w.joint_work[joint])) return;
+  begin_joint(w, joint);
+  const JointWork& work = w.joint_work[joint];
+  if (is_idle(work) || method_of(w, max(work.body_a, work.body_b)) != IslandMethod::direct) return;
+  if (w.sizes.features.mixes_methods) scale_warm_start(w, joint, 0);
   const std::int32_t index = constraint_of_joint(w, joint);
   w.joint_tallies[joint].total = {
       w.joint_results[index].linear, w.joint_results[index].angular, {}};
@@ -140,24 +180,31 @@ KILN_INLINE float anchor_gap(const View& w, std::int32_t joint, const Quatf& a, 
   return max(gap, max(axis.low - distance, distance - axis.high));
 }
 
-/// Raises the episode's worst joint gap. One that the scene started with is no error.
-KILN_INLINE void measure_joint_gap(const View& w, std::int32_t joint) {
+/// The joint's gap at the bodies' present Motions, beyond one that it started with [m].
+KILN_INLINE float measure_joint_gap(const View& w, std::int32_t joint) {
   const JointWork& work = w.joint_work[joint];
   const std::int32_t env = w.sizes.env_of(joint, w.joint_count);
   const std::int32_t a = slot_of(work.body_a);
   const std::int32_t b = slot_of(work.body_b);
   float& initial = w.joints[joint].axes[joint_distance].initial_gap;
-  if (w.envs[env].step == 0 || w.bodies[a].rebuilt == teleported ||
-      w.bodies[b].rebuilt == teleported) {
+  const bool is_placed = w.settings.is_controlled
+                             ? was_placed(w, env, work.body_a) || was_placed(w, env, work.body_b)
+                             : w.envs[env].step == 0 || w.bodies[a].rebuilt == teleported ||
+                                   w.bodies[b].rebuilt == teleported;
+  if (is_placed) {
     initial =
         anchor_gap(w, joint, w.bodies[a].motion.orientation, w.bodies[b].motion.orientation, {});
   }
   const float gap = anchor_gap(w, joint, w.orientations[a], w.orientations[b],
                                w.delta_poses[b].linear - w.delta_poses[a].linear);
-  const float bound = lasting_error_bound(w, a, b);
-  WorstErrors& worst = w.worst_errors[env];
-  note_passing_error(worst, worst.joint_gap, gap - initial, bound);
-  if (initial > 0) initial = remaining_initial_error(initial, gap, bound);
+  const float error = gap - initial;
+  if (initial > 0) initial = remaining_initial_error(initial, gap, lasting_error_bound(w, a, b));
+  return error;
+}
+
+KILN_HOST_DEVICE void report_joint_gap(const View& w, std::int32_t joint) {
+  if (is_idle(w.joint_work[joint])) return;
+  w.joint_results[constraint_of_joint(w, joint)].gap = measure_joint_gap(w, joint);
 }
 
 KILN_HOST_DEVICE void finish_joint(const View& w, std::int32_t joint) {
@@ -168,7 +215,11 @@ KILN_HOST_DEVICE void finish_joint(const View& w, std::int32_t joint) {
     load.torque = {};
   }
   if (is_idle(work)) return;
-  if (!w.sizes.features.adaptive) measure_joint_gap(w, joint);
+  if (method_of(w, max(work.body_a, work.body_b)) == IslandMethod::fixed) {
+    WorstErrors& worst = w.worst_errors[w.sizes.env_of(joint, w.joint_count)];
+    note_passing_error(worst, worst.joint_gap, measure_joint_gap(w, joint),
+                       lasting_error_bound(w, slot_of(work.body_a), slot_of(work.body_b)));
+  }
   const JointTally& tally = w.joint_tallies[joint];
   const auto rate = static_cast<float>(1 / w.settings.dt);
   load.force = unsigned_zeros(tally.total.linear * rate);
@@ -229,6 +280,12 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
       return;
     case Phase::join_islands:
       return run.for_each<join_by_joint>(all_joints(run), Cost::tiny);
+    case Phase::begin_attempt:
+      return run.for_each<begin_joint_attempt>(all_joints(run), Cost::light);
+    case Phase::measure_gaps:
+      return run.for_each<report_joint_gap>(all_joints(run), Cost::light);
+    case Phase::end_attempt:
+      return run.for_each<end_joint_attempt>(all_joints(run), Cost::light);
     case Phase::prepare:
       return run.for_each<begin_joint>(all_joints(run), Cost::light);
     case Phase::solve_rows:

@@ -15,6 +15,8 @@ class JointModule final : public ModuleOf<View, Arrays> {
  public:
   explicit JointModule(const JointModel& model) : model_(model) {}
 
+  bool follows_any_clock() const override { return true; }
+
   void set_up(Parts& arrays, Storage& /*storage*/) override {
     Arrays& w = arrays.get<Arrays>();
     w.joint_count = static_cast<std::int32_t>(model_.names.size());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "simulate/engine/contact_graph.h"
+#include "simulate/engine/pair_filter.h"
 #include "simulate/geometry/public_values.h"
 #include "simulate/systems/plugin/rule_list.h"
 #include "simulate/systems/plugin/stages.h"
@@ -30,6 +31,8 @@ class RuledContact {
       points_[i] = {to_public(origin_ + to_double(patch.points[i].position)),
                     patch.points[i].separation + patch.shift + 0.0};
     }
+    first_points_ = points_;
+    contact_.flags &= ~Contact::held;
     shown_ = {.normal = to_public(patch.normal),
               .static_friction = sqrt(a.static_friction * b.static_friction),
               .dynamic_friction = sqrt(a.dynamic_friction * b.dynamic_friction),
@@ -52,7 +55,9 @@ class RuledContact {
 
   void store() const {
     ContactEdge& edge = w_.contact_edges[slot_];
-    const bool was_active = edge.colour != no_colour;
+    const bool is_adaptive = w_.sizes.features.adaptive;
+    const bool was_active = is_adaptive ? edge.may_touch != 0 : edge.colour != no_colour;
+    if (is_reshaped()) contact_.flags |= Contact::held;
     edge.points = shown_.enabled ? store_points() : 0;
     if (edge.points == 0) {
       deactivate_manifold(w_, slot_);
@@ -61,15 +66,24 @@ class RuledContact {
       w_.woken[slot_of(edge.body_a)] = w_.woken[slot_of(edge.body_b)] = 1;
       return;
     }
-    if (!was_active) request_colour(w_, slot_);
-    store_frame(w_.modified_frames[2 * slot_], contact_.collider_a,
+    if (!was_active && !is_adaptive) request_colour(w_, slot_);
+    store_frame(w_.modified_frames[slot_].of[0], contact_.collider_a,
                 single(shown_.surface_velocity));
-    store_frame(w_.modified_frames[2 * slot_ + 1], contact_.collider_b, {});
+    store_frame(w_.modified_frames[slot_].of[1], contact_.collider_b, {});
     if (single(shown_.surface_velocity) == Vec3f{}) return;
     w_.woken[slot_of(edge.body_a)] = w_.woken[slot_of(edge.body_b)] = 1;
   }
 
  private:
+  bool is_reshaped() const {
+    const auto is_same = [](const api::Contact::Point& a, const api::Contact::Point& b) {
+      return a.enabled == b.enabled && a.separation == b.separation &&
+             from_public(a.position) == from_public(b.position);
+    };
+    return !(single(shown_.normal) == contact_.patch.normal) ||
+           !std::ranges::equal(points_, first_points_, is_same);
+  }
+
   /// Stores the enabled points, and returns their count.
   std::int16_t store_points() const {
     Patch<float>& patch = contact_.patch;
@@ -106,7 +120,7 @@ class RuledContact {
   Contact& contact_;
   EnvPlugins plugins_;
   Vec3d origin_;
-  std::array<api::Contact::Point, max_manifold_points> points_;
+  std::array<api::Contact::Point, max_manifold_points> points_{}, first_points_{};
   api::Contact shown_;
 };
 
@@ -132,10 +146,32 @@ void rule_on_contacts(const View& w, std::int32_t /*item*/) {
   }
 }
 
+/// `auto` solves just the pairs that the rules have seen and kept. It may collide them again,
+/// unless that would lose a change of their points, or give a mesh's manifold that no rule has
+/// seen.
+void choose_ruled_pair(const View& w, std::int32_t slot) {
+  Contact& contact = w.contacts[slot];
+  if (contact.part != 0 || (contact.flags & Contact::modifiable) == 0 || contact.collider_a < 0)
+    return;
+  const bool collides = is_collidable(w, contact);
+  bool is_kept = false;
+  for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part) {
+    if (w.contact_edges[part].points == 0) w.contacts[part].patch.count = 0;
+    is_kept = is_kept || (collides && w.contact_edges[part].points > 0);
+  }
+  if ((contact.flags & Contact::mesh) != 0) contact.flags |= Contact::held;
+  set_may_touch(w, slot, is_kept);
+  if (is_kept)
+    note_need(w, max(w.contact_edges[slot].body_a, w.contact_edges[slot].body_b),
+              &MethodNeeds::passes);
+}
+
 }  // namespace
 
 void apply_contact_rules(Executor& run) {
-  if (run.read(&Arrays::plugin_sizes).rules > 0) run.once<rule_on_contacts>();
+  if (run.read(&Arrays::plugin_sizes).rules == 0) return;
+  run.once<rule_on_contacts>();
+  if (run.sizes().features.adaptive) run.for_each<choose_ruled_pair>(all_contacts(run), Cost::tiny);
 }
 
 }  // namespace kiln::plugin

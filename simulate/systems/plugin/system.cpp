@@ -10,7 +10,8 @@ namespace kiln::plugin {
 void run_phase(Executor& run, const PhaseCall& call, const Stages& /*stages*/) {
   switch (call.phase) {
     case Phase::narrow_phase:
-      return apply_contact_rules(run);
+      if (!call.repeats) apply_contact_rules(run);
+      return;
     case Phase::solve_rows:
       return solve_plugin_joints(run, call.pass, call.ends_substep);
     case Phase::warm_start_links:

@@ -1,6 +1,6 @@
 // The wrench in each joint of a robot, as a mean over the step.
 //
-// The adaptive solver gives it for the links that move. For all others it follows from inverse
+// A direct island gives it for the links that move. For all others it follows from inverse
 // dynamics, leaves first: a joint gives its link what that needs to change its momentum and to
 // carry its children, less what the link gets from outside.
 #pragma once
@@ -140,7 +140,7 @@ KILN_HOST_DEVICE inline void find_link_loads(const View& w, std::int32_t env) {
     const articulation::RobotLink& link = w.robots.links[index];
     if (link.parent < 0) continue;
     Wrench& load = w.link_loads[env * w.sizes.links.count + index];
-    if (link.last_dof < 0 || !w.sizes.features.adaptive) {
+    if (link.last_dof < 0 || method_of(w, slot_of_link(w, env, index)) != IslandMethod::direct) {
       const Wrench own = own_load(balances[index], bodies[index], w.settings.dt);
       const Wrench& children = balances[index].children;
       load = {own.linear + children.linear, own.angular + children.angular};

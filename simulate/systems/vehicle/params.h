@@ -94,7 +94,8 @@ struct WheelRows {
   Vec3f compliance;        ///< Inverse effective mass: longitudinal, lateral, normal [1/kg].
   Vec3f surface_velocity;  ///< Of the ground, as of a conveyor [m/s].
   float cosine;            ///< Of the angle between the normal and the suspension.
-  float first_compression, compression;
+  /// When the delta poses began, at the sub-step's start, and at the last one's end [m].
+  float first_compression, compression, last_compression;
   float speed;  ///< The hub's longitudinal speed over the ground [m/s].
   float peak_friction, friction, rolling_friction;
   float brake_impulse;  ///< The brake's bound in a sub-step [N m s].

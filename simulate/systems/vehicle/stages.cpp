@@ -1,6 +1,7 @@
 // A vehicle's step.
 #include "core/elementary.h"
 #include "simulate/engine/impulse.h"
+#include "simulate/engine/islands.h"
 #include "simulate/engine/probe_search.h"
 #include "simulate/engine/sleep.h"
 #include "simulate/engine/tolerances.h"
@@ -56,7 +57,7 @@ KILN_INLINE bool find_ground(const Vehicle& v, const Wheel& wheel, const Quatf& 
   rows.cosine = dot(rows.normal, up);
   rows.compression =
       params.travel - static_cast<float>(touch.fraction) * reach - touch.separation / rows.cosine;
-  rows.first_compression = rows.compression;
+  rows.last_compression = rows.compression;
   return true;
 }
 
@@ -120,7 +121,7 @@ KILN_ROUTINE void prepare_wheel(const Vehicle& v, const Wheel& wheel) {
                                dot(velocity, lateral_direction(rows))));
 }
 
-/// Wheels join no islands, so a vehicle and the dynamic body under it keep each other awake.
+/// A vehicle and the dynamic body under it keep each other awake.
 KILN_INLINE bool wheel_is_active(const Vehicle& v, const Wheel& wheel) {
   const WheelRows& rows = wheel.rows;
   if (is_writable(rows.body_a)) {
@@ -132,6 +133,10 @@ KILN_INLINE bool wheel_is_active(const Vehicle& v, const Wheel& wheel) {
   return is_writable(rows.body_a) || is_moving(v.w.bodies[slot_of(rows.body_a)]) ||
          !(rows.surface_velocity == Vec3f{}) || moved > 0.01F * wheel.params.travel ||
          abs(wheel.state.spin) * wheel.params.radius > resting_speed;
+}
+
+KILN_INLINE WheelSnapshot& snapshot_of(const Arrays& w, const Wheel& wheel) {
+  return w.first_wheels[static_cast<std::int32_t>(&wheel.state - w.wheels.data)];
 }
 
 KILN_HOST_DEVICE void prepare_vehicle(const View& w, std::int32_t index) {
@@ -154,6 +159,48 @@ KILN_HOST_DEVICE void prepare_vehicle(const View& w, std::int32_t index) {
   const float softened = damping / (1 + damping * static_cast<float>(w.settings.dt) / chassis.mass);
   apply_impulse(w, v.env, v.params.column, {.linear = chassis.motion.velocity * -softened},
                 ForceMode::force);
+  if (!w.sizes.features.adaptive) return;
+  note_need(w, v.slot, &MethodNeeds::passes);
+  w.first_vehicles[index] = {v.state, v.drive};
+  v.for_wheels([&](const Wheel& wheel) { snapshot_of(w, wheel) = {wheel.state, wheel.rows}; });
+}
+
+/// A wheel's rows need both its bodies in the same attempt.
+KILN_HOST_DEVICE void join_by_wheels(const View& w, std::int32_t index) {
+  const Vehicle v(w, index);
+  if (v.running())
+    v.for_wheels([&](const Wheel& wheel) { join_islands(w, wheel.rows.body_a, v.slot); });
+}
+
+KILN_INLINE void scale_warm_start(const Vehicle& v, float scale) {
+  v.state.drive_impulse *= scale;
+  v.for_wheels([&](const Wheel& wheel) {
+    WheelImpulses& own = wheel.state.impulses;
+    for (float* impulse : {&own.spring, &own.bump_stop, &own.longitudinal, &own.lateral, &own.brake,
+                           &own.differential})
+      *impulse *= scale;
+  });
+}
+
+KILN_HOST_DEVICE void begin_vehicle_attempt(const View& w, std::int32_t index) {
+  const Vehicle v(w, index);
+  if (w.awake[v.slot] == 0) return;
+  const float scale = w.settings.stored_scale;
+  v.state = w.first_vehicles[index].state;
+  v.drive = w.first_vehicles[index].drive;
+  v.drive.min_impulse *= scale;
+  v.drive.max_impulse *= scale;
+  v.for_wheels([&](const Wheel& wheel) {
+    wheel.state = snapshot_of(w, wheel).state;
+    wheel.rows = snapshot_of(w, wheel).rows;
+    wheel.rows.brake_impulse *= scale;
+  });
+  scale_warm_start(v, scale);
+}
+
+KILN_HOST_DEVICE void end_vehicle_attempt(const View& w, std::int32_t index) {
+  const Vehicle v(w, index);
+  if (w.awake[v.slot] != 0) scale_warm_start(v, 1 / w.settings.stored_scale);
 }
 
 /// A vehicle on no dynamic body writes only its own chassis, so all run in parallel.
@@ -167,7 +214,8 @@ KILN_HOST_DEVICE void solve_vehicles_on_dynamic_ground(const View& w, std::int32
                                                        WheelPass pass) {
   if (w.envs[env].running == 0) return;
   for (std::int32_t index = env * w.vehicle_count; index < (env + 1) * w.vehicle_count; ++index) {
-    if (w.drive_rows[index].on_dynamic_ground != 0) solve_vehicle(Vehicle(w, index), pass);
+    const Vehicle v(w, index);
+    if (v.drive.on_dynamic_ground != 0 && w.awake[v.slot] != 0) solve_vehicle(v, pass);
   }
 }
 
@@ -178,7 +226,7 @@ KILN_INLINE void measure_wheel(const Vehicle& v, const Wheel& wheel) {
   state.angle -= static_cast<float>(2 * pi * elementary::nearest_integer(state.angle / (2 * pi)));
   state.force = rows.total_impulse / static_cast<float>(w.settings.dt);
   state.load = dot(state.force, rows.normal);
-  state.compression = clamp(present_compression(w, rows), 0.0F, wheel.params.travel);
+  state.compression = clamp(rows.last_compression, 0.0F, wheel.params.travel);
   state.ground_column = state.load > 0 ? rows.ground_column : -1;
 
   const auto bodies = BodyPair<float>::load(w, [&](int) -> const WheelRows& { return rows; });
@@ -230,6 +278,12 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
   switch (call.phase) {
     case Phase::wake:
       return run.for_each<prepare_vehicle>(vehicles, Cost::huge);
+    case Phase::join_islands:
+      return run.for_each<join_by_wheels>(vehicles, Cost::light);
+    case Phase::begin_attempt:
+      return run.for_each<begin_vehicle_attempt>(vehicles, Cost::light);
+    case Phase::end_attempt:
+      return run.for_each<end_vehicle_attempt>(vehicles, Cost::light);
     case Phase::solve_rows:
       run.for_each<solve_lone_vehicle>(vehicles, Cost::heavy, pass);
       return run.for_each<solve_vehicles_on_dynamic_ground>(all_envs(run), Cost::light, pass);

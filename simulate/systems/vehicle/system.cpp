@@ -13,6 +13,8 @@ class VehicleModule final : public ModuleOf<View, Arrays> {
  public:
   explicit VehicleModule(const VehicleModel& model) : model_(model) {}
 
+  bool follows_any_clock() const override { return true; }
+
   void set_up(Parts& arrays, Storage& storage) override {
     Arrays& w = arrays.get<Arrays>();
     w.vehicle_count = static_cast<std::int32_t>(model_.names.size());

@@ -76,6 +76,7 @@ KILN_INLINE void solve_wheel(const View& w, const Wheel& wheel, Pass kind) {
   const Vec3f lateral = lateral_direction(rows);
   const WheelImpulses& impulses = wheel.state.impulses;
   if (kind == Pass::warm_start) {
+    rows.first_compression = rows.last_compression;
     const Vec3f directions[] = {rows.longitudinal, lateral, rows.normal};
     for (int k = 0; k < 3; ++k) {
       const Jacobian<float> row = wheel_row(rows, directions[k]);
@@ -105,6 +106,7 @@ KILN_ROUTINE void solve_vehicle(const Vehicle& v, WheelPass pass) {
   v.for_wheels([&](const Wheel& wheel) { solve_wheel(v.w, wheel, pass.kind); });
   if (pass.ends_substep) {
     v.for_wheels([&](const Wheel& wheel) {
+      wheel.rows.last_compression = present_compression(v.w, wheel.rows);
       wheel.state.spin = wheel.rows.spin;
       wheel.state.angle += wheel.rows.spin * v.w.settings.h;
       wheel.rows.total_impulse += wheel_impulse(wheel.rows, wheel.state.impulses);

@@ -24,6 +24,7 @@ enum class NodeCounter : std::int32_t {
 struct Arrays {
   DeformableSizes deformable_sizes;
   DeformableView deformables;
+  std::int32_t deformable_substeps;  ///< In a step.
 
   Counters<NodeCounter> node_counters;          ///< [NodeCounter::count]
   Sampled<DeformableSpace> deformable_spaces;   ///< [envs]

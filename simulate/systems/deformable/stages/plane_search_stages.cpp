@@ -322,6 +322,11 @@ KILN_HOST_DEVICE void update_contact_cache(const View& w, std::int32_t item) {
   if (cache.margin_left <= 0) find_contact_planes(e, corners, move);
 }
 
+KILN_INLINE void couple_body(const Bodies& w, std::int32_t slot) {
+  atomic_set(w.woken[slot], 1);
+  note_need(w, slot, &MethodNeeds::fixed);
+}
+
 /// Wakes the bodies that a point may reach in this step.
 KILN_HOST_DEVICE void wake_by_primitive(const View& w, std::int32_t item) {
   const EnvNodes e(w, item, w.deformable_sizes.contact_caches());
@@ -342,21 +347,21 @@ KILN_HOST_DEVICE void wake_by_primitive(const View& w, std::int32_t item) {
   for_colliders_in(w, e.env, padded_aabb(box, reach), [&](std::int32_t index) {
     if (!passes_collision_filter(e, corners.owner, w.colliders[index])) return;
     const std::int32_t slot = owner_slot(w, e.env, w.colliders[index].column);
-    if (w.bodies[slot].type == BodyType::dynamic) atomic_set(w.woken[slot], 1);
+    if (w.bodies[slot].type == BodyType::dynamic) couple_body(w, slot);
   });
 }
 
 KILN_HOST_DEVICE void wake_by_attachment(const View& w, std::int32_t item) {
   const EnvNodes e(w, item, w.deformable_sizes.attachments);
   const std::int32_t column = w.attachments[item].column;
-  if (e.running() && column >= 0) atomic_set(w.woken[owner_slot(w, e.env, column)], 1);
+  if (e.running() && column >= 0) couple_body(w, owner_slot(w, e.env, column));
 }
 
 }  // namespace
 
 void wake_near_bodies(Executor& run) {
   const Sizes& n = run.sizes();
-  if (!run.settings().sleep || n.colliders == 0) return;
+  if (!(run.settings().sleep || n.features.adaptive) || n.colliders == 0) return;
   run.for_each<wake_by_primitive>(
       in_each_env(run, run.read(&Arrays::deformable_sizes).contact_caches()), Cost::light);
   run.for_each<wake_by_attachment>(
