@@ -20,6 +20,34 @@ struct BodyMemory {
   std::int32_t misses;    ///< Steps in a row that it has ended beyond the tolerance.
 };
 
+/// One way in which a link lets its body move.
+struct Freedom {
+  Vec6 motion;     ///< Of the body, at a unit rate.
+  Vec6 direction;  ///< Its rate is this times B's velocity relative to A's, at the anchor.
+  Vec6 coupling;   ///< Its column of the factor.
+  double inverse_pivot;
+  double rate, step;
+  double gain;         ///< Of its rows.
+  double least, most;  ///< Between these rates, it reaches no bound that has no row yet.
+  std::int32_t axis;   ///< Whose coordinate it is, or -1.
+};
+
+inline constexpr int most_freedoms = 3;
+
+/// The joint by which a body hangs on its parent: see joint_tree.h.
+struct Link {
+  BodyEnd parent;
+  std::int32_t joint;
+  std::int32_t count;  ///< Of `freedoms`.
+  bool has_spin_axes;
+  double sign;  ///< 1 if the body is the joint's B, or else -1.
+  Vec3d shift;  ///< From the parent's centre of mass to the body's, by way of the anchor.
+  Vec3d arm;    ///< From the body's centre of mass to the anchor.
+  Vec6 bias;
+  Vec6 impulse;  ///< Of the locks and the rows on freedoms: on B, about the anchor.
+  Freedom freedoms[most_freedoms];
+};
+
 /// A dynamic body while its island is solved.
 struct Node {
   BodyState now, next;  ///< At the two ends of the sub-step.
@@ -42,17 +70,24 @@ struct Node {
   std::int32_t culprit;  ///< The body with which it missed the tolerance, if `miss` is set.
   std::int32_t miss;     ///< A Miss.
 
-  // The problem of newton.h.
   SpatialMass inertia, inverse;
-  Symmetric3<double> stiffness;  ///< Geometric stiffness, as an added inertia.
-  Vec6 momentum, velocity, linearised_at, gradient, step;
-  Vec3d cayley;  ///< tan(angle / 2) axis, of its turn in the sub-step.
 
-  // clusters.h and sparse_cholesky.h.
+  // The problem of newton.h.
+  SpatialMass metric, inverse_metric;  ///< The mass matrix that it has: see cluster_solve.h.
+  Symmetric3<double> stiffness;        ///< Geometric stiffness, as an added inertia.
+  bool has_stiffness;
+  Vec6 momentum, velocity, linearised_at, gradient, step;
+  Vec3d cayley;     ///< tan(angle / 2) axis, of its turn in the sub-step.
+  Mat3d mean_turn;  ///< (1 - [cayley])^-1.
+
+  // clusters.h, joint_tree.h and the factor.
+  Link* link;
+  bool is_anchored;
   std::int32_t parent, next_node, first_pair, first_joint;
   std::int32_t first_neighbour, degree, place, mark;
   Range column;
   Mat6 diagonal;
+  double inverse_pivots[6];
 };
 
 /// One collision of two colliders: the part of a Contact that a sub-step replaces.
@@ -142,8 +177,9 @@ struct JointPose {
 };
 
 struct JointMemory {
-  float forces[lockable_coordinates];  ///< The warm start [N, N m].
-  float initial_gap;                   ///< What is left of a gap that the scene started with [m].
+  /// The warm start of the locks, or a link's force along the world's axes [N, N m].
+  float forces[lockable_coordinates];
+  float initial_gap;  ///< What is left of a gap that the scene started with [m].
 };
 
 struct JointWork {
@@ -156,7 +192,9 @@ struct JointWork {
   Vec3d directions[lockable_coordinates];
   Vec3d total_linear, total_angular;
   std::int32_t next_joint;
-  bool is_active;
+  bool is_link;
+  bool has_body_rows;  ///< Some of its rows are not on freedoms.
+  Link link;
 };
 
 /// The rows of one coordinate.
@@ -187,6 +225,8 @@ struct AxisWork {
   double first_impulses[axis_row_count];
   double applied[axis_row_count];  ///< As Row::applied.
   Vec3d direction;
+  Freedom* freedom;       ///< That its rows act on, if its joint is a link with this coordinate.
+  std::uint32_t written;  ///< A bit for each AxisRow that the latest solve has.
 };
 
 enum class RowKind : std::uint8_t {
@@ -199,31 +239,37 @@ enum class RowKind : std::uint8_t {
 };
 
 /// rate = on_a . v_a + on_b . v_b + bias,   impulse = clamp(multiplier - penalty (rate - target))
+///
+/// A row on a freedom has that freedom's rate, and no bodies or Jacobians.
 struct Row {
   Vec6 on_a, on_b;
   Vec6 moves_a, moves_b;  ///< The change of each velocity for a unit impulse.
+  Freedom* freedom;
   BodyEnd body_a, body_b;
   RowKind kind;
-  bool does_work;  ///< It is a drive or a spring, whose energy is not the solver's error.
-  float friction;  ///< The ratio of its bound to the normal impulses.
-  Range normals;   ///< Rows, three apart.
+  bool is_slipping;  ///< It is a disc, and on its circle.
+  bool does_work;    ///< It is a drive or a spring, whose energy is not the solver's error.
+  float friction;    ///< The ratio of its bound to the normal impulses.
+  Range normals;     ///< Rows, three apart.
   double bias, target;
   double multiplier, penalty, low, high;
   double impulse;
-  double error;         ///< rate - target.
-  double slope;         ///< The rate of the Newton step.
-  double gain;          ///< Its part in the factor.
-  double inverse_mass;  ///< Of its two bodies alone.
-  double lever;         ///< It turns the rate into a speed: 1, or a length for an angle [m].
-  double violation;     ///< At the last update of the multipliers [m/s].
-  double applied;       ///< The impulse that the bodies' momentum already holds.
+  double stepped_impulse;  ///< After the whole Newton step.
+  double error;            ///< rate - target.
+  double slope;            ///< The rate of the Newton step.
+  double gain;             ///< Its part in the factor.
+  double inverse_mass;     ///< Of its two bodies alone.
+  double lever;            ///< It turns the rate into a speed: 1, or a length for an angle [m].
+  double violation;        ///< At the last update of the multipliers [m/s].
+  double applied;          ///< The impulse that the bodies' momentum already holds.
   double first_rate;
   double* result;
 };
 
-/// A block of a column of the Cholesky factor, below the diagonal.
+/// A block of the factor, between a body and a later one.
 struct FactorBlock {
   Mat6 block;
+  Vec6 couplings[most_freedoms];  ///< As Freedom::coupling, for each freedom of the body's link.
   std::int32_t node;
 };
 

@@ -1,7 +1,12 @@
 // Solves one problem of one cluster, directly if it can afford to.
 //
 // The mean velocity is the only problem whose rows depend on the answer. midpoint.h has its
-// equations.
+// equations. Multiplied by T = (1 - [c])^-1, and for the unknown w' = (1 + [c]) w, a body's are
+//
+//   T I T^T w' = T (I w_0 - c x I w) + L
+//
+// So its rows keep their Jacobians while c changes, and T I T^T is its *metric*. Once the iteration
+// has converged, c lies along w, and w' = w.
 #pragma once
 
 #include "simulate/solvers/adaptive/contact_rows.h"
@@ -29,11 +34,10 @@ KILN_INLINE void set_mass_matrix(Node& node) {
   node.inverse = {{1 / m.x, 1 / m.y, 1 / m.z}, to_symmetric(inverse(to_matrix(j)))};
 }
 
-KILN_INLINE Vec6 without_locked(const Node& node, Vec6 velocity) {
-  for (int k = 0; k < 6 && node.locked_axes != 0; ++k) {
-    if ((node.locked_axes >> k & 1U) != 0) velocity.at[k] = 0;
-  }
-  return velocity;
+KILN_INLINE Vec6 without_locked(const Node& node, const Vec6& velocity) {
+  if (node.locked_axes == 0) return velocity;
+  const auto kept = [&](int k) { return (node.locked_axes >> k & 1U) != 0 ? 0 : velocity[k]; };
+  return joined({kept(0), kept(1), kept(2)}, {kept(3), kept(4), kept(5)});
 }
 
 /// What half a sub-step of damping leaves of a velocity.
@@ -43,53 +47,102 @@ KILN_INLINE Vec6 damped(const Node& node, const Vec6& velocity, double h) {
                 velocity.angular() * kiln::exp(-0.5 * h * node.angular_damping));
 }
 
-/// Moves the body to the sub-step's end at the mean velocity that it has so far, and sets the
-/// momentum that goes with that.
+/// The Cayley vector of the body's turn at the mean velocity that it has so far.
+KILN_INLINE Vec3d cayley_of(const Node& node, double h) {
+  const Vec3d turn = node.velocity.angular() * h;
+  return node.is_jointed ? turn * 0.5 : cayley_vector(turn);
+}
+
+/// Moves the body to the sub-step's end at the mean velocity that it has so far.
+KILN_INLINE void place_at_end(Node& node, double h) {
+  const Vec3d turn = node.velocity.angular() * h;
+  const double square = length_squared(turn);
+  const Vec3d c = turn * (node.is_jointed ? 0.5 : half_tangent_ratio(square));
+  const Quatd rotation =
+      node.is_jointed || square <= 0.25 ? Quatd{c.x, c.y, c.z, 1} : large_rotation_by(turn);
+  node.next.center = node.now.center + node.velocity.linear() * h;
+  node.next.orientation = normalized(rotation * node.now.orientation);
+}
+
+/// The body's momentum after half a sub-step, if it did not turn and no row acted.
+KILN_INLINE Vec6 free_momentum(const Node& node, double h) {
+  return node.inertia.times(damped(node, node.now.velocity, h)) + node.external * (0.5 * h);
+}
+
+/// What turning adds to the angular part of that.
+KILN_INLINE Vec3d gyroscopic_impulse(const Node& node, const Vec3d& cayley, double h) {
+  return cross(node.external.angular() * (0.5 * h) + node.inertia.angular * node.velocity.angular(),
+               cayley);
+}
+
+/// Sets the body's metric and momentum, for the mean velocity that it has so far.
 KILN_INLINE void linearise_body(Node& node, double h) {
   node.velocity = without_locked(node, node.velocity);
-  node.linearised_at = node.velocity;
-  const Vec3d spin = node.velocity.angular();
-  Quatd turn;
-  if (node.is_jointed) {
-    node.cayley = spin * (0.5 * h);
-    turn = Quatd{node.cayley.x, node.cayley.y, node.cayley.z, 1};
-  } else {
-    turn = rotation_by(spin * h);
-    node.cayley = turn.vector() / max(turn.w, 0.1);
-  }
-  node.next.center = node.now.center + node.velocity.linear() * h;
-  node.next.orientation = normalized(turn * node.now.orientation);
-  Vec3d torque = node.external.angular() * (0.5 * h);
-  if (node.is_gyroscopic) torque -= cross(node.cayley, torque + node.inertia.angular * spin);
-  node.momentum = combined(node.inertia.times(damped(node, node.now.velocity, h)),
-                           joined(node.external.linear() * (0.5 * h), torque), 1);
+  node.momentum = free_momentum(node, h);
+  if (!node.is_jointed && !node.is_gyroscopic) return;
+  node.cayley = cayley_of(node, h);
+  node.mean_turn = mean_rotation(node.cayley);
+  if (!node.is_gyroscopic) return;
+  node.metric.angular = rotated(node.inertia.angular, node.mean_turn);
+  node.momentum =
+      joined(node.momentum.linear(),
+             node.mean_turn * (node.momentum.angular() + gyroscopic_impulse(node, node.cayley, h)));
+}
+
+/// Takes the unknown of the mean velocity's problem back to the body's own spin.
+KILN_INLINE void restore_spin(Node& node) {
+  if (!node.is_gyroscopic) return;
+  node.velocity =
+      joined(node.velocity.linear(), transposed_times(node.mean_turn, node.velocity.angular()));
 }
 
 /// Euler's equations, by fixed-point iteration. Each pass gains about a digit.
 KILN_ROUTINE void move_freely(Node& node, double h) {
-  for (int pass = 0; pass < 40; ++pass) {
-    linearise_body(node, h);
-    node.velocity = node.inverse.times(node.momentum);
+  const Vec6 momentum = free_momentum(node, h);
+  for (int pass = 0; pass < 40 && node.is_gyroscopic; ++pass) {
+    const Vec3d before = node.velocity.angular();
+    const Vec3d gyroscopic = gyroscopic_impulse(node, cayley_of(node, h), h);
+    node.velocity = without_locked(node, node.inverse.times(momentum + joined({}, gyroscopic)));
     const Vec3d spin = node.velocity.angular();
-    if (!node.is_gyroscopic ||
-        length_squared(spin - node.linearised_at.angular()) <= 1e-17 * length_squared(spin)) {
-      break;
-    }
+    if (length_squared(spin - before) <= 1e-17 * length_squared(spin)) break;
   }
-  linearise_body(node, h);
+  if (!node.is_gyroscopic) node.velocity = without_locked(node, node.inverse.times(momentum));
+  place_at_end(node, h);
 }
 
-KILN_ROUTINE void write_rows(const IslandSolve& s, Cluster& c, Problem problem, bool is_first) {
+/// Sets what depends on the mean velocities, and returns the writer that has done so.
+KILN_INLINE RowWriter linearise(const IslandSolve& s, const Cluster& c, Problem problem,
+                                bool is_first) {
+  const bool is_mean = problem == Problem::mean_velocity;
   for_nodes(s, c, [&](Node& node) {
-    node.stiffness = {};
+    node.has_stiffness = false;
+    if (is_first) node.metric = node.inertia;
+    if (!is_mean) return;
+    linearise_body(node, s.h);
     node.linearised_at = node.velocity;
-    if (problem == Problem::mean_velocity) linearise_body(node, s.h);
   });
+  bool needs_poses = false;
+  for_joints(s, c, [&](std::int32_t joint) {
+    needs_poses = needs_poses || s.w.joint_work[joint].has_body_rows;
+  });
+  if (is_mean && needs_poses) for_nodes(s, c, [&](Node& node) { place_at_end(node, s.h); });
   RowWriter out(s, c, problem, is_first);
-  for_joints(s, c, [&](std::int32_t joint) { write_joint_rows(out, joint); });
+  for_joints(s, c, [&](std::int32_t joint) { write_joint(out, joint); });
+  return out;
+}
+
+KILN_ROUTINE void write_rows(const IslandSolve& s, Cluster& c, Problem problem) {
+  RowWriter out = linearise(s, c, problem, true);
+  c.joint_row_count = out.count;
   for_pairs(s, c, [&](std::int32_t slot, PairWork& pair) { write_contact_rows(out, slot, pair); });
+  c.body_row_count = out.count;
+  if (c.has_links) write_freedom_rows(out);
   c.row_count = out.count;
-  c.has_factor = false;
+}
+
+KILN_ROUTINE void linearise_again(const IslandSolve& s, const Cluster& c) {
+  for_nodes(s, c, [](Node& node) { restore_spin(node); });
+  linearise(s, c, Problem::mean_velocity, false);
 }
 
 /// Whether the rows and momenta would be nearly the same if they were written again.
@@ -97,13 +150,14 @@ KILN_INLINE bool is_linearised(const IslandSolve& s, const Cluster& c) {
   bool holds = true;
   for_nodes(s, c, [&](const Node& node) {
     if (!node.is_jointed && !node.is_gyroscopic) return;
-    const Vec6 step = combined(node.velocity, node.linearised_at, -1);
+    const Vec6 step = node.velocity - node.linearised_at;
     const double change = surface_speed(node, node.is_jointed ? step : joined({}, step.angular()));
     const Symmetric3<double>& k = node.stiffness;
     const Symmetric3<double>& j = node.inertia.angular;
-    const double sensitivity = max_component(abs(node.velocity.angular())) * s.h +
-                               (k.xx + k.yy + k.zz) / (j.xx + j.yy + j.zz) +
-                               (node.is_jointed ? 0.02 : 0);
+    const double sensitivity =
+        max_component(abs(node.velocity.angular())) * s.h +
+        (node.has_stiffness ? (k.xx + k.yy + k.zz) / (j.xx + j.yy + j.zz) : 0) +
+        (node.is_jointed ? 0.02 : 0);
     holds = holds && change * min(sensitivity, 1.0) <
                          c.finest_precision + 3e-6 * surface_speed(node, node.velocity);
   });
@@ -122,17 +176,29 @@ KILN_INLINE void loosen_precision(const IslandSolve& s, Cluster& c) {
   c.precision += s.w.settings.tolerance * min(0.2 * speed, 0.05 * c.size / s.w.settings.dt);
 }
 
+/// Sets the inverse of each body's metric, and weighs the rows by it.
+KILN_ROUTINE void weigh_by_metric(const IslandSolve& s, const Cluster& c, Problem problem) {
+  for_nodes(s, c, [&](Node& node) {
+    node.inverse_metric = node.inverse;
+    if (problem != Problem::mean_velocity || !node.is_gyroscopic) return;
+    node.inverse_metric.angular =
+        rotated(node.inverse.angular, Mat3d::identity() + skew(node.cayley));
+  });
+  weigh_rows(s, c, &Node::inverse_metric);
+}
+
 /// Returns whether the sweeps converged.
 KILN_INLINE bool solve_by_sweeps(const IslandSolve& s, Cluster& c, Problem problem, int least,
                                  int most) {
   constexpr int most_passes = 8;
-  for (int pass = 0; pass < most_passes; ++pass) {
+  for (int pass = 1;; ++pass) {
     begin_sweeps(s, c);
     if (!converge_by_sweeps(s, c, least, most)) return false;
     if (problem != Problem::mean_velocity || is_linearised(s, c)) return true;
-    write_rows(s, c, problem, false);
+    if (pass == most_passes) return false;
+    linearise_again(s, c);
+    weigh_by_metric(s, c, problem);
   }
-  return false;
 }
 
 /// Returns whether the mean velocity's iteration settled.
@@ -140,25 +206,45 @@ KILN_INLINE bool solve_directly(const IslandSolve& s, Cluster& c, Problem proble
   // Near a wedge the bounds of friction converge slowly, or cycle. The next solve goes on from
   // them.
   constexpr int most_friction_rounds = 10;
-  bound_friction(s, c);
+  begin_rounds(s, c);
+  if (c.has_links) follow_links(s, c, problem);
   // Overlap may be impossible to take out, and then multipliers would grow without end.
   const int most_rounds = problem == Problem::displacement ? 1 : 25;
   for (int round = 1;; ++round) {
-    minimise(s, c);
+    minimise(s, c, problem);
     const bool holds = update_multipliers(s, c, round < most_friction_rounds);
     const bool has_settled = problem != Problem::mean_velocity || is_linearised(s, c);
-    if ((holds && has_settled) || round == most_rounds) return has_settled;
-    if (!has_settled) write_rows(s, c, problem, false);
+    const bool is_done = (holds && has_settled) || round == most_rounds;
+    if (c.has_links && (is_done || !has_settled)) measure_link_impulses(s, c);
+    if (is_done) return has_settled;
+    if (has_settled) continue;
+    linearise_again(s, c);
+    if (c.has_links) follow_links(s, c, problem);
   }
+}
+
+/// Links constrain the order of elimination, and sweeps cannot use them.
+KILN_INLINE void clear_links(const IslandSolve& s, Cluster& c) {
+  for_joints(s, c, [&](std::int32_t joint) { clear_link(s, joint); });
+  for_nodes(s, c, [](Node& node) { node.link = nullptr; });
+  c.has_links = false;
 }
 
 /// Takes Node::momentum, and a guess in Node::velocity, where it leaves the answer. Each row's
 /// impulse goes to its result. Returns false if the mean velocity's iteration did not settle.
 KILN_ROUTINE bool solve_cluster(IslandSolve& s, Cluster& c, Problem problem) {
   const bool is_mean = problem == Problem::mean_velocity;
-  write_rows(s, c, problem, true);
-  c.has_stepped = false;
-  for (std::int32_t i = 0; i < c.row_count; ++i) {
+  write_rows(s, c, problem);
+  if (c.has_links && !plan_factor(s, c)) {
+    clear_links(s, c);
+    write_rows(s, c, problem);
+  }
+  if (c.has_links) {
+    weigh_rows(s, c, &Node::inverse);
+  } else {
+    weigh_by_metric(s, c, problem);
+  }
+  for (std::int32_t i = 0; i < c.body_row_count; ++i) {
     Row& row = s.rows[i];
     row.first_rate = rate_of(s, row, &Node::velocity);
     if (row.applied != 0) add_impulse(s, row, &Node::momentum, -row.applied);
@@ -168,7 +254,7 @@ KILN_ROUTINE bool solve_cluster(IslandSolve& s, Cluster& c, Problem problem) {
   bool has_settled = true;
   if (has_joints || !solve_by_sweeps(s, c, problem, 8 + min(c.node_count / 2, 32),
                                      48 + min(4 * c.node_count, 200))) {
-    if (plan_factor(s, c)) {
+    if (c.has_links || plan_factor(s, c)) {
       has_settled = solve_directly(s, c, problem);
     } else {
       s.was_swept = true;
@@ -179,26 +265,32 @@ KILN_ROUTINE bool solve_cluster(IslandSolve& s, Cluster& c, Problem problem) {
     const Row& row = s.rows[i];
     if (row.result != nullptr) *row.result = row.impulse;
   }
-  for_nodes(s, c, [](Node& node) { node.velocity = without_locked(node, node.velocity); });
+  for_nodes(s, c, [&](Node& node) {
+    if (is_mean) restore_spin(node);
+    node.velocity = without_locked(node, node.velocity);
+  });
   return has_settled;
 }
 
 /// The work that drives, springs, conveyors and kinematic bodies put in through the latest solve
 /// [J].
 KILN_ROUTINE double work_of_rows(const IslandSolve& s, const Cluster& c, Problem problem) {
+  const bool is_mean = problem == Problem::mean_velocity;
   double work = 0;
   for (std::int32_t i = 0; i < c.row_count; ++i) {
     const Row& row = s.rows[i];
-    const bool is_mean = problem == Problem::mean_velocity;
-    const double impulse = is_mean ? 2 * row.impulse : row.impulse - row.applied;
+    const double impulse = row.impulse - row.applied;
     if (!row.does_work) {
       work -= impulse * row.bias;
       continue;
     }
-    const double rate = rate_of(s, row, &Node::velocity);
+    const double rate = present_rate(s, row);
     work += impulse * (is_mean ? rate : 0.5 * (rate + row.first_rate));
   }
-  return work;
+  for_nodes(s, c, [&](const Node& node) {
+    if (node.link != nullptr) work += work_of_anchor(s, *node.link);
+  });
+  return is_mean ? 2 * work : work;
 }
 
 }  // namespace kiln::adaptive

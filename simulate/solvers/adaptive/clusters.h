@@ -9,13 +9,14 @@ struct Cluster {
   std::int32_t root;  ///< Its lowest body, which begins its lists.
   std::int32_t node_count = 0;
   std::int32_t row_count = 0;
-  double mass = 0;              ///< [kg]
-  double reach = 0;             ///< The sum of its bodies' radii [m].
-  double precision = 0;         ///< Of its velocities [m/s].
-  double finest_precision = 0;  ///< Of what the energy depends on [m/s].
-  double size = 0;              ///< The least extent among its bodies [m].
-  bool has_stepped = false;     ///< This solve has taken a Newton step.
-  bool has_factor = false;      ///< The factor is that of the rows' present Jacobians.
+  std::int32_t body_row_count = 0;   ///< The first rows are on two bodies, the rest on freedoms.
+  std::int32_t joint_row_count = 0;  ///< The first of those are of joints, the rest of contacts.
+  double mass = 0;                   ///< [kg]
+  double reach = 0;                  ///< The sum of its bodies' radii [m].
+  double precision = 0;              ///< Of its velocities [m/s].
+  double finest_precision = 0;       ///< Of what the energy depends on [m/s].
+  double size = 0;                   ///< The least extent among its bodies [m].
+  bool has_links = false;
 };
 
 KILN_INLINE std::int32_t cluster_root(const IslandSolve& s, std::int32_t slot) {
@@ -105,6 +106,12 @@ KILN_INLINE void for_joints(const IslandSolve& s, const Cluster& c, Visit visit)
     visit(i);
 }
 
+template <class Visit>
+KILN_INLINE void for_freedoms(const Node& node, Visit visit) {
+  if (node.link == nullptr) return;
+  for (int k = 0; k < node.link->count; ++k) visit(node.link->freedoms[k]);
+}
+
 KILN_INLINE bool is_unconstrained(const Node& root) {
   return root.first_pair < 0 && root.first_joint < 0;
 }
@@ -115,6 +122,7 @@ KILN_INLINE Cluster open_cluster(const IslandSolve& s, std::int32_t root) {
   double speed = 0;
   for_nodes(s, c, [&](const Node& node) {
     ++c.node_count;
+    c.has_links = c.has_links || node.link != nullptr;
     c.mass += node.mass;
     c.reach += node.radius;
     size = min(size, node.size);

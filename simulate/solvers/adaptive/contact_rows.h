@@ -122,16 +122,13 @@ KILN_ROUTINE void write_contact_rows(RowWriter& out, std::int32_t slot, PairWork
     ++normals.count;
     Row& normal_row =
         out.add(pair.body_a, pair.body_b, along(at, normal), normal_law(out, pair, point));
-    if (pair.has_mover && out.is_first) limit_mover_row(out, normal_row);
-    const double penalty = normal_row.penalty;
+    if (pair.has_mover) limit_mover_row(out, normal_row);
     Vec3d start{};
     if (out.problem == Problem::end_velocity) start = point.first_friction;
     if (out.problem == Problem::mean_velocity)
       start = point.is_solved ? friction_impulse(point) : point.friction * (0.5 * s.h);
-    if (out.is_first) {
-      point.tangents[0] = perpendicular(normal);
-      point.tangents[1] = cross(normal, point.tangents[0]);
-    }
+    point.tangents[0] = perpendicular(normal);
+    point.tangents[1] = cross(normal, point.tangents[0]);
     for (int k = 0; k < 2 && has_friction; ++k) {
       const double impulse = dot(start, point.tangents[k]);
       Row& row = out.add(pair.body_a, pair.body_b, along(at, point.tangents[k]),
@@ -142,8 +139,6 @@ KILN_ROUTINE void write_contact_rows(RowWriter& out, std::int32_t slot, PairWork
       row.bias += dot(belt, point.tangents[k]);
       row.friction = point.is_sliding ? pair.dynamic_friction : pair.static_friction;
       row.normals = own;
-      // Softer friction needs fewer Newton steps, and its penalty rises where it slips too far.
-      if (out.is_first) row.penalty = 0.1 * penalty;
     }
   }
   if (has_friction && pair.rolling_friction > 0) write_rolling_rows(out, pair, normal, normals);

@@ -66,7 +66,7 @@ KILN_ROUTINE void displace_bodies(IslandSolve& s) {
       if (turn * share > most) share = most / turn;
     });
     for_nodes(s, c, [&](Node& node) {
-      const Vec6 shift = combined({}, node.velocity, share);
+      const Vec6 shift = node.velocity * share;
       const Quatd turn = rotation_by(shift.angular());
       node.now.center += shift.linear();
       node.now.orientation = normalized(turn * node.now.orientation);

@@ -62,20 +62,29 @@ struct EnergyChange {
 
 KILN_INLINE EnergyChange energy_change(const IslandSolve& s, const Cluster& c) {
   EnergyChange change{};
+  for_nodes(s, c, [&](const Node& node) {
+    const Vec6 gained = node.velocity - node.now.velocity;
+    const Vec6 impulse = node.inertia.times(gained);
+    change.linear += dot(impulse, node.now.velocity);
+    change.quadratic += 0.5 * dot(impulse, gained);
+    if (node.link != nullptr) change.linear -= work_of_anchor(s, *node.link);
+  });
   for (std::int32_t i = 0; i < c.row_count; ++i) {
     const Row& row = s.rows[i];
-    if (row.does_work) continue;
-    change.linear += row.impulse * (row.first_rate + row.bias);
-    change.quadratic += 0.5 * row.impulse * (rate_of(s, row, &Node::velocity) - row.first_rate);
+    if (!row.does_work) {
+      change.linear += row.impulse * row.bias;
+      continue;
+    }
+    change.linear -= row.impulse * row.first_rate;
+    change.quadratic -= 0.5 * row.impulse * (present_rate(s, row) - row.first_rate);
   }
   return change;
 }
 
 KILN_ROUTINE void take_impact_phase(IslandSolve& s, const Cluster& c, double share) {
   s.work += share * work_of_rows(s, c, Problem::compression);
-  for_nodes(s, c, [&](Node& node) {
-    add_multiple(node.now.velocity, combined(node.velocity, node.now.velocity, -1), share);
-  });
+  for_nodes(s, c,
+            [&](Node& node) { node.now.velocity += (node.velocity - node.now.velocity) * share; });
   for_joints(s, c, [&](std::int32_t joint) {
     add_joint_impulses(s, joint, share);
     measure_axis_rates(s, s.w.joint_constraints[joint]);

@@ -12,14 +12,27 @@ inline constexpr double unbounded = 1e300;
 /// The two ends of a sub-step.
 enum class When : std::uint8_t { start, end };
 
+/// tan(angle / 2) / angle, for a square of the angle up to 0.25.
+KILN_INLINE double half_tangent_ratio(double square) {
+  return 0.5 + square * (1.0 / 24 + square * (1.0 / 240 + square * (17.0 / 40320)));
+}
+
+KILN_ROUTINE Quatd large_rotation_by(const Vec3d& turn) { return from_rotation_vector(turn); }
+
 /// The rotation by the angle and axis of `turn`.
 KILN_INLINE Quatd rotation_by(const Vec3d& turn) {
   const double square = length_squared(turn);
-  if (square > 0.25) return from_rotation_vector(turn);
-  const double half_tangent =
-      0.5 + square * (1.0 / 24 + square * (1.0 / 240 + square * (17.0 / 40320)));
-  const Vec3d v = turn * half_tangent;
+  if (square > 0.25) return large_rotation_by(turn);
+  const Vec3d v = turn * half_tangent_ratio(square);
   return normalized(Quatd{v.x, v.y, v.z, 1});
+}
+
+/// tan(angle / 2) axis, for the angle and axis of `turn`. It stops growing near half a turn.
+KILN_INLINE Vec3d cayley_vector(const Vec3d& turn) {
+  const double square = length_squared(turn);
+  if (square <= 0.25) return turn * half_tangent_ratio(square);
+  const Quatd rotation = large_rotation_by(turn);
+  return rotation.vector() / max(rotation.w, 0.1);
 }
 
 KILN_INLINE Vec3d point_velocity(const Vec6& velocity, const Vec3d& arm) {

@@ -31,7 +31,9 @@ KILN_ROUTINE void load_body(const IslandSolve& s, std::int32_t slot) {
   node.external =
       without_locked(node, joined(weight + to_double(motion.force), to_double(motion.torque)));
   node.memory = s.w.body_memory[slot];
-  for (int k = 0; k < 6; ++k) node.acceleration.at[k] = node.memory.acceleration[k];
+  const float* last = node.memory.acceleration;
+  node.acceleration = joined({last[0], last[1], last[2]}, {last[3], last[4], last[5]});
+  node.link = nullptr;
   node.travel = node.turn = 0;
   node.miss = no_miss;
   for (std::int32_t i = params.colliders.first; i < params.colliders.end(); ++i)
@@ -140,6 +142,7 @@ KILN_ROUTINE void load_joint(const IslandSolve& s, std::int32_t index) {
     own.position = axis.position;
     own.drive_impulse = 0;
   });
+  clear_link(s, index);
   measure_joint(s, index);
   for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& own) {
     own.inverse_mass = axis.inertia > 0 ? 1 / axis.inertia : locked_inverse_mass(s, axis);

@@ -88,20 +88,24 @@ KILN_ROUTINE double locked_inverse_mass(const IslandSolve& s, const AxisConstrai
 KILN_ROUTINE void add_joint_impulses(const IslandSolve& s, std::int32_t index, double factor) {
   const JointConstraint& joint = s.w.joint_constraints[index];
   JointWork& work = s.w.joint_work[index];
-  for (int k = 0; k < lockable_coordinates; ++k) {
+  if (work.is_link) {
+    work.total_linear += work.link.impulse.linear() * factor;
+    work.total_angular += work.link.impulse.angular() * factor;
+  }
+  for (int k = 0; k < lockable_coordinates && !work.is_link; ++k) {
     if (is_locked(joint, k))
       (is_angle(k) ? work.total_angular : work.total_linear) +=
           work.directions[k] * (factor * work.impulses[k]);
   }
   for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& own) {
-    double sum = 0;
-    for (int row = 0; row < axis_row_count; ++row) {
-      const double impulse = factor * (own.impulses[row] - own.applied[row]);
-      sum += impulse;
-      if (row == drive_row || row == low_speed_row || row == high_speed_row)
-        own.drive_impulse += impulse;
-    }
-    (is_angle(axis.coordinate) ? work.total_angular : work.total_linear) += own.direction * sum;
+    const auto net = [&](int row) { return own.impulses[row] - own.applied[row]; };
+    own.drive_impulse += factor * (net(drive_row) + net(low_speed_row) + net(high_speed_row));
+    if (!work.has_body_rows) return;
+    // A link's impulse has those on its freedoms.
+    double sum = net(mimic_row);
+    for (int row = 0; row < mimic_row && own.freedom == nullptr; ++row) sum += net(row);
+    (is_angle(axis.coordinate) ? work.total_angular : work.total_linear) +=
+        own.direction * (factor * sum);
   });
 }
 

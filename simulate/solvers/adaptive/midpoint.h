@@ -40,7 +40,7 @@ KILN_ROUTINE bool solve_mean_velocities(IslandSolve& s, double& work) {
     Cluster c = open_cluster(s, root);
     if (!solve_cluster(s, c, Problem::mean_velocity) && s.must_settle) return false;
     work += work_of_rows(s, c, Problem::mean_velocity);
-    for_nodes(s, c, [&](Node& node) { linearise_body(node, s.h); });
+    for_nodes(s, c, [&](Node& node) { place_at_end(node, s.h); });
     for_pairs(s, c, [](std::int32_t /*slot*/, PairWork& pair) {
       for (int i = 0; i < pair.count; ++i) pair.points[i].is_solved = pair.points[i].is_active;
     });
@@ -221,7 +221,7 @@ KILN_ROUTINE Verdict judge_substep(const IslandSolve& s) {
 KILN_INLINE void begin_try(const IslandSolve& s) {
   for (const std::int32_t slot : s.bodies) {
     Node& node = s.node(slot);
-    node.velocity = combined(node.now.velocity, node.acceleration, 0.5 * s.h);
+    node.velocity = node.now.velocity + node.acceleration * (0.5 * s.h);
   }
   for (const std::int32_t slot : s.pairs) {
     PairWork& pair = s.w.pair_work[slot];
@@ -317,8 +317,7 @@ KILN_ROUTINE void take_second_half(const IslandSolve& s, std::int32_t slot) {
 
 KILN_INLINE void move_to_end(IslandSolve& s, std::int32_t slot) {
   Node& node = s.node(slot);
-  const Vec6 end =
-      combined(combined(node.velocity, node.velocity, 1), damped(node, node.now.velocity, s.h), -1);
+  const Vec6 end = node.velocity * 2 - damped(node, node.now.velocity, s.h);
   const Quatd turn = node.next.orientation * conjugate(node.now.orientation);
   s.work += dot(node.external, node.velocity) * s.h;
   node.turn += length(node.velocity.angular()) * s.h;
@@ -341,15 +340,19 @@ KILN_ROUTINE void finish_substep(IslandSolve& s) {
     const JointConstraint& joint = s.w.joint_constraints[index];
     JointWork& work = s.w.joint_work[index];
     add_joint_impulses(s, index, 2);
-    for (int k = 0; k < lockable_coordinates; ++k)
+    const Vec6 impulse = work.is_link ? work.link.impulse : Vec6{};
+    for (int k = 0; k < lockable_coordinates; ++k) {
+      const double own = is_locked(joint, k) ? work.impulses[k] : 0;
       work.memory.forces[k] =
-          is_locked(joint, k) ? static_cast<float>(work.impulses[k] * 2 / s.h) : 0;
-    if (joint.axes.count == 0) continue;
-    const JointPose end = joint_pose(s, joint, When::end);
+          static_cast<float>((work.is_link ? (k < 3 ? impulse[k] : 0) : own) * (2 / s.h));
+    }
     for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& own) {
       own.mean_velocity =
-          rate_along(coordinate_row(joint, work.start, end, axis.coordinate),
-                     mean_velocity(s, joint.body_a), mean_velocity(s, joint.body_b));
+          own.freedom != nullptr
+              ? own.freedom->rate
+              : rate_along(coordinate_row(joint, work.start, joint_pose(s, joint, When::end),
+                                          axis.coordinate),
+                           mean_velocity(s, joint.body_a), mean_velocity(s, joint.body_b));
       own.start_position = own.position;
       own.position += own.mean_velocity * s.h;
       for (int row = 0; row < axis_row_count; ++row) own.first_impulses[row] = own.impulses[row];
@@ -381,9 +384,7 @@ KILN_ROUTINE void finish_substep(IslandSolve& s) {
   for (const std::int32_t slot : s.bodies) {
     Node& node = s.node(slot);
     node.acceleration =
-        node.was_struck
-            ? Vec6{}
-            : combined({}, combined(node.now.velocity, node.next.velocity, -1), 1 / s.h);
+        node.was_struck ? Vec6{} : (node.now.velocity - node.next.velocity) * (1 / s.h);
   }
 }
 

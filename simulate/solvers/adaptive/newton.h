@@ -3,16 +3,17 @@
 //   minimise   v . (M + K) v / 2 - v . (p + K v_0) + sum of phi_i(rate_i)
 //   -phi_i' = impulse_i = clamp(multiplier_i - penalty_i (rate_i - target_i), low_i, high_i)
 //
-// M is the bodies' mass matrix, p their momentum, and K a geometric stiffness that only speeds up
-// the iteration of midpoint.h, whose last iterate is v_0. A disc clamps two rows' impulses to a
-// circle. The cost is convex, so a Newton step with an exact line search always descends: Castro et
-// al. 2022, "An Unconstrained Convex Formulation of Compliant Contact". An outer loop moves each
-// multiplier to its impulse, raises the penalty of a row that stays violated, and takes the bounds
-// of friction from the normal impulses, which gives Coulomb's law with no relaxation.
+// over the velocities that the links of joint_tree.h allow. M is the bodies' metric, p their
+// momentum, and K a geometric stiffness that only speeds up the iteration of midpoint.h, whose last
+// iterate is v_0. A disc clamps two rows' impulses to a circle. The cost is convex, so a Newton
+// step with an exact line search always descends: Castro et al. 2022, "An Unconstrained Convex
+// Formulation of Compliant Contact". An outer loop moves each multiplier to its impulse, raises the
+// penalty of a row that stays violated, and takes the bounds of friction from the normal impulses,
+// which gives Coulomb's law with no relaxation.
 #pragma once
 
-#include "simulate/solvers/adaptive/rows.h"
-#include "simulate/solvers/adaptive/sparse_cholesky.h"
+#include "simulate/solvers/adaptive/axis_rows.h"
+#include "simulate/solvers/adaptive/sparse_factor.h"
 
 namespace kiln::adaptive {
 
@@ -23,19 +24,23 @@ struct Response {
   bool is_slipping;  ///< Then `gain` acts only across the impulse.
 };
 
-/// At the rates after `share` of the Newton step.
-KILN_INLINE Response respond(const Row* rows, double share) {
+KILN_INLINE Response respond_alone(const Row& row, double error, bool stays_free = false) {
+  const double trial = row.multiplier - row.penalty * error;
+  const double impulse = stays_free ? trial : clamp(trial, row.low, row.high);
+  const bool is_free = stays_free || (trial > row.low && trial < row.high);
+  return {{impulse, impulse}, is_free ? row.penalty : 0, false};
+}
+
+/// At the rates after `share` of the Newton step. With `stays_free` it ignores the bounds.
+KILN_INLINE Response respond(const Row* rows, double share, bool stays_free = false) {
   const Row& row = rows[0];
   double error = row.error + share * row.slope;
   if (row.kind == RowKind::coupled) error += rows[1].error + share * rows[1].slope;
+  if (row.kind != RowKind::disc) return respond_alone(row, error, stays_free);
   const double trial = row.multiplier - row.penalty * error;
-  if (row.kind != RowKind::disc) {
-    const double impulse = clamp(trial, row.low, row.high);
-    return {{impulse, impulse}, trial > row.low && trial < row.high ? row.penalty : 0, false};
-  }
   const double other = rows[1].multiplier - row.penalty * (rows[1].error + share * rows[1].slope);
   const double square = trial * trial + other * other;
-  if (square < row.high * row.high) return {{trial, other}, row.penalty, false};
+  if (stays_free || square < row.high * row.high) return {{trial, other}, row.penalty, false};
   if (!(row.high > 0)) return {};
   const double shrink = row.high / sqrt(square);
   return {{trial * shrink, other * shrink}, row.penalty * shrink, true};
@@ -45,84 +50,99 @@ KILN_INLINE std::int32_t row_width(const Row& row) {
   return row.kind == RowKind::disc || row.kind == RowKind::coupled ? 2 : 1;
 }
 
-KILN_INLINE Vec6 proximal_momentum(const Node& node, const Vec6& velocity) {
-  const Vec6 own = node.inertia.times(velocity);
-  return joined(own.linear(), own.angular() + node.stiffness * velocity.angular());
-}
-
-/// Sets each row's error and impulse, and Node::step to minus the gradient. Returns whether the
-/// Hessian is still the one that was factored.
-KILN_ROUTINE bool evaluate_rows(const IslandSolve& s, const Cluster& c) {
-  for_nodes(s, c, [](Node& node) {
-    const Vec3d lag = node.stiffness * (node.velocity.angular() - node.linearised_at.angular());
-    node.gradient = combined(combined(node.inertia.times(node.velocity), node.momentum, -1),
-                             joined({}, lag), 1);
-    node.step = combined({}, node.gradient, -1);
-  });
-  for (std::int32_t i = 0; i < c.row_count; ++i) {
-    Row& row = s.rows[i];
-    row.error = rate_of(s, row, &Node::velocity) + (row.bias - row.target);
-    row.slope = 0;
-  }
-  bool is_same = c.has_factor;
-  for (std::int32_t i = 0; i < c.row_count; i += row_width(s.rows[i])) {
-    const Response response = respond(&s.rows[i], 0);
-    is_same = is_same && response.gain == s.rows[i].gain && !response.is_slipping;
-    for (std::int32_t k = 0; k < row_width(s.rows[i]); ++k) {
-      s.rows[i + k].impulse = response.impulse[k];
-      if (response.impulse[k] != 0) add_impulse(s, s.rows[i + k], &Node::step, response.impulse[k]);
-    }
-  }
-  return is_same;
+/// Whether a hard row's multiplier lies within its bounds.
+KILN_INLINE bool was_free(const Row* rows) {
+  const Row& row = rows[0];
+  if (row.kind == RowKind::soft) return false;
+  if (row.kind != RowKind::disc) return row.multiplier > row.low && row.multiplier < row.high;
+  return !row.is_slipping &&
+         row.multiplier * row.multiplier + rows[1].multiplier * rows[1].multiplier <
+             0.99 * row.high * row.high;
 }
 
 KILN_INLINE void add_row_square(const IslandSolve& s, const Row& row, const Vec6& on_a,
                                 const Vec6& on_b, double gain) {
-  if (is_writable(row.body_a)) add_square(s.node(row.body_a).diagonal, on_a, gain);
-  if (is_writable(row.body_b)) add_square(s.node(row.body_b).diagonal, on_b, gain);
-  add_product(s, row.body_a, on_a, row.body_b, on_b, gain);
+  if (is_writable(row.body_a)) add_outer(s.node(row.body_a).diagonal, on_a, on_a * gain);
+  if (is_writable(row.body_b)) add_outer(s.node(row.body_b).diagonal, on_b, on_b * gain);
+  add_product(s, row.body_a, on_a * gain, row.body_b, on_b);
 }
 
-KILN_ROUTINE void assemble_hessian(const IslandSolve& s, const Cluster& c) {
-  for_nodes(s, c, [&](Node& node) {
-    const Vec3d& m = node.inertia.linear;
-    const Symmetric3<double> j = node.inertia.angular + node.stiffness;
-    node.diagonal = {{{{m.x}},
-                      {{0, m.y}},
-                      {{0, 0, m.z}},
-                      {{0, 0, 0, j.xx}},
-                      {{0, 0, 0, j.xy, j.yy}},
-                      {{0, 0, 0, j.xz, j.yz, j.zz}}}};
-    for (std::int32_t e = node.column.first; e < node.column.end(); ++e) s.blocks[e].block = {};
-  });
-  for (std::int32_t i = 0; i < c.row_count; i += row_width(s.rows[i])) {
-    Row& row = s.rows[i];
-    const Response response = respond(&row, 0);
-    const double gain = response.gain;
-    row.gain = response.is_slipping ? -1 : gain;
-    if (gain == 0) continue;
-    if (!response.is_slipping) add_row_square(s, row, row.on_a, row.on_b, gain);
-    if (row_width(row) == 1) continue;
-    const Row& second = s.rows[i + 1];
-    if (response.is_slipping) {
-      const double x = -response.impulse[1] / row.high;
-      const double y = response.impulse[0] / row.high;
-      add_row_square(s, row, combined(combined({}, row.on_a, x), second.on_a, y),
-                     combined(combined({}, row.on_b, x), second.on_b, y), gain);
-      continue;
-    }
-    add_row_square(s, second, second.on_a, second.on_b, gain);
-    for (int k = 0; k < 4 && row.kind == RowKind::coupled; ++k) {
-      add_product(s, k < 2 ? row.body_a : row.body_b, k < 2 ? row.on_a : row.on_b,
-                  k % 2 == 0 ? second.body_a : second.body_b,
-                  k % 2 == 0 ? second.on_a : second.on_b, gain);
-    }
+/// Adds the gain of a row on two bodies, and of its second row if it has one.
+KILN_INLINE void add_to_hessian(const IslandSolve& s, const Row* rows) {
+  const Row& row = rows[0];
+  if (row.is_slipping) {
+    const double x = -rows[1].impulse / row.high;
+    const double y = row.impulse / row.high;
+    add_row_square(s, row, row.on_a * x + rows[1].on_a * y, row.on_b * x + rows[1].on_b * y,
+                   row.gain);
+    return;
+  }
+  for (std::int32_t k = 0; k < row_width(row); ++k)
+    add_row_square(s, rows[k], rows[k].on_a, rows[k].on_b, row.gain);
+  for (int k = 0; k < 4 && row.kind == RowKind::coupled; ++k) {
+    add_product(s, k < 2 ? row.body_a : row.body_b, (k < 2 ? row.on_a : row.on_b) * row.gain,
+                k % 2 == 0 ? rows[1].body_a : rows[1].body_b,
+                k % 2 == 0 ? rows[1].on_a : rows[1].on_b);
   }
 }
 
-/// The speed that an error of a row's impulse stands for. A massless link would make it endless.
-KILN_INLINE double speed_of_impulse(const Cluster& c, const Row& row, double impulse) {
-  return abs(impulse) * min(row.inverse_mass * row.lever, 1e4 / (c.mass * row.lever));
+/// Sets each row's error, impulse and gain, the Hessian, and the steps to minus the gradient.
+/// Stiff rows turn a small error of a guess into a wrong set of active bounds. So for a guess, rows
+/// whose multipliers are within their bounds are taken to stay so. Returns whether that changed
+/// one.
+KILN_ROUTINE bool assemble(const IslandSolve& s, const Cluster& c, bool is_guess) {
+  for_nodes(s, c, [&](Node& node) {
+    node.gradient = inertial_impulse(node);
+    node.step = Vec6{} - node.gradient;
+    node.diagonal =
+        SpatialMass{node.metric.linear,
+                    node.has_stiffness ? node.metric.angular + node.stiffness : node.metric.angular}
+            .block();
+    for (std::int32_t e = node.column.first; e < node.column.end(); ++e) s.blocks[e].block = {};
+    for_freedoms(node, [](Freedom& freedom) { freedom.step = freedom.gain = 0; });
+  });
+  bool has_assumed = false;
+  for (std::int32_t i = 0; i < c.body_row_count; i += row_width(s.rows[i])) {
+    Row* rows = &s.rows[i];
+    const std::int32_t width = row_width(rows[0]);
+    for (std::int32_t k = 0; k < width; ++k) {
+      rows[k].error = rate_of(s, rows[k], &Node::velocity) + (rows[k].bias - rows[k].target);
+      rows[k].slope = 0;
+    }
+    Response response = respond(rows, 0);
+    if (is_guess && (response.gain == 0 || response.is_slipping) && was_free(rows)) {
+      response = respond(rows, 0, true);
+      has_assumed = true;
+    }
+    rows[0].gain = response.gain;
+    rows[0].is_slipping = response.is_slipping;
+    for (std::int32_t k = 0; k < width; ++k) {
+      rows[k].impulse = response.impulse[k];
+      if (response.impulse[k] != 0) add_impulse(s, rows[k], &Node::step, response.impulse[k]);
+    }
+    if (response.gain != 0) add_to_hessian(s, rows);
+  }
+  for (std::int32_t i = c.body_row_count; i < c.row_count; ++i) {
+    Row& row = s.rows[i];
+    row.error = row.freedom->rate - row.target;
+    Response response = respond_alone(row, row.error);
+    if (is_guess && response.gain == 0 && was_free(&row)) {
+      response = respond_alone(row, row.error, true);
+      has_assumed = true;
+    }
+    row.impulse = response.impulse[0];
+    row.gain = response.gain;
+    row.freedom->step += row.impulse - row.applied;
+    row.freedom->gain += row.gain;
+  }
+  return has_assumed;
+}
+
+/// Whether an error of a row's impulse stands for more than `speed`. A massless link would make
+/// any error endless, so a row has at least a part of the cluster's mass.
+KILN_INLINE bool is_beyond(const Cluster& c, const Row& row, double impulse, double speed) {
+  return impulse * row.inverse_mass * row.lever > speed &&
+         impulse * 1e4 > speed * c.mass * row.lever;
 }
 
 /// The first and second derivatives of the cost along the Newton step.
@@ -130,13 +150,17 @@ struct Descent {
   double slope, curvature;
 };
 
+KILN_INLINE bool is_linear(const Row& row) {
+  return (row.kind == RowKind::hard || row.kind == RowKind::soft) && is_unbounded(row);
+}
+
 /// `linear` holds those of all but the bounded rows, at the step's start.
 KILN_INLINE Descent descent_at(const IslandSolve& s, const Cluster& c, Descent linear,
                                double share) {
   Descent sum{linear.slope + share * linear.curvature, linear.curvature};
   for (std::int32_t i = 0; i < c.row_count; i += row_width(s.rows[i])) {
     const Row& row = s.rows[i];
-    if (is_equality(row)) continue;
+    if (is_linear(row)) continue;
     const Response response = respond(&row, share);
     const double x = row.slope;
     const double y = row_width(row) == 2 ? s.rows[i + 1].slope : 0;
@@ -158,12 +182,15 @@ KILN_ROUTINE double search_line(const IslandSolve& s, const Cluster& c) {
   Descent linear{};
   for_nodes(s, c, [&](const Node& node) {
     linear.slope += dot(node.gradient, node.step);
-    linear.curvature += dot(proximal_momentum(node, node.step), node.step);
+    linear.curvature += dot(node.metric.times(node.step), node.step);
+    if (node.has_stiffness)
+      linear.curvature += dot(node.stiffness * node.step.angular(), node.step.angular());
   });
   const double inertial = linear.curvature;
   for (std::int32_t i = 0; i < c.row_count; ++i) {
     const Row& row = s.rows[i];
-    if (!is_equality(row)) continue;
+    if (row.freedom != nullptr) linear.slope += row.applied * row.slope;
+    if (!is_linear(row)) continue;
     linear.slope -= row.impulse * row.slope;
     linear.curvature += row.penalty * row.slope * row.slope;
   }
@@ -181,71 +208,81 @@ KILN_ROUTINE double search_line(const IslandSolve& s, const Cluster& c) {
   return share;
 }
 
-/// Whether each row answers the whole Newton step as the Hessian said that it would.
-KILN_INLINE bool is_step_exact(const IslandSolve& s, const Cluster& c) {
-  for (std::int32_t i = 0; i < c.row_count; i += row_width(s.rows[i])) {
-    const Row& row = s.rows[i];
-    if (is_equality(row) || row.kind == RowKind::coupled) continue;
-    const Response before = respond(&row, 0);
-    const Response after = respond(&row, 1);
+/// Finds each row's slope, and its impulse after the whole Newton step. Returns whether those are
+/// what the Hessian said that they would be.
+KILN_ROUTINE bool try_step(const IslandSolve& s, const Cluster& c) {
+  bool is_exact = true;
+  for (std::int32_t i = 0; i < c.body_row_count; i += row_width(s.rows[i])) {
+    Row* rows = &s.rows[i];
+    Row& row = rows[0];
+    const std::int32_t last = row_width(row) - 1;
+    for (std::int32_t k = 0; k <= last; ++k) rows[k].slope = rate_of(s, rows[k], &Node::step);
+    const Response after = respond(rows, 1);
+    rows[last].stepped_impulse = after.impulse[1];
+    row.stepped_impulse = after.impulse[0];
+    if (!is_exact || row.kind == RowKind::coupled) continue;
     double x = row.slope;
-    double y = row.kind == RowKind::disc ? s.rows[i + 1].slope : x;
-    if (before.is_slipping) {
-      const double across = (before.impulse[0] * y - before.impulse[1] * x) / (row.high * row.high);
-      x = -before.impulse[1] * across;
-      y = before.impulse[0] * across;
+    double y = rows[last].slope;
+    if (row.is_slipping) {
+      const double across = (row.impulse * y - rows[1].impulse * x) / (row.high * row.high);
+      x = -rows[1].impulse * across;
+      y = row.impulse * across;
     }
-    const double miss = max(abs(after.impulse[0] - before.impulse[0] + before.gain * x),
-                            abs(after.impulse[1] - before.impulse[1] + before.gain * y));
-    if (speed_of_impulse(c, row, miss) >
-        c.precision +
-            1e-4 * speed_of_impulse(c, row, abs(after.impulse[0]) + abs(after.impulse[1])))
-      return false;
+    const double miss = max(abs(after.impulse[0] - row.impulse + row.gain * x),
+                            abs(after.impulse[1] - rows[last].impulse + row.gain * y));
+    is_exact = is_linear(row) ||
+               !is_beyond(c, row, miss - 1e-4 * (abs(after.impulse[0]) + abs(after.impulse[1])),
+                          c.precision);
   }
-  return true;
+  for (std::int32_t i = c.body_row_count; i < c.row_count; ++i) {
+    Row& row = s.rows[i];
+    row.slope = row.freedom->step;
+    row.stepped_impulse = respond_alone(row, row.error + row.slope).impulse[0];
+    const double miss = abs(row.stepped_impulse - row.impulse + row.gain * row.slope);
+    if (is_beyond(c, row, miss - 2e-4 * abs(row.stepped_impulse), c.precision) && !is_linear(row))
+      is_exact = false;
+  }
+  return is_exact;
 }
 
 /// Minimises the cost for the present multipliers and bounds, and leaves each row's impulse.
-KILN_ROUTINE bool minimise(const IslandSolve& s, Cluster& c) {
+KILN_ROUTINE void minimise(const IslandSolve& s, Cluster& c, Problem problem) {
   constexpr int most_steps = 50;
-  for (int iteration = 0; iteration < most_steps; ++iteration) {
-    const bool has_factor = evaluate_rows(s, c);
-    double imbalance = 0;
-    for_nodes(s, c, [&](const Node& node) {
-      imbalance = max(imbalance, surface_speed(node, node.inverse.times(node.step)));
-    });
-    // The guess is the last sub-step's acceleration. Taking it would delay forces, and add energy.
-    if (c.has_stepped && imbalance < 0.1 * c.finest_precision) return true;
-    c.has_stepped = true;
-    if (!has_factor) {
-      assemble_hessian(s, c);
-      factor_in_place(s, c);
-      c.has_factor = true;
-    }
+  for (int iteration = 0;; ++iteration) {
+    const bool has_assumed = assemble(s, c, iteration == 0);
+    if (iteration == most_steps) return;
+    factor_in_place(s, c);
     solve_with_factor(s, c);
-    for (std::int32_t i = 0; i < c.row_count; ++i)
-      s.rows[i].slope = rate_of(s, s.rows[i], &Node::step);
-    const bool is_exact = is_step_exact(s, c);
-    const double share = is_exact ? 1 : search_line(s, c);
-    for_nodes(s, c, [&](Node& node) { add_multiple(node.velocity, node.step, share); });
-    if (!is_exact && is_finite(share)) continue;
-    for (std::int32_t i = 0; i < c.row_count; i += row_width(s.rows[i])) {
-      const Response response = respond(&s.rows[i], 1);
-      for (std::int32_t k = 0; k < row_width(s.rows[i]); ++k)
-        s.rows[i + k].impulse = response.impulse[k];
-    }
-    return is_exact;
+    if (c.has_links) add_reached_bounds(s, c, problem);
+    const bool is_exact = try_step(s, c);
+    const double share = is_exact || has_assumed ? 1 : search_line(s, c);
+    for_nodes(s, c, [&](Node& node) {
+      node.velocity += node.step * share;
+      for_freedoms(node, [&](Freedom& freedom) { freedom.rate += freedom.step * share; });
+    });
+    if (is_exact || !is_finite(share)) break;
   }
-  evaluate_rows(s, c);
-  return false;
+  for (std::int32_t i = 0; i < c.row_count; ++i) s.rows[i].impulse = s.rows[i].stepped_impulse;
 }
 
-KILN_INLINE void bound_friction(const IslandSolve& s, const Cluster& c) {
-  for (std::int32_t i = 0; i < c.row_count; ++i) {
+/// Gives the hard rows on two bodies their first penalties, and friction its first bounds.
+KILN_INLINE void begin_rounds(const IslandSolve& s, const Cluster& c) {
+  for (std::int32_t i = 0; i < c.body_row_count; ++i) {
     Row& row = s.rows[i];
-    if (row.kind != RowKind::disc && row.kind != RowKind::tied) continue;
-    row.high = friction_bound(s, row);
-    row.low = -row.high;
+    row.is_slipping = false;
+    if (row.kind == RowKind::soft || row.kind == RowKind::second) continue;
+    if (row.kind == RowKind::disc || row.kind == RowKind::tied) {
+      row.high = friction_bound(s, row);
+      row.low = -row.high;
+    }
+    if (row.kind == RowKind::disc && row.normals.first == i - 1) {
+      // Softer friction needs fewer Newton steps, and its penalty rises where it slips too far.
+      row.penalty = 0.1 * s.rows[i - 1].penalty;
+      continue;
+    }
+    const double heaviest = c.mass * row.lever * row.lever;
+    row.penalty =
+        max(row.penalty, first_penalty_ratio * heaviest / max(row.inverse_mass * heaviest, 1e-3));
   }
 }
 
@@ -265,7 +302,7 @@ KILN_ROUTINE bool update_multipliers(const IslandSolve& s, const Cluster& c, boo
       second.multiplier = second.impulse;
     }
     const double violation = change / row.penalty * row.lever;
-    if (!(violation < (is_equality(row) ? c.finest_precision : c.precision))) {
+    if (!(violation < (is_linear(row) ? c.finest_precision : c.precision))) {
       holds = false;
       const double stiffest = 1e6 * c.mass * row.lever * row.lever;
       if (violation > 0.1 * row.violation)
@@ -276,7 +313,7 @@ KILN_ROUTINE bool update_multipliers(const IslandSolve& s, const Cluster& c, boo
     // The normal rows come first, so they have their new multipliers.
     const double bound = friction_bound(s, row);
     const double excess = size >= 0.999 * min(row.high, bound) ? abs(bound - size) : 0;
-    if (excess > 1e-3 * bound && speed_of_impulse(c, row, excess) > c.precision) holds = false;
+    if (excess > 1e-3 * bound && is_beyond(c, row, excess, c.precision)) holds = false;
     row.high = bound;
     row.low = -bound;
   }

@@ -28,20 +28,36 @@ struct RowLaw {
   bool does_work = false;
 };
 
+/// A hard row starts as stiff as this many times its effective mass.
+inline constexpr double first_penalty_ratio = 1e3;
+
+/// Of a row on two bodies.
 template <class Field>
 KILN_INLINE double rate_of(const IslandSolve& s, const Row& row, Field field) {
   return (is_writable(row.body_a) ? dot(row.on_a, s.node(row.body_a).*field) : 0) +
          (is_writable(row.body_b) ? dot(row.on_b, s.node(row.body_b).*field) : 0);
 }
 
-template <class Field>
-KILN_INLINE void add_impulse(const IslandSolve& s, const Row& row, Field field, double impulse) {
-  if (is_writable(row.body_a)) add_multiple(s.node(row.body_a).*field, row.on_a, impulse);
-  if (is_writable(row.body_b)) add_multiple(s.node(row.body_b).*field, row.on_b, impulse);
+/// Of any row, without its bias.
+KILN_INLINE double present_rate(const IslandSolve& s, const Row& row) {
+  return row.freedom != nullptr ? row.freedom->rate : rate_of(s, row, &Node::velocity);
 }
 
-KILN_INLINE bool is_equality(const Row& row) {
-  return row.kind == RowKind::hard && row.low == -unbounded && row.high == unbounded;
+template <class Field>
+KILN_INLINE void add_impulse(const IslandSolve& s, const Row& row, Field field, double impulse) {
+  if (is_writable(row.body_a)) s.node(row.body_a).*field += row.on_a * impulse;
+  if (is_writable(row.body_b)) s.node(row.body_b).*field += row.on_b * impulse;
+}
+
+/// What rows and links must give the body for it to have its present velocity.
+KILN_INLINE Vec6 inertial_impulse(const Node& node) {
+  const Vec6 own = node.metric.times(node.velocity) - node.momentum;
+  if (!node.has_stiffness) return own;
+  return own + joined({}, node.stiffness * (node.velocity - node.linearised_at).angular());
+}
+
+KILN_INLINE bool is_unbounded(const Row& row) {
+  return row.low == -unbounded && row.high == unbounded;
 }
 
 /// The bound that Coulomb's law gives a tied row or a disc.
@@ -54,23 +70,58 @@ KILN_INLINE double friction_bound(const IslandSolve& s, const Row& row) {
   return row.friction * load;
 }
 
-/// The first pass over a cluster makes its rows. Later ones, in the same order, replace only their
-/// Jacobians.
+/// The first pass over a cluster makes its rows: those of joints on two bodies, those of contacts,
+/// and those on the freedoms of links. Later passes replace the Jacobians of the first kind.
 class RowWriter {
  public:
   KILN_INLINE RowWriter(const IslandSolve& island, const Cluster& c, Problem kind, bool creates)
       : s(island), cluster(c), problem(kind), is_first(creates) {}
 
   KILN_INLINE Row& add(BodyEnd a, BodyEnd b, const Jacobian<double>& jacobian, const RowLaw& law) {
+    return add(a, joined(-jacobian.linear, -jacobian.angular_a), b,
+               joined(jacobian.linear, jacobian.angular_b), law);
+  }
+
+  /// A row with any Jacobian for each body.
+  KILN_INLINE Row& add(BodyEnd a, const Vec6& on_a, BodyEnd b, const Vec6& on_b,
+                       const RowLaw& law) {
     Row& row = s.rows[count++];
-    row.bias = 0;
-    set_side(a, -jacobian.linear, -jacobian.angular_a, row.on_a, row.bias);
-    set_side(b, jacobian.linear, jacobian.angular_b, row.on_b, row.bias);
-    row.moves_a = response(a, row.on_a);
-    row.moves_b = response(b, row.on_b);
+    row.on_a = on_a;
+    row.on_b = on_b;
+    row.bias = prescribed_rate(a, on_a) + prescribed_rate(b, on_b);
     if (!is_first) return row;
     row.body_a = a;
     row.body_b = b;
+    row.freedom = nullptr;
+    set_law(row, law);
+    return row;
+  }
+
+  KILN_INLINE Row& add(Freedom& freedom, double inverse_mass, const RowLaw& law) {
+    Row& row = s.rows[count++];
+    row.freedom = &freedom;
+    row.bias = 0;
+    row.first_rate = freedom.rate;
+    row.inverse_mass = inverse_mass;
+    set_law(row, law);
+    return row;
+  }
+
+  const IslandSolve& s;
+  const Cluster& cluster;
+  const Problem problem;
+  const bool is_first;
+  std::int32_t count = 0;
+
+ private:
+  KILN_INLINE double prescribed_rate(BodyEnd end, const Vec6& on) const {
+    if (is_writable(end) || problem == Problem::displacement ||
+        s.w.bodies[slot_of(end)].type != BodyType::kinematic)
+      return 0;
+    return dot(on, s.velocity(end));
+  }
+
+  KILN_INLINE static void set_law(Row& row, const RowLaw& law) {
     row.kind = law.kind;
     row.does_work = law.does_work;
     row.target = law.target;
@@ -81,47 +132,31 @@ class RowWriter {
     row.lever = law.lever;
     row.result = law.result;
     row.violation = unbounded;
-    row.gain = -1;
-    row.inverse_mass = dot(row.on_a, row.moves_a) + dot(row.on_b, row.moves_b);
     row.penalty = law.penalty;
-    if (law.kind == RowKind::soft) return row;
-    const double heaviest = cluster.mass * law.lever * law.lever;
-    if (row.inverse_mass * heaviest < 1e-7 && law.kind != RowKind::second &&
-        law.kind != RowKind::disc) {
-      // Locked axes keep the bodies from moving along it.
-      row.low = row.high = row.multiplier = row.applied = 0;
-    }
-    const double mass = 1 / max(row.inverse_mass, 1e-3 / heaviest);
-    row.penalty = max(law.penalty, first_penalty_ratio * mass);
-    return row;
-  }
-
-  /// A hard row starts as stiff as this many times its effective mass.
-  static constexpr double first_penalty_ratio = 1e3;
-
-  const IslandSolve& s;
-  const Cluster& cluster;
-  const Problem problem;
-  const bool is_first;
-  std::int32_t count = 0;
-
- private:
-  /// An angular impulse L adds (1 - [cayley]) L to the momentum that midpoint.h solves for.
-  KILN_INLINE void set_side(BodyEnd end, const Vec3d& linear, const Vec3d& angular, Vec6& out,
-                            double& bias) const {
-    if (!is_writable(end)) {
-      out = {};
-      if (problem != Problem::displacement) bias += dot(joined(linear, angular), s.velocity(end));
-      return;
-    }
-    const Node& node = s.node(end);
-    const bool turns = problem == Problem::mean_velocity && node.is_gyroscopic;
-    out = joined(linear, turns ? angular - cross(node.cayley, angular) : angular);
-  }
-
-  KILN_INLINE Vec6 response(BodyEnd end, const Vec6& row) const {
-    return is_writable(end) ? s.node(end).inverse.times(row) : Vec6{};
   }
 };
+
+/// Finds how an impulse along each row on two bodies moves them, by this inverse of their masses.
+template <class Field>
+KILN_INLINE void weigh_rows(const IslandSolve& s, const Cluster& c, Field inverse) {
+  for (std::int32_t i = 0; i < c.body_row_count; ++i) {
+    Row& row = s.rows[i];
+    double sum = 0;
+    if (is_writable(row.body_a)) {
+      row.moves_a = (s.node(row.body_a).*inverse).times(row.on_a);
+      sum = dot(row.on_a, row.moves_a);
+    }
+    if (is_writable(row.body_b)) {
+      row.moves_b = (s.node(row.body_b).*inverse).times(row.on_b);
+      sum += dot(row.on_b, row.moves_b);
+    }
+    row.inverse_mass = sum;
+    if (sum * c.mass * row.lever * row.lever < 1e-7 && row.kind != RowKind::soft &&
+        row.kind != RowKind::second && row.kind != RowKind::disc) {
+      // Locked axes keep the bodies from moving along it.
+      row.low = row.high = row.multiplier = row.impulse = row.applied = 0;
+    }
+  }
+}
 
 }  // namespace kiln::adaptive

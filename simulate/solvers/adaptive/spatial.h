@@ -6,11 +6,39 @@
 
 namespace kiln::adaptive {
 
-struct Vec6 {
-  double at[6];
+// Two doubles in one register, which every 64-bit CPU has. Each gets the bits of a plain double.
+#ifdef __CUDACC__
+struct alignas(16) TwoDoubles {
+  double low, high;
 
-  KILN_INLINE Vec3d linear() const { return {at[0], at[1], at[2]}; }
-  KILN_INLINE Vec3d angular() const { return {at[3], at[4], at[5]}; }
+  KILN_INLINE double operator[](int i) const { return i == 0 ? low : high; }
+  KILN_INLINE TwoDoubles operator+(TwoDoubles b) const { return {low + b.low, high + b.high}; }
+  KILN_INLINE TwoDoubles operator-(TwoDoubles b) const { return {low - b.low, high - b.high}; }
+  KILN_INLINE TwoDoubles operator*(TwoDoubles b) const { return {low * b.low, high * b.high}; }
+  KILN_INLINE TwoDoubles operator*(double b) const { return {low * b, high * b}; }
+};
+#else
+using TwoDoubles = double __attribute__((vector_size(16)));
+#endif
+
+struct Vec6 {
+  TwoDoubles pairs[3];
+
+  KILN_INLINE double operator[](int i) const { return pairs[i / 2][i % 2]; }
+  KILN_INLINE Vec3d linear() const { return {pairs[0][0], pairs[0][1], pairs[1][0]}; }
+  KILN_INLINE Vec3d angular() const { return {pairs[1][1], pairs[2][0], pairs[2][1]}; }
+
+  friend KILN_INLINE Vec6 operator+(const Vec6& a, const Vec6& b) {
+    return {{a.pairs[0] + b.pairs[0], a.pairs[1] + b.pairs[1], a.pairs[2] + b.pairs[2]}};
+  }
+  friend KILN_INLINE Vec6 operator-(const Vec6& a, const Vec6& b) {
+    return {{a.pairs[0] - b.pairs[0], a.pairs[1] - b.pairs[1], a.pairs[2] - b.pairs[2]}};
+  }
+  friend KILN_INLINE Vec6 operator*(const Vec6& a, double b) {
+    return {{a.pairs[0] * b, a.pairs[1] * b, a.pairs[2] * b}};
+  }
+  friend KILN_INLINE Vec6& operator+=(Vec6& a, const Vec6& b) { return a = a + b; }
+  friend KILN_INLINE Vec6& operator-=(Vec6& a, const Vec6& b) { return a = a - b; }
 };
 
 struct Mat6 {
@@ -18,41 +46,73 @@ struct Mat6 {
 };
 
 KILN_INLINE Vec6 joined(const Vec3d& linear, const Vec3d& angular) {
-  return {{linear.x, linear.y, linear.z, angular.x, angular.y, angular.z}};
+  return {{TwoDoubles{linear.x, linear.y}, TwoDoubles{linear.z, angular.x},
+           TwoDoubles{angular.y, angular.z}}};
 }
 
 KILN_INLINE double dot(const Vec6& a, const Vec6& b) {
-  return (a.at[0] * b.at[0] + a.at[2] * b.at[2] + a.at[4] * b.at[4]) +
-         (a.at[1] * b.at[1] + a.at[3] * b.at[3] + a.at[5] * b.at[5]);
+  const TwoDoubles sums =
+      a.pairs[0] * b.pairs[0] + a.pairs[1] * b.pairs[1] + a.pairs[2] * b.pairs[2];
+  return sums[0] + sums[1];
 }
 using kiln::dot;
 
-KILN_INLINE void add_multiple(Vec6& sum, const Vec6& v, double factor) {
+/// block^T v
+KILN_INLINE Vec6 transposed_times(const Mat6& block, const Vec6& v) {
+  const Vec6* rows = block.rows;
+  return (rows[0] * v[0] + rows[1] * v[1]) + (rows[2] * v[2] + rows[3] * v[3]) +
+         (rows[4] * v[4] + rows[5] * v[5]);
+}
+using kiln::transposed_times;
+
+/// block += a b^T. The vectors are copies, since they may be rows of the block.
+KILN_INLINE void add_outer(Mat6& block, Vec6 a, Vec6 b) {
   KILN_UNROLL
-  for (int i = 0; i < 6; ++i) sum.at[i] += v.at[i] * factor;
+  for (int i = 0; i < 6; ++i) block.rows[i] += b * a[i];
 }
 
-/// a + factor b
-KILN_INLINE Vec6 combined(Vec6 a, const Vec6& b, double factor) {
-  add_multiple(a, b, factor);
-  return a;
-}
-
-/// block += factor a b^T
-KILN_INLINE void add_outer(Mat6& block, const Vec6& a, const Vec6& b, double factor) {
-  const Vec6 right = b;
+/// block += other
+KILN_INLINE void add_block(Mat6& block, const Mat6& other) {
   KILN_UNROLL
-  for (int i = 0; i < 6; ++i) add_multiple(block.rows[i], right, a.at[i] * factor);
+  for (int i = 0; i < 6; ++i) block.rows[i] += other.rows[i];
 }
 
-/// The lower triangle of block += factor a a^T.
-KILN_INLINE void add_square(Mat6& block, const Vec6& a, double factor) {
-  const Vec6 v = a;
+/// block += other^T
+KILN_INLINE void add_transposed(Mat6& block, const Mat6& other) {
+  const Vec6* rows = other.rows;
   KILN_UNROLL
   for (int i = 0; i < 6; ++i) {
-    const double scaled = v.at[i] * factor;
-    KILN_UNROLL
-    for (int j = 0; j <= i; ++j) block.rows[i].at[j] += scaled * v.at[j];
+    block.rows[i] +=
+        joined({rows[0][i], rows[1][i], rows[2][i]}, {rows[3][i], rows[4][i], rows[5][i]});
+  }
+}
+
+/// X v: the same motion, at a point that lies `shift` further on.
+KILN_INLINE Vec6 shifted_motion(const Vec6& v, const Vec3d& shift) {
+  return joined(v.linear() + cross(v.angular(), shift), v.angular());
+}
+
+/// X^T p: the same impulse, about a point that lies `shift` further back.
+KILN_INLINE Vec6 shifted_impulse(const Vec6& p, const Vec3d& shift) {
+  return joined(p.linear(), p.angular() + cross(shift, p.linear()));
+}
+
+/// X^T block
+KILN_INLINE Mat6 shifted_impulses(const Mat6& block, const Vec3d& shift) {
+  const Vec6* rows = block.rows;
+  return {{rows[0], rows[1], rows[2], rows[3] + (rows[2] * shift.y - rows[1] * shift.z),
+           rows[4] + (rows[0] * shift.z - rows[2] * shift.x),
+           rows[5] + (rows[1] * shift.x - rows[0] * shift.y)}};
+}
+
+/// sum += X^T block X, for a symmetric block.
+KILN_INLINE void add_shifted(Mat6& sum, const Mat6& block, const Vec3d& shift) {
+  const Mat6 half = shifted_impulses(block, shift);
+  const Vec6* rows = half.rows;
+  KILN_UNROLL
+  for (int i = 0; i < 3; ++i) {
+    sum.rows[i] += joined(rows[i].linear(), {rows[3][i], rows[4][i], rows[5][i]});
+    sum.rows[3 + i] += shifted_impulse(rows[3 + i], shift);
   }
 }
 
@@ -63,6 +123,12 @@ struct SpatialMass {
 
   KILN_INLINE Vec6 times(const Vec6& v) const {
     return joined(scaled(linear, v.linear()), angular * v.angular());
+  }
+  KILN_INLINE Mat6 block() const {
+    const Symmetric3<double>& j = angular;
+    return {{joined({linear.x, 0, 0}, {}), joined({0, linear.y, 0}, {}),
+             joined({0, 0, linear.z}, {}), joined({}, {j.xx, j.xy, j.xz}),
+             joined({}, {j.xy, j.yy, j.yz}), joined({}, {j.xz, j.yz, j.zz})}};
   }
 };
 

@@ -31,8 +31,8 @@ class SweptPair {
   /// Returns the change of the row's rate [m/s].
   KILN_INLINE double set_impulse(Row& row, double impulse) {
     const double change = impulse - row.impulse;
-    if (is_writable(body_a_)) add_multiple(a_, row.moves_a, change);
-    add_multiple(b_, row.moves_b, change);
+    if (is_writable(body_a_)) a_ += row.moves_a * change;
+    if (is_writable(body_b_)) b_ += row.moves_b * change;
     row.impulse = impulse;
     if (row.kind != RowKind::soft) row.multiplier = impulse;
     return abs(change) * row.inverse_mass * row.lever;
@@ -112,15 +112,13 @@ KILN_ROUTINE double sweep_rows(const IslandSolve& s, const Cluster& c) {
 
 /// Gives the bodies the velocities that the rows' present impulses leave.
 KILN_ROUTINE void begin_sweeps(const IslandSolve& s, const Cluster& c) {
-  for_nodes(s, c, [](Node& node) { node.velocity = node.inverse.times(node.momentum); });
+  for_nodes(s, c, [](Node& node) { node.velocity = node.inverse_metric.times(node.momentum); });
   for (std::int32_t i = 0; i < c.row_count; ++i) {
     Row& row = s.rows[i];
     if (row.kind == RowKind::soft) row.impulse = 0;
     if (row.impulse == 0) continue;
-    if (is_writable(row.body_a))
-      add_multiple(s.node(row.body_a).velocity, row.moves_a, row.impulse);
-    if (is_writable(row.body_b))
-      add_multiple(s.node(row.body_b).velocity, row.moves_b, row.impulse);
+    if (is_writable(row.body_a)) s.node(row.body_a).velocity += row.moves_a * row.impulse;
+    if (is_writable(row.body_b)) s.node(row.body_b).velocity += row.moves_b * row.impulse;
   }
 }
 

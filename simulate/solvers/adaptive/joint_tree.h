@@ -1,0 +1,242 @@
+// Joints that form a tree are met exactly, and need no rows for their locks. A body that hangs on
+// one moves with its parent, and along the joint's freedoms:
+//
+//   v = X v_parent + sum of S_k rate_k + bias
+//
+// X shifts a motion by Link::shift. The S_k span the null space of the lock rows of joint_pose.h,
+// and `bias` meets those rows' targets. A joint that closes a loop keeps its rows.
+#pragma once
+
+#include "simulate/solvers/adaptive/joint_pose.h"
+#include "simulate/solvers/adaptive/rows.h"
+
+namespace kiln::adaptive {
+
+KILN_INLINE bool turns_freely(const JointConstraint& joint) {
+  return (joint.locks >> joint_twist & 0b111) == 0;
+}
+
+KILN_INLINE bool can_be_link(const IslandSolve& s, const JointConstraint& joint) {
+  int freedoms = 0;
+  for (int k = 0; k < lockable_coordinates; ++k) freedoms += is_locked(joint, k) ? 0 : 1;
+  const auto is_free = [&](BodyEnd end) {
+    return !is_writable(end) || s.node(end).locked_axes == 0;
+  };
+  return freedoms <= most_freedoms && (turns_freely(joint) || has_locked_swing(joint)) &&
+         is_free(joint.body_a) && is_free(joint.body_b);
+}
+
+/// Hangs a body on a joint, and gives each axis the freedom that is its coordinate, if one is.
+KILN_INLINE void make_link(const IslandSolve& s, std::int32_t slot, std::int32_t index) {
+  const JointConstraint& joint = s.w.joint_constraints[index];
+  JointWork& work = s.w.joint_work[index];
+  Link& link = work.link;
+  work.is_link = true;
+  s.node(slot).link = &link;
+  link.joint = index;
+  link.parent = slot == joint.body_b ? joint.body_a : joint.body_b;
+  link.sign = slot == joint.body_b ? 1 : -1;
+  link.count = 0;
+  link.has_spin_axes = false;
+  for (int k = 0; k < lockable_coordinates; ++k) {
+    if (is_locked(joint, k)) continue;
+    const int coordinate = is_angle(k) && turns_freely(joint) ? joint_spin_x + k - joint_twist : k;
+    Freedom& freedom = link.freedoms[link.count++];
+    freedom.axis = -1;
+    for (std::int32_t i = joint.axes.first; i < joint.axes.end() && freedom.axis < 0; ++i) {
+      if (s.w.axis_constraints[i].coordinate != coordinate) continue;
+      freedom.axis = i;
+      s.w.axis_work[i].freedom = &freedom;
+      link.has_spin_axes = coordinate >= joint_spin_x;
+    }
+  }
+  work.has_body_rows = false;
+  for (std::int32_t i = joint.axes.first; i < joint.axes.end(); ++i) {
+    if (s.w.axis_work[i].freedom == nullptr || s.w.axis_constraints[i].leader >= 0)
+      work.has_body_rows = true;
+  }
+}
+
+/// Chooses the links: a spanning forest, in which each tree has at most one joint to a body that is
+/// not dynamic. A tree without one has its lowest body for a root.
+KILN_ROUTINE void choose_links(const IslandSolve& s) {
+  if (s.joints.size == 0) return;
+  // A body's `degree` counts its joints in the forest, and `mark` is the exclusive or of them.
+  for (const std::int32_t slot : s.bodies) {
+    Node& node = s.node(slot);
+    node.parent = slot;
+    node.degree = node.mark = 0;
+    node.is_anchored = false;
+  }
+  for (const std::int32_t index : s.joints) {
+    const JointConstraint& joint = s.w.joint_constraints[index];
+    if (!can_be_link(s, joint)) continue;
+    const BodyEnd own = max(joint.body_a, joint.body_b);
+    const BodyEnd other = min(joint.body_a, joint.body_b);
+    Node& root = s.node(cluster_root(s, own));
+    if (is_writable(other)) {
+      Node& other_root = s.node(cluster_root(s, other));
+      if (&root == &other_root || (root.is_anchored && other_root.is_anchored)) continue;
+      root.parent = other_root.parent;
+      other_root.is_anchored = other_root.is_anchored || root.is_anchored;
+      ++s.node(other).degree;
+      s.node(other).mark ^= index;
+    } else {
+      if (root.is_anchored) continue;
+      root.is_anchored = true;
+    }
+    ++s.node(own).degree;
+    s.node(own).mark ^= index;
+  }
+  for (std::int32_t i = s.bodies.size; i-- > 0;) {
+    for (BodyEnd leaf = s.bodies[i]; leaf >= s.bodies[i] && s.node(leaf).degree == 1;) {
+      const std::int32_t index = s.node(leaf).mark;
+      s.node(leaf).degree = 0;
+      make_link(s, leaf, index);
+      leaf = s.node(leaf).link->parent;
+      if (!is_writable(leaf)) break;
+      --s.node(leaf).degree;
+      s.node(leaf).mark ^= index;
+    }
+  }
+}
+
+/// Makes a joint one of rows alone.
+KILN_INLINE void clear_link(const IslandSolve& s, std::int32_t index) {
+  const JointConstraint& joint = s.w.joint_constraints[index];
+  s.w.joint_work[index].is_link = false;
+  s.w.joint_work[index].has_body_rows = true;
+  for (std::int32_t i = joint.axes.first; i < joint.axes.end(); ++i)
+    s.w.axis_work[i].freedom = nullptr;
+}
+
+/// (1 - [c])^-1 takes a body-fixed vector to the mean of its two ends under the Cayley map of c.
+KILN_INLINE Mat3d mean_rotation(const Vec3d& c) {
+  const double k = 1 / (1 + length_squared(c));
+  const Vec3d d = c * k;
+  const double xy = c.x * d.y;
+  const double xz = c.x * d.z;
+  const double yz = c.y * d.z;
+  return {{k + c.x * d.x, xy - d.z, xz + d.y},
+          {xy + d.z, k + c.y * d.y, yz - d.x},
+          {xz - d.y, yz + d.x, k + c.z * d.z}};
+}
+
+/// The velocity with which a body takes part in a problem.
+KILN_INLINE Vec6 problem_velocity(const IslandSolve& s, BodyEnd end, Problem problem) {
+  if (is_writable(end)) return s.node(end).velocity;
+  return problem == Problem::displacement ? Vec6{} : s.velocity(end);
+}
+
+/// Sets the shift and the motions of a link. `on_a` and `on_b` take vectors that are fixed in each
+/// body to those of the problem, and `travel` is how far B's centre is then from A's start [m].
+template <class Map>
+KILN_INLINE void place_link(const JointConstraint& joint, const JointPose& pose, Map on_a, Map on_b,
+                            const Vec3d& travel, Link& link) {
+  Vec3d arm_a = on_a(pose.arm_a);
+  const Vec3d arm_b = on_b(pose.arm_b);
+  const bool has_axes = !is_pinned(joint) || link.has_spin_axes;
+  if (!is_pinned(joint)) arm_a = pose.arm_a + pose.offset + travel + (arm_b - pose.arm_b);
+  link.arm = link.sign > 0 ? arm_b : arm_a;
+  link.shift = (arm_a - arm_b) * link.sign;
+  Freedom* next = link.freedoms;
+  const auto add_turn = [&](const Vec3d& axis, const Vec3d& direction) {
+    next->direction = joined({}, direction);
+    (next++)->motion = joined(cross(link.arm, axis), axis) * link.sign;
+  };
+  if (has_axes) {
+    // The means of A's axes are not quite orthonormal. Their duals each change just one coordinate.
+    const Vec3d axes[3] = {on_a(pose.axes_a.x), on_a(pose.axes_a.y), on_a(pose.axes_a.z)};
+    const double scale = 1 / dot(axes[0], cross(axes[1], axes[2]));
+    for (int k = 0; k < 3; ++k) {
+      if (is_locked(joint, k) && !turns_freely(joint)) continue;
+      const Vec3d dual = cross(axes[(k + 1) % 3], axes[(k + 2) % 3]) * scale;
+      if (turns_freely(joint)) {
+        add_turn(dual, axes[k]);
+        continue;
+      }
+      next->direction = joined(axes[k], {});
+      (next++)->motion = joined(dual * link.sign, {});
+    }
+  } else if (turns_freely(joint)) {
+    add_turn({1, 0, 0}, {1, 0, 0});
+    add_turn({0, 1, 0}, {0, 1, 0});
+    add_turn({0, 0, 1}, {0, 0, 1});
+  }
+  if (turns_freely(joint) || is_locked(joint, joint_twist)) return;
+  const Vec3d axis = normalized(on_b(pose.axes_b.x));
+  add_turn(axis, axis);
+}
+
+/// Places a link at the bodies' present poses.
+KILN_ROUTINE void place_link_at_start(const JointConstraint& joint, JointWork& work) {
+  const auto same = [](const Vec3d& v) { return v; };
+  place_link(joint, work.start, same, same, {}, work.link);
+}
+
+/// Places a link at the mean of the sub-step's two ends.
+KILN_ROUTINE void place_link_at_mean(const IslandSolve& s, const JointConstraint& joint,
+                                     JointWork& work) {
+  struct Mean {
+    const Mat3d& rotation;
+    KILN_INLINE Vec3d operator()(const Vec3d& v) const { return rotation * v; }
+  };
+  Mat3d prescribed;
+  if (!is_writable(work.link.parent)) {
+    const Vec3d turn = s.velocity(work.link.parent).angular() * s.h;
+    prescribed = turn == Vec3d{} ? Mat3d::identity() : mean_rotation(cayley_vector(turn));
+  }
+  const auto mean_of = [&](BodyEnd end) {
+    return Mean{is_writable(end) ? s.node(end).mean_turn : prescribed};
+  };
+  Vec3d travel{};
+  if (!is_pinned(joint)) {
+    travel = (problem_velocity(s, joint.body_b, Problem::mean_velocity).linear() -
+              problem_velocity(s, joint.body_a, Problem::mean_velocity).linear()) *
+             (0.5 * s.h);
+  }
+  place_link(joint, work.start, mean_of(joint.body_a), mean_of(joint.body_b), travel, work.link);
+}
+
+/// B's velocity relative to A's at the anchor, for these velocities of the link's two bodies.
+KILN_INLINE Vec6 relative_motion(const Link& link, const Vec6& own, const Vec6& parent) {
+  return shifted_motion(own - shifted_motion(parent, link.shift), link.arm) * link.sign;
+}
+
+/// Gives each body the velocity that its parent's and its link's rates make.
+KILN_ROUTINE void follow_links(const IslandSolve& s, const Cluster& c, Problem problem) {
+  for (std::int32_t place = c.node_count; place-- > 0;) {
+    Node& node = s.node(s.order[place]);
+    if (node.link == nullptr) continue;
+    const Link& link = *node.link;
+    Vec6 own = link.bias;
+    for (int k = 0; k < link.count; ++k) own += link.freedoms[k].motion * link.freedoms[k].rate;
+    node.velocity = own + shifted_motion(problem_velocity(s, link.parent, problem), link.shift);
+  }
+}
+
+/// Finds Link::impulse, from the momentum that the rows leave unexplained beyond each link.
+KILN_ROUTINE void measure_link_impulses(const IslandSolve& s, const Cluster& c) {
+  for_nodes(s, c, [](Node& node) { node.step = inertial_impulse(node); });
+  for (std::int32_t i = 0; i < c.body_row_count; ++i) {
+    const Row& row = s.rows[i];
+    if (row.impulse != 0) add_impulse(s, row, &Node::step, -row.impulse);
+  }
+  for (std::int32_t place = 0; place < c.node_count; ++place) {
+    const Node& node = s.node(s.order[place]);
+    if (node.link == nullptr) continue;
+    Link& link = *node.link;
+    link.impulse = shifted_impulse(node.step, -link.arm) * link.sign;
+    if (is_writable(link.parent))
+      s.node(link.parent).step += shifted_impulse(node.step, link.shift);
+  }
+}
+
+/// The work that a parent which is not dynamic does through the link's latest impulse [J].
+KILN_INLINE double work_of_anchor(const IslandSolve& s, const Link& link) {
+  if (is_writable(link.parent)) return 0;
+  return link.sign *
+         dot(link.impulse, shifted_motion(s.velocity(link.parent), link.shift + link.arm));
+}
+
+}  // namespace kiln::adaptive
