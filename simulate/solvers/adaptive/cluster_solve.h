@@ -12,6 +12,7 @@
 #include "simulate/solvers/adaptive/contact_rows.h"
 #include "simulate/solvers/adaptive/joint_rows.h"
 #include "simulate/solvers/adaptive/newton.h"
+#include "simulate/solvers/adaptive/slip_bounds.h"
 #include "simulate/solvers/adaptive/sweeps.h"
 
 namespace kiln::adaptive {
@@ -89,13 +90,6 @@ KILN_INLINE void linearise_body(Node& node, double h) {
              node.mean_turn * (node.momentum.angular() + gyroscopic_impulse(node, node.cayley, h)));
 }
 
-/// Takes the unknown of the mean velocity's problem back to the body's own spin.
-KILN_INLINE void restore_spin(Node& node) {
-  if (!node.is_gyroscopic) return;
-  node.velocity =
-      joined(node.velocity.linear(), transposed_times(node.mean_turn, node.velocity.angular()));
-}
-
 /// Euler's equations, by fixed-point iteration. Each pass gains about a digit.
 KILN_ROUTINE void move_freely(Node& node, double h) {
   const Vec6 momentum = free_momentum(node, h);
@@ -134,14 +128,17 @@ KILN_INLINE RowWriter linearise(const IslandSolve& s, const Cluster& c, Problem 
 KILN_ROUTINE void write_rows(const IslandSolve& s, Cluster& c, Problem problem) {
   RowWriter out = linearise(s, c, problem, true);
   c.joint_row_count = out.count;
-  for_pairs(s, c, [&](std::int32_t slot, PairWork& pair) { write_contact_rows(out, slot, pair); });
+  c.pair_count = 0;
+  for_pairs(s, c, [&](std::int32_t slot, PairWork& pair) {
+    write_contact_rows(out, slot, pair);
+    ++c.pair_count;
+  });
   c.body_row_count = out.count;
   if (c.has_links) write_freedom_rows(out);
   c.row_count = out.count;
 }
 
 KILN_ROUTINE void linearise_again(const IslandSolve& s, const Cluster& c) {
-  for_nodes(s, c, [](Node& node) { restore_spin(node); });
   linearise(s, c, Problem::mean_velocity, false);
 }
 
@@ -159,7 +156,7 @@ KILN_INLINE bool is_linearised(const IslandSolve& s, const Cluster& c) {
         (node.has_stiffness ? (k.xx + k.yy + k.zz) / (j.xx + j.yy + j.zz) : 0) +
         (node.is_jointed ? 0.02 : 0);
     holds = holds && change * min(sensitivity, 1.0) <
-                         c.finest_precision + 3e-6 * surface_speed(node, node.velocity);
+                         c.finest_precision + c.slack + 3e-6 * surface_speed(node, node.velocity);
   });
   return holds;
 }
@@ -174,6 +171,24 @@ KILN_INLINE void loosen_precision(const IslandSolve& s, Cluster& c) {
     speed = max(speed, max_component(abs(node.velocity.angular())) * node.radius);
   });
   c.precision += s.w.settings.tolerance * min(0.2 * speed, 0.05 * c.size / s.w.settings.dt);
+}
+
+/// Where contacts already limit the precision, the iteration may leave an error whose energy is a
+/// small part of what the joints' dampers take in the same sub-step.
+KILN_INLINE void allow_for_damping(const IslandSolve& s, Cluster& c) {
+  double power = 0;
+  double momentum = 0;
+  for_nodes(s, c, [&](const Node& node) {
+    momentum += node.mass * surface_speed(node, node.velocity);
+    for_freedoms(node, [&](const Freedom& freedom) {
+      if (freedom.axis < 0) return;
+      const AxisConstraint& axis = s.w.axis_constraints[freedom.axis];
+      const double lag = abs(freedom.rate - axis.target_velocity);
+      power += axis.passive_damping * freedom.rate * freedom.rate +
+               (axis.acceleration ? 0 : min(axis.damping * lag, double{axis.max_force}) * lag);
+    });
+  });
+  c.slack = min(0.5 * c.precision, 0.003 * power * s.h / (momentum + 1e-30));
 }
 
 /// Sets the inverse of each body's metric, and weighs the rows by it.
@@ -206,13 +221,19 @@ KILN_INLINE bool solve_directly(const IslandSolve& s, Cluster& c, Problem proble
   // Near a wedge the bounds of friction converge slowly, or cycle. The next solve goes on from
   // them.
   constexpr int most_friction_rounds = 10;
-  begin_rounds(s, c);
+  begin_rounds(s, c, problem);
   if (c.has_links) follow_links(s, c, problem);
   // Overlap may be impossible to take out, and then multipliers would grow without end.
   const int most_rounds = problem == Problem::displacement ? 1 : 25;
   for (int round = 1;; ++round) {
-    minimise(s, c, problem);
-    const bool holds = update_multipliers(s, c, round < most_friction_rounds);
+    // Short of the minimum, the impulses of stiff rows mean nothing.
+    if (!minimise(s, c, problem) && round < min(most_rounds, most_friction_rounds)) {
+      soften_bounded_rows(s, c);
+      continue;
+    }
+    const Progress progress = update_multipliers(s, c, round < most_friction_rounds);
+    const bool holds = progress.rows_hold && progress.bounds_hold;
+    if (!progress.bounds_hold && round <= most_friction_rounds / 2) extrapolate_bounds(s, c);
     const bool has_settled = problem != Problem::mean_velocity || is_linearised(s, c);
     const bool is_done = (holds && has_settled) || round == most_rounds;
     if (c.has_links && (is_done || !has_settled)) measure_link_impulses(s, c);
@@ -251,6 +272,7 @@ KILN_ROUTINE bool solve_cluster(IslandSolve& s, Cluster& c, Problem problem) {
   }
   const bool has_joints = s.node(c.root).first_joint >= 0;
   if (is_mean || problem == Problem::end_velocity) loosen_precision(s, c);
+  if (is_mean && c.has_links && s.node(c.root).first_pair >= 0) allow_for_damping(s, c);
   bool has_settled = true;
   if (has_joints || !solve_by_sweeps(s, c, problem, 8 + min(c.node_count / 2, 32),
                                      48 + min(4 * c.node_count, 200))) {
@@ -265,10 +287,7 @@ KILN_ROUTINE bool solve_cluster(IslandSolve& s, Cluster& c, Problem problem) {
     const Row& row = s.rows[i];
     if (row.result != nullptr) *row.result = row.impulse;
   }
-  for_nodes(s, c, [&](Node& node) {
-    if (is_mean) restore_spin(node);
-    node.velocity = without_locked(node, node.velocity);
-  });
+  for_nodes(s, c, [&](Node& node) { node.velocity = without_locked(node, node.velocity); });
   return has_settled;
 }
 

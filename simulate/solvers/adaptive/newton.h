@@ -246,11 +246,12 @@ KILN_ROUTINE bool try_step(const IslandSolve& s, const Cluster& c) {
 }
 
 /// Minimises the cost for the present multipliers and bounds, and leaves each row's impulse.
-KILN_ROUTINE void minimise(const IslandSolve& s, Cluster& c, Problem problem) {
+/// Returns whether it converged.
+KILN_ROUTINE bool minimise(const IslandSolve& s, Cluster& c, Problem problem) {
   constexpr int most_steps = 50;
   for (int iteration = 0;; ++iteration) {
     const bool has_assumed = assemble(s, c, iteration == 0);
-    if (iteration == most_steps) return;
+    if (iteration == most_steps) return false;
     factor_in_place(s, c);
     solve_with_factor(s, c);
     if (c.has_links) add_reached_bounds(s, c, problem);
@@ -263,10 +264,26 @@ KILN_ROUTINE void minimise(const IslandSolve& s, Cluster& c, Problem problem) {
     if (is_exact || !is_finite(share)) break;
   }
   for (std::int32_t i = 0; i < c.row_count; ++i) s.rows[i].impulse = s.rows[i].stepped_impulse;
+  return true;
+}
+
+/// Softer bounds let Newton's method cross more of them in a step.
+KILN_INLINE void soften_bounded_rows(const IslandSolve& s, const Cluster& c) {
+  for (std::int32_t i = 0; i < c.row_count; i += row_width(s.rows[i])) {
+    Row& row = s.rows[i];
+    if (row.kind == RowKind::soft || is_unbounded(row)) continue;
+    row.penalty *= 0.1;
+    row.violation = unbounded;
+  }
 }
 
 /// Gives the hard rows on two bodies their first penalties, and friction its first bounds.
-KILN_INLINE void begin_rounds(const IslandSolve& s, const Cluster& c) {
+KILN_INLINE void begin_rounds(const IslandSolve& s, const Cluster& c, Problem problem) {
+  // A column of n bodies tips with n^2 times its mass at each contact.
+  const double height = min(c.node_count, 32);
+  const bool is_column = problem != Problem::displacement && s.node(c.root).first_joint < 0 &&
+                         c.pair_count <= c.node_count + 1;
+  const double column_penalty = is_column ? 3 * height * height * c.mass : 0;
   for (std::int32_t i = 0; i < c.body_row_count; ++i) {
     Row& row = s.rows[i];
     row.is_slipping = false;
@@ -275,20 +292,27 @@ KILN_INLINE void begin_rounds(const IslandSolve& s, const Cluster& c) {
       row.high = friction_bound(s, row);
       row.low = -row.high;
     }
-    if (row.kind == RowKind::disc && row.normals.first == i - 1) {
+    if (is_point_friction(s, i)) {
       // Softer friction needs fewer Newton steps, and its penalty rises where it slips too far.
       row.penalty = 0.1 * s.rows[i - 1].penalty;
       continue;
     }
+    if (row.lever == 1) row.penalty = max(row.penalty, column_penalty);
     const double heaviest = c.mass * row.lever * row.lever;
     row.penalty =
         max(row.penalty, first_penalty_ratio * heaviest / max(row.inverse_mass * heaviest, 1e-3));
   }
 }
 
-/// One step of the outer loop. Returns whether the rows hold to the cluster's precision.
-KILN_ROUTINE bool update_multipliers(const IslandSolve& s, const Cluster& c, bool moves_bounds) {
-  bool holds = true;
+/// What holds to the cluster's precision.
+struct Progress {
+  bool rows_hold = true, bounds_hold = true;
+};
+
+/// One step of the outer loop.
+KILN_ROUTINE Progress update_multipliers(const IslandSolve& s, const Cluster& c,
+                                         bool moves_bounds) {
+  Progress progress;
   for (std::int32_t i = 0; i < c.row_count; i += row_width(s.rows[i])) {
     Row& row = s.rows[i];
     if (row.kind == RowKind::soft) continue;
@@ -303,7 +327,7 @@ KILN_ROUTINE bool update_multipliers(const IslandSolve& s, const Cluster& c, boo
     }
     const double violation = change / row.penalty * row.lever;
     if (!(violation < (is_linear(row) ? c.finest_precision : c.precision))) {
-      holds = false;
+      progress.rows_hold = false;
       const double stiffest = 1e6 * c.mass * row.lever * row.lever;
       if (violation > 0.1 * row.violation)
         row.penalty = max(row.penalty, min(30 * row.penalty, stiffest));
@@ -313,11 +337,12 @@ KILN_ROUTINE bool update_multipliers(const IslandSolve& s, const Cluster& c, boo
     // The normal rows come first, so they have their new multipliers.
     const double bound = friction_bound(s, row);
     const double excess = size >= 0.999 * min(row.high, bound) ? abs(bound - size) : 0;
-    if (excess > 1e-3 * bound && is_beyond(c, row, excess, c.precision)) holds = false;
+    if (excess > 1e-3 * bound && is_beyond(c, row, excess, c.precision))
+      progress.bounds_hold = false;
     row.high = bound;
     row.low = -bound;
   }
-  return holds;
+  return progress;
 }
 
 }  // namespace kiln::adaptive

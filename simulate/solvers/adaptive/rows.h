@@ -60,6 +60,11 @@ KILN_INLINE bool is_unbounded(const Row& row) {
   return row.low == -unbounded && row.high == unbounded;
 }
 
+/// Whether a row begins the disc of a contact point, whose normal row is the one before it.
+KILN_INLINE bool is_point_friction(const IslandSolve& s, std::int32_t index) {
+  return s.rows[index].kind == RowKind::disc && s.rows[index].normals.first == index - 1;
+}
+
 /// The bound that Coulomb's law gives a tied row or a disc.
 KILN_INLINE double friction_bound(const IslandSolve& s, const Row& row) {
   double load = 0;
