@@ -90,6 +90,19 @@ struct Node {
   double inverse_pivots[6];
 };
 
+/// Where a collider's centre is. World frame.
+struct ColliderPlace {
+  Vec3d position;
+  Quatf orientation;
+  Vec3d arm;  ///< From its body's centre of mass.
+};
+
+/// A dynamic collider's places at the two ends of a sub-step, once a pair has asked for them.
+struct KnownPlaces {
+  std::int32_t stamps[2];  ///< Each is up to date if it is the island's.
+  ColliderPlace places[2];
+};
+
 /// One collision of two colliders: the part of a Contact that a sub-step replaces.
 struct Collision {
   Patch<float> patch;
@@ -162,6 +175,7 @@ struct PairWork {
   Vec3d first_rolling;
   Vec3d total_impulse, total_normal;
   PointTotal totals[max_manifold_points];
+  ColliderPlace fixed_place;  ///< Of the collider that is not dynamic, at the step's start.
   Collision now, next;
   ContactPoint points[max_pair_points];
   PointGeometry found[max_manifold_points];  ///< The manifold at the sub-step's end.
@@ -259,6 +273,7 @@ struct Row {
   double slope;            ///< The rate of the Newton step.
   double gain;             ///< Its part in the factor.
   double inverse_mass;     ///< Of its two bodies alone.
+  double mass;             ///< What a sweep takes for the inverse of that.
   double lever;            ///< It turns the rate into a speed: 1, or a length for an angle [m].
   double violation;        ///< At the last update of the multipliers [m/s].
   double applied;          ///< The impulse that the bodies' momentum already holds.
@@ -302,6 +317,8 @@ struct Arrays {
   Zeroed<std::uint8_t> solved;
   Scratch<std::int32_t> first_fixed;  ///< [envs, colliders]. It begins PairWork::next_fixed.
 
+  Scratch<KnownPlaces> known_places;  ///< [envs, colliders]
+
   // Each island has a share of these, by its counts.
   Scratch<Row> rows;
   Scratch<FactorBlock> factor_blocks;
@@ -323,6 +340,7 @@ struct Arrays {
     list.add(island_errors, n.body_slots());
     list.add(solved, n.body_slots() + contacts);
     list.add(first_fixed, n.envs * n.colliders);
+    list.add(known_places, n.envs * n.colliders);
     list.add(rows, rows_per_pair * contacts + lockable_coordinates * joints + rows_per_axis * axes);
     list.add(factor_blocks, blocks_per_constraint * (contacts + joints));
     list.add(neighbours, 2 * blocks_per_constraint * (contacts + joints));

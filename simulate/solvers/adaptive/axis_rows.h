@@ -40,7 +40,7 @@ KILN_INLINE double equality_target(const RowWriter& out, const JointWork& work, 
   if (out.problem == Problem::displacement) return correction_of(out.s, work, coordinate, error);
   // Closing a gap through the velocities does work, so only rounding is taken out in this way.
   const double most = 0.002 * work.tolerance / lever_of(work, coordinate);
-  return -clamp(error, -most, most) / max(out.s.h, out.s.w.settings.dt / 16);
+  return -clamp(error, -most, most) * (1 / max(out.s.h, out.s.w.settings.dt / 16));
 }
 
 /// Equalities are so stiff that one Newton step nearly meets them.
@@ -66,6 +66,7 @@ class AxisRows {
   KILN_INLINE void write() {
     if (out_.is_first) {
       work_.written = 0;
+      KILN_UNROLL
       for (int row = 0; row < axis_row_count; ++row) work_.impulses[row] = work_.applied[row] = 0;
     }
     if (has_soft_limits()) {

@@ -32,7 +32,7 @@ KILN_INLINE void set_mass_matrix(Node& node) {
     j = j + Symmetric3<double>{added.x, added.y, added.z, 0, 0, 0};
   }
   node.inertia = {m, j};
-  node.inverse = {{1 / m.x, 1 / m.y, 1 / m.z}, to_symmetric(inverse(to_matrix(j)))};
+  node.inverse = {{1 / m.x, 1 / m.y, 1 / m.z}, inverse(j)};
 }
 
 KILN_INLINE Vec6 without_locked(const Node& node, const Vec6& velocity) {
@@ -236,9 +236,10 @@ KILN_INLINE bool solve_directly(const IslandSolve& s, Cluster& c, Problem proble
     if (!progress.bounds_hold && round <= most_friction_rounds / 2) extrapolate_bounds(s, c);
     const bool has_settled = problem != Problem::mean_velocity || is_linearised(s, c);
     const bool is_done = (holds && has_settled) || round == most_rounds;
-    if (c.has_links && (is_done || !has_settled)) measure_link_impulses(s, c);
+    if (c.has_links && is_done) measure_link_impulses(s, c);
     if (is_done) return has_settled;
     if (has_settled) continue;
+    if (c.has_links) measure_link_pulls(s, c);
     linearise_again(s, c);
     if (c.has_links) follow_links(s, c, problem);
   }

@@ -41,23 +41,22 @@ KILN_INLINE bool has_solved_point(const PairWork& pair) {
   return false;
 }
 
-/// Joins the bodies by their joints and active points. Each root's lists are in rising order.
-KILN_ROUTINE void form_clusters(const IslandSolve& s) {
+/// Joins the bodies by their joints and active points, and lists the bodies and joints of each
+/// root.
+KILN_ROUTINE void join_bodies(IslandSolve& s) {
   for (const std::int32_t slot : s.bodies) {
     Node& node = s.node(slot);
     node.parent = slot;
     node.next_node = node.first_pair = node.first_joint = -1;
   }
+  std::int32_t roots = s.bodies.size;
   const auto join = [&](BodyEnd a, BodyEnd b) {
     if (!is_writable(a) || !is_writable(b)) return;
     const std::int32_t root_a = cluster_root(s, a);
     const std::int32_t root_b = cluster_root(s, b);
     s.node(max(root_a, root_b)).parent = min(root_a, root_b);
+    if (root_a != root_b) --roots;
   };
-  for (const std::int32_t slot : s.pairs) {
-    const PairWork& pair = s.w.pair_work[slot];
-    if (has_active_point(pair)) join(pair.body_a, pair.body_b);
-  }
   for (const std::int32_t index : s.joints) {
     const JointConstraint& joint = s.w.joint_constraints[index];
     join(joint.body_a, joint.body_b);
@@ -67,25 +66,36 @@ KILN_ROUTINE void form_clusters(const IslandSolve& s) {
         join(joint.body_b, s.w.joint_constraints[s.w.axis_constraints[leader].joint].body_b);
     }
   }
+  s.is_one_cluster = roots == 1;
+  for (std::int32_t i = 0; i < s.pairs.size && roots > 1; ++i) {
+    const PairWork& pair = s.w.pair_work[s.pairs[i]];
+    if (has_active_point(pair)) join(pair.body_a, pair.body_b);
+  }
   for (std::int32_t i = s.bodies.size; i-- > 0;) {
     const std::int32_t slot = s.bodies[i];
-    const std::int32_t root = cluster_root(s, slot);
+    const std::int32_t root = s.node(slot).parent = cluster_root(s, slot);
     if (root == slot) continue;
     s.node(slot).next_node = s.node(root).next_node;
     s.node(root).next_node = slot;
   }
+  for (std::int32_t i = s.joints.size; i-- > 0;) {
+    const JointConstraint& joint = s.w.joint_constraints[s.joints[i]];
+    Node& root = s.node(s.node(max(joint.body_a, joint.body_b)).parent);
+    s.w.joint_work[s.joints[i]].next_joint = root.first_joint;
+    root.first_joint = s.joints[i];
+  }
+}
+
+/// Gives each root its lists, in rising order.
+KILN_ROUTINE void form_clusters(IslandSolve& s) {
+  if (!s.is_one_cluster) join_bodies(s);
+  s.node(s.bodies[0]).first_pair = -1;
   for (std::int32_t i = s.pairs.size; i-- > 0;) {
     PairWork& pair = s.w.pair_work[s.pairs[i]];
     if (!has_active_point(pair)) continue;
-    Node& root = s.node(cluster_root(s, max(pair.body_a, pair.body_b)));
+    Node& root = s.node(s.node(max(pair.body_a, pair.body_b)).parent);
     pair.next_pair = root.first_pair;
     root.first_pair = s.pairs[i];
-  }
-  for (std::int32_t i = s.joints.size; i-- > 0;) {
-    const JointConstraint& joint = s.w.joint_constraints[s.joints[i]];
-    Node& root = s.node(cluster_root(s, max(joint.body_a, joint.body_b)));
-    s.w.joint_work[s.joints[i]].next_joint = root.first_joint;
-    root.first_joint = s.joints[i];
   }
 }
 

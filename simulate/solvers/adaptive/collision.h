@@ -6,13 +6,6 @@
 
 namespace kiln::adaptive {
 
-/// Where a collider's centre is. World frame.
-struct ColliderPlace {
-  Vec3d position;
-  Quatf orientation;
-  Vec3d arm;  ///< From its body's centre of mass.
-};
-
 KILN_INLINE ColliderPlace place_of(const Colliders& w, std::int32_t collider, BodyEnd end,
                                    const BodyState& state) {
   const Collider& own = w.colliders[collider];
@@ -31,12 +24,44 @@ struct PairPlaces {
   KILN_INLINE bool is_convex_pair() const { return collider_a.shape.type != ShapeType::mesh; }
 };
 
+KILN_ROUTINE ColliderPlace find_place(const IslandSolve& s, std::int32_t collider, BodyEnd end,
+                                      When when) {
+  return place_of(s.w, collider, end, s.state(end, when));
+}
+
+/// Readies a pair for places_at().
+KILN_INLINE void load_places(const IslandSolve& s, std::int32_t slot) {
+  PairWork& pair = s.w.pair_work[slot];
+  const auto load = [&](std::int32_t collider, BodyEnd end) {
+    if (is_writable(end)) {
+      s.w.known_places[collider].stamps[0] = s.w.known_places[collider].stamps[1] = 0;
+    } else {
+      pair.fixed_place = find_place(s, collider, end, When::start);
+    }
+  };
+  load(s.w.contacts[slot].collider_a, pair.body_a);
+  load(s.w.contacts[slot].collider_b, pair.body_b);
+}
+
+KILN_INLINE ColliderPlace place_at(const IslandSolve& s, const PairWork& pair,
+                                   std::int32_t collider, BodyEnd end, When when) {
+  if (!is_writable(end))
+    return s.is_kinematic(end) ? find_place(s, collider, end, when) : pair.fixed_place;
+  KnownPlaces& known = s.w.known_places[collider];
+  const int side = s.side_of(when);
+  if (known.stamps[side] != s.stamps[side]) {
+    known.stamps[side] = s.stamps[side];
+    known.places[side] = find_place(s, collider, end, when);
+  }
+  return known.places[side];
+}
+
 KILN_INLINE PairPlaces places_at(const IslandSolve& s, std::int32_t slot, When when) {
   const Contact& contact = s.w.contacts[slot];
   const PairWork& pair = s.w.pair_work[slot];
   return {s.w.colliders[contact.collider_a], s.w.colliders[contact.collider_b],
-          place_of(s.w, contact.collider_a, pair.body_a, s.state(pair.body_a, when)),
-          place_of(s.w, contact.collider_b, pair.body_b, s.state(pair.body_b, when))};
+          place_at(s, pair, contact.collider_a, pair.body_a, when),
+          place_at(s, pair, contact.collider_b, pair.body_b, when)};
 }
 
 KILN_INLINE int part_count(const Contact& contact) {
@@ -184,29 +209,27 @@ KILN_ROUTINE int present_points(const Collision& collision, const PairPlaces& at
   const Patch<float>& patch = collision.patch;
   const auto count = static_cast<int>(patch.count);
   if (count == 0) return 0;
-  const auto turn_since = [](const Quatf& then, const Quatf& now) {
-    return to_double(now) * conjugate(to_double(then));
+  const auto has_turned = [](const Quatf& then, const Quatf& now) {
+    return then.x != now.x || then.y != now.y || then.z != now.z || then.w != now.w;
   };
-  const bool has_turned = turn_between(collision.orientation_a, at.a.orientation) +
-                              turn_between(collision.orientation_b, at.b.orientation) >
-                          0;
-  const Quatd turn_a = has_turned
-                           ? normalized(turn_since(collision.orientation_a, at.a.orientation))
-                           : Quatd::identity();
-  const Quatd turn_b = has_turned
-                           ? normalized(turn_since(collision.orientation_b, at.b.orientation))
-                           : Quatd::identity();
+  const auto turn_since = [](const Quatf& then, const Quatf& now) {
+    return to_matrix(renormalized(to_double(now) * conjugate(to_double(then))));
+  };
+  const bool turns_a = has_turned(collision.orientation_a, at.a.orientation);
+  const bool turns_b = has_turned(collision.orientation_b, at.b.orientation);
+  const Mat3d turn_b =
+      turns_b ? turn_since(collision.orientation_b, at.b.orientation) : Mat3d::identity();
   const Vec3d first_normal = normalized(to_double(patch.normal));
-  const Vec3d normal = has_turned ? rotate(turn_a, first_normal) : first_normal;
+  const Vec3d normal =
+      turns_a ? turn_since(collision.orientation_a, at.a.orientation) * first_normal : first_normal;
   const Vec3d offset = at.offset();
+  // The normal turns with A, so A's points keep their heights along it.
+  const double rise = dot(normal, offset) - dot(first_normal, to_double(patch.offset));
   for (int i = 0; i < count; ++i) {
-    Vec3d on_b = to_double(patch.points[i].position);
-    Vec3d on_a = to_double(patch.offset) + on_b - first_normal * patch.points[i].separation;
-    if (has_turned) {
-      on_a = rotate(turn_a, on_a);
-      on_b = rotate(turn_b, on_b);
-    }
-    const double gap = dot(normal, offset + on_b - on_a);
+    const Vec3d first = to_double(patch.points[i].position);
+    const Vec3d on_b = turns_b ? turn_b * first : first;
+    const double gap =
+        patch.points[i].separation + rise + (dot(normal, on_b) - dot(first_normal, first));
     out[i] = {normal, at.a.arm + (offset + on_b - normal * gap), at.b.arm + on_b, gap};
   }
   return count;

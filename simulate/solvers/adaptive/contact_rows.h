@@ -20,10 +20,6 @@ KILN_INLINE PointGeometry row_geometry(const ContactPoint& point, Problem proble
           point.start.gap};
 }
 
-KILN_INLINE Jacobian<double> along(const PointGeometry& at, const Vec3d& direction) {
-  return {direction, cross(at.arm_a, direction), cross(at.arm_b, direction)};
-}
-
 /// B's velocity relative to A's, or its acceleration.
 KILN_INLINE Vec3d relative_at(const PointGeometry& at, const Vec6& a, const Vec6& b) {
   return point_velocity(b, at.arm_b) - point_velocity(a, at.arm_a);
@@ -70,8 +66,8 @@ KILN_INLINE RowLaw normal_law(const RowWriter& out, const PairWork& pair, Contac
   return law;
 }
 
-KILN_INLINE void write_rolling_rows(RowWriter& out, PairWork& pair, const Vec3d& normal,
-                                    Range normals) {
+KILN_ROUTINE void write_rolling_rows(RowWriter& out, PairWork& pair, const Vec3d& normal,
+                                     Range normals) {
   const Vec3d tangent = perpendicular(normal);
   const Vec3d axes[3] = {tangent, cross(normal, tangent), normal};
   const bool is_end = out.problem == Problem::end_velocity;
@@ -94,7 +90,7 @@ KILN_INLINE void write_rolling_rows(RowWriter& out, PairWork& pair, const Vec3d&
 
 /// A character moves as it likes, so it could crush a body. It may push only a few times as hard as
 /// it takes to move that one body out of its way.
-KILN_INLINE void limit_mover_row(const RowWriter& out, Row& row) {
+KILN_ROUTINE void limit_mover_row(const RowWriter& out, Row& row) {
   const Node& node = out.s.node(max(row.body_a, row.body_b));
   if (out.problem == Problem::displacement) {
     row.penalty = 0.3 * node.mass;
@@ -105,38 +101,75 @@ KILN_INLINE void limit_mover_row(const RowWriter& out, Row& row) {
   row.multiplier = row.impulse = min(row.multiplier, row.high);
 }
 
+/// Writes the rows of one pair's points.
+class PointRows {
+ public:
+  KILN_INLINE PointRows(RowWriter& out, std::int32_t slot, const PairWork& pair)
+      : out_(out), body_a_(pair.body_a), body_b_(pair.body_b) {
+    const IslandSolve& s = out.s;
+    if (out.problem == Problem::displacement) return;
+    belt_ = belt_velocity(s, s.w.contacts[slot]);
+    is_driven_ = s.is_kinematic(min(body_a_, body_b_)) || !(belt_ == Vec3d{});
+  }
+
+  KILN_INLINE Row& add(const PointGeometry& at, const Vec3d& direction, const RowLaw& law) const {
+    const IslandSolve& s = out_.s;
+    Row& row = out_.add_law(body_a_, body_b_, law);
+    row.on_a = is_writable(body_a_) ? joined(-direction, cross(direction, at.arm_a)) : Vec6{};
+    row.on_b = is_writable(body_b_) ? joined(direction, cross(at.arm_b, direction)) : Vec6{};
+    row.bias = 0;
+    if (!is_driven_) return row;
+    const Vec3d velocity = relative_at(at, is_writable(body_a_) ? Vec6{} : s.velocity(body_a_),
+                                       is_writable(body_b_) ? Vec6{} : s.velocity(body_b_));
+    row.bias = dot(direction, law.kind == RowKind::hard ? velocity : velocity + belt_);
+    return row;
+  }
+
+ private:
+  RowWriter& out_;
+  BodyEnd body_a_, body_b_;
+  Vec3d belt_{};
+  bool is_driven_ = false;  ///< A kinematic body or a belt gives the rows a bias.
+};
+
 KILN_ROUTINE void write_contact_rows(RowWriter& out, std::int32_t slot, PairWork& pair) {
-  const IslandSolve& s = out.s;
+  const Problem problem = out.problem;
   const bool has_friction =
-      out.problem != Problem::displacement &&
+      problem != Problem::displacement &&
       pair.static_friction + pair.dynamic_friction + pair.rolling_friction > 0;
-  const Vec3d belt = belt_velocity(s, s.w.contacts[slot]);
+  const PointRows rows(out, slot, pair);
   Range normals{out.count, 0};
   Vec3d normal{};
+  Vec3d tangents[2] = {};
   for (int i = 0; i < pair.count; ++i) {
     ContactPoint& point = pair.points[i];
     if (!point.is_active) continue;
-    const PointGeometry at = row_geometry(point, out.problem);
-    normal = at.normal;
+    const PointGeometry at = row_geometry(point, problem);
+    if (!(at.normal == normal)) {
+      normal = at.normal;
+      tangents[0] = perpendicular(normal);
+      tangents[1] = cross(normal, tangents[0]);
+    }
     const Range own{out.count, 1};
     ++normals.count;
-    Row& normal_row =
-        out.add(pair.body_a, pair.body_b, along(at, normal), normal_law(out, pair, point));
+    Row& normal_row = rows.add(at, normal, normal_law(out, pair, point));
     if (pair.has_mover) limit_mover_row(out, normal_row);
     Vec3d start{};
-    if (out.problem == Problem::end_velocity) start = point.first_friction;
-    if (out.problem == Problem::mean_velocity)
-      start = point.is_solved ? friction_impulse(point) : point.friction * (0.5 * s.h);
-    point.tangents[0] = perpendicular(normal);
-    point.tangents[1] = cross(normal, point.tangents[0]);
-    for (int k = 0; k < 2 && has_friction; ++k) {
-      const double impulse = dot(start, point.tangents[k]);
-      Row& row = out.add(pair.body_a, pair.body_b, along(at, point.tangents[k]),
-                         {.kind = k == 0 ? RowKind::disc : RowKind::second,
-                          .multiplier = impulse,
-                          .applied = out.problem == Problem::end_velocity ? impulse : 0,
-                          .result = &point.impulses[1 + k]});
-      row.bias += dot(belt, point.tangents[k]);
+    if (problem == Problem::end_velocity) start = point.first_friction;
+    if (problem == Problem::mean_velocity)
+      start = point.is_solved ? friction_impulse(point) : point.friction * (0.5 * out.s.h);
+    point.tangents[0] = tangents[0];
+    point.tangents[1] = tangents[1];
+    if (!has_friction) continue;
+    KILN_UNROLL
+    for (int k = 0; k < 2; ++k) {
+      const double impulse = dot(start, tangents[k]);
+      Row& row = rows.add(at, tangents[k],
+                          {.kind = k == 0 ? RowKind::disc : RowKind::second,
+                           .multiplier = impulse,
+                           .applied = problem == Problem::end_velocity ? impulse : 0,
+                           .result = &point.impulses[1 + k]});
+      if (k == 1) continue;
       row.friction = point.is_sliding ? pair.dynamic_friction : pair.static_friction;
       row.normals = own;
     }

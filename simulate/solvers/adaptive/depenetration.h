@@ -79,10 +79,10 @@ KILN_ROUTINE void displace_bodies(IslandSolve& s) {
       set_mass_matrix(node);
     });
   }
+  s.forget_places(When::start);
+  measure_joints(s);
   for (const std::int32_t joint : s.joints) {
-    measure_joint(s, joint);
     JointWork& work = s.w.joint_work[joint];
-    work.gap = joint_gap(s, joint);
     if (is_initial) work.memory.initial_gap = static_cast<float>(work.gap);
   }
   find_near_pairs(s, s.h, true);

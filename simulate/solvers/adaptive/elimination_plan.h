@@ -78,7 +78,13 @@ KILN_INLINE void connect_rows(const IslandSolve& s, const Cluster& c, Eliminatio
 }
 
 /// Returns false if a factor would cost too much.
-KILN_ROUTINE bool plan_factor(const IslandSolve& s, const Cluster& c) {
+KILN_ROUTINE bool plan_factor(IslandSolve& s, const Cluster& c) {
+  bool is_tree = c.has_links && c.node_count == s.bodies.size;
+  for (std::int32_t i = 0; i < c.body_row_count && is_tree; ++i)
+    is_tree =
+        !is_writable(min(s.rows[i].body_a, s.rows[i].body_b)) && s.rows[i].kind != RowKind::coupled;
+  if (is_tree && s.has_tree_plan) return true;
+  s.has_tree_plan = is_tree;
   constexpr std::int32_t most_loops = 400;
   // In products of two blocks, each about a tenth of a microsecond.
   std::int64_t budget = 4000 + std::int64_t{8} * c.node_count;

@@ -87,7 +87,7 @@ KILN_ROUTINE void take_impact_phase(IslandSolve& s, const Cluster& c, double sha
             [&](Node& node) { node.now.velocity += (node.velocity - node.now.velocity) * share; });
   for_joints(s, c, [&](std::int32_t joint) {
     add_joint_impulses(s, joint, share);
-    measure_axis_rates(s, s.w.joint_constraints[joint]);
+    measure_axis_rates(s, joint);
   });
   for_pairs(s, c, [&](std::int32_t slot, PairWork& pair) {
     for (int i = 0; i < pair.count; ++i) {

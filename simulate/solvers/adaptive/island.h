@@ -35,12 +35,18 @@ KILN_INLINE Vec3d cayley_vector(const Vec3d& turn) {
   return rotation.vector() / max(rotation.w, 0.1);
 }
 
+/// For a quaternion that only rounding, to float at worst, has taken from unit length.
+KILN_INLINE Quatd renormalized(const Quatd& q) {
+  const double scale = 1.5 - 0.5 * dot(q, q);
+  return {q.x * scale, q.y * scale, q.z * scale, q.w * scale};
+}
+
 KILN_INLINE Vec3d point_velocity(const Vec6& velocity, const Vec3d& arm) {
   return velocity.linear() + cross(velocity.angular(), arm);
 }
 
 /// A body that the solver does not move, at `time` into the step [s].
-KILN_INLINE BodyState prescribed_state(const Body& body, double time) {
+KILN_ROUTINE BodyState prescribed_state(const Body& body, double time) {
   BodyState state{body.center, to_double(body.motion.orientation), {}};
   if (body.type != BodyType::kinematic) return state;
   const Vec3d velocity = to_double(body.motion.velocity);
@@ -71,7 +77,23 @@ struct IslandSolve {
   double impact_window = 1;
   bool must_settle = true;  ///< A sub-step whose iteration does not converge can be shortened.
   bool was_swept = false;   ///< Some cluster was too large to be solved directly.
+  /// The joints hold all its bodies together, and form_clusters() has listed them.
+  bool is_one_cluster = false;
+  bool has_tree_plan = false;  ///< The factor's plan is that of all its bodies, with no blocks.
+  std::int32_t stamps[2] = {1, 2};  ///< Of the bodies' poses, as KnownPlaces::stamps.
+  int start_side = 0;               ///< Which of those is the sub-step's start.
 
+  KILN_INLINE int side_of(When when) const {
+    return when == When::start ? start_side : 1 - start_side;
+  }
+  KILN_INLINE void forget_places(When when) {
+    stamps[side_of(when)] = max(stamps[0], stamps[1]) + 1;
+  }
+  KILN_INLINE void take_end_places() { start_side = 1 - start_side; }
+
+  KILN_INLINE bool is_kinematic(BodyEnd end) const {
+    return !is_writable(end) && w.bodies[slot_of(end)].type == BodyType::kinematic;
+  }
   KILN_INLINE Node& node(BodyEnd end) const { return w.nodes[end]; }
 
   KILN_INLINE BodyState state(BodyEnd end, When when) const {

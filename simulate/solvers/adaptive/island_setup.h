@@ -113,6 +113,7 @@ KILN_ROUTINE void load_pair(IslandSolve& s, std::int32_t slot) {
   pair.total_impulse = pair.total_normal = {};
   pair.now = collision_of(contact);
   pair.has_next = false;
+  load_places(s, slot);
   PointGeometry found[max_manifold_points];
   const PatchImpulses<float>& warm = contact.impulses;
   pair.is_near = warm.normal[0] + warm.normal[1] + warm.normal[2] + warm.normal[3] > 0;
@@ -127,7 +128,7 @@ KILN_ROUTINE void load_pair(IslandSolve& s, std::int32_t slot) {
   first = slot;
 }
 
-KILN_ROUTINE void load_joint(const IslandSolve& s, std::int32_t index) {
+KILN_INLINE void load_joint(const IslandSolve& s, std::int32_t index) {
   const JointConstraint& joint = s.w.joint_constraints[index];
   JointWork& work = s.w.joint_work[index];
   work.memory = s.w.joint_memory[index];
@@ -143,14 +144,24 @@ KILN_ROUTINE void load_joint(const IslandSolve& s, std::int32_t index) {
     own.drive_impulse = 0;
   });
   clear_link(s, index);
-  measure_joint(s, index);
+}
+
+KILN_INLINE void weigh_joint(const IslandSolve& s, std::int32_t index) {
+  const JointConstraint& joint = s.w.joint_constraints[index];
+  JointWork& work = s.w.joint_work[index];
   for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& own) {
     own.inverse_mass = axis.inertia > 0 ? 1 / axis.inertia : locked_inverse_mass(s, axis);
   });
-  work.gap = joint_gap(s, index);
   if ((was_placed(s.w, s.env, joint.body_a) || was_placed(s.w, s.env, joint.body_b)) &&
       work.gap > 0.5 * work.tolerance)
     work.memory.initial_gap = static_cast<float>(work.gap);
+}
+
+KILN_ROUTINE void load_joints(const IslandSolve& s) {
+  for (const std::int32_t joint : s.joints) load_joint(s, joint);
+  choose_links(s);
+  measure_joints(s);
+  for (const std::int32_t joint : s.joints) weigh_joint(s, joint);
 }
 
 }  // namespace kiln::adaptive

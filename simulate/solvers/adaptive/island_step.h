@@ -130,8 +130,7 @@ KILN_ROUTINE void advance_island(IslandSolve& s) {
   }
   give_links_some_mass(s);
   for (const std::int32_t slot : s.pairs) load_pair(s, slot);
-  for (const std::int32_t joint : s.joints) load_joint(s, joint);
-  choose_links(s);
+  if (s.joints.size > 0) load_joints(s);
   s.impact_window = s.pairs.size <= 16 ? 0.1 : 1;
   const double first_energy = kinetic_energy(s);
   while (dt - s.time > 1e-9 * dt) {
@@ -148,6 +147,7 @@ KILN_ROUTINE void advance_island(IslandSolve& s) {
     node.memory.interval = interval < dt ? static_cast<float>(interval) : 0;
     node.memory.misses = node.has_missed ? node.memory.misses + 1 : 0;
     node.was_swept = s.was_swept;
+    KILN_UNROLL
     for (int k = 0; k < 6; ++k)
       node.memory.acceleration[k] = static_cast<float>(node.acceleration[k]) + 0.0F;
   }

@@ -9,19 +9,22 @@
 
 namespace kiln::adaptive {
 
-KILN_INLINE JointPose joint_pose(const IslandSolve& s, const JointConstraint& joint, When when) {
-  const BodyState a = s.state(joint.body_a, when);
-  const BodyState b = s.state(joint.body_b, when);
-  JointPose pose;
+KILN_INLINE void set_joint_pose(const JointConstraint& joint, const BodyState& a,
+                                const BodyState& b, JointPose& pose) {
   pose.arm_a = rotate(a.orientation, joint.frame_a.position);
   pose.arm_b = rotate(b.orientation, joint.frame_b.position);
   pose.offset = (b.center - a.center) + (pose.arm_b - pose.arm_a);
-  if (joint.locks == 0b111 && joint.axes.count == 0) return pose;
-  const Quatd frame_a = normalized(a.orientation * joint.frame_a.orientation);
-  const Quatd frame_b = normalized(b.orientation * joint.frame_b.orientation);
-  pose.axes_a = transposed(to_matrix(frame_a));
-  pose.axes_b = transposed(to_matrix(frame_b));
+  if (joint.locks == 0b111 && joint.axes.count == 0) return;
+  const Quatd frame_a = renormalized(a.orientation * joint.frame_a.orientation);
+  const Quatd frame_b = renormalized(b.orientation * joint.frame_b.orientation);
+  pose.axes_a = to_matrix(conjugate(frame_a));
+  pose.axes_b = to_matrix(conjugate(frame_b));
   pose.relative = conjugate(frame_a) * frame_b;
+}
+
+KILN_ROUTINE JointPose joint_pose(const IslandSolve& s, const JointConstraint& joint, When when) {
+  JointPose pose;
+  set_joint_pose(joint, s.state(joint.body_a, when), s.state(joint.body_b, when), pose);
   return pose;
 }
 
@@ -95,8 +98,8 @@ KILN_ROUTINE double coordinate_value(const JointPose& pose, int coordinate, doub
   if (coordinate >= joint_spin_x) return near;
   if (coordinate == joint_distance) return length(pose.offset);
   if (coordinate < joint_twist) return dot(pose.offset, pose.axes_a[coordinate]);
-  const double angle = swing_or_twist(pose, coordinate).value;
-  if (coordinate != joint_twist) return angle;
+  if (coordinate != joint_twist) return swing_or_twist(pose, coordinate).value;
+  const double angle = 2 * kiln::atan2(pose.relative.x, pose.relative.w);
   return angle + 2 * pi * elementary::nearest_integer((near - angle) * (0.5 / pi));
 }
 

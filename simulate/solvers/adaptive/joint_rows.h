@@ -24,10 +24,10 @@ KILN_INLINE void add_geometric_stiffness(const IslandSolve& s, BodyEnd end, cons
 }
 
 /// The change of a link's velocity that meets the targets of its locks.
-KILN_INLINE Vec6 lock_bias(const RowWriter& out, const JointConstraint& joint,
-                           const JointWork& work) {
-  if (!corrects_errors(out)) return {};
+KILN_ROUTINE Vec6 lock_bias(const RowWriter& out, const JointConstraint& joint,
+                            const JointWork& work) {
   Vec6 relative{};
+  KILN_UNROLL
   for (int k = 0; k < lockable_coordinates; ++k) {
     if (!is_locked(joint, k)) continue;
     const Jacobian<double> row = lock_row(joint, work.start, work.start, k);
@@ -41,18 +41,14 @@ KILN_INLINE Vec6 lock_bias(const RowWriter& out, const JointConstraint& joint,
 KILN_INLINE Vec3d write_link(const RowWriter& out, const JointConstraint& joint, JointWork& work) {
   const IslandSolve& s = out.s;
   Link& link = work.link;
-  if (out.problem == Problem::mean_velocity) {
-    place_link_at_mean(s, joint, work);
-  } else {
-    place_link_at_start(joint, work);
-  }
+  if (out.problem == Problem::mean_velocity) place_link_at_mean(s, joint, work);
   if (!out.is_first) return link.impulse.linear();
-  link.bias = lock_bias(out, joint, work);
-  const Vec6 relative =
-      relative_motion(link, s.node(link.sign > 0 ? joint.body_b : joint.body_a).velocity,
-                      problem_velocity(s, link.parent, out.problem));
-  for (int k = 0; k < link.count; ++k)
-    link.freedoms[k].rate = dot(link.freedoms[k].direction, relative);
+  link.bias = corrects_errors(out) ? lock_bias(out, joint, work) : Vec6{};
+  // The end velocity starts from the rates that measure_joints() has just found.
+  if (out.problem != Problem::end_velocity) {
+    measure_freedom_rates(link, problem_velocity(s, joint.body_a, out.problem),
+                          problem_velocity(s, joint.body_b, out.problem));
+  }
   const float* forces = work.memory.forces;
   return Vec3d{forces[0], forces[1], forces[2]} * (0.5 * s.h);
 }
@@ -101,7 +97,7 @@ KILN_ROUTINE Vec3d write_body_rows(RowWriter& out, const JointConstraint& joint,
 }
 
 /// All of a joint but its rows on freedoms.
-KILN_ROUTINE void write_joint(RowWriter& out, std::int32_t index) {
+KILN_INLINE void write_joint(RowWriter& out, std::int32_t index) {
   const IslandSolve& s = out.s;
   const JointConstraint& joint = s.w.joint_constraints[index];
   JointWork& work = s.w.joint_work[index];

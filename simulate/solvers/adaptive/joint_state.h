@@ -11,34 +11,30 @@ KILN_INLINE void for_axes(const IslandSolve& s, const JointConstraint& joint, Vi
     visit(s.w.axis_constraints[i], s.w.axis_work[i]);
 }
 
-KILN_INLINE double axis_rate(const IslandSolve& s, const AxisConstraint& axis, const Vec6& a,
-                             const Vec6& b) {
+KILN_ROUTINE double axis_rate(const IslandSolve& s, const AxisConstraint& axis, const Vec6& a,
+                              const Vec6& b) {
   const JointPose& pose = s.w.joint_work[axis.joint].start;
   return rate_along(coordinate_row(s.w.joint_constraints[axis.joint], pose, pose, axis.coordinate),
                     a, b);
 }
 
-KILN_INLINE void measure_axis_rates(const IslandSolve& s, const JointConstraint& joint) {
-  for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& work) {
-    work.velocity = axis_rate(s, axis, s.velocity(joint.body_a), s.velocity(joint.body_b));
-  });
-}
-
-/// Measures a joint at the bodies' present state.
-KILN_ROUTINE void measure_joint(const IslandSolve& s, std::int32_t index) {
+KILN_ROUTINE void measure_axis_rates(const IslandSolve& s, std::int32_t index) {
   const JointConstraint& joint = s.w.joint_constraints[index];
-  const JointPose& pose = s.w.joint_work[index].start = joint_pose(s, joint, When::start);
-  for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& work) {
-    work.position = coordinate_value(pose, axis.coordinate, work.position);
+  JointWork& work = s.w.joint_work[index];
+  const Vec6 a = s.velocity(joint.body_a);
+  const Vec6 b = s.velocity(joint.body_b);
+  if (work.is_link) measure_freedom_rates(work.link, a, b);
+  for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& own) {
+    own.velocity = own.freedom != nullptr ? own.freedom->rate : axis_rate(s, axis, a, b);
   });
-  measure_axis_rates(s, joint);
 }
 
 /// The largest error of the joint's locks and rigid limits [m].
-KILN_ROUTINE double joint_gap(const IslandSolve& s, std::int32_t index) {
+KILN_INLINE double joint_gap(const IslandSolve& s, std::int32_t index) {
   const JointConstraint& joint = s.w.joint_constraints[index];
   const JointWork& work = s.w.joint_work[index];
   double gap = 0;
+  KILN_UNROLL
   for (int k = 0; k < lockable_coordinates; ++k) {
     if (is_locked(joint, k))
       gap = max(gap, abs(lock_error(joint, work.start, k)) * lever_of(work, k));
@@ -49,6 +45,28 @@ KILN_ROUTINE double joint_gap(const IslandSolve& s, std::int32_t index) {
                        lever_of(work, axis.coordinate));
   });
   return gap;
+}
+
+/// Measures the joints at the bodies' present state. Short loops let a CPU overlap their passes.
+KILN_ROUTINE void measure_joints(const IslandSolve& s) {
+  for (const std::int32_t index : s.joints) {
+    const JointConstraint& joint = s.w.joint_constraints[index];
+    JointWork& work = s.w.joint_work[index];
+    if (is_writable(joint.body_a) && is_writable(joint.body_b)) {
+      set_joint_pose(joint, s.node(joint.body_a).now, s.node(joint.body_b).now, work.start);
+    } else {
+      work.start = joint_pose(s, joint, When::start);
+    }
+    if (work.is_link) place_link_at_start(joint, work);
+    measure_axis_rates(s, index);
+  }
+  for (const std::int32_t index : s.joints) {
+    const JointPose& pose = s.w.joint_work[index].start;
+    for_axes(s, s.w.joint_constraints[index], [&](const AxisConstraint& axis, AxisWork& own) {
+      own.position = coordinate_value(pose, axis.coordinate, own.position);
+    });
+  }
+  for (const std::int32_t index : s.joints) s.w.joint_work[index].gap = joint_gap(s, index);
 }
 
 /// J M^-1 J^T of a coordinate, once the joint's locks have taken their share: Gram-Schmidt in the

@@ -18,6 +18,7 @@ KILN_INLINE bool turns_freely(const JointConstraint& joint) {
 
 KILN_INLINE bool can_be_link(const IslandSolve& s, const JointConstraint& joint) {
   int freedoms = 0;
+  KILN_UNROLL
   for (int k = 0; k < lockable_coordinates; ++k) freedoms += is_locked(joint, k) ? 0 : 1;
   const auto is_free = [&](BodyEnd end) {
     return !is_writable(end) || s.node(end).locked_axes == 0;
@@ -38,6 +39,7 @@ KILN_INLINE void make_link(const IslandSolve& s, std::int32_t slot, std::int32_t
   link.sign = slot == joint.body_b ? 1 : -1;
   link.count = 0;
   link.has_spin_axes = false;
+  KILN_UNROLL
   for (int k = 0; k < lockable_coordinates; ++k) {
     if (is_locked(joint, k)) continue;
     const int coordinate = is_angle(k) && turns_freely(joint) ? joint_spin_x + k - joint_twist : k;
@@ -60,7 +62,6 @@ KILN_INLINE void make_link(const IslandSolve& s, std::int32_t slot, std::int32_t
 /// Chooses the links: a spanning forest, in which each tree has at most one joint to a body that is
 /// not dynamic. A tree without one has its lowest body for a root.
 KILN_ROUTINE void choose_links(const IslandSolve& s) {
-  if (s.joints.size == 0) return;
   // A body's `degree` counts its joints in the forest, and `mark` is the exclusive or of them.
   for (const std::int32_t slot : s.bodies) {
     Node& node = s.node(slot);
@@ -169,14 +170,14 @@ KILN_INLINE void place_link(const JointConstraint& joint, const JointPose& pose,
 }
 
 /// Places a link at the bodies' present poses.
-KILN_ROUTINE void place_link_at_start(const JointConstraint& joint, JointWork& work) {
+KILN_INLINE void place_link_at_start(const JointConstraint& joint, JointWork& work) {
   const auto same = [](const Vec3d& v) { return v; };
   place_link(joint, work.start, same, same, {}, work.link);
 }
 
 /// Places a link at the mean of the sub-step's two ends.
-KILN_ROUTINE void place_link_at_mean(const IslandSolve& s, const JointConstraint& joint,
-                                     JointWork& work) {
+KILN_INLINE void place_link_at_mean(const IslandSolve& s, const JointConstraint& joint,
+                                    JointWork& work) {
   struct Mean {
     const Mat3d& rotation;
     KILN_INLINE Vec3d operator()(const Vec3d& v) const { return rotation * v; }
@@ -198,9 +199,13 @@ KILN_ROUTINE void place_link_at_mean(const IslandSolve& s, const JointConstraint
   place_link(joint, work.start, mean_of(joint.body_a), mean_of(joint.body_b), travel, work.link);
 }
 
-/// B's velocity relative to A's at the anchor, for these velocities of the link's two bodies.
-KILN_INLINE Vec6 relative_motion(const Link& link, const Vec6& own, const Vec6& parent) {
-  return shifted_motion(own - shifted_motion(parent, link.shift), link.arm) * link.sign;
+/// For these velocities of the joint's two bodies.
+KILN_INLINE void measure_freedom_rates(Link& link, const Vec6& a, const Vec6& b) {
+  const bool is_b = link.sign > 0;
+  const Vec6 relative =
+      shifted_motion((is_b ? b : a) - shifted_motion(is_b ? a : b, link.shift), link.arm);
+  for (int k = 0; k < link.count; ++k)
+    link.freedoms[k].rate = link.sign * dot(link.freedoms[k].direction, relative);
 }
 
 /// Gives each body the velocity that its parent's and its link's rates make.
@@ -229,6 +234,19 @@ KILN_ROUTINE void measure_link_impulses(const IslandSolve& s, const Cluster& c) 
     link.impulse = shifted_impulse(node.step, -link.arm) * link.sign;
     if (is_writable(link.parent))
       s.node(link.parent).step += shifted_impulse(node.step, link.shift);
+  }
+}
+
+/// Finds only the linear part of Link::impulse.
+KILN_ROUTINE void measure_link_pulls(const IslandSolve& s, const Cluster& c) {
+  for_nodes(s, c, [](Node& node) { node.step = node.velocity * node.mass - node.momentum; });
+  for (std::int32_t i = 0; i < c.body_row_count; ++i)
+    add_impulse(s, s.rows[i], &Node::step, -s.rows[i].impulse);
+  for (std::int32_t place = 0; place < c.node_count; ++place) {
+    const Node& node = s.node(s.order[place]);
+    if (node.link == nullptr) continue;
+    node.link->impulse = node.step * node.link->sign;
+    if (is_writable(node.link->parent)) s.node(node.link->parent).step += node.step;
   }
 }
 

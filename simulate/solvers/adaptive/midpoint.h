@@ -29,6 +29,7 @@ inline constexpr double sliding_speed = 0.002;
 /// Finds the mean velocities, and the poses at the sub-step's end. Returns whether they settled.
 KILN_ROUTINE bool solve_mean_velocities(IslandSolve& s, double& work) {
   form_clusters(s);
+  s.forget_places(When::end);
   work = 0;
   for (const std::int32_t root : s.bodies) {
     Node& first = s.node(root);
@@ -52,6 +53,12 @@ KILN_INLINE Vec6 mean_velocity(const IslandSolve& s, BodyEnd end) {
   return is_writable(end) ? s.node(end).velocity : s.velocity(end);
 }
 
+KILN_INLINE double mean_opening_speed(const IslandSolve& s, const PairWork& pair,
+                                      const ContactPoint& point) {
+  return dot(point.start.normal, relative_at(point.start, mean_velocity(s, pair.body_a),
+                                             mean_velocity(s, pair.body_b)));
+}
+
 KILN_INLINE void activate(ContactPoint& point) {
   point.is_active = true;
   point.is_solved = false;
@@ -67,9 +74,7 @@ KILN_ROUTINE bool activate_closing_points(const IslandSolve& s) {
     for (int i = 0; i < pair.count; ++i) {
       ContactPoint& point = pair.points[i];
       if (point.is_active || point.will_bounce) continue;
-      const Vec3d velocity =
-          relative_at(point.start, mean_velocity(s, pair.body_a), mean_velocity(s, pair.body_b));
-      if (max(point.start.gap - pair.floor, 0.0) + s.h * dot(velocity, point.start.normal) >
+      if (max(point.start.gap - pair.floor, 0.0) + s.h * mean_opening_speed(s, pair, point) >
           -0.05 * pair.tolerance)
         continue;
       activate(point);
@@ -123,9 +128,8 @@ KILN_INLINE void add_closed_point(const IslandSolve& s, PairWork& pair, const Po
 }
 
 KILN_INLINE void judge_point(const IslandSolve& s, PairWork& pair, ContactPoint& point,
-                             double travel, double nearest, Verdict& verdict) {
-  const Vec6 a = mean_velocity(s, pair.body_a);
-  const Vec6 b = mean_velocity(s, pair.body_b);
+                             const Vec6& a, const Vec6& b, double travel, double nearest,
+                             Verdict& verdict) {
   const bool is_loaded = point.is_active && point.impulses[0] > 0;
   if (point.match < 0) {
     // A support that has gone, as past a table's edge, must not have borne a body far.
@@ -160,12 +164,17 @@ KILN_ROUTINE void judge_pair(const IslandSolve& s, std::int32_t slot, Verdict& v
   pair.found_count = is_on_seam(s, slot, at, When::end)
                          ? 0
                          : present_points(collision_at(pair, When::end), at, pair.found);
-  match_points(pair, pair.found, pair.found_count, at.collider_b.outer_radius,
-               turn_in_substep(s, pair.body_a), turn_in_substep(s, pair.body_b));
+  if (!pair.has_next && pair.count == pair.found_count && pair.count == pair.start_count) {
+    for (int i = 0; i < pair.count; ++i) pair.points[i].match = i;
+  } else {
+    match_points(pair, pair.found, pair.found_count, at.collider_b.outer_radius,
+                 turn_in_substep(s, pair.body_a), turn_in_substep(s, pair.body_b));
+  }
   double nearest = unbounded;
   for (int j = 0; j < pair.found_count; ++j) nearest = min(nearest, pair.found[j].gap);
-  const double travel =
-      length(mean_velocity(s, pair.body_b).linear() - mean_velocity(s, pair.body_a).linear()) * s.h;
+  const Vec6 a = mean_velocity(s, pair.body_a);
+  const Vec6 b = mean_velocity(s, pair.body_b);
+  const double travel = length(b.linear() - a.linear()) * s.h;
   std::uint32_t matched = 0;
   double start_depth = max(pair.initial_penetration,
                            pair.count == 0 ? min(-pair.clearance, 10 * pair.tolerance) : 0.0);
@@ -179,7 +188,7 @@ KILN_ROUTINE void judge_pair(const IslandSolve& s, std::int32_t slot, Verdict& v
       point.end = pair.found[point.match];
       matched |= 1U << point.match;
     }
-    judge_point(s, pair, point, travel, nearest, verdict);
+    judge_point(s, pair, point, a, b, travel, nearest, verdict);
   }
   for (int j = 0; j < pair.found_count; ++j) {
     if ((matched >> j & 1U) == 0 && pair.found[j].gap < 0.02 * pair.tolerance)
@@ -232,11 +241,9 @@ KILN_INLINE void begin_try(const IslandSolve& s) {
       ContactPoint& point = pair.points[i];
       point.is_active = point.is_corrected = false;
       point.match = -1;
-      const Vec3d velocity =
-          relative_at(point.start, mean_velocity(s, pair.body_a), mean_velocity(s, pair.body_b));
-      const double closing = max(-dot(velocity, point.start.normal), 0.0) * s.h;
-      if (!point.will_bounce &&
-          (point.force > 0 || point.start.gap < 1.5 * closing + 0.5 * pair.tolerance))
+      if (point.will_bounce) continue;
+      const double room = point.start.gap - 0.5 * pair.tolerance;
+      if (point.force > 0 || room < 0 || room < -1.5 * s.h * mean_opening_speed(s, pair, point))
         activate(point);
     }
   }
@@ -272,10 +279,12 @@ KILN_ROUTINE void take_first_half(const IslandSolve& s, std::int32_t slot) {
     ContactPoint& point = pair.points[i];
     point.first_normal = point.is_active ? point.impulses[0] : 0;
     point.first_friction = point.is_active ? friction_impulse(point) : Vec3d{};
-    PointGeometry solved_at = point.start;
-    if (point.first_normal > 0) solved_at.normal = cross(point.tangents[0], point.tangents[1]);
-    add_to_totals(s, slot, solved_at, When::start, 2 * point.first_normal,
-                  point.first_friction * 2);
+    if (s.w.keeps_impulses) {
+      PointGeometry solved_at = point.start;
+      if (point.first_normal > 0) solved_at.normal = cross(point.tangents[0], point.tangents[1]);
+      add_to_totals(s, slot, solved_at, When::start, 2 * point.first_normal,
+                    point.first_friction * 2);
+    }
     if (point.match >= 0) point.start = point.end;
     // The second half replaces only the part that lies along the new tangents.
     point.first_friction -= point.start.normal * dot(point.first_friction, point.start.normal);
@@ -333,54 +342,99 @@ KILN_INLINE void move_to_end(IslandSolve& s, std::int32_t slot) {
   set_mass_matrix(node);
 }
 
-/// Moves the island to the end of the sub-step that it has just tried.
-KILN_ROUTINE void finish_substep(IslandSolve& s) {
-  for (const std::int32_t slot : s.pairs) take_first_half(s, slot);
-  for (const std::int32_t index : s.joints) {
-    const JointConstraint& joint = s.w.joint_constraints[index];
-    JointWork& work = s.w.joint_work[index];
-    add_joint_impulses(s, index, 2);
-    const Vec6 impulse = work.is_link ? work.link.impulse : Vec6{};
-    for (int k = 0; k < lockable_coordinates; ++k) {
-      const double own = is_locked(joint, k) ? work.impulses[k] : 0;
-      work.memory.forces[k] =
-          static_cast<float>((work.is_link ? (k < 3 ? impulse[k] : 0) : own) * (2 / s.h));
-    }
-    for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& own) {
-      own.mean_velocity =
-          own.freedom != nullptr
-              ? own.freedom->rate
-              : rate_along(coordinate_row(joint, work.start, joint_pose(s, joint, When::end),
-                                          axis.coordinate),
-                           mean_velocity(s, joint.body_a), mean_velocity(s, joint.body_b));
-      own.start_position = own.position;
-      own.position += own.mean_velocity * s.h;
-      for (int row = 0; row < axis_row_count; ++row) own.first_impulses[row] = own.impulses[row];
-    });
+/// Books a joint's impulses in the first problem, and moves its coordinates on.
+KILN_INLINE void take_first_half_of_joint(const IslandSolve& s, std::int32_t index) {
+  const JointConstraint& joint = s.w.joint_constraints[index];
+  JointWork& work = s.w.joint_work[index];
+  const double per_half = 2 / s.h;
+  add_joint_impulses(s, index, 2);
+  if (work.is_link) {
+    const Vec3f force = to_float(work.link.impulse.linear() * per_half);
+    work.memory = {{force.x, force.y, force.z}, work.memory.initial_gap};
   }
-  for (const std::int32_t slot : s.bodies) move_to_end(s, slot);
-  s.time += s.h;
-  for (const std::int32_t joint : s.joints) measure_joint(s, joint);
+  for (int k = 0; k < lockable_coordinates && !work.is_link; ++k)
+    work.memory.forces[k] =
+        is_locked(joint, k) ? static_cast<float>(work.impulses[k] * per_half) : 0;
+  for_axes(s, joint, [&](const AxisConstraint& axis, AxisWork& own) {
+    own.mean_velocity =
+        own.freedom != nullptr
+            ? own.freedom->rate
+            : rate_along(coordinate_row(joint, work.start, joint_pose(s, joint, When::end),
+                                        axis.coordinate),
+                         mean_velocity(s, joint.body_a), mean_velocity(s, joint.body_b));
+    own.start_position = own.position;
+    own.position += own.mean_velocity * s.h;
+    KILN_UNROLL
+    for (int row = 0; row < axis_row_count; ++row) own.first_impulses[row] = own.impulses[row];
+  });
+}
 
+KILN_INLINE void take_second_half_of_joint(const IslandSolve& s, std::int32_t index) {
+  const double per_half = 2 / s.h;
+  add_joint_impulses(s, index, 1);
+  if (s.w.joint_work[index].has_body_rows) measure_axis_rates(s, index);
+  for_axes(s, s.w.joint_constraints[index], [&](const AxisConstraint& /*axis*/, AxisWork& own) {
+    if (own.freedom != nullptr) own.velocity = own.freedom->rate;
+    KILN_UNROLL
+    for (int row = 0; row < axis_row_count; ++row)
+      own.memory.forces[row] = static_cast<float>(own.impulses[row] * per_half);
+  });
+}
+
+/// Whether a cluster of contacts alone ends the sub-step at rest on its loaded points, and closes
+/// no other. Then the second half's impulses are those of the first.
+KILN_ROUTINE bool keeps_first_impulses(const IslandSolve& s, const Cluster& c) {
+  if (s.node(c.root).first_joint >= 0) return false;
+  const double most = 0.3 * c.precision;
+  bool holds = true;
+  for_pairs(s, c, [&](std::int32_t slot, const PairWork& pair) {
+    holds = holds && !pair.has_mover && pair.rolling_friction == 0 &&
+            !s.is_kinematic(min(pair.body_a, pair.body_b)) &&
+            belt_velocity(s, s.w.contacts[slot]) == Vec3d{};
+    const Vec6 a = s.velocity(pair.body_a);
+    const Vec6 b = s.velocity(pair.body_b);
+    for (int i = 0; i < pair.count && holds; ++i) {
+      const ContactPoint& point = pair.points[i];
+      holds = !point.is_active || length_squared(relative_at(point.start, a, b)) < most * most;
+    }
+  });
+  return holds;
+}
+
+KILN_INLINE void solve_end_velocities(IslandSolve& s) {
   form_clusters(s);
   for (const std::int32_t root : s.bodies) {
     if (s.node(root).parent != root || is_unconstrained(s.node(root))) continue;
     Cluster c = open_cluster(s, root);
+    if (keeps_first_impulses(s, c)) {
+      for_pairs(s, c, [](std::int32_t /*slot*/, PairWork& pair) {
+        for (int i = 0; i < pair.count; ++i) {
+          ContactPoint& point = pair.points[i];
+          point.impulses[0] = point.first_normal;
+          // friction_impulse() then gives the first half's.
+          point.impulses[1] = 1;
+          point.tangents[0] = point.first_friction;
+        }
+      });
+      continue;
+    }
     solve_impact_phase(s, c, Problem::end_velocity);
     s.work += work_of_rows(s, c, Problem::end_velocity);
     for_nodes(s, c, [](Node& node) { node.now.velocity = node.velocity; });
   }
+}
 
+/// Moves the island to the end of the sub-step that it has just tried.
+KILN_ROUTINE void finish_substep(IslandSolve& s) {
+  for (const std::int32_t slot : s.pairs) take_first_half(s, slot);
+  for (const std::int32_t joint : s.joints) take_first_half_of_joint(s, joint);
+  for (const std::int32_t slot : s.bodies) move_to_end(s, slot);
+  s.time += s.h;
+  s.take_end_places();
+  if (s.joints.size > 0) measure_joints(s);
+  solve_end_velocities(s);
   for (const std::int32_t slot : s.pairs) take_second_half(s, slot);
-  for (const std::int32_t index : s.joints) {
-    add_joint_impulses(s, index, 1);
-    measure_axis_rates(s, s.w.joint_constraints[index]);
-    for_axes(s, s.w.joint_constraints[index], [&](const AxisConstraint& /*axis*/, AxisWork& own) {
-      for (int row = 0; row < axis_row_count; ++row)
-        own.memory.forces[row] = static_cast<float>(own.impulses[row] * 2 / s.h);
-    });
-    s.w.joint_work[index].gap = joint_gap(s, index);
-  }
+  for (const std::int32_t joint : s.joints) take_second_half_of_joint(s, joint);
   for (const std::int32_t slot : s.bodies) {
     Node& node = s.node(slot);
     node.acceleration =

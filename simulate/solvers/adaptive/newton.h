@@ -287,6 +287,7 @@ KILN_INLINE void begin_rounds(const IslandSolve& s, const Cluster& c, Problem pr
   for (std::int32_t i = 0; i < c.body_row_count; ++i) {
     Row& row = s.rows[i];
     row.is_slipping = false;
+    row.violation = unbounded;
     if (row.kind == RowKind::soft || row.kind == RowKind::second) continue;
     if (row.kind == RowKind::disc || row.kind == RowKind::tied) {
       row.high = friction_bound(s, row);

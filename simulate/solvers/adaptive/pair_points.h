@@ -54,6 +54,8 @@ KILN_INLINE bool refresh(const IslandSolve& s, Span<const std::int32_t> parts, c
   const PairWork& first = s.w.pair_work[parts[0]];
   const Collision& latest = collision_at(first, when);
   if (is_current(s.w.contacts[parts[0]], latest, drift_since(latest, at), reach)) return false;
+  // A longer look at a pair that is apart spares it the next few collisions.
+  const bool was_far = at.is_convex_pair() && latest.range >= 0 && latest.patch.count == 0;
   Collision* out[max_mesh_manifolds] = {};
   for (std::int32_t i = 0; i < parts.size; ++i) {
     PairWork& pair = s.w.pair_work[parts[i]];
@@ -61,7 +63,8 @@ KILN_INLINE bool refresh(const IslandSolve& s, Span<const std::int32_t> parts, c
     pair.has_next = when == When::end;
     out[i] = when == When::end ? &pair.next : &pair.now;
   }
-  collide_pair(s.w, at, 1.3 * reach + 0.02 * first.size, out);
+  collide_pair(s.w, at, was_far ? 4 * reach + 0.2 * first.size : 1.3 * reach + 0.02 * first.size,
+               out);
   return true;
 }
 

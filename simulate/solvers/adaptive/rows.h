@@ -67,11 +67,9 @@ KILN_INLINE bool is_point_friction(const IslandSolve& s, std::int32_t index) {
 
 /// The bound that Coulomb's law gives a tied row or a disc.
 KILN_INLINE double friction_bound(const IslandSolve& s, const Row& row) {
-  double load = 0;
-  for (std::int32_t i = 0; i < row.normals.count; ++i) {
-    const Row& normal = s.rows[row.normals.first + 3 * i];
-    load += max(normal.multiplier, 0.0);
-  }
+  const Row* normals = s.rows + row.normals.first;
+  double load = max(normals->multiplier, 0.0);
+  for (std::int32_t i = 1; i < row.normals.count; ++i) load += max(normals[3 * i].multiplier, 0.0);
   return row.friction * load;
 }
 
@@ -90,11 +88,16 @@ class RowWriter {
   /// A row with any Jacobian for each body.
   KILN_INLINE Row& add(BodyEnd a, const Vec6& on_a, BodyEnd b, const Vec6& on_b,
                        const RowLaw& law) {
-    Row& row = s.rows[count++];
+    Row& row = is_first ? add_law(a, b, law) : s.rows[count++];
     row.on_a = on_a;
     row.on_b = on_b;
     row.bias = prescribed_rate(a, on_a) + prescribed_rate(b, on_b);
-    if (!is_first) return row;
+    return row;
+  }
+
+  /// A row whose Jacobians and bias the caller sets.
+  KILN_INLINE Row& add_law(BodyEnd a, BodyEnd b, const RowLaw& law) {
+    Row& row = s.rows[count++];
     row.body_a = a;
     row.body_b = b;
     row.freedom = nullptr;
@@ -106,6 +109,7 @@ class RowWriter {
     Row& row = s.rows[count++];
     row.freedom = &freedom;
     row.bias = 0;
+    row.violation = unbounded;
     row.first_rate = freedom.rate;
     row.inverse_mass = inverse_mass;
     set_law(row, law);
@@ -120,10 +124,7 @@ class RowWriter {
 
  private:
   KILN_INLINE double prescribed_rate(BodyEnd end, const Vec6& on) const {
-    if (is_writable(end) || problem == Problem::displacement ||
-        s.w.bodies[slot_of(end)].type != BodyType::kinematic)
-      return 0;
-    return dot(on, s.velocity(end));
+    return s.is_kinematic(end) && problem != Problem::displacement ? dot(on, s.velocity(end)) : 0;
   }
 
   KILN_INLINE static void set_law(Row& row, const RowLaw& law) {
@@ -136,7 +137,6 @@ class RowWriter {
     row.applied = law.applied;
     row.lever = law.lever;
     row.result = law.result;
-    row.violation = unbounded;
     row.penalty = law.penalty;
   }
 };
