@@ -39,10 +39,10 @@ struct Link {
   BodyEnd parent;
   std::int32_t joint;
   std::int32_t count;  ///< Of `freedoms`.
-  bool has_spin_axes;
-  double sign;  ///< 1 if the body is the joint's B, or else -1.
-  Vec3d shift;  ///< From the parent's centre of mass to the body's, by way of the anchor.
-  Vec3d arm;    ///< From the body's centre of mass to the anchor.
+  bool is_plain_ball;  ///< It turns freely about the world's axes, and has no rows on them.
+  double sign;         ///< 1 if the body is the joint's B, or else -1.
+  Vec3d shift;         ///< From the parent's centre of mass to the body's, by way of the anchor.
+  Vec3d arm;           ///< From the body's centre of mass to the anchor.
   Vec6 bias;
   Vec6 impulse;  ///< Of the locks and the rows on freedoms: on B, about the anchor.
   Freedom freedoms[most_freedoms];
@@ -70,7 +70,9 @@ struct Node {
   std::int32_t culprit;  ///< The body with which it missed the tolerance, if `miss` is set.
   std::int32_t miss;     ///< A Miss.
 
-  SpatialMass inertia, inverse;
+  SpatialMass inertia;
+  SpatialMass inverse;  ///< Read it by inverse_mass_of().
+  bool has_inverse;
 
   // The problem of newton.h.
   SpatialMass metric, inverse_metric;  ///< The mass matrix that it has: see cluster_solve.h.
@@ -269,6 +271,8 @@ struct Row {
   double multiplier, penalty, low, high;
   double impulse;
   double stepped_impulse;  ///< After the whole Newton step.
+  double miss;             ///< How much more that is than the factor foresaw.
+  double across;           ///< Its part of the direction in which a slipping disc has its gain.
   double error;            ///< rate - target.
   double slope;            ///< The rate of the Newton step.
   double gain;             ///< Its part in the factor.

@@ -12,7 +12,6 @@
 #include "simulate/solvers/adaptive/contact_rows.h"
 #include "simulate/solvers/adaptive/joint_rows.h"
 #include "simulate/solvers/adaptive/newton.h"
-#include "simulate/solvers/adaptive/slip_bounds.h"
 #include "simulate/solvers/adaptive/sweeps.h"
 
 namespace kiln::adaptive {
@@ -32,7 +31,7 @@ KILN_INLINE void set_mass_matrix(Node& node) {
     j = j + Symmetric3<double>{added.x, added.y, added.z, 0, 0, 0};
   }
   node.inertia = {m, j};
-  node.inverse = {{1 / m.x, 1 / m.y, 1 / m.z}, inverse(j)};
+  node.has_inverse = false;
 }
 
 KILN_INLINE Vec6 without_locked(const Node& node, const Vec6& velocity) {
@@ -96,11 +95,13 @@ KILN_ROUTINE void move_freely(Node& node, double h) {
   for (int pass = 0; pass < 40 && node.is_gyroscopic; ++pass) {
     const Vec3d before = node.velocity.angular();
     const Vec3d gyroscopic = gyroscopic_impulse(node, cayley_of(node, h), h);
-    node.velocity = without_locked(node, node.inverse.times(momentum + joined({}, gyroscopic)));
+    node.velocity =
+        without_locked(node, inverse_mass_of(node).times(momentum + joined({}, gyroscopic)));
     const Vec3d spin = node.velocity.angular();
     if (length_squared(spin - before) <= 1e-17 * length_squared(spin)) break;
   }
-  if (!node.is_gyroscopic) node.velocity = without_locked(node, node.inverse.times(momentum));
+  if (!node.is_gyroscopic)
+    node.velocity = without_locked(node, inverse_mass_of(node).times(momentum));
   place_at_end(node, h);
 }
 
@@ -194,12 +195,12 @@ KILN_INLINE void allow_for_damping(const IslandSolve& s, Cluster& c) {
 /// Sets the inverse of each body's metric, and weighs the rows by it.
 KILN_ROUTINE void weigh_by_metric(const IslandSolve& s, const Cluster& c, Problem problem) {
   for_nodes(s, c, [&](Node& node) {
-    node.inverse_metric = node.inverse;
+    node.inverse_metric = inverse_mass_of(node);
     if (problem != Problem::mean_velocity || !node.is_gyroscopic) return;
     node.inverse_metric.angular =
         rotated(node.inverse.angular, Mat3d::identity() + skew(node.cayley));
   });
-  weigh_rows(s, c, &Node::inverse_metric);
+  weigh_rows(s, c, [](const Node& node) -> const SpatialMass& { return node.inverse_metric; });
 }
 
 /// Returns whether the sweeps converged.
@@ -227,13 +228,12 @@ KILN_INLINE bool solve_directly(const IslandSolve& s, Cluster& c, Problem proble
   const int most_rounds = problem == Problem::displacement ? 1 : 25;
   for (int round = 1;; ++round) {
     // Short of the minimum, the impulses of stiff rows mean nothing.
-    if (!minimise(s, c, problem) && round < min(most_rounds, most_friction_rounds)) {
+    if (!minimise(s, c, problem, round <= most_friction_rounds / 2) &&
+        round < min(most_rounds, most_friction_rounds)) {
       soften_bounded_rows(s, c);
       continue;
     }
-    const Progress progress = update_multipliers(s, c, round < most_friction_rounds);
-    const bool holds = progress.rows_hold && progress.bounds_hold;
-    if (!progress.bounds_hold && round <= most_friction_rounds / 2) extrapolate_bounds(s, c);
+    const bool holds = update_multipliers(s, c, round < most_friction_rounds);
     const bool has_settled = problem != Problem::mean_velocity || is_linearised(s, c);
     const bool is_done = (holds && has_settled) || round == most_rounds;
     if (c.has_links && is_done) measure_link_impulses(s, c);
@@ -262,7 +262,7 @@ KILN_ROUTINE bool solve_cluster(IslandSolve& s, Cluster& c, Problem problem) {
     write_rows(s, c, problem);
   }
   if (c.has_links) {
-    weigh_rows(s, c, &Node::inverse);
+    weigh_rows(s, c, [](Node& node) -> const SpatialMass& { return inverse_mass_of(node); });
   } else {
     weigh_by_metric(s, c, problem);
   }

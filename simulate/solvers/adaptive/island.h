@@ -57,6 +57,18 @@ KILN_ROUTINE BodyState prescribed_state(const Body& body, double time) {
   return state;
 }
 
+KILN_ROUTINE void invert_mass(Node& node) {
+  const Vec3d& m = node.inertia.linear;
+  node.inverse = {{1 / m.x, 1 / m.y, 1 / m.z}, inverse(node.inertia.angular)};
+  node.has_inverse = true;
+}
+
+/// Most of a robot's links never need it.
+KILN_INLINE const SpatialMass& inverse_mass_of(Node& node) {
+  if (!node.has_inverse) invert_mass(node);
+  return node.inverse;
+}
+
 struct IslandSolve {
   const View& w;
   std::int32_t env;

@@ -56,7 +56,7 @@ KILN_INLINE void give_links_some_mass(const IslandSolve& s) {
     }
     set_mass_matrix(node);
     if (s.w.envs[s.env].step == 0 && s.pairs.size + s.joints.size == 0)
-      node.acceleration = node.inverse.times(node.external);
+      node.acceleration = inverse_mass_of(node).times(node.external);
   }
 }
 

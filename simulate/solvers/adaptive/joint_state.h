@@ -77,7 +77,7 @@ KILN_ROUTINE double locked_inverse_mass(const IslandSolve& s, const AxisConstrai
   const auto product = [&](const Jacobian<double>& x, const Jacobian<double>& y) {
     const auto side = [&](BodyEnd end, const Vec3d& u, const Vec3d& v) {
       return is_writable(end)
-                 ? dot(joined(x.linear, u), s.node(end).inverse.times(joined(y.linear, v)))
+                 ? dot(joined(x.linear, u), inverse_mass_of(s.node(end)).times(joined(y.linear, v)))
                  : 0;
     };
     return side(joint.body_a, x.angular_a, y.angular_a) +

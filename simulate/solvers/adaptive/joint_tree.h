@@ -38,18 +38,19 @@ KILN_INLINE void make_link(const IslandSolve& s, std::int32_t slot, std::int32_t
   link.parent = slot == joint.body_b ? joint.body_a : joint.body_b;
   link.sign = slot == joint.body_b ? 1 : -1;
   link.count = 0;
-  link.has_spin_axes = false;
+  link.is_plain_ball = turns_freely(joint);
   KILN_UNROLL
   for (int k = 0; k < lockable_coordinates; ++k) {
     if (is_locked(joint, k)) continue;
     const int coordinate = is_angle(k) && turns_freely(joint) ? joint_spin_x + k - joint_twist : k;
     Freedom& freedom = link.freedoms[link.count++];
     freedom.axis = -1;
+    freedom.direction = joined({}, Mat3d::identity()[k % 3]);
     for (std::int32_t i = joint.axes.first; i < joint.axes.end() && freedom.axis < 0; ++i) {
       if (s.w.axis_constraints[i].coordinate != coordinate) continue;
       freedom.axis = i;
       s.w.axis_work[i].freedom = &freedom;
-      link.has_spin_axes = coordinate >= joint_spin_x;
+      link.is_plain_ball = false;
     }
   }
   work.has_body_rows = false;
@@ -136,16 +137,23 @@ KILN_INLINE void place_link(const JointConstraint& joint, const JointPose& pose,
                             const Vec3d& travel, Link& link) {
   Vec3d arm_a = on_a(pose.arm_a);
   const Vec3d arm_b = on_b(pose.arm_b);
-  const bool has_axes = !is_pinned(joint) || link.has_spin_axes;
   if (!is_pinned(joint)) arm_a = pose.arm_a + pose.offset + travel + (arm_b - pose.arm_b);
   link.arm = link.sign > 0 ? arm_b : arm_a;
   link.shift = (arm_a - arm_b) * link.sign;
   Freedom* next = link.freedoms;
   const auto add_turn = [&](const Vec3d& axis, const Vec3d& direction) {
+    const Vec3d turn = axis * link.sign;
     next->direction = joined({}, direction);
-    (next++)->motion = joined(cross(link.arm, axis), axis) * link.sign;
+    (next++)->motion = joined(cross(link.arm, turn), turn);
   };
-  if (has_axes) {
+  if (link.is_plain_ball) {
+    const Vec3d r = link.arm * link.sign;
+    next[0].motion = joined({0, r.z, -r.y}, {link.sign, 0, 0});
+    next[1].motion = joined({-r.z, 0, r.x}, {0, link.sign, 0});
+    next[2].motion = joined({r.y, -r.x, 0}, {0, 0, link.sign});
+    return;
+  }
+  if (!is_pinned(joint) || turns_freely(joint)) {
     // The means of A's axes are not quite orthonormal. Their duals each change just one coordinate.
     const Vec3d axes[3] = {on_a(pose.axes_a.x), on_a(pose.axes_a.y), on_a(pose.axes_a.z)};
     const double scale = 1 / dot(axes[0], cross(axes[1], axes[2]));
@@ -159,10 +167,6 @@ KILN_INLINE void place_link(const JointConstraint& joint, const JointPose& pose,
       next->direction = joined(axes[k], {});
       (next++)->motion = joined(dual * link.sign, {});
     }
-  } else if (turns_freely(joint)) {
-    add_turn({1, 0, 0}, {1, 0, 0});
-    add_turn({0, 1, 0}, {0, 1, 0});
-    add_turn({0, 0, 1}, {0, 0, 1});
   }
   if (turns_freely(joint) || is_locked(joint, joint_twist)) return;
   const Vec3d axis = normalized(on_b(pose.axes_b.x));

@@ -13,7 +13,7 @@
 #pragma once
 
 #include "simulate/solvers/adaptive/axis_rows.h"
-#include "simulate/solvers/adaptive/sparse_factor.h"
+#include "simulate/solvers/adaptive/slip_bounds.h"
 
 namespace kiln::adaptive {
 
@@ -68,11 +68,11 @@ KILN_INLINE void add_row_square(const IslandSolve& s, const Row& row, const Vec6
 }
 
 /// Adds the gain of a row on two bodies, and of its second row if it has one.
-KILN_INLINE void add_to_hessian(const IslandSolve& s, const Row* rows) {
+KILN_INLINE void add_to_hessian(const IslandSolve& s, Row* rows) {
   const Row& row = rows[0];
   if (row.is_slipping) {
-    const double x = -rows[1].impulse / row.high;
-    const double y = row.impulse / row.high;
+    const double x = rows[0].across = -rows[1].impulse / row.high;
+    const double y = rows[1].across = row.impulse / row.high;
     add_row_square(s, row, row.on_a * x + rows[1].on_a * y, row.on_b * x + rows[1].on_b * y,
                    row.gain);
     return;
@@ -138,13 +138,6 @@ KILN_ROUTINE bool assemble(const IslandSolve& s, const Cluster& c, bool is_guess
   return has_assumed;
 }
 
-/// Whether an error of a row's impulse stands for more than `speed`. A massless link would make
-/// any error endless, so a row has at least a part of the cluster's mass.
-KILN_INLINE bool is_beyond(const Cluster& c, const Row& row, double impulse, double speed) {
-  return impulse * row.inverse_mass * row.lever > speed &&
-         impulse * 1e4 > speed * c.mass * row.lever;
-}
-
 /// The first and second derivatives of the cost along the Newton step.
 struct Descent {
   double slope, curvature;
@@ -208,63 +201,102 @@ KILN_ROUTINE double search_line(const IslandSolve& s, const Cluster& c) {
   return share;
 }
 
-/// Finds each row's slope, and its impulse after the whole Newton step. Returns whether those are
-/// what the Hessian said that they would be.
-KILN_ROUTINE bool try_step(const IslandSolve& s, const Cluster& c) {
-  bool is_exact = true;
+/// How well the factor has foreseen the rows' impulses after a Newton step.
+enum class Fit : std::uint8_t {
+  exact,
+  close,  ///< Only slipping points miss, and by little. The factor will do for another step.
+  poor
+};
+
+/// Finds each row's slope, and its impulse after the whole Newton step.
+KILN_ROUTINE Fit try_step(const IslandSolve& s, const Cluster& c) {
+  Fit fit = Fit::exact;
   for (std::int32_t i = 0; i < c.body_row_count; i += row_width(s.rows[i])) {
-    Row* rows = &s.rows[i];
-    Row& row = rows[0];
-    const std::int32_t last = row_width(row) - 1;
-    for (std::int32_t k = 0; k <= last; ++k) rows[k].slope = rate_of(s, rows[k], &Node::step);
-    const Response after = respond(rows, 1);
-    rows[last].stepped_impulse = after.impulse[1];
+    Row& row = s.rows[i];
+    Row& last = s.rows[i + row_width(row) - 1];
+    row.slope = rate_of(s, row, &Node::step);
+    if (&last != &row) last.slope = rate_of(s, last, &Node::step);
+    const Response after = respond(&row, 1);
+    last.stepped_impulse = after.impulse[1];
     row.stepped_impulse = after.impulse[0];
-    if (!is_exact || row.kind == RowKind::coupled) continue;
+    row.miss = last.miss = 0;
+    if (row.kind == RowKind::coupled || is_linear(row)) continue;
     double x = row.slope;
-    double y = rows[last].slope;
+    double y = last.slope;
     if (row.is_slipping) {
-      const double across = (row.impulse * y - rows[1].impulse * x) / (row.high * row.high);
-      x = -rows[1].impulse * across;
-      y = row.impulse * across;
+      const double across = row.across * x + last.across * y;
+      x = row.across * across;
+      y = last.across * across;
     }
-    const double miss = max(abs(after.impulse[0] - row.impulse + row.gain * x),
-                            abs(after.impulse[1] - rows[last].impulse + row.gain * y));
-    is_exact = is_linear(row) ||
-               !is_beyond(c, row, miss - 1e-4 * (abs(after.impulse[0]) + abs(after.impulse[1])),
-                          c.precision);
+    row.miss = after.impulse[0] - row.impulse + row.gain * x;
+    last.miss = after.impulse[1] - last.impulse + row.gain * y;
+    const double miss = max(abs(row.miss), abs(last.miss));
+    const double size = abs(after.impulse[0]) + abs(after.impulse[1]);
+    if (fit == Fit::poor || !is_beyond(c, row, miss - 1e-4 * size, c.precision)) continue;
+    fit = row.is_slipping && after.is_slipping && miss < 0.1 * size ? Fit::close : Fit::poor;
   }
   for (std::int32_t i = c.body_row_count; i < c.row_count; ++i) {
     Row& row = s.rows[i];
     row.slope = row.freedom->step;
     row.stepped_impulse = respond_alone(row, row.error + row.slope).impulse[0];
-    const double miss = abs(row.stepped_impulse - row.impulse + row.gain * row.slope);
-    if (is_beyond(c, row, miss - 2e-4 * abs(row.stepped_impulse), c.precision) && !is_linear(row))
-      is_exact = false;
+    row.miss = row.stepped_impulse - row.impulse + row.gain * row.slope;
+    if (is_beyond(c, row, abs(row.miss) - 2e-4 * abs(row.stepped_impulse), c.precision) &&
+        !is_linear(row))
+      fit = Fit::poor;
   }
-  return is_exact;
+  return fit;
 }
 
-/// Minimises the cost for the present multipliers and bounds, and leaves each row's impulse.
-/// Returns whether it converged.
-KILN_ROUTINE bool minimise(const IslandSolve& s, Cluster& c, Problem problem) {
-  constexpr int most_steps = 50;
+/// Solves for the impulses in the steps, and moves that way. Unless the fit is poor, it goes the
+/// whole way and updates the rows. `may_ascend` forbids a line search.
+KILN_ROUTINE Fit take_newton_step(const IslandSolve& s, Cluster& c, Problem problem,
+                                  bool may_ascend) {
+  solve_with_factor(s, c);
+  if (c.has_links) add_reached_bounds(s, c, problem);
+  const Fit fit = try_step(s, c);
+  const double share = fit != Fit::poor || may_ascend ? 1 : search_line(s, c);
+  for_nodes(s, c, [&](Node& node) {
+    node.velocity += node.step * share;
+    for_freedoms(node, [&](Freedom& freedom) { freedom.rate += freedom.step * share; });
+  });
+  if (fit == Fit::poor && is_finite(share)) return fit;
+  for (std::int32_t i = 0; i < c.row_count; ++i) {
+    Row& row = s.rows[i];
+    row.impulse = row.stepped_impulse;
+    row.error += row.slope;
+  }
+  return fit == Fit::close ? fit : Fit::exact;
+}
+
+/// Adds to the steps what the last one has left out of balance.
+KILN_INLINE void add_misses(const IslandSolve& s, const Cluster& c) {
+  for (std::int32_t i = 0; i < c.body_row_count; ++i)
+    add_impulse(s, s.rows[i], &Node::step, s.rows[i].miss);
+  for (std::int32_t i = c.body_row_count; i < c.row_count; ++i)
+    s.rows[i].freedom->step += s.rows[i].miss;
+}
+
+/// Minimises the cost for the present multipliers, and leaves each row's impulse. It may move the
+/// bounds of slipping points once. Returns whether it converged.
+KILN_ROUTINE bool minimise(const IslandSolve& s, Cluster& c, Problem problem, bool moves_bounds) {
+  constexpr int most_factors = 50;
+  constexpr int most_reuses = 3;
   for (int iteration = 0;; ++iteration) {
     const bool has_assumed = assemble(s, c, iteration == 0);
-    if (iteration == most_steps) return false;
+    if (iteration == most_factors) return false;
     factor_in_place(s, c);
-    solve_with_factor(s, c);
-    if (c.has_links) add_reached_bounds(s, c, problem);
-    const bool is_exact = try_step(s, c);
-    const double share = is_exact || has_assumed ? 1 : search_line(s, c);
-    for_nodes(s, c, [&](Node& node) {
-      node.velocity += node.step * share;
-      for_freedoms(node, [&](Freedom& freedom) { freedom.rate += freedom.step * share; });
-    });
-    if (is_exact || !is_finite(share)) break;
+    Fit fit = take_newton_step(s, c, problem, has_assumed);
+    // Steps without a line search might cycle, so they end in time.
+    for (int reuses = 0; fit != Fit::poor && reuses < most_reuses && iteration < 8; ++reuses) {
+      const bool has_moved = moves_bounds && move_slip_bounds(s, c);
+      if (fit == Fit::exact && !has_moved) break;
+      moves_bounds = moves_bounds && !has_moved;
+      if (!has_moved) clear_steps(s, c);
+      add_misses(s, c);
+      fit = take_newton_step(s, c, problem, true);
+    }
+    if (fit == Fit::exact) return true;
   }
-  for (std::int32_t i = 0; i < c.row_count; ++i) s.rows[i].impulse = s.rows[i].stepped_impulse;
-  return true;
 }
 
 /// Softer bounds let Newton's method cross more of them in a step.
@@ -305,15 +337,9 @@ KILN_INLINE void begin_rounds(const IslandSolve& s, const Cluster& c, Problem pr
   }
 }
 
-/// What holds to the cluster's precision.
-struct Progress {
-  bool rows_hold = true, bounds_hold = true;
-};
-
-/// One step of the outer loop.
-KILN_ROUTINE Progress update_multipliers(const IslandSolve& s, const Cluster& c,
-                                         bool moves_bounds) {
-  Progress progress;
+/// One step of the outer loop. Returns whether the rows hold to the cluster's precision.
+KILN_ROUTINE bool update_multipliers(const IslandSolve& s, const Cluster& c, bool moves_bounds) {
+  bool holds = true;
   for (std::int32_t i = 0; i < c.row_count; i += row_width(s.rows[i])) {
     Row& row = s.rows[i];
     if (row.kind == RowKind::soft) continue;
@@ -328,7 +354,7 @@ KILN_ROUTINE Progress update_multipliers(const IslandSolve& s, const Cluster& c,
     }
     const double violation = change / row.penalty * row.lever;
     if (!(violation < (is_linear(row) ? c.finest_precision : c.precision))) {
-      progress.rows_hold = false;
+      holds = false;
       const double stiffest = 1e6 * c.mass * row.lever * row.lever;
       if (violation > 0.1 * row.violation)
         row.penalty = max(row.penalty, min(30 * row.penalty, stiffest));
@@ -337,13 +363,11 @@ KILN_ROUTINE Progress update_multipliers(const IslandSolve& s, const Cluster& c,
     if (!moves_bounds || (row.kind != RowKind::disc && row.kind != RowKind::tied)) continue;
     // The normal rows come first, so they have their new multipliers.
     const double bound = friction_bound(s, row);
-    const double excess = size >= 0.999 * min(row.high, bound) ? abs(bound - size) : 0;
-    if (excess > 1e-3 * bound && is_beyond(c, row, excess, c.precision))
-      progress.bounds_hold = false;
+    if (size >= 0.999 * min(row.high, bound) && misses_bound(c, row, size, bound)) holds = false;
     row.high = bound;
     row.low = -bound;
   }
-  return progress;
+  return holds;
 }
 
 }  // namespace kiln::adaptive

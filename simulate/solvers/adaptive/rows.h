@@ -73,6 +73,19 @@ KILN_INLINE double friction_bound(const IslandSolve& s, const Row& row) {
   return row.friction * load;
 }
 
+/// Whether an error of a row's impulse stands for more than `speed`. A massless link would make
+/// any error endless, so a row has at least a part of the cluster's mass.
+KILN_INLINE bool is_beyond(const Cluster& c, const Row& row, double impulse, double speed) {
+  return impulse * row.inverse_mass * row.lever > speed &&
+         impulse * 1e4 > speed * c.mass * row.lever;
+}
+
+/// Whether friction of this size is too far from the bound that it should have reached.
+KILN_INLINE bool misses_bound(const Cluster& c, const Row& row, double size, double bound) {
+  const double excess = abs(bound - size);
+  return excess > 1e-3 * bound && is_beyond(c, row, excess, c.precision);
+}
+
 /// The first pass over a cluster makes its rows: those of joints on two bodies, those of contacts,
 /// and those on the freedoms of links. Later passes replace the Jacobians of the first kind.
 class RowWriter {
@@ -141,18 +154,19 @@ class RowWriter {
   }
 };
 
-/// Finds how an impulse along each row on two bodies moves them, by this inverse of their masses.
-template <class Field>
-KILN_INLINE void weigh_rows(const IslandSolve& s, const Cluster& c, Field inverse) {
+/// Finds how an impulse along each row on two bodies moves them, by `inverse(node)` of their
+/// masses.
+template <class Inverse>
+KILN_INLINE void weigh_rows(const IslandSolve& s, const Cluster& c, Inverse inverse) {
   for (std::int32_t i = 0; i < c.body_row_count; ++i) {
     Row& row = s.rows[i];
     double sum = 0;
     if (is_writable(row.body_a)) {
-      row.moves_a = (s.node(row.body_a).*inverse).times(row.on_a);
+      row.moves_a = inverse(s.node(row.body_a)).times(row.on_a);
       sum = dot(row.on_a, row.moves_a);
     }
     if (is_writable(row.body_b)) {
-      row.moves_b = (s.node(row.body_b).*inverse).times(row.on_b);
+      row.moves_b = inverse(s.node(row.body_b)).times(row.on_b);
       sum += dot(row.on_b, row.moves_b);
     }
     row.inverse_mass = sum;

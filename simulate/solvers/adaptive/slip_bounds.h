@@ -13,16 +13,16 @@ namespace kiln::adaptive {
 /// Each takes a solve.
 inline constexpr int most_slipping_points = 8;
 
-/// The change of each velocity, in Node::step, if the bound of a slipping disc rises by 1.
-KILN_INLINE void solve_for_bound(const IslandSolve& s, const Cluster& c, const Row* disc) {
+KILN_INLINE void clear_steps(const IslandSolve& s, const Cluster& c) {
   for_nodes(s, c, [](Node& node) {
     node.step = {};
     for_freedoms(node, [](Freedom& freedom) { freedom.step = 0; });
   });
-  const double scale =
-      1 / sqrt(disc[0].impulse * disc[0].impulse + disc[1].impulse * disc[1].impulse);
-  for (int k = 0; k < 2; ++k) add_impulse(s, disc[k], &Node::step, disc[k].impulse * scale);
-  solve_with_factor(s, c);
+}
+
+/// Adds `share` of a disc's impulse to the steps.
+KILN_INLINE void add_disc(const IslandSolve& s, const Row* disc, double share) {
+  for (int k = 0; k < 2; ++k) add_impulse(s, disc[k], &Node::step, disc[k].impulse * share);
 }
 
 /// Gaussian elimination, with the right side in column `count`, where it leaves the answer. Returns
@@ -39,34 +39,43 @@ KILN_INLINE bool solve_for_changes(double (*matrix)[most_slipping_points + 1], i
   return true;
 }
 
-/// Moves the bounds on from where update_multipliers() has put them.
-KILN_ROUTINE void extrapolate_bounds(const IslandSolve& s, const Cluster& c) {
+/// Call it after a whole Newton step. If the bounds miss, it moves them, leaves the impulses that
+/// this adds in the steps, and returns true.
+KILN_ROUTINE bool move_slip_bounds(const IslandSolve& s, const Cluster& c) {
   Row* discs[most_slipping_points];
+  double matrix[most_slipping_points][most_slipping_points + 1];
   int count = 0;
+  bool misses = false;
   for (std::int32_t i = c.joint_row_count; i < c.body_row_count; ++i) {
     Row& row = s.rows[i];
-    if (!is_point_friction(s, i) || !row.is_slipping || !(row.high > 0)) continue;
-    if (count == most_slipping_points) return;
+    if (!is_point_friction(s, i) || !row.is_slipping) continue;
+    if (count == most_slipping_points) return false;
+    misses = misses || misses_bound(c, row, row.high, row.friction * s.rows[i - 1].impulse);
     discs[count++] = &row;
   }
-  double matrix[most_slipping_points][most_slipping_points + 1];
-  double sizes[most_slipping_points];
+  if (!misses) return false;
   for (int j = 0; j < count; ++j) {
-    const Row* disc = discs[j];
-    sizes[j] = sqrt(disc[0].impulse * disc[0].impulse + disc[1].impulse * disc[1].impulse);
-    matrix[j][count] = disc->high - sizes[j];
-    solve_for_bound(s, c, disc);
+    matrix[j][count] = discs[j]->friction * discs[j][-1].impulse - discs[j]->high;
+    clear_steps(s, c);
+    add_disc(s, discs[j], 1 / discs[j]->high);
+    solve_with_factor(s, c);
     for (int i = 0; i < count; ++i) {
       const Row& normal = discs[i][-1];
       matrix[i][j] =
           (i == j ? 1 : 0) + discs[i]->friction * normal.gain * rate_of(s, normal, &Node::step);
     }
   }
-  if (!solve_for_changes(matrix, count)) return;
+  if (!solve_for_changes(matrix, count)) return false;
+  clear_steps(s, c);
   for (int j = 0; j < count; ++j) {
-    discs[j]->high = max(sizes[j] + matrix[j][count], 0.0);
-    discs[j]->low = -discs[j]->high;
+    Row* disc = discs[j];
+    const double share = max(matrix[j][count] / disc->high, -0.999);
+    add_disc(s, disc, share);
+    for (int k = 0; k < 2; ++k) disc[k].impulse *= 1 + share;
+    disc->high *= 1 + share;
+    disc->low = -disc->high;
   }
+  return true;
 }
 
 }  // namespace kiln::adaptive

@@ -34,6 +34,8 @@ KILN_INLINE double inverse_of_pivot(double pivot, double whole) {
   return 1 / max(pivot, 1e-14 * abs(whole) + 1e-200);
 }
 
+KILN_INLINE double rough_inertia(const Node& node) { return node.inertia.angular.xx; }
+
 /// target -= sum of left_k right_k^T
 template <int Count>
 KILN_INLINE void subtract_outers(Mat6& target, const Vec6* left, const Vec6* right) {
@@ -110,13 +112,37 @@ KILN_ROUTINE void shift_couplings(const IslandSolve& s, const Node& node) {
   }
 }
 
+/// eliminate_link() for a ball joint that turns about the world's axes, and a body with no other
+/// blocks. What is left of the body then only resists the motion of the anchor.
+KILN_INLINE void eliminate_ball(const IslandSolve& s, const Node& node) {
+  Link& link = *node.link;
+  const Mat6 turns = shifted_impulses(node.diagonal, -link.arm);
+  Mat3d left{turns.rows[0].linear(), turns.rows[1].linear(), turns.rows[2].linear()};
+  Vec6 couplings[3];
+  KILN_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    Freedom& freedom = link.freedoms[k];
+    Vec6 coupling = turns.rows[3 + k] * link.sign;
+    KILN_UNROLL
+    for (int j = 0; j < k; ++j)
+      coupling -= link.freedoms[j].coupling * dot(couplings[j], freedom.motion);
+    couplings[k] = coupling;
+    freedom.inverse_pivot = inverse_of_pivot(dot(coupling, freedom.motion), rough_inertia(node));
+    freedom.coupling = coupling * freedom.inverse_pivot;
+    left = left - outer(coupling.linear(), freedom.coupling.linear());
+  }
+  if (!is_writable(link.parent)) return;
+  add_shifted(s.node(link.parent).diagonal, to_matrix(to_symmetric(left)), link.shift + link.arm);
+}
+
 KILN_INLINE void eliminate_link(const IslandSolve& s, Node& node) {
   Link& link = *node.link;
+  if (link.is_plain_ball && node.column.count == 0) return eliminate_ball(s, node);
   for (int k = 0; k < link.count; ++k) {
     Freedom& freedom = link.freedoms[k];
     const Vec6 coupling = transposed_times(node.diagonal, freedom.motion);
     const double pivot = dot(coupling, freedom.motion) + freedom.gain;
-    freedom.inverse_pivot = inverse_of_pivot(pivot, node.mass * node.radius * node.radius);
+    freedom.inverse_pivot = inverse_of_pivot(pivot, rough_inertia(node));
     const Vec6 scaled = coupling * freedom.inverse_pivot;
     freedom.coupling = scaled;
     subtract_outers<1>(node.diagonal, &coupling, &scaled);

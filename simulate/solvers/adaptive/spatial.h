@@ -116,6 +116,17 @@ KILN_INLINE void add_shifted(Mat6& sum, const Mat6& block, const Vec3d& shift) {
   }
 }
 
+/// sum += X^T block X, for a block that has only this symmetric linear part.
+KILN_INLINE void add_shifted(Mat6& sum, const Mat3d& linear, const Vec3d& shift) {
+  const Mat3d mixed{cross(shift, linear.x), cross(shift, linear.y), cross(shift, linear.z)};
+  const Mat3d columns = transposed(mixed);
+  KILN_UNROLL
+  for (int i = 0; i < 3; ++i) {
+    sum.rows[i] += joined(linear[i], mixed[i]);
+    sum.rows[3 + i] += joined(columns[i], cross(shift, columns[i]));
+  }
+}
+
 /// The mass matrix of a rigid body, or its inverse. World frame.
 struct SpatialMass {
   Vec3d linear;
