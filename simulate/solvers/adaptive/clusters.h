@@ -128,6 +128,11 @@ KILN_INLINE bool is_unconstrained(const Node& root) {
   return root.first_pair < 0 && root.first_joint < 0;
 }
 
+/// Whether contacts alone join its bodies, with hardly a loop.
+KILN_INLINE bool is_column(const IslandSolve& s, const Cluster& c) {
+  return s.node(c.root).first_joint < 0 && c.pair_count <= c.node_count + 1;
+}
+
 KILN_INLINE Cluster open_cluster(const IslandSolve& s, std::int32_t root) {
   Cluster c{root};
   double size = unbounded;

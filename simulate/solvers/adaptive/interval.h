@@ -1,7 +1,7 @@
 // Chooses the length of a sub-step from the island's own state.
 #pragma once
 
-#include "simulate/solvers/adaptive/midpoint.h"
+#include "simulate/solvers/adaptive/end_velocity.h"
 
 namespace kiln::adaptive {
 

@@ -7,6 +7,7 @@
 // and `bias` meets those rows' targets. A joint that closes a loop keeps its rows.
 #pragma once
 
+#include "simulate/solvers/adaptive/body_motion.h"
 #include "simulate/solvers/adaptive/joint_pose.h"
 #include "simulate/solvers/adaptive/rows.h"
 
@@ -110,18 +111,6 @@ KILN_INLINE void clear_link(const IslandSolve& s, std::int32_t index) {
   s.w.joint_work[index].has_body_rows = true;
   for (std::int32_t i = joint.axes.first; i < joint.axes.end(); ++i)
     s.w.axis_work[i].freedom = nullptr;
-}
-
-/// (1 - [c])^-1 takes a body-fixed vector to the mean of its two ends under the Cayley map of c.
-KILN_INLINE Mat3d mean_rotation(const Vec3d& c) {
-  const double k = 1 / (1 + length_squared(c));
-  const Vec3d d = c * k;
-  const double xy = c.x * d.y;
-  const double xz = c.x * d.z;
-  const double yz = c.y * d.z;
-  return {{k + c.x * d.x, xy - d.z, xz + d.y},
-          {xy + d.z, k + c.y * d.y, yz - d.x},
-          {xz - d.y, yz + d.x, k + c.z * d.z}};
 }
 
 /// The velocity with which a body takes part in a problem.

@@ -313,9 +313,8 @@ KILN_INLINE void soften_bounded_rows(const IslandSolve& s, const Cluster& c) {
 KILN_INLINE void begin_rounds(const IslandSolve& s, const Cluster& c, Problem problem) {
   // A column of n bodies tips with n^2 times its mass at each contact.
   const double height = min(c.node_count, 32);
-  const bool is_column = problem != Problem::displacement && s.node(c.root).first_joint < 0 &&
-                         c.pair_count <= c.node_count + 1;
-  const double column_penalty = is_column ? 3 * height * height * c.mass : 0;
+  const double column_penalty =
+      problem != Problem::displacement && is_column(s, c) ? 3 * height * height * c.mass : 0;
   for (std::int32_t i = 0; i < c.body_row_count; ++i) {
     Row& row = s.rows[i];
     row.is_slipping = false;
