@@ -183,6 +183,12 @@ class ClosedForms(SolverTest):
             z = self.run_scene(dt=dt, duration=1, bodies=bodies)["bodies/position"][:, 0, 2]
             self.assertAlmostEqual((z[-2] - z[-1]) / dt * damping / G, 1, delta=0.005)
 
+    def test_the_two_hinges_of_a_door_share_its_weight(self):
+        hinge = {"type": "hinge", "bodies": ["world", "door"], "axis": [0, 0, 1]}
+        joints = {name: {**hinge, "anchor": [0, 0, z]} for name, z in (("top", 1), ("foot", -1))}
+        run = self.run_scene(steps=5, bodies={"door": cube(1, [0.5, 0, 0], 10)}, joints=joints)
+        np.testing.assert_allclose(run["joints/force"][-1, :, 2], 5 * G, rtol=0.001)
+
     def test_recorded_contacts_account_for_each_change_of_momentum(self):
         falling = cube(0.2, [0, 0, 0.3], 1, orientation="random", material={"restitution": 0.3})
         falling["repeat"] = {"count": [1, 1, 3], "step": [0, 0, 0.4]}

@@ -84,7 +84,6 @@ struct Node {
 
   // clusters.h, joint_tree.h and the factor.
   Link* link;
-  bool is_anchored;
   std::int32_t parent, next_node, first_pair, first_joint;
   std::int32_t first_neighbour, degree, place, mark;
   Range column;

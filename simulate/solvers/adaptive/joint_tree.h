@@ -4,7 +4,8 @@
 //   v = X v_parent + sum of S_k rate_k + bias
 //
 // X shifts a motion by Link::shift. The S_k span the null space of the lock rows of joint_pose.h,
-// and `bias` meets those rows' targets. A joint that closes a loop keeps its rows.
+// and `bias` meets those rows' targets. Joints on a loop keep their rows, so that redundant ones,
+// such as the two hinges of a door, share the load.
 #pragma once
 
 #include "simulate/solvers/adaptive/body_motion.h"
@@ -61,45 +62,28 @@ KILN_INLINE void make_link(const IslandSolve& s, std::int32_t slot, std::int32_t
   }
 }
 
-/// Chooses the links: a spanning forest, in which each tree has at most one joint to a body that is
-/// not dynamic. A tree without one has its lowest body for a root.
+/// Chooses the links, by taking off bodies that have one joint left. A tree that hangs on nothing
+/// has its lowest body for a root.
 KILN_ROUTINE void choose_links(const IslandSolve& s) {
-  // A body's `degree` counts its joints in the forest, and `mark` is the exclusive or of them.
-  for (const std::int32_t slot : s.bodies) {
-    Node& node = s.node(slot);
-    node.parent = slot;
-    node.degree = node.mark = 0;
-    node.is_anchored = false;
-  }
+  // A body's `degree` counts the joints that it has left, and `mark` is the exclusive or of them.
+  const auto count = [&](BodyEnd end, std::int32_t index, int change) {
+    if (!is_writable(end)) return;
+    s.node(end).degree += change;
+    s.node(end).mark ^= index;
+  };
+  for (const std::int32_t slot : s.bodies) s.node(slot).degree = s.node(slot).mark = 0;
   for (const std::int32_t index : s.joints) {
-    const JointConstraint& joint = s.w.joint_constraints[index];
-    if (!can_be_link(s, joint)) continue;
-    const BodyEnd own = max(joint.body_a, joint.body_b);
-    const BodyEnd other = min(joint.body_a, joint.body_b);
-    Node& root = s.node(cluster_root(s, own));
-    if (is_writable(other)) {
-      Node& other_root = s.node(cluster_root(s, other));
-      if (&root == &other_root || (root.is_anchored && other_root.is_anchored)) continue;
-      root.parent = other_root.parent;
-      other_root.is_anchored = other_root.is_anchored || root.is_anchored;
-      ++s.node(other).degree;
-      s.node(other).mark ^= index;
-    } else {
-      if (root.is_anchored) continue;
-      root.is_anchored = true;
-    }
-    ++s.node(own).degree;
-    s.node(own).mark ^= index;
+    count(s.w.joint_constraints[index].body_a, index, 1);
+    count(s.w.joint_constraints[index].body_b, index, 1);
   }
   for (std::int32_t i = s.bodies.size; i-- > 0;) {
     for (BodyEnd leaf = s.bodies[i]; leaf >= s.bodies[i] && s.node(leaf).degree == 1;) {
       const std::int32_t index = s.node(leaf).mark;
-      s.node(leaf).degree = 0;
-      make_link(s, leaf, index);
-      leaf = s.node(leaf).link->parent;
-      if (!is_writable(leaf)) break;
-      --s.node(leaf).degree;
-      s.node(leaf).mark ^= index;
+      const JointConstraint& joint = s.w.joint_constraints[index];
+      count(joint.body_a, index, -1);
+      count(joint.body_b, index, -1);
+      if (can_be_link(s, joint)) make_link(s, leaf, index);
+      leaf = leaf == joint.body_b ? joint.body_a : joint.body_b;
     }
   }
 }
