@@ -65,7 +65,8 @@ struct Node {
   bool was_swept;   ///< As in IslandSolve.
   bool has_missed;  ///< It ends this step beyond the tolerance.
   double travel;    ///< The farthest that its centre has been from its start in this step [m].
-  double turn;      ///< The sum of its turns in this step [rad].
+  double swing;  ///< How fast turning moves its surface, in the latest pass over the pairs [m/s].
+  double turn;   ///< The sum of its turns in this step [rad].
   BodyMemory memory;
   std::int32_t culprit;  ///< The body with which it missed the tolerance, if `miss` is set.
   std::int32_t miss;     ///< A Miss.
@@ -75,7 +76,7 @@ struct Node {
   bool has_inverse;
 
   // The problem of newton.h.
-  SpatialMass metric, inverse_metric;  ///< The mass matrix that it has: see cluster_solve.h.
+  SpatialMass metric, inverse_metric;  ///< The mass matrix that it has: see body_motion.h.
   Symmetric3<double> stiffness;        ///< Geometric stiffness, as an added inertia.
   bool has_stiffness;
   Vec6 momentum, velocity, linearised_at, gradient, step;
@@ -157,17 +158,18 @@ struct PairWork {
   std::int32_t count;        ///< Of `points`.
   std::int32_t start_count;  ///< Of those, the ones that the sub-step began with.
   std::int32_t total_count;
-  bool is_near;      ///< It may touch in this sub-step, so `points` are up to date.
-  bool was_near;     ///< At the sub-step's start.
-  bool is_stale;     ///< `points` are older than `now`, or than the poses.
-  bool has_next;     ///< It has been collided at the sub-step's end.
-  bool has_mover;    ///< One body is a character, which no contact stops.
-  bool is_forgiven;  ///< Something that the solver does not move may have made it overlap.
-  double size;       ///< The least extent of the smaller body [m].
-  double tolerance;  ///< [m]
-  double clearance;  ///< No gap is less, at the sub-step's start [m].
-  double reach;      ///< How far it is expected to close in the sub-step, with a margin [m].
-  double floor;      ///< The gap that points may close to [m].
+  bool is_near;            ///< It may touch in this sub-step, so `points` are up to date.
+  bool was_near;           ///< At the sub-step's start.
+  bool is_stale;           ///< `points` are older than `now`, or than the poses.
+  bool has_next;           ///< It has been collided at the sub-step's end.
+  bool has_mover;          ///< One body is a character, which no contact stops.
+  bool is_forgiven;        ///< Something that the solver does not move may have made it overlap.
+  double size;             ///< The least extent of the smaller body [m].
+  double tolerance;        ///< [m]
+  double clearance;        ///< No gap is less, at the sub-step's start [m].
+  double known_clearance;  ///< The same for the latest poses, if it is above 0 [m].
+  double reach;            ///< How far it is expected to close in the sub-step, with a margin [m].
+  double floor;            ///< The gap that points may close to [m].
   double initial_penetration;
   float static_friction, dynamic_friction, rolling_friction, restitution;
   Vec3d rolling;  ///< The warm start of the torque of rolling friction on B.

@@ -7,7 +7,7 @@ namespace kiln::adaptive {
 
 /// The longest sub-step that resolves a spring or a drive [s]. The midpoint rule lags by
 /// (omega h)^2 / 12 for each radian, and damping forgives that. A spring that is stiffer than
-/// `most_parts` sub-steps can follow is damped instead: see joint_rows.h.
+/// `most_parts` sub-steps can follow is damped instead: see axis_rows.h.
 KILN_INLINE double spring_interval(const IslandSolve& s, double stiffness, double damping,
                                    double inverse_mass) {
   constexpr double most_parts = 16;

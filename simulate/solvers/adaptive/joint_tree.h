@@ -214,7 +214,7 @@ KILN_ROUTINE void measure_link_impulses(const IslandSolve& s, const Cluster& c) 
   }
 }
 
-/// Finds only the linear part of Link::impulse.
+/// Finds only the linear part of Link::impulse, and leaves the rest meaningless.
 KILN_ROUTINE void measure_link_pulls(const IslandSolve& s, const Cluster& c) {
   for_nodes(s, c, [](Node& node) { node.step = node.velocity * node.mass - node.momentum; });
   for (std::int32_t i = 0; i < c.body_row_count; ++i)

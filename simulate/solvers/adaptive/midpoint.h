@@ -201,10 +201,23 @@ KILN_ROUTINE void judge_pair(const IslandSolve& s, std::int32_t slot, Verdict& v
 /// Collides the pairs at the sub-step's end, and compares their points with those of its start.
 KILN_ROUTINE Verdict judge_substep(const IslandSolve& s) {
   Verdict verdict;
+  for (const std::int32_t slot : s.bodies) {
+    Node& node = s.node(slot);
+    const double spin = length(node.velocity.angular());
+    node.swing = spin * node.radius;
+    if (node.is_jointed || node.is_gyroscopic)
+      verdict.note(spin * s.h / (1.6 * most_turn(s, node)), most_turn(s, node) / (spin * s.h));
+  }
   for_whole_pairs(s, [&](std::int32_t slot, Span<const std::int32_t> parts) {
     PairWork& first = s.w.pair_work[slot];
+    if (!first.is_near) {
+      first.known_clearance =
+          first.clearance - most_approach(s, first, mean_velocity(s, first.body_a),
+                                          mean_velocity(s, first.body_b), s.h);
+      if (first.known_clearance > 0) return;
+    }
     const PairPlaces at = places_at(s, slot, When::end);
-    const double clearance = least_clearance(s, parts, at, When::end);
+    const double clearance = first.known_clearance = least_clearance(s, parts, at, When::end);
     const bool may_touch = first.is_near || !(clearance > 0);
     // Nothing holds a pair that had no points, so it must not have gone far enough to pass through.
     if (!first.is_near || (first.start_count == 0 && parts.size == 1 && first.now.patch.count == 0))
@@ -217,12 +230,6 @@ KILN_ROUTINE Verdict judge_substep(const IslandSolve& s) {
   });
   for (const std::int32_t slot : s.pairs) {
     if (s.w.pair_work[slot].is_near) judge_pair(s, slot, verdict);
-  }
-  for (const std::int32_t slot : s.bodies) {
-    const Node& node = s.node(slot);
-    const double turn = length(node.velocity.angular()) * s.h;
-    if (node.is_jointed || node.is_gyroscopic)
-      verdict.note(turn / (1.6 * most_turn(s, node)), most_turn(s, node) / turn);
   }
   return verdict;
 }

@@ -35,6 +35,15 @@ KILN_INLINE double expected_approach(const IslandSolve& s, const PairWork& pair,
          swerve + turning_approach(at, angle_a, angle_b);
 }
 
+/// A cheap bound on how far the pair closes in an interval at these velocities, which Node::swing
+/// must go with [m].
+KILN_INLINE double most_approach(const IslandSolve& s, const PairWork& pair, const Vec6& a,
+                                 const Vec6& b, double h) {
+  if (s.is_kinematic(min(pair.body_a, pair.body_b))) return unbounded;
+  const auto swing = [&](BodyEnd end) { return is_writable(end) ? s.node(end).swing : 0; };
+  return (length((b - a).linear()) + swing(pair.body_a) + swing(pair.body_b)) * h;
+}
+
 /// Points within this of closing are kept, however the bodies move [m].
 KILN_INLINE double near_margin(const PairWork& pair) { return 3 * pair.tolerance; }
 
@@ -140,11 +149,34 @@ KILN_ROUTINE void replace_points(PairWork& pair, const PointGeometry* found, int
   }
 }
 
+/// Whether the pair's known clearance will last for `h`. If so, it becomes the sub-step's.
+KILN_INLINE bool stays_apart(const IslandSolve& s, Span<const std::int32_t> parts, double h) {
+  const PairWork& first = s.w.pair_work[parts[0]];
+  const auto mean_of = [&](BodyEnd end) {
+    return s.velocity(end) + s.acceleration(end) * (0.5 * h);
+  };
+  const double reach =
+      most_approach(s, first, mean_of(first.body_a), mean_of(first.body_b), h) + near_margin(first);
+  if (!(first.known_clearance > reach)) return false;
+  for (const std::int32_t part : parts) {
+    s.w.pair_work[part].clearance = first.known_clearance;
+    s.w.pair_work[part].reach = reach;
+  }
+  return true;
+}
+
 /// Makes sure that each pair which may touch within `h` has its points, at the bodies' present
 /// poses.
 KILN_ROUTINE void find_near_pairs(const IslandSolve& s, double h, bool has_moved) {
+  const bool may_skip = s.time > 0 && !has_moved;
+  for (std::int32_t i = 0; i < s.bodies.size && may_skip; ++i) {
+    Node& node = s.node(s.bodies[i]);
+    node.swing = length(node.now.velocity.angular()) * node.radius;
+  }
   for_whole_pairs(s, [&](std::int32_t slot, Span<const std::int32_t> parts) {
-    const PairWork& first = s.w.pair_work[slot];
+    PairWork& first = s.w.pair_work[slot];
+    if (!may_skip) first.known_clearance = 0;
+    if (!first.is_near && first.known_clearance > 0 && stays_apart(s, parts, h)) return;
     const PairPlaces at = places_at(s, slot, When::start);
     const double reach = expected_approach(s, first, at, h) + near_margin(first);
     double clearance = least_clearance(s, parts, at, When::start);
