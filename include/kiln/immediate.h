@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -98,11 +99,15 @@ struct Connection {
   Vec3 force, torque;  ///< On B, about its anchor.
 };
 
+/// As a scene's `solver.type`.
+enum class SolverType : std::uint8_t { automatic, tgs };
+
 struct SolverOptions {
   double dt = 1.0 / 60;
-  int substeps = 4;
+  int substeps = 4;  ///< The fewest of `automatic`.
   Vec3 gravity{0, 0, -9.81};
   double time = 0;  ///< What joints are told.
+  SolverType type = SolverType::automatic;
 };
 
 /// Advances the bodies by one step. The impulses and row forces that come in are the first guess,

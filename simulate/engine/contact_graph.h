@@ -32,4 +32,14 @@ KILN_INLINE void set_may_touch(const Contacts& w, std::int32_t slot, bool may_to
   }
 }
 
+/// The material of a contact's collider A, for `side` 0, or of its B, as rules have left it.
+KILN_INLINE const ColliderFrame<float>& contact_frame(const Contacts& w, std::int32_t slot,
+                                                      int side) {
+  const Contact& contact = w.contacts[slot];
+  if ((contact.flags & Contact::modifiable) != 0) return w.modified_frames[slot].of[side];
+  return w.collider_frames[side == 0 ? contact.collider_a : contact.collider_b];
+}
+
+KILN_INLINE bool is_held(const Contact& contact) { return (contact.flags & Contact::held) != 0; }
+
 }  // namespace kiln

@@ -49,8 +49,9 @@ KILN_HOST_DEVICE void count_island_joint(const Contacts& w, std::int32_t index) 
   const std::int32_t root = root_of_joint(w, index);
   if (root < 0) return;
   atomic_add(w.island_counts[root].joints, 1);
-  atomic_add(w.island_counts[root].axes, w.joint_constraints[index].axes.count);
   const JointConstraint& joint = w.joint_constraints[index];
+  // Given rows take the room of the locks and of one axis.
+  atomic_add(w.island_counts[root].axes, joint.given != nullptr ? 1 : joint.axes.count);
   if (w.sizes.assemblies > 0) survey_fixed_end(w, min(joint.body_a, joint.body_b), root);
 }
 

@@ -218,6 +218,15 @@ KILN_HOST_DEVICE inline Vec3f travel_to_mesh(const Colliders& w, const Contact& 
   return motion.travel * max(hit.fraction - 0.5F * b.inner_radius / motion.travel_length, 0.0F);
 }
 
+/// Collides a pair that has_several_manifolds(), and returns how many it has now.
+KILN_INLINE int collide_several(const Colliders& w, const Collider& a, const Collider& b,
+                                const Posef& pose, float range,
+                                Manifold (&manifolds)[max_mesh_manifolds]) {
+  KILN_ON_HOST(if (a.is_custom || b.is_custom) return collide_custom(w.geometry, a.shape, b.shape,
+                                                                     pose, range, manifolds));
+  return collide_mesh(w.geometry, a.shape, b.shape, pose, range, manifolds);
+}
+
 /// Remakes all the manifolds of a pair with a mesh.
 KILN_HOST_DEVICE inline void remake_mesh_patches(const Contacts& w, Contact& first,
                                                  const PairMotion& motion) {
@@ -228,10 +237,8 @@ KILN_HOST_DEVICE inline void remake_mesh_patches(const Contacts& w, Contact& fir
   float range = query_range(first, motion.margin + min(motion.travel_length, farthest));
   Manifold manifolds[max_mesh_manifolds];
   const auto collide = [&](const Vec3f& lead) {
-    const Posef pose = between_shapes(mesh, b, motion.pose(lead));
-    KILN_ON_HOST(if (mesh.is_custom || b.is_custom) return collide_custom(
-        w.geometry, mesh.shape, b.shape, pose, range, manifolds));
-    return collide_mesh(w.geometry, mesh.shape, b.shape, pose, range, manifolds);
+    return collide_several(w, mesh, b, between_shapes(mesh, b, motion.pose(lead)), range,
+                           manifolds);
   };
   int count = collide({});
   const Vec3f lead = is_fast(first, motion) && !b.is_custom

@@ -19,9 +19,9 @@ void plan_island_methods(Model& model) {
   Features& features = model.features;
   if (model.solver.type != SolverType::adaptive) return;
   features.adaptive = features.lists_islands = true;
-  const bool needs_passes = features.rows_on_any_body || features.contact_rules;
+  const bool needs_passes = features.rows_on_any_body;
   features.has_fixed_islands = !model.assemblies.empty() || features.couples_substeps ||
-                               features.host_only || (needs_passes && features.articulated);
+                               (needs_passes && (features.articulated || features.host_only));
   features.mixes_methods =
       features.has_fixed_islands || needs_passes ||
       std::ssize(model.body_names) - model.links.count >= least_iterative_bodies;

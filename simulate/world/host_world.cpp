@@ -182,9 +182,19 @@ class HostWorld final : public World, DirectAccess {
     }
   }
 
+  void make_room_for_direct_islands() {
+    const std::int32_t needed = arrays_.counter(Counter::direct_contacts);
+    if (needed <= w_.sizes.direct_contacts) return;
+    arrays_.reserve_direct_contacts(needed);
+    arrays_.backend().run(
+        WorldArrays::solve_grown_graph, modules_.systems(),
+        [this](const Stages& stages) { modules_.solver().run(stages, {Phase::solve}); });
+  }
+
   /// Islands with the same schedule go together. One that fails asks for a finer schedule.
   void solve_iterative_islands() {
     if (!w_.sizes.features.mixes_methods) return;
+    make_room_for_direct_islands();
     for (std::int32_t next = 0; (next = arrays_.counter(Counter::attempt)) != no_attempt;) {
       arrays_.backend().run(
           WorldArrays::attempt_graph(next), modules_.systems(),

@@ -88,12 +88,14 @@ class ImmediateStep {
     w.counters[Counter::contact_slots] = static_cast<std::int32_t>(manifolds_.size());
     const Modules& modules = world.modules();
     world.backend().run(WorldArrays::finish_graph, modules.systems(), [&](const Stages& stages) {
-      for (const Phase phase :
-           {Phase::islands, Phase::prepare, Phase::solve, Phase::after_solve, Phase::commit}) {
-        modules.run(stages, {phase});
+      for (const Phase phase : {Phase::constraints, Phase::islands, Phase::prepare, Phase::solve,
+                                Phase::after_solve, Phase::commit}) {
+        if (phase != Phase::prepare || !modules.is_adaptive()) modules.run(stages, {phase});
       }
     });
-    require_argument(w.envs[0].fault == no_fault, "bodies", w.envs[0].fault,
+    // A missed tolerance has a negative code. The caller's next manifolds show it.
+    const std::int32_t fault = w.envs[0].fault;
+    require_argument(fault == no_fault || fault < 0, "bodies", fault,
                      "would have a state that is not finite");
     keep_results(w);
   }
@@ -109,11 +111,18 @@ class ImmediateStep {
 
   void describe(const api::SolverOptions& options) {
     model_.dt = options.dt;
-    model_.solver = {.type = SolverType::tgs, .substeps = options.substeps, .sleep = false};
+    const bool is_auto = options.type == api::SolverType::automatic;
+    model_.solver = {.type = is_auto ? SolverType::adaptive : SolverType::tgs,
+                     .substeps = options.substeps,
+                     .least_substeps = options.substeps,
+                     .sleep = false};
+    model_.joint_constraints = static_cast<std::int32_t>(connections_.size());
+    model_.axis_constraints = model_.joint_constraints * joint_coordinate_count;
     model_.body_names.resize(bodies_.size());
     joints::model_of(model_).names.resize(connections_.size());
     model_.pair_filter_count = static_cast<std::int32_t>(connections_.size());
-    model_.features = {.reads_impulses = true, .host_only = true};
+    model_.features = {
+        .reads_impulses = true, .lists_islands = is_auto, .adaptive = is_auto, .host_only = true};
     model_.max_colliders = 2 * static_cast<std::int32_t>(manifolds_.size()) + 1;
     params_.gravity = single(options.gravity);
     for (const api::RigidBody& body : bodies_)
@@ -142,12 +151,10 @@ class ImmediateStep {
     }
   }
 
-  /// A manifold's two colliders stand at the bodies' centres of mass.
+  /// A manifold's two colliders are points at the bodies' centres of mass. That of the world stands
+  /// at the other body's.
   void load_manifold(const Arrays& w, std::int32_t slot) const {
     const api::Manifold& given = manifolds_[slot];
-    const auto center = [&](int body) {
-      return body == api::no_body ? from_public(given.points[0].position) : w.bodies[body].center;
-    };
     ContactEdge& edge =
         w.contact_edges[slot] = {end_of(w, owner_slot(w, 0, given.body_a)),
                                  end_of(w, owner_slot(w, 0, given.body_b)), no_colour, 0};
@@ -155,26 +162,70 @@ class ImmediateStep {
         !is_writable(max(edge.body_a, edge.body_b)))
       return;
     edge.points = static_cast<std::int16_t>(given.count);
-    request_colour(w, slot);
+    edge.may_touch = 1;
+    if (!w.sizes.features.adaptive) request_colour(w, slot);
 
-    const float share = 1.0F / static_cast<float>(w.settings.substeps);
+    const Vec3d center_a = load_collider(w, given, 2 * slot, edge.body_a, edge.body_b);
+    const Vec3d center_b = load_collider(w, given, 2 * slot + 1, edge.body_b, edge.body_a);
     Contact& contact =
-        w.contacts[slot] = {.collider_a = 2 * slot, .collider_b = 2 * slot + 1, .next_part = -1};
-    contact.patch = {.offset = to_float(center(given.body_b) - center(given.body_a)),
-                     .count = static_cast<float>(given.count),
-                     .normal = single(api::normalized(given.normal))};
+        w.contacts[slot] = {.collider_a = 2 * slot,
+                            .collider_b = 2 * slot + 1,
+                            .next_part = -1,
+                            .filter = -1,
+                            .flags = Contact::held,
+                            .radius_b = w.colliders[2 * slot + 1].outer_radius,
+                            .range = unlimited,
+                            .orientation_a = w.bodies[slot_of(edge.body_a)].motion.orientation,
+                            .orientation_b = w.bodies[slot_of(edge.body_b)].motion.orientation};
+    Patch<float>& patch = contact.patch = {.offset = to_float(center_b - center_a),
+                                           .count = static_cast<float>(given.count),
+                                           .normal = single(api::normalized(given.normal)),
+                                           .nearest = unlimited};
+    const float share = 1.0F / static_cast<float>(w.settings.substeps);
     contact.impulses.friction = single(given.friction_impulse) * share;
     for (std::size_t i = 0; i < given.count; ++i) {
       const api::Manifold::Point& point = given.points[i];
-      contact.patch.points[i] = {to_float(from_public(point.position) - center(given.body_b)),
-                                 static_cast<float>(point.separation)};
+      patch.points[i] = {to_float(from_public(point.position) - center_b),
+                         static_cast<float>(point.separation)};
+      patch.nearest = min(patch.nearest, patch.points[i].separation);
       contact.impulses.normal[i] = static_cast<float>(point.impulse) * share;
     }
+  }
+
+  /// Returns its centre.
+  static Vec3d load_collider(const Arrays& w, const api::Manifold& given, std::int32_t index,
+                             BodyEnd end, BodyEnd other) {
+    const Body& body = w.bodies[slot_of(end)];
+    const bool is_world = slot_of(end) == w.sizes.world_slot();
+    const Vec3f local = is_world ? to_float(w.bodies[other].center) : body.local_center;
+    const Vec3d center = is_world ? to_double(local) : body.center;
+    Collider& collider = w.colliders[index] = {.pose = {local, Quatf::identity()}, .column = -1};
+    for (std::size_t i = 0; i < given.count; ++i) {
+      collider.outer_radius = max(collider.outer_radius,
+                                  length(to_float(from_public(given.points[i].position) - center)));
+    }
+    w.placed[index].position = center;
     const auto friction = static_cast<float>(given.friction);
-    w.collider_frames[contact.collider_a] = w.collider_frames[contact.collider_b] = {
-        .static_friction = friction,
-        .dynamic_friction = friction,
-        .restitution = static_cast<float>(given.restitution)};
+    w.collider_frames[index] = {.static_friction = friction,
+                                .dynamic_friction = friction,
+                                .restitution = static_cast<float>(given.restitution)};
+    return center;
+  }
+
+  /// Gives each of a result's impulses to the nearest of the manifold's points.
+  static void keep_point_impulses(const Arrays& w, const ContactImpulse& result,
+                                  api::Manifold& manifold) {
+    const Vec3d origin = w.placed[w.contacts[result.contact].collider_b].position;
+    for (int i = 0; i < result.count; ++i) {
+      const Vec3f lever = result.lever(i);
+      const Vec3d place = origin + to_double(result.frame.arm_b + result.frame.tangent_2 * lever.y -
+                                             result.frame.tangent_1 * lever.z);
+      const auto distance = [&](const api::Manifold::Point& point) {
+        return length_squared(from_public(point.position) - place);
+      };
+      std::ranges::min_element(std::span(manifold.points).first(manifold.count), {}, distance)
+          ->impulse += result.points[i].impulse;
+    }
   }
 
   /// What the rows gave the bodies is left at 0, so the first pass applies their impulses.
@@ -200,8 +251,7 @@ class ImmediateStep {
       if (result.contact < 0) continue;
       api::Manifold& manifold = manifolds_[result.contact];
       manifold.friction_impulse = to_public(result.friction_impulse());
-      for (int i = 0; i < result.count; ++i)
-        manifold.points[i].impulse = result.points[i].impulse + 0.0;
+      keep_point_impulses(w, result, manifold);
     }
     for (std::int32_t i = 0; i < w.joint_count; ++i) {
       api::Connection& connection = connections_[i];

@@ -301,6 +301,14 @@ struct Neighbour {
 enum Miss : std::uint8_t { no_miss, missed_penetration, missed_joint_gap, gained_energy };
 inline constexpr std::int32_t beyond_tolerance = -16;  ///< A value of Env::fault.
 
+/// The PairWork of each contact slot. Only contacts of direct islands have one, since it is large.
+struct PairWorks {
+  Zeroed<std::int32_t> places;  ///< [contacts]. In `items`, from 1; or 0 for none in this step.
+  Scratch<PairWork> items;      ///< [direct_contacts]
+
+  KILN_INLINE PairWork& operator[](std::int32_t slot) const { return items[places[slot] - 1]; }
+};
+
 struct Arrays {
   std::int32_t least_substeps, least_sweeps;
   bool keeps_impulses;  ///< Something reads Contacts::contact_impulses.
@@ -312,13 +320,13 @@ struct Arrays {
   Carried<std::int64_t> misses;
 
   // The results of an island stay here until the step is committed.
-  Scratch<Node> nodes;                 ///< [slots]
-  Scratch<PairWork> pair_work;         ///< [contacts]
+  Scratch<Node> nodes;  ///< [slots]
+  PairWorks pair_work;
   Scratch<JointWork> joint_work;       ///< [envs, joint_constraints]
   Scratch<AxisWork> axis_work;         ///< [envs, axis_constraints]
   Scratch<WorstErrors> island_errors;  ///< [slots]. At each island's lowest body.
-  /// [slots + contacts]. 1 for a body whose island is solved. It grows, and so is cleared, whenever
-  /// `pair_work` is lost.
+  /// [slots + both counts of contacts]. 1 for a body whose island is solved. It grows, and so is
+  /// cleared, whenever `pair_work` is lost.
   Zeroed<std::uint8_t> solved;
   Scratch<std::int32_t> first_fixed;  ///< [envs, colliders]. It begins PairWork::next_fixed.
 
@@ -333,17 +341,18 @@ struct Arrays {
   void list(const Sizes& n, ArrayList& list) {
     const std::int64_t joints = std::int64_t{n.envs} * n.joint_constraints;
     const std::int64_t axes = std::int64_t{n.envs} * n.axis_constraints;
-    const std::int64_t contacts = n.contacts;
+    const std::int64_t contacts = n.direct_contacts;
     list.add(body_memory, n.bodies);
     list.add(joint_memory, n.joint_constraints);
     list.add(axis_memory, n.axis_constraints);
     list.add(misses, 1);
     list.add(nodes, n.body_slots());
-    list.add(pair_work, contacts);
+    list.add(pair_work.places, n.contacts);
+    list.add(pair_work.items, contacts);
     list.add(joint_work, joints);
     list.add(axis_work, axes);
     list.add(island_errors, n.body_slots());
-    list.add(solved, n.body_slots() + contacts);
+    list.add(solved, n.body_slots() + n.contacts + contacts);
     list.add(first_fixed, n.envs * n.colliders);
     list.add(known_places, n.envs * n.colliders);
     list.add(rows, rows_per_pair * contacts + lockable_coordinates * joints + rows_per_axis * axes);

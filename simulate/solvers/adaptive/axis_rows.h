@@ -49,6 +49,18 @@ KILN_INLINE double equality_penalty(const RowWriter& out, int coordinate) {
   return 1e6 * out.cluster.mass * reach * reach;
 }
 
+/// The impulse of half a sub-step that a spring and a damper give for a unit of mean rate.
+KILN_INLINE double spring_gain(double h, double stiffness, double damping, double inverse_mass) {
+  const double unresolved = h * h * stiffness * inverse_mass;
+  return 0.5 * h * (damping + h * stiffness * (0.5 + 0.5 * unresolved / (4 + unresolved)));
+}
+
+/// The share of that gain which acts again in the end velocity.
+KILN_INLINE double end_gain(double gain, double inverse_mass) {
+  const double z = 2 * gain * inverse_mass;
+  return gain * z / (z + 3);
+}
+
 /// Writes the rows of one coordinate, on its freedom or else on its joint's two bodies.
 template <bool IsOnFreedom>
 class AxisRows {
@@ -95,12 +107,10 @@ class AxisRows {
       if (axis_.high < unlimited) write_limit(high_row, axis_.high - work_.position, -1);
     }
     if (!is_driven() || axis_.max_velocity >= unlimited) return;
-    // The brake can cancel the drive's whole force, and then pull as hard the other way.
-    const double most = s_.h * axis_.max_force;
     if (is_needed(low_speed_row, -axis_.max_velocity, 1))
-      add(low_speed_row, bounded(low_speed_row, -axis_.max_velocity, 0, most));
+      add(low_speed_row, bounded(low_speed_row, -axis_.max_velocity, 0, brake_bound(1)));
     if (is_needed(high_speed_row, axis_.max_velocity, -1))
-      add(high_speed_row, bounded(high_speed_row, axis_.max_velocity, -most, 0));
+      add(high_speed_row, bounded(high_speed_row, axis_.max_velocity, -brake_bound(-1), 0));
   }
 
   /// Its two rows are on bodies, even where the coordinates have freedoms.
@@ -129,6 +139,17 @@ class AxisRows {
   }
   KILN_INLINE bool is_driven() const {
     return takes_time() && (axis_.stiffness > 0 || axis_.damping > 0 || axis_.effort != 0);
+  }
+
+  /// The brake and the drive together keep within the drive's force. `side` is the brake's sign.
+  KILN_INLINE double brake_bound(double side) const {
+    const double mass = axis_.acceleration ? 1 / work_.inverse_mass : 1;
+    const double drive =
+        mass * (axis_.stiffness * (axis_.target - start_position()) +
+                axis_.damping * (axis_.target_velocity + side * axis_.max_velocity)) +
+        axis_.effort;
+    const double most = axis_.max_force;
+    return half() * (most - clamp(side * drive, -most, most));
   }
 
   /// Whether a bound on the rate gets its row now. `side` is 1 for a bound from below, or -1.
@@ -199,10 +220,7 @@ class AxisRows {
   /// force = push + stiffness (target - x) - damping rate, within its bounds.
   KILN_INLINE void write_spring(AxisRow which, double stiffness, double damping, double error,
                                 double push, double low, double high) {
-    const double h = s_.h;
-    const double unresolved = h * h * stiffness * work_.inverse_mass;
-    const double gain =
-        half() * (damping + h * stiffness * (0.5 + 0.5 * unresolved / (4 + unresolved)));
+    const double gain = spring_gain(s_.h, stiffness, damping, work_.inverse_mass);
     RowLaw law{.kind = RowKind::soft,
                .low = low,
                .high = high,
@@ -210,10 +228,9 @@ class AxisRows {
                .penalty = gain,
                .does_work = true};
     if (!is_mean()) {
-      const double z = 2 * gain * work_.inverse_mass;
       law.multiplier -= gain * work_.mean_velocity;
       law.target = work_.mean_velocity;
-      law.penalty = gain * z / (z + 3);
+      law.penalty = end_gain(gain, work_.inverse_mass);
       law.applied = work_.first_impulses[which];
     }
     add(which, law);
@@ -250,8 +267,7 @@ class AxisRows {
     if (!(axis_.armature + damper > 0)) return;
     RowLaw law{.kind = RowKind::soft, .does_work = true};
     if (out_.problem == Problem::end_velocity) {
-      const double z = 2 * damper * work_.inverse_mass;
-      const double gain = damper * z / (z + 3);
+      const double gain = end_gain(damper, work_.inverse_mass);
       law.multiplier = axis_.armature * work_.velocity + gain * work_.mean_velocity;
       law.penalty = axis_.armature + gain;
     } else {

@@ -1,6 +1,8 @@
 // Collides one pair at any pose, and says what an earlier collision still tells at a later pose.
 #pragma once
 
+#include "simulate/engine/contact_graph.h"
+#include "simulate/engine/keyframes.h"
 #include "simulate/engine/patch_update.h"
 #include "simulate/solvers/adaptive/island.h"
 
@@ -18,10 +20,13 @@ struct PairPlaces {
   const Collider& collider_a;
   const Collider& collider_b;
   ColliderPlace a, b;
+  bool is_held = false;  ///< As Contact::held.
 
   KILN_INLINE Vec3d offset() const { return b.position - a.position; }
   /// Whether a plane that has separated them goes on doing so.
-  KILN_INLINE bool is_convex_pair() const { return collider_a.shape.type != ShapeType::mesh; }
+  KILN_INLINE bool is_convex_pair() const {
+    return collider_a.shape.type != ShapeType::mesh && !collider_b.is_custom;
+  }
 };
 
 KILN_ROUTINE ColliderPlace find_place(const IslandSolve& s, std::int32_t collider, BodyEnd end,
@@ -61,7 +66,7 @@ KILN_INLINE PairPlaces places_at(const IslandSolve& s, std::int32_t slot, When w
   const PairWork& pair = s.w.pair_work[slot];
   return {s.w.colliders[contact.collider_a], s.w.colliders[contact.collider_b],
           place_at(s, pair, contact.collider_a, pair.body_a, when),
-          place_at(s, pair, contact.collider_b, pair.body_b, when)};
+          place_at(s, pair, contact.collider_b, pair.body_b, when), is_held(contact)};
 }
 
 KILN_INLINE int part_count(const Contact& contact) {
@@ -124,6 +129,7 @@ KILN_INLINE double clearance_of(const Collision& collision, const Drift& drift) 
 /// they barely move, as in engine/patch_update.h. Round shapes roll off theirs.
 KILN_INLINE bool is_current(const Contact& contact, const Collision& collision, const Drift& drift,
                             double reach) {
+  if (is_held(contact)) return true;
   if (!(collision.range - drift.distance >= reach)) return false;
   const bool is_flat =
       collision.patch.count >= 3 && (contact.flags & (Contact::rounded | Contact::mesh)) == 0;
@@ -183,8 +189,7 @@ KILN_ROUTINE void collide_pair(const Colliders& w, const PairPlaces& at, double 
       out[0]->range = least_distance(at.collider_a.shape, at.collider_b.shape, pose, range);
     return;
   }
-  const int count =
-      collide_mesh(w.geometry, at.collider_a.shape, at.collider_b.shape, pose, range, manifolds);
+  const int count = collide_several(w, at.collider_a, at.collider_b, pose, range, manifolds);
   int source[max_mesh_manifolds] = {-1, -1, -1, -1};
   for (int i = 0; i < count; ++i) {
     const Vec3f normal = rotate(at.b.orientation, manifolds[i].normal);
@@ -203,12 +208,36 @@ KILN_ROUTINE void collide_pair(const Colliders& w, const PairPlaces& at, double 
     set_collision(source[part] >= 0 ? manifolds[source[part]] : Manifold{}, at, range, *out[part]);
 }
 
+/// Nothing is known of the shapes around held points, so they keep their places on the world's
+/// axes, as where a ball rolls. Only their gaps follow the bodies, to first order.
+KILN_ROUTINE int held_points(const Collision& collision, const PairPlaces& at, PointGeometry* out) {
+  const auto turn_since = [](const Quatf& then, const Quatf& now) {
+    return rotation_vector(to_double(now) * conjugate(to_double(then)));
+  };
+  const Patch<float>& patch = collision.patch;
+  const Vec3d turn_a = turn_since(collision.orientation_a, at.a.orientation);
+  const Vec3d turn_b = turn_since(collision.orientation_b, at.b.orientation);
+  const Vec3d normal = normalized(to_double(patch.normal));
+  const Vec3d shift = at.offset() - to_double(patch.offset);
+  const auto count = static_cast<int>(patch.count);
+  for (int i = 0; i < count; ++i) {
+    const Vec3d on_b = to_double(patch.points[i].position);
+    const Vec3d on_a = to_double(patch.offset) + on_b;
+    const double gap =
+        patch.points[i].separation + dot(normal, shift + cross(turn_b, on_b) - cross(turn_a, on_a));
+    out[i] = {normal, at.a.arm + (on_a - normal * patch.points[i].separation), at.b.arm + on_b,
+              gap};
+  }
+  return count;
+}
+
 /// The manifold's points at the present pose, as points of the two bodies. Returns how many.
 KILN_ROUTINE int present_points(const Collision& collision, const PairPlaces& at,
                                 PointGeometry* out) {
   const Patch<float>& patch = collision.patch;
   const auto count = static_cast<int>(patch.count);
   if (count == 0) return 0;
+  if (at.is_held) return held_points(collision, at, out);
   const auto has_turned = [](const Quatf& then, const Quatf& now) {
     return then.x != now.x || then.y != now.y || then.z != now.z || then.w != now.w;
   };

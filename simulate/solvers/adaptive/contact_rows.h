@@ -8,6 +8,7 @@
 // No row asks for a positive rate, so a contact never does work. depenetration.h takes overlap out.
 #pragma once
 
+#include "simulate/engine/contact_graph.h"
 #include "simulate/solvers/adaptive/rows.h"
 
 namespace kiln::adaptive {
@@ -26,9 +27,9 @@ KILN_INLINE Vec3d relative_at(const PointGeometry& at, const Vec6& a, const Vec6
 }
 
 /// The velocity of B's belt relative to A's, if they are conveyors.
-KILN_INLINE Vec3d belt_velocity(const IslandSolve& s, const Contact& contact) {
-  return to_double(s.w.collider_frames[contact.collider_b].surface_velocity -
-                   s.w.collider_frames[contact.collider_a].surface_velocity);
+KILN_INLINE Vec3d belt_velocity(const IslandSolve& s, std::int32_t slot) {
+  return to_double(contact_frame(s.w, slot, 1).surface_velocity -
+                   contact_frame(s.w, slot, 0).surface_velocity);
 }
 
 /// The latest solve's impulse of friction on B.
@@ -108,7 +109,7 @@ class PointRows {
       : out_(out), body_a_(pair.body_a), body_b_(pair.body_b) {
     const IslandSolve& s = out.s;
     if (out.problem == Problem::displacement) return;
-    belt_ = belt_velocity(s, s.w.contacts[slot]);
+    belt_ = belt_velocity(s, slot);
     is_driven_ = s.is_kinematic(min(body_a_, body_b_)) || !(belt_ == Vec3d{});
   }
 

@@ -85,6 +85,7 @@ KILN_INLINE void take_first_half_of_joint(const IslandSolve& s, std::int32_t ind
   JointWork& work = s.w.joint_work[index];
   const double per_half = 2 / s.h;
   add_joint_impulses(s, index, 2);
+  KILN_ON_HOST(if (joint.given != nullptr) return take_first_half_of_given(s, joint, work));
   if (work.is_link) {
     const Vec3f force = to_float(work.link.impulse.linear() * per_half);
     work.memory = {{force.x, force.y, force.z}, work.memory.initial_gap};
@@ -126,8 +127,7 @@ KILN_ROUTINE bool keeps_first_impulses(const IslandSolve& s, const Cluster& c) {
   bool holds = true;
   for_pairs(s, c, [&](std::int32_t slot, const PairWork& pair) {
     holds = holds && !pair.has_mover && pair.rolling_friction == 0 &&
-            !s.is_kinematic(min(pair.body_a, pair.body_b)) &&
-            belt_velocity(s, s.w.contacts[slot]) == Vec3d{};
+            !s.is_kinematic(min(pair.body_a, pair.body_b)) && belt_velocity(s, slot) == Vec3d{};
     const Vec6 a = s.velocity(pair.body_a);
     const Vec6 b = s.velocity(pair.body_b);
     for (int i = 0; i < pair.count && holds; ++i) {

@@ -30,6 +30,27 @@ KILN_INLINE double damper_interval(const IslandSolve& s, const AxisConstraint& a
   return max(max(resolving, harmless), s.w.settings.dt / 256);
 }
 
+inline double given_springs_interval(const IslandSolve& s, const JointConstraint& joint,
+                                     const JointPose& pose) {
+  double h = unbounded;
+  for (std::int32_t k = 0; k < joint.given->count; ++k) {
+    const api::Row& row = joint.given->rows[k].start;
+    const double inverse_mass = inverse_mass_along(s, joint, pose, row);
+    if (inverse_mass > 0) h = min(h, spring_interval(s, row.stiffness, row.damping, inverse_mass));
+  }
+  return h;
+}
+
+/// How fast the line between a joint's anchors turns [rad/s].
+KILN_INLINE double swing_rate(const IslandSolve& s, std::int32_t index) {
+  const JointConstraint& joint = s.w.joint_constraints[index];
+  const JointWork& work = s.w.joint_work[index];
+  const Vec3d velocity = point_velocity(s.velocity(joint.body_b), work.start.arm_b) -
+                         point_velocity(s.velocity(joint.body_a), work.start.arm_a);
+  return length(cross(velocity, work.start.offset)) /
+         max(length_squared(work.start.offset), work.size * work.size);
+}
+
 /// The longest sub-step that the bodies' turning and the joints allow [s].
 KILN_ROUTINE double smooth_interval(const IslandSolve& s) {
   double h = s.w.settings.dt / s.w.least_substeps;
@@ -46,19 +67,17 @@ KILN_ROUTINE double smooth_interval(const IslandSolve& s) {
   }
   for (const std::int32_t index : s.joints) {
     const JointConstraint& joint = s.w.joint_constraints[index];
-    const JointPose& pose = s.w.joint_work[index].start;
     limit(most_jointed_turn(s), length(s.velocity(min(joint.body_a, joint.body_b)).angular()));
     for_axes(s, joint, [&](const AxisConstraint& axis, const AxisWork& work) {
       const double w = axis.acceleration ? 1 : work.inverse_mass;
       h = min(h, spring_interval(s, axis.stiffness, axis.damping, w));
       h = min(h, spring_interval(s, axis.limit_stiffness, axis.limit_damping, work.inverse_mass));
       if (axis.stiffness + axis.limit_stiffness == 0) h = min(h, damper_interval(s, axis, work));
-      if (axis.coordinate != joint_distance) return;
-      const Vec3d velocity = point_velocity(s.velocity(joint.body_b), pose.arm_b) -
-                             point_velocity(s.velocity(joint.body_a), pose.arm_a);
-      const double span = max(work.position, s.w.joint_work[index].size);
-      limit(most_jointed_turn(s), length(cross(velocity, pose.offset)) / (span * span));
+      if (axis.coordinate == joint_distance) limit(most_jointed_turn(s), swing_rate(s, index));
     });
+    if (joint.given == nullptr) continue;
+    limit(most_jointed_turn(s), swing_rate(s, index));
+    KILN_ON_HOST(h = min(h, given_springs_interval(s, joint, s.w.joint_work[index].start)));
   }
   return h;
 }
@@ -102,7 +121,7 @@ KILN_ROUTINE double contact_interval(const IslandSolve& s, double h) {
     pair.floor = clamp(nearest_gap(pair), -0.25 * pair.tolerance, 0.0);
     if (!pair.is_near) continue;
     const Contact& contact = s.w.contacts[slot];
-    const Vec3d belt = belt_velocity(s, contact);
+    const Vec3d belt = belt_velocity(s, slot);
     for (int i = 0; i < pair.count; ++i)
       h = min(h, arrival_interval(s, pair, pair.points[i], belt));
     // A manifold foresees only a small turn, and of a mesh only a short way.

@@ -92,8 +92,8 @@ KILN_INLINE void load_warm_start(const IslandSolve& s, const PatchImpulses<float
 
 KILN_ROUTINE void load_pair(IslandSolve& s, std::int32_t slot) {
   const Contact& contact = s.w.contacts[slot];
-  const Collider& a = s.w.colliders[contact.collider_a];
-  const Collider& b = s.w.colliders[contact.collider_b];
+  const ColliderFrame<float>& a = contact_frame(s.w, slot, 0);
+  const ColliderFrame<float>& b = contact_frame(s.w, slot, 1);
   PairWork& pair = s.w.pair_work[slot];
   pair.body_a = s.w.contact_edges[slot].body_a;
   pair.body_b = s.w.contact_edges[slot].body_b;
@@ -104,7 +104,8 @@ KILN_ROUTINE void load_pair(IslandSolve& s, std::int32_t slot) {
   pair.rolling_friction = max(a.rolling_friction, b.rolling_friction);
   pair.restitution = max(a.restitution, b.restitution);
   s.has_bounces = s.has_bounces || pair.restitution > 0;
-  pair.has_mover = is_mover(s.w, a.column) || is_mover(s.w, b.column);
+  pair.has_mover = is_mover(s.w, s.w.colliders[contact.collider_a].column) ||
+                   is_mover(s.w, s.w.colliders[contact.collider_b].column);
   // Two bodies may overlap when the joint that kept them from colliding breaks.
   pair.is_forgiven = pair.has_mover || contact.filter >= 0 || was_placed(s.w, s.env, pair.body_a) ||
                      was_placed(s.w, s.env, pair.body_b);
@@ -121,7 +122,7 @@ KILN_ROUTINE void load_pair(IslandSolve& s, std::int32_t slot) {
   if (pair.is_near)
     replace_points(pair, found, present_points(pair.now, places_at(s, slot, When::start), found));
   load_warm_start(s, warm, pair);
-  if (is_writable(min(pair.body_a, pair.body_b))) return;
+  if (is_writable(min(pair.body_a, pair.body_b)) || is_held(contact)) return;
   std::int32_t& first =
       s.w.first_fixed[is_writable(pair.body_b) ? contact.collider_b : contact.collider_a];
   pair.next_fixed = first;
@@ -143,6 +144,7 @@ KILN_INLINE void load_joint(const IslandSolve& s, std::int32_t index) {
     own.position = axis.position;
     own.drive_impulse = 0;
   });
+  KILN_ON_HOST(if (joint.given != nullptr) load_given_joint(*joint.given));
   clear_link(s, index);
 }
 

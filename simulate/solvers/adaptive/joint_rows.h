@@ -3,7 +3,7 @@
 //   lock:    rate = -error / h
 #pragma once
 
-#include "simulate/solvers/adaptive/axis_rows.h"
+#include "simulate/solvers/adaptive/given_rows.h"
 
 namespace kiln::adaptive {
 
@@ -80,6 +80,7 @@ KILN_ROUTINE Vec3d write_body_rows(RowWriter& out, const JointConstraint& joint,
   const IslandSolve& s = out.s;
   const JointPose end =
       out.problem == Problem::mean_velocity ? joint_pose(s, joint, When::end) : work.start;
+  KILN_ON_HOST(if (joint.given != nullptr) return write_given_rows(out, joint, work, end));
   Vec3d pull = work.is_link ? Vec3d{} : write_locks(out, joint, work, end);
   for (std::int32_t index = joint.axes.first; index < joint.axes.end(); ++index) {
     const AxisConstraint& axis = s.w.axis_constraints[index];

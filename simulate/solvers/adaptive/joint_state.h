@@ -33,6 +33,7 @@ KILN_ROUTINE void measure_axis_rates(const IslandSolve& s, std::int32_t index) {
 KILN_INLINE double joint_gap(const IslandSolve& s, std::int32_t index) {
   const JointConstraint& joint = s.w.joint_constraints[index];
   const JointWork& work = s.w.joint_work[index];
+  KILN_ON_HOST(if (joint.given != nullptr) return measure_given_joint(s, joint, work));
   double gap = 0;
   KILN_UNROLL
   for (int k = 0; k < lockable_coordinates; ++k) {
@@ -102,10 +103,25 @@ KILN_ROUTINE double locked_inverse_mass(const IslandSolve& s, const AxisConstrai
   return max(product(rows[count], rows[count]), 1e-9 * whole + 1e-30);
 }
 
+/// A mimic joint's gear also acts on the joint that it follows.
+KILN_ROUTINE void add_gear_reaction(const IslandSolve& s, const AxisConstraint& axis,
+                                    double impulse) {
+  const AxisConstraint& leader = s.w.axis_constraints[axis.leader];
+  JointWork& work = s.w.joint_work[leader.joint];
+  const Jacobian<double> row = coordinate_row(s.w.joint_constraints[leader.joint], work.start,
+                                              work.start, leader.coordinate);
+  if (is_angle(leader.coordinate)) {
+    work.total_angular -= row.angular_b * (axis.ratio * impulse);
+  } else {
+    work.total_linear -= row.linear * (axis.ratio * impulse);
+  }
+}
+
 /// Adds `factor` times the latest solve's impulses to the step's.
 KILN_ROUTINE void add_joint_impulses(const IslandSolve& s, std::int32_t index, double factor) {
   const JointConstraint& joint = s.w.joint_constraints[index];
   JointWork& work = s.w.joint_work[index];
+  KILN_ON_HOST(if (joint.given != nullptr) return add_given_impulses(*joint.given, work, factor));
   if (work.is_link) {
     work.total_linear += work.link.impulse.linear() * factor;
     work.total_angular += work.link.impulse.angular() * factor;
@@ -124,6 +140,7 @@ KILN_ROUTINE void add_joint_impulses(const IslandSolve& s, std::int32_t index, d
     for (int row = 0; row < mimic_row && own.freedom == nullptr; ++row) sum += net(row);
     (is_angle(axis.coordinate) ? work.total_angular : work.total_linear) +=
         own.direction * (factor * sum);
+    if (axis.leader >= 0) add_gear_reaction(s, axis, factor * net(mimic_row));
   });
 }
 

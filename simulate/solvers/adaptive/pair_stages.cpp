@@ -55,6 +55,7 @@ KILN_INLINE bool is_within_iterative_island(const Contacts& w, const ContactEdge
 
 KILN_HOST_DEVICE void choose_pair(const View& w, std::int32_t slot) {
   const ContactEdge edge = w.contact_edges[slot];
+  w.pair_work.places[slot] = 0;
   if (edge.body_a == edge.body_b) return;  // The slot is free.
   const bool is_iterative = is_within_iterative_island(w, edge);
   if (is_iterative && is_writable(min(edge.body_a, edge.body_b)) && edge.may_touch != 0) return;

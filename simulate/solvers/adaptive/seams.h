@@ -27,7 +27,7 @@ KILN_ROUTINE bool is_on_seam(const IslandSolve& s, std::int32_t slot, const Pair
                              When when) {
   const PairWork& pair = s.w.pair_work[slot];
   if (is_writable(min(pair.body_a, pair.body_b)) || collision_at(pair, when).patch.count == 0 ||
-      !is_convex(at.collider_a.shape))
+      !is_convex(at.collider_a.shape) || at.is_held)
     return false;
   const bool moves_b = is_writable(pair.body_b);
   const Contact& contact = s.w.contacts[slot];

@@ -7,7 +7,19 @@ namespace kiln::adaptive {
 
 namespace {
 
+KILN_HOST_DEVICE void place_pair_work(const View& w, std::int32_t index) {
+  const Range own = w.island_list[index].contacts;
+  for (std::int32_t i = own.first; i < own.end(); ++i) {
+    const std::int32_t slot = w.island_contacts[i];
+    std::int32_t& place = w.pair_work.places[slot];
+    if (!w.sizes.features.mixes_methods) place = slot + 1;
+    if (place == 0) place = atomic_add(w.counters[Counter::direct_contacts], 1) + 1;
+  }
+}
+
 KILN_HOST_DEVICE void step_island(const View& w, std::int32_t index) {
+  // The host makes room, and runs this stage again.
+  if (w.counters[Counter::direct_contacts] > w.sizes.direct_contacts) return;
   const Island island = w.island_list[index];
   const Span<const std::int32_t> bodies{w.island_bodies.data + island.bodies.first,
                                         island.bodies.count};
@@ -46,6 +58,7 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
     case Phase::narrow_phase:
       return choose_pairs(run, call.repeats);
     case Phase::solve:
+      run.for_each<place_pair_work>(run.counted(Counter::islands), Cost::light);
       return run.for_each<step_island>(run.counted(Counter::islands), Cost::huge);
     case Phase::after_solve:
       return publish_results(run);

@@ -58,7 +58,7 @@ struct IslandControl {
 enum class AttemptCounter : std::int32_t {
   collisions,  ///< Taken so far.
   goes_on,
-  has_moved,   ///< Some body is not calm.
+  has_moved,  ///< Some body is not calm.
   count,
 };
 
@@ -68,7 +68,7 @@ struct Arrays {
   Counters<AttemptCounter> attempt_counters;
   Carried<BodyMemory> iterative_memory;    ///< [envs, bodies]
   Scratch<BodyWork> body_work;             ///< [slots]
-  Scratch<BodyScale> body_scales;  ///< [slots]
+  Scratch<BodyScale> body_scales;          ///< [slots]
   Scratch<IslandControl> island_controls;  ///< [slots]. At each island's root.
   Scratch<Placed> trial_placed;            ///< [envs, colliders]. Of the awake trial bodies.
   /// [contacts]. Of the step so far. An entry that has none holds no contact.

@@ -56,7 +56,8 @@ KILN_INLINE const Placed& trial_place(const View& w, std::int32_t collider, Body
 }
 
 KILN_INLINE float error_bound(const View& w, BodyEnd a, BodyEnd b) {
-  return lasting_error_bound(w.body_scales[slot_of(a)], w.body_scales[slot_of(b)], w.settings.tolerance);
+  return lasting_error_bound(w.body_scales[slot_of(a)], w.body_scales[slot_of(b)],
+                             w.settings.tolerance);
 }
 
 /// The deepest overlap of a manifold, or less than 0 [m].
@@ -76,11 +77,13 @@ KILN_INLINE float forgiven_depth(const View& w, std::int32_t slot, float depth, 
   const BodyScale& a = w.body_scales[slot_of(edge.body_a)];
   const BodyScale& b = w.body_scales[slot_of(edge.body_b)];
   float& initial = contact.impulses.initial_penetration;
-  if (a.is_mover || b.is_mover || (is_first && (contact.filter >= 0 || a.was_placed || b.was_placed)))
+  if (a.is_mover || b.is_mover ||
+      (is_first && (contact.filter >= 0 || a.was_placed || b.was_placed)))
     initial = depth;
   if (initial > 0) {
     for (const BodyEnd end : {edge.body_a, edge.body_b}) {
-      if (is_writable(end) && min(initial, depth) > 0.5F * bound) w.body_work[end].initial_penetration.raise_to(min(initial, depth));
+      if (is_writable(end) && min(initial, depth) > 0.5F * bound)
+        w.body_work[end].initial_penetration.raise_to(min(initial, depth));
     }
     const float whole = initial;
     initial = remaining_initial_error(initial, depth, bound);
@@ -116,7 +119,9 @@ KILN_INLINE void measure_overlap(const View& w, std::int32_t slot, float foresee
 /// A point bounces up to one sub-step before it arrives.
 KILN_INLINE void note_early_bounce(const View& w, const Contact& contact,
                                    const PairMotion& motion) {
-  if (!w.body_scales[slot_of(motion.a.body)].may_bounce && !w.body_scales[slot_of(motion.b.body)].may_bounce) return;
+  if (!w.body_scales[slot_of(motion.a.body)].may_bounce &&
+      !w.body_scales[slot_of(motion.b.body)].may_bounce)
+    return;
   const Schedule schedule = present_schedule(w);
   const float closing = -dot(contact.patch.normal, motion.travel) *
                         static_cast<float>(schedule.collisions()) /
@@ -158,8 +163,7 @@ KILN_HOST_DEVICE void collide_trial_pair(const View& w, std::int32_t slot, bool 
   const Placed& a = trial_place(w, contact.collider_a, edge.body_a);
   const Placed& b = trial_place(w, contact.collider_b, edge.body_b);
   const PairMotion motion = pair_motion(contact, a, b, w.body_scales[own].gravity_drop);
-  update_patches(w, slot, motion,
-                 (contact.flags & Contact::held) != 0 ? Reuse::always : Reuse::if_near);
+  update_patches(w, slot, motion, is_held(contact) ? Reuse::always : Reuse::if_near);
   for (std::int32_t part = slot; part >= 0; part = w.contacts[part].next_part) {
     if (!activate_manifold(w, part, motion)) continue;
     admit_to_passes(w, part, motion);

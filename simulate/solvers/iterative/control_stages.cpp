@@ -152,7 +152,8 @@ KILN_INLINE float count_after_success(const SharedMaximum& passing_error,
   const auto passing = static_cast<float>(passing_error.get());
   const auto lasting = static_cast<float>(lasting_error.get());
   float count = taken * min(passing / passing_aim, 2.0F);
-  if (lasting > lasting_aim) return max(count, wanted * min(1 + 0.5F * (lasting - lasting_aim), 2.0F));
+  if (lasting > lasting_aim)
+    return max(count, wanted * min(1 + 0.5F * (lasting - lasting_aim), 2.0F));
   count = max(count, min(taken * sqrt(lasting / (lasting_aim - 0.06F)), wanted));
   return max(count, wanted * (is_calm && lasting > 0.1F ? 0.98F : 0.88F));
 }

@@ -4,8 +4,8 @@
 // sub-steps. control_stages.cpp chooses both counts, and whether to try again. Fixed islands take
 // one attempt with one collision, which nothing judges.
 #include "simulate/solvers/iterative/stages.h"
-#include "simulate/solvers/iterative/errors.h"
 #include "simulate/engine/tolerances.h"
+#include "simulate/solvers/iterative/errors.h"
 
 namespace kiln::iterative {
 

@@ -12,6 +12,7 @@
 #include <cstddef>
 
 #include "simulate/engine/body_pair.h"
+#include "simulate/engine/contact_graph.h"
 #include "simulate/solvers/tgs/arrays.h"
 
 namespace kiln::tgs {
@@ -87,9 +88,9 @@ struct PrepareContacts {
     auto warm = gather<F, PatchImpulses>([&](int lane) -> auto& { return contact(lane).impulses; });
     scale_impulses(warm, w.settings.stored_scale);
     const auto a = gather<F, ColliderFrame>(
-        [&](int lane) -> auto& { return frame_at(w, slot_of(ends[lane].contact), 0); });
+        [&](int lane) -> auto& { return contact_frame(w, slot_of(ends[lane].contact), 0); });
     const auto b = gather<F, ColliderFrame>(
-        [&](int lane) -> auto& { return frame_at(w, slot_of(ends[lane].contact), 1); });
+        [&](int lane) -> auto& { return contact_frame(w, slot_of(ends[lane].contact), 1); });
     const auto bodies = BodyPair<F>::load(w, [&](int lane) -> auto& { return ends[lane]; });
     const int points = most_points<F>(ends);
 
@@ -159,13 +160,6 @@ struct PrepareContacts {
   }
 
  private:
-  KILN_INLINE static const ColliderFrame<float>& frame_at(const Contacts& w, std::int32_t slot,
-                                                          int side) {
-    const Contact& contact = w.contacts[slot];
-    if ((contact.flags & Contact::modifiable) != 0) return w.modified_frames[slot].of[side];
-    return w.collider_frames[side == 0 ? contact.collider_a : contact.collider_b];
-  }
-
   /// From B's centre, in the world frame.
   template <class F>
   struct Points {

@@ -59,8 +59,9 @@ KILN_INLINE void break_joint(const Contacts& contacts, const Arrays& w, std::int
 }
 
 /// The JointConstraint of a joint. Both count among those of all envs.
-KILN_INLINE std::int32_t constraint_of_joint(const View& w, std::int32_t joint) {
-  return joint / w.joint_count * w.sizes.joint_constraints + w.first_joint_constraint +
+KILN_INLINE std::int32_t constraint_of_joint(const Envs& envs, const Arrays& w,
+                                             std::int32_t joint) {
+  return joint / w.joint_count * envs.sizes.joint_constraints + w.first_joint_constraint +
          joint % w.joint_count;
 }
 

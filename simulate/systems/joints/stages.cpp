@@ -95,7 +95,7 @@ KILN_HOST_DEVICE void end_joint_attempt(const View& w, std::int32_t joint) {
 KILN_INLINE AxisConstraint describe_axis(const View& w, std::int32_t joint, int coordinate) {
   const JointAxis& axis = w.joint_params[joint].axes[coordinate];
   return {.coordinate = coordinate,
-          .joint = constraint_of_joint(w, joint),
+          .joint = constraint_of_joint(w, w, joint),
           .position = w.joint_impulses[joint].twist,
           .target = w.joints[joint].target[coordinate],
           .low = axis.low,
@@ -111,7 +111,7 @@ KILN_INLINE AxisConstraint describe_axis(const View& w, std::int32_t joint, int 
 
 KILN_HOST_DEVICE void describe_joint(const View& w, std::int32_t joint) {
   const std::int32_t env = joint / w.joint_count;
-  JointConstraint& out = w.joint_constraints[constraint_of_joint(w, joint)];
+  JointConstraint& out = w.joint_constraints[constraint_of_joint(w, w, joint)];
   out.acts = false;
   attach_joint_if_stale(w, env, joint);
   if (w.envs[env].running == 0) return;
@@ -119,11 +119,8 @@ KILN_HOST_DEVICE void describe_joint(const View& w, std::int32_t joint) {
     w.first_joint_states[joint] = {w.joints[joint], w.joint_impulses[joint]};
   const JointWork& work = w.joint_work[joint];
   const JointLoad& load = w.joint_loads[joint];
-  if (work.usable != 0 && load.broken == 0 && w.joint_params[joint].by_plugin) {
-    note_need(w, slot_of(work.body_a), &MethodNeeds::fixed);
-    note_need(w, slot_of(work.body_b), &MethodNeeds::fixed);
-  }
-  if (work.usable == 0 || load.broken != 0 || is_empty(load.rows)) return;
+  if (work.usable == 0 || load.broken != 0) return;
+  if (is_empty(load.rows) && !w.joint_params[joint].by_plugin) return;
   const auto from_center = [&](BodyEnd end, const Posed& frame) {
     return Posed{frame.position - to_double(w.bodies[slot_of(end)].local_center),
                  frame.orientation};
@@ -150,7 +147,7 @@ KILN_HOST_DEVICE void take_joint_result(const View& w, std::int32_t joint) {
   const JointWork& work = w.joint_work[joint];
   if (is_idle(work) || method_of(w, max(work.body_a, work.body_b)) != IslandMethod::direct) return;
   if (w.sizes.features.mixes_methods) scale_warm_start(w, joint, 0);
-  const std::int32_t index = constraint_of_joint(w, joint);
+  const std::int32_t index = constraint_of_joint(w, w, joint);
   w.joint_tallies[joint].total = {
       w.joint_results[index].linear, w.joint_results[index].angular, {}};
   const Range axes = w.joint_constraints[index].axes;
@@ -204,7 +201,7 @@ KILN_INLINE float measure_joint_gap(const View& w, std::int32_t joint) {
 
 KILN_HOST_DEVICE void report_joint_gap(const View& w, std::int32_t joint) {
   if (is_idle(w.joint_work[joint])) return;
-  w.joint_results[constraint_of_joint(w, joint)].gap = measure_joint_gap(w, joint);
+  w.joint_results[constraint_of_joint(w, w, joint)].gap = measure_joint_gap(w, joint);
 }
 
 KILN_HOST_DEVICE void finish_joint(const View& w, std::int32_t joint) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "simulate/engine/given_joint.h"
 #include "simulate/engine/model.h"
 #include "simulate/systems/articulation/arrays.h"
 #include "simulate/systems/joints/arrays.h"
@@ -23,10 +24,12 @@ struct Arrays {
 
   Carried<PluginJointState> plugin_joints;  ///< [envs, joints]. Impulses [N s, N m s].
   Carried<double> plugin_memory;            ///< [envs, memory]. The plug-ins' own numbers.
+  Scratch<GivenJoint> given_joints;         ///< [envs, joints], under `auto`.
 
-  void list(const Sizes& /*n*/, ArrayList& list) {
+  void list(const Sizes& n, ArrayList& list) {
     list.add(plugin_joints, plugin_sizes.joints);
     list.add(plugin_memory, plugin_sizes.memory);
+    list.add(given_joints, n.features.adaptive ? n.envs * plugin_sizes.joints : 0);
   }
 };
 

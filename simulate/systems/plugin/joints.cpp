@@ -29,7 +29,8 @@ class JointEnd {
   JointEnd(const View& w, BodyEnd end, const Vec3f& local_anchor, const Posed& frame)
       : w_(w),
         ends_{read_only_end(w.sizes.world_slot()), end},
-        is_link_(is_writable(end) && w.body_params[end].articulated),
+        is_link_(is_writable(end) && w.body_params[end].articulated &&
+                 method_of(w, end) == IslandMethod::fixed),
         anchor_(frame) {
     const std::int32_t slot = slot_of(end);
     if (slot == w.sizes.world_slot()) return;
@@ -108,7 +109,8 @@ class PluginJoint {
 
   /// Call it before any sub-step has moved the bodies.
   void start() const {
-    if (plugins_.moment().step == 0) code_.start(shown_state(), memory_);
+    if (plugins_.moment().step == 0 && !w_.sizes.features.adaptive)
+      code_.start(shown_state(), memory_);
     if (!acts()) return;
     std::ranges::fill(state_.totals, 0.0F);
     state_.total_on_a = {};

@@ -161,9 +161,13 @@ void choose_ruled_pair(const View& w, std::int32_t slot) {
   }
   if ((contact.flags & Contact::mesh) != 0) contact.flags |= Contact::held;
   set_may_touch(w, slot, is_kept);
-  if (is_kept)
-    note_need(w, max(w.contact_edges[slot].body_a, w.contact_edges[slot].body_b),
-              &MethodNeeds::passes);
+  for (std::int32_t part = slot; part >= 0 && is_held(contact); part = w.contacts[part].next_part) {
+    Contact& own = w.contacts[part];
+    own.flags |= Contact::held;
+    own.range = unlimited;
+    own.patch.offset =
+        to_float(w.placed[own.collider_b].position - w.placed[own.collider_a].position);
+  }
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 namespace kiln::plugin {
 
 void run_phase(Executor& run, const PhaseCall& call, const Stages& /*stages*/) {
+  exchange_given_joints(run, call.phase);
   switch (call.phase) {
     case Phase::narrow_phase:
       if (!call.repeats) apply_contact_rules(run);
