@@ -95,7 +95,7 @@ joints:
   leash: {type: distance, bodies: [crab/0/tip, crate/2], max: 0.6}
 )";
 
-inline constexpr std::array<GoldenScene, 13> golden_scenes{{
+inline constexpr std::array<GoldenScene, 14> golden_scenes{{
     {"shapes", golden_shapes},
     {"shapes_tgs", golden_shapes, "solver: {type: tgs}\n"},
     {"machines", golden_machines},
@@ -196,6 +196,25 @@ vehicles:
       front: {position: [0.6, 0, -0.25], steered: true, driven: false}
       left: {position: [-0.5, 0.45, -0.25]}
       right: {position: [-0.5, -0.45, -0.25]}
+)"},
+    {"heap", R"(
+seed: 14
+episodes: 3
+steps: 45
+bodies:
+  tile: {type: static, shape: {type: box, size: [2, 4, 0.2]}, position: [-0.6, 0, -0.1], repeat: {count: 2, step: [2, 0, 0]}}
+  brick: {shape: {type: box, size: 0.2}, position: [0, 0, 0.1], repeat: {count: [4, 4, 3], step: [0.2, 0.2, 0.2]}, material: {restitution: 0.2}}
+  course: {shape: {type: box, size: 0.2}, position: [0.1, 0.1, 0.7], repeat: {count: [3, 3, 1], step: [0.2, 0.2, 0]}}
+  paddle: {type: kinematic, shape: {type: box, size: [0.1, 1, 0.3]}, position: [1.05, 0.3, 0.2], velocity: [-0.5, 0, 0], angular_velocity: [0, 0, 0.3]}
+  shot: {shape: {type: sphere, radius: 0.1}, position: [0.3, -2, 0.5], velocity: [{uniform: [-0.2, 0.2]}, {uniform: [6, 9]}, 1], material: {restitution: 0.6}}
+  truck: {shape: {type: box, size: [0.8, 0.5, 0.1]}, mass: 30, position: [-1.05, 0.3, 0.3], velocity: [2, 0, 0]}
+  cargo: {shape: {type: box, size: 0.15}, mass: 2, position: [-1.05, 0.3, 0.5]}
+joints:
+  mast: {type: hinge, bodies: [truck, cargo], anchor: [-1.05, 0.3, 0.36], axis: [0, 1, 0], limits: [-0.4, 0.4]}
+vehicles:
+  truck:
+    wheel: {radius: 0.12}
+    wheels: {a: {position: [0.3, 0.3, -0.2]}, b: {position: [0.3, -0.3, -0.2]}, c: {position: [-0.3, 0, -0.2]}}
 )"},
     {"robots", golden_robots},
     {"robots_tgs", golden_robots, "solver: {type: tgs}\n"},

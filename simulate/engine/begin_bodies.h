@@ -39,6 +39,10 @@ struct BeginBodies {
     for (std::int32_t slot = first; slot < first + lane_count<F>; ++slot) {
       w.delta_poses[slot] = {};
       w.free_motions[slot] = w.bodies[slot].free_motion;
+      if (w.awake[slot] != 0) continue;
+      // A wide kernel must not move it along with the awake bodies in its register.
+      w.solver_bodies[slot].linear = w.solver_bodies[slot].angular = {};
+      w.external_delta_v[slot] = w.free_velocities[slot] = {};
     }
   }
 };

@@ -23,7 +23,7 @@ struct SolverKeys : Section {
   IntegerKey substeps = add({.name = "substeps",
                              .limits = {1, 1000},
                              .doc = "How many `tgs` takes: 4 by default. Under `auto` it is the "
-                                    "least count, and 1 by default."});
+                                    "least count, and the count of islands with a fractured body."});
   IntegerKey max_substeps =
       add({.name = "max_substeps",
            .fallback = "1000",
@@ -33,7 +33,7 @@ struct SolverKeys : Section {
                                .fallback = "8",
                                .limits = {1, 1000},
                                .doc = "How many passes `pgs` takes. Under `auto` it is the least "
-                                      "count, for islands that are too large to solve directly."});
+                                      "count, for groups of a direct island that are too large to factor."});
   FlagKey sleep = add({.name = "sleep",
                        .fallback = "true",
                        .doc = "Whether bodies at rest stop being simulated until disturbed."});

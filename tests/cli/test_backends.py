@@ -1,4 +1,4 @@
-"""--backend, and kiln selftest. GPUs are hidden, so these hold on any machine."""
+"""--backend, and kiln selftest. All but `Gpu` hide the GPUs, and so hold on any machine."""
 
 import os
 
@@ -56,3 +56,23 @@ class Selftest(KilnTest):
     def test_asking_for_a_gpu_that_is_not_here_exits_4(self):
         done = self.kiln("selftest", "--backend", "cuda", env=NO_GPU, code=4)
         self.assertRegex(done.stderr, REASON)
+
+
+class Gpu(KilnTest):
+    def setUp(self):
+        super().setUp()
+        scene = ROOT / "configs" / "projectile.yaml"
+        done = self.kiln("simulate", scene, "-o", "a.h5", "--backend", "cuda", code=(0, 4))
+        if done.code == 4:
+            self.assertRegex(done.stderr, REASON)
+            self.skipTest("this machine has no GPU")
+
+    def test_gives_the_known_hashes(self):
+        self.assertTrue(self.report("selftest", "--backend", "cuda")["passed"])
+
+    def test_gives_the_hash_of_the_cpu_on_every_example(self):
+        for path in sorted((ROOT / "configs").glob("*.yaml")):
+            with self.subTest(path.name):
+                run = ("simulate", path, "-o", "a.h5", "--backend")
+                on_gpu = self.report(*run, "cuda")
+                self.assertEqual(on_gpu["hash"], self.report(*run, "cpu")["hash"])

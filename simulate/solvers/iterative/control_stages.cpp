@@ -17,8 +17,11 @@ namespace {
 
 constexpr float passing_aim = 6;
 constexpr float lasting_aim = 0.96F;
+KILN_HOST_DEVICE void forget_attempt(const Envs& w, std::int32_t /*item*/) {
+  w.counters[Counter::attempt] = no_attempt;
+}
+
 KILN_HOST_DEVICE void begin_plan(const View& w, std::int32_t slot, bool repeats) {
-  if (slot == 0) w.counters[Counter::attempt] = no_attempt;
   if (!repeats) w.body_work[slot] = {.effort = w.iterative_memory[slot].effort};
   if (!has_method(w, slot, IslandMethod::iterative) || w.island_roots[slot] != slot) return;
   w.island_controls[slot].schedule = no_attempt;
@@ -214,6 +217,7 @@ KILN_HOST_DEVICE void take_verdict(const View& w, std::int32_t slot) {
 }  // namespace
 
 void plan_attempts(Executor& run, bool repeats) {
+  run.once<forget_attempt>();
   repeats ? for_each_active_body<begin_later_plan>(run, Cost::tiny)
           : for_each_active_body<begin_first_plan>(run, Cost::tiny);
   for_each_active_body<gather_effort>(run, Cost::tiny);

@@ -1,0 +1,168 @@
+"""Islands that the default solver does not solve directly, and scenes that mix its methods."""
+
+import numpy as np
+from harness import ROOT
+from test_default_solver import GROUND, SEED, G, SolverTest, cube
+
+CAR = {
+    "wheel": {"radius": 0.35, "travel": 0.3},
+    "wheels": {
+        f"w{i}": {"position": [x, y, -0.3]}
+        for i, (x, y) in enumerate([(1.35, 0.8), (1.35, -0.8), (-1.35, 0.8), (-1.35, -0.8)])
+    },
+}
+
+
+def grid(body, counts, step):
+    return {**body, "repeat": {"count": counts, "step": step}}
+
+
+def ball(radius, position, **more):
+    return {"shape": {"type": "sphere", "radius": radius}, "position": position, "mass": 1, **more}
+
+
+def pit(side):
+    """A floor and four walls around the square from 0 to `side`."""
+    walls = [([0, 1, 0], 0), ([0, -1, 0], side), ([-1, 0, 0], 0), ([1, 0, 0], side)]
+    planes = {"ground": GROUND}
+    for i, (axis, at) in enumerate(walls):
+        turn = [np.pi / 2 * part for part in axis]
+        planes[f"wall{i}"] = {**GROUND, "euler": turn, "position": [at, at, 0]}
+    return planes
+
+
+def heap(size, height=1.0):
+    """576 tumbling cubes, which start to fall from `height` times their own size."""
+    falling = cube(size, [size, size, (0.9 + height) * size], 1, orientation="random")
+    return {**pit(14.6 * size), "c": grid(falling, [8, 8, 9], [1.8 * size] * 3)}
+
+
+class LargeIslands(SolverTest):
+    def test_a_heap_lands_within_the_tolerance_and_the_floor_bears_it(self):
+        for size in (0.02, 0.5):
+            with self.subTest(size=size):
+                bodies = heap(size, height=10)
+                for i in range(4):
+                    bodies[f"wall{i}"]["material"] = {"friction": 0}
+                run = self.run_scene(
+                    seed=SEED,
+                    duration=1.5 + 5 * size,
+                    bodies=bodies,
+                    record={"contacts": False},
+                    sensors={"floor": {"type": "contact", "body": "ground"}},
+                    expect={"lasting": {"value": "max_penetration", "below": 0.005 * size}},
+                )
+                self.assertLess(run["episodes/accuracy/penetration"][0], 0.05 * size)
+                load = run["sensors/floor/force"][-20:, ..., 2].mean()
+                self.assertAlmostEqual(-load / (576 * G), 1, delta=0.02)
+                energy = self.energy(run)
+                self.assertLess(np.diff(energy).max(), 1e-3 * energy[0])
+
+    def test_small_cubes_bear_a_slab_of_ten_thousand_times_their_mass(self):
+        cubes = grid(cube(0.02, [0, 0, 0.01], 0.01), [24, 24, 1], [0.02, 0.02, 0])
+        slab = cube([0.5, 0.5, 0.1], [0.23, 0.23, 0.07], 100)
+        bodies = {"ground": GROUND, "c": cubes, "slab": slab}
+        run = self.run_scene(duration=0.7, bodies=bodies, record={"contacts": False})
+        self.assertAlmostEqual(run["bodies/position"][-1, -1, 2], 0.07, delta=2 * 0.005 * 0.02)
+
+    def test_a_blow_passes_along_one_row_of_a_block_of_balls(self):
+        material = {"friction": 0, "restitution": 1}
+        block = grid(ball(0.1, [0, 0, 0], material=material), [9, 8, 8], [0.2, 0.201, 0.201])
+        striker = ball(0.1, [-0.253, 0, 0], material=material, velocity=[2, 0, 0])
+        run = self.run_scene(duration=0.2, gravity=[0, 0, 0], bodies={"b": block, "s": striker})
+        expected = np.zeros((577, 3))
+        expected[8, 0] = 2
+        np.testing.assert_allclose(run["bodies/velocity"][-1], expected, atol=0.002)
+
+    def test_elastic_balls_keep_their_energy(self):
+        material = {"friction": 0, "restitution": 1}
+        place = [{"uniform": [-0.001, 0.001]}, {"uniform": [-0.001, 0.001]}, 1.1]
+        block = grid(ball(0.1, place, material=material), [9, 9, 7], [0.21] * 3)
+        bodies = {"ground": {**GROUND, "material": material}, "b": block}
+        run = self.run_scene(seed=SEED, duration=1.2, bodies=bodies, record={"contacts": False})
+        energy = self.energy(run)
+        self.assertLess(energy.max() / energy[0], 1.001)
+        self.assertGreater(energy.min() / energy[0], 0.97)
+
+    def test_recorded_contacts_account_for_each_change_of_momentum(self):
+        bodies = heap(0.2)
+        bodies["c"]["material"] = {"restitution": 0.3}
+        run = self.run_scene(seed=SEED, steps=45, bodies=bodies, solver={"sleep": False})
+        change = np.diff(run["bodies/velocity"][:].astype(float), axis=0) + [0, 0, G / 60]
+        steps, pairs = run["contacts/step"][:] - 1, run["contacts/bodies"][:]
+        np.add.at(change, (steps, pairs[:, 0]), run["contacts/impulse"][:])
+        np.subtract.at(change, (steps, pairs[:, 1]), run["contacts/impulse"][:])
+        self.assertLess(abs(change[:, 5:]).max(), 0.01)
+
+    def test_a_net_keeps_its_joints_closed(self):
+        side, bodies, joints = 22, {}, {}
+        for i, j in np.ndindex(side, side):
+            bodies[f"k{i}_{j}"] = ball(0.2, [0.5 * i, 0.5 * j, 0], mask=0)
+            for di, dj in ((1, 0), (0, 1)):
+                if j - dj >= 0:
+                    other = f"k{i - di}_{j - dj}" if i - di >= 0 else "world"
+                    anchor = [0.5 * i - 0.25 * di, 0.5 * j - 0.25 * dj, 0]
+                    ends = [other, f"k{i}_{j}"]
+                    joints[f"j{i}_{j}_{di}"] = {"type": "ball", "bodies": ends, "anchor": anchor}
+        run = self.run_scene(duration=2, bodies=bodies, joints=joints)
+        self.assertLess(run["episodes/accuracy/joint_gap"][0], 0.05 * 0.4)
+        reach = np.linalg.norm(run["bodies/position"][:, -side] - [-0.25, 0, 0], axis=-1)
+        self.assertLess(reach.max(), 0.5 * side - 0.25 + side * 0.005 * 0.4)
+
+
+class Vehicles(SolverTest):
+    def test_a_wheel_does_not_press_a_light_tile_into_the_road(self):
+        tile = cube([0.3, 0.3, 0.02], [1.35, 0.8, 0.01], 0.2)
+        bodies = {"ground": GROUND, "tile": tile, "car": cube([4, 1.6, 0.5], [0, 0, 0.65], 1200)}
+        run = self.run_scene(duration=2, bodies=bodies, vehicles={"car": {**CAR, "brake": 1}})
+        self.assertAlmostEqual(run["bodies/position"][-1, 1, 2], 0.01, delta=0.005 * 0.02)
+        self.assertAlmostEqual(run["wheels/load"][-1].sum() / (1200 * G), 1, delta=0.01)
+
+    def test_a_car_that_crushes_a_light_crate_against_a_wall_stops_there(self):
+        bodies = {
+            "ground": GROUND,
+            "wall": {"type": "static", "shape": {"type": "box", "size": 4}, "position": [6, 0, 2]},
+            "crate": cube([0.2, 1, 1], [3.9, 0, 0.5], 2),
+            "car": cube([4, 1.6, 0.5], [0, 0, 0.55], 1200, velocity=[5, 0, 0]),
+        }
+        run = self.run_scene(duration=1, bodies=bodies, vehicles={"car": CAR})
+        self.assertLess(run["bodies/position"][:, 3, 0].max(), 1.8 + 2 * 0.05 * 0.2)
+
+
+class MixedScenes(SolverTest):
+    def near_islands(self):
+        """A loaded chain, a column of small cubes, a robot and a heap."""
+        bodies, joints = heap(0.1), {}
+        for i in range(4):
+            bodies[f"l{i}"] = cube([0.2, 0.02, 0.02], [0.1 + 0.2 * i, 1, 9], 100 if i == 3 else 0.1)
+            ends = [f"l{i - 1}" if i else "world", f"l{i}"]
+            joints[f"j{i}"] = {"type": "ball", "bodies": ends, "anchor": [0.2 * i, 1, 9]}
+        for i in range(4):
+            del bodies[f"wall{i}"]
+        bodies["column"] = grid(cube(0.02, [-3, 0, 0.01], 0.01), [1, 1, 10], [0, 0, 0.02])
+        dog = {"urdf": str(ROOT / "configs/robots/quadruped.urdf"), "position": [-6, 0, 0.45]}
+        return {"seed": SEED, "steps": 30, "bodies": bodies, "joints": joints, "robots": {"d": dog}}
+
+    def positions(self, scene):
+        run = self.run_scene(record={"contacts": False}, **scene)
+        names, positions = run["bodies/name"].asstr()[:], run["bodies/position"][:]
+        run.close()
+        return dict(zip(names, positions.swapaxes(0, 1)))
+
+    def test_nothing_distant_changes_an_islands_frames(self):
+        alone = self.positions(self.near_islands())
+        scene = self.near_islands()
+        wall = {"shape": {"type": "box", "size": [1, 0.2, 1]}, "fracture": {"chunks": 12}}
+        scene["assets"] = {"wall": wall}
+        scene["bodies"].update(
+            wall={"asset": "wall", "position": [50, 0, 1]},
+            car=cube([4, 1.6, 0.5], [70, 0, 0.6], 1200),
+            other=grid(cube(0.3, [90, 0, 0.2], 1), [9, 9, 7], [0.3] * 3),
+        )
+        scene["vehicles"] = {"car": CAR}
+        sheet = {"grid": {"size": [1, 1], "vertices": [8, 8]}, "position": [60, 0, 0.55]}
+        scene["cloths"] = {"sheet": sheet}
+        scene["robots"]["e"] = {**scene["robots"]["d"], "position": [60, 0, 0.45]}
+        together = self.positions(scene)
+        for name, frames in alone.items():
+            np.testing.assert_array_equal(together[name], frames, name)
