@@ -8,19 +8,20 @@ namespace kiln {
 
 /// In the order of golden_scenes.
 inline constexpr std::array known_hashes{
-    std::uint64_t{0xd962edf847e6e70b},  // shapes
-    std::uint64_t{0x22d7b1f49a530147},  // shapes_tgs
-    std::uint64_t{0x36346063b21bcd11},  // machines
-    std::uint64_t{0xdcf47c158d9eb431},  // machines_tgs
-    std::uint64_t{0x0d7460c4bc7ef01c},  // control
-    std::uint64_t{0x07ec552bc709ad5b},  // meshes
-    std::uint64_t{0xdb69265d8ce2d9c3},  // shatter
-    std::uint64_t{0xc1bdde9f5ed74c2a},  // collapse
-    std::uint64_t{0xb0ac789ac727b352},  // travellers
-    std::uint64_t{0x1080054056cbc890},  // robots
-    std::uint64_t{0xe4a03a0d02240c40},  // robots_tgs
-    std::uint64_t{0x5a5b7c719d712a94},  // cloths
-    std::uint64_t{0x4676a376e1153e19},  // matter
+    std::uint64_t{0xa48e7d0daea8ca93},  // shapes
+    std::uint64_t{0x69775205f212b232},  // shapes_tgs
+    std::uint64_t{0x52c2eb81977f7574},  // machines
+    std::uint64_t{0xa1a50b7570192c1f},  // machines_tgs
+    std::uint64_t{0xffee5a0db27af9d8},  // control
+    std::uint64_t{0x4403825fa9fc9b08},  // meshes
+    std::uint64_t{0x34d5add7cf8cb42a},  // shatter
+    std::uint64_t{0x3a36d240ca7252d9},  // collapse
+    std::uint64_t{0x33ce9adc2df03ef9},  // travellers
+    std::uint64_t{0x54f6aab85f63c6ed},  // heap
+    std::uint64_t{0xcdde6113e3a35808},  // robots
+    std::uint64_t{0x832e9f5f98884699},  // robots_tgs
+    std::uint64_t{0xce86e08b04b6e69f},  // cloths
+    std::uint64_t{0x11117a0909173968},  // matter
 };
 
 }  // namespace kiln

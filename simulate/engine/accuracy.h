@@ -5,6 +5,7 @@
 
 #include "core/atomics.h"
 #include "core/elementary.h"
+#include "simulate/compute/fixed_point.h"
 
 namespace kiln {
 
@@ -19,6 +20,12 @@ struct SharedMaximum {
   KILN_INLINE double get() const {
     return elementary::from_bits(static_cast<std::uint64_t>(-atomic_load(negated_bits)));
   }
+};
+
+/// The energy that an env's bodies gain in one step under `tgs`, or in the fixed islands of `auto`.
+struct EnergyTally {
+  ExactSum gain;            ///< Less the work put in [J].
+  std::int64_t is_unknown;  ///< Something does work that is not measured.
 };
 
 struct WorstErrors {

@@ -1,6 +1,7 @@
 // Bodies at the two ends of a step.
 #include "simulate/engine/active_set.h"
 #include "simulate/engine/begin_bodies.h"
+#include "simulate/engine/energy.h"
 #include "simulate/engine/keyframes.h"
 #include "simulate/engine/sleep.h"
 #include "simulate/engine/stages.h"
@@ -89,7 +90,18 @@ KILN_HOST_DEVICE void finish_body(const Motions& w, std::int32_t slot) {
   if (w.awake[slot] != 0) {
     const bool may_sleep = w.settings.sleep && body.type == BodyType::dynamic;
     const float speed_before = may_sleep ? highest_point_speed(body) : 0;
+    const bool is_tallied =
+        body.type == BodyType::dynamic && method_of(w, slot) == IslandMethod::fixed;
+    const double energy_before = is_tallied ? kinetic_energy(body) : 0;
+    const Vec3d center_before = body.center;
     take_solved_motion(w, slot);
+    if (is_tallied) {
+      const std::int32_t env = w.sizes.env_of(slot, w.sizes.bodies);
+      const Twist<float> moved{
+          to_float(body.center - center_before), w.delta_poses[slot].angular, {}};
+      add_energy_gain(
+          w, env, kinetic_energy(body) - energy_before - external_work(w.envs[env], body, moved));
+    }
     if (may_sleep) body.rest_time = next_rest_time(w, slot, speed_before);
     body.motion.force = {};
     body.motion.torque = {};

@@ -149,10 +149,11 @@ struct Envs {
   Sizes sizes;
   StepSettings settings;
   Counters<Counter> counters;
-  Signal<Env> envs;                   ///< [envs]
-  Signal<float> inputs;               ///< [envs, inputs]. What actions write between steps.
-  Carried<WorstErrors> worst_errors;  ///< [envs]
-  Signal<float> previous_inputs;      ///< [envs, inputs]. As the step before left them.
+  Signal<Env> envs;                    ///< [envs]
+  Signal<float> inputs;                ///< [envs, inputs]. What actions write between steps.
+  Carried<WorstErrors> worst_errors;   ///< [envs]
+  Signal<float> previous_inputs;       ///< [envs, inputs]. As the step before left them.
+  Zeroed<EnergyTally> energy_tallies;  ///< [envs]
 
   void list(ArrayList& list) {
     list.add(counters);
@@ -160,6 +161,7 @@ struct Envs {
     list.add(inputs, sizes.inputs);
     list.add(previous_inputs, sizes.inputs);
     list.add(worst_errors, 1);
+    list.add(energy_tallies, sizes.envs);
   }
 };
 

@@ -19,7 +19,10 @@ KILN_HOST_DEVICE void forget_uncoloured(const Envs& w, std::int32_t /*item*/) {
 KILN_HOST_DEVICE void count_step(const Envs& w, std::int32_t index) {
   Env& env = w.envs[index];
   env.change = Change::none;
+  const EnergyTally energy = w.energy_tallies[index];
+  w.energy_tallies[index] = {};
   if (env.running == 0) return;
+  if (energy.is_unknown == 0) w.worst_errors[index].energy_gain.raise_to(total_of(energy.gain));
   for (std::int32_t i = index * w.sizes.inputs; i < (index + 1) * w.sizes.inputs; ++i) {
     w.previous_inputs[i] = w.inputs[i];
   }

@@ -1,5 +1,4 @@
 // The World of every backend: the host's side of it.
-#include <limits>
 #include <utility>
 
 #include "simulate/engine/stages.h"
@@ -84,10 +83,7 @@ class HostWorld final : public World, DirectAccess {
 
   Accuracy accuracy(int env) override {
     const WorstErrors worst = download_item(arrays_.memory(), w_.worst_errors, env);
-    const double energy_gain = w_.sizes.features.adaptive
-                                   ? worst.energy_gain.get()
-                                   : std::numeric_limits<double>::quiet_NaN();
-    return {worst.penetration.get(), worst.joint_gap.get(), energy_gain,
+    return {worst.penetration.get(), worst.joint_gap.get(), worst.energy_gain.get(),
             worst.share_of_tolerance.get()};
   }
 

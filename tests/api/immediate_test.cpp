@@ -48,6 +48,42 @@ TEST(Immediate, AnElasticBlowKeepsMomentumAndEnergy) {
   EXPECT_NEAR(impact.points[0].impulse, 6, 1e-2);
 }
 
+TEST(Immediate, ALightBallOnConnectionsHoldsAHeavyOne) {
+  const Pin pin(0, 1e9);
+  RigidBody bodies[] = {unit_ball({0, 0, -1}, {0.1, 0, 0}, 0.1),
+                        unit_ball({0, 0, -3}, {0.3, 0, 0}, 1000)};
+  bodies[0].state.angular_velocity = bodies[1].state.angular_velocity = {0, -0.1, 0};
+  Connection chain[] = {{.joint = &pin, .body_b = 0, .anchor_b = {{0, 0, 1}}, .memory = {0}},
+                        {.joint = &pin,
+                         .body_a = 0,
+                         .body_b = 1,
+                         .anchor_a = {{0, 0, -1}},
+                         .anchor_b = {{0, 0, 1}},
+                         .memory = {0}}};
+  for (int step = 0; step < 60; ++step) solve(bodies, {}, chain);
+  EXPECT_NEAR(length(bodies[1].state.pose.position), 3, 1e-3);
+  EXPECT_NEAR(chain[0].force.z, 1000.1 * 9.81, 50);
+}
+
+TEST(Immediate, AHeavyBallDoesNotSinkALightOne) {
+  ShapeSet shapes;
+  const int ball = shapes.add(Primitive::sphere(1));
+  const Collider floor{shapes.add_plane()};
+  RigidBody bodies[] = {unit_ball({0, 0, 1}, {}, 0.1), unit_ball({0, 0, 3}, {}, 1000)};
+  std::vector<Manifold> former;
+  for (int step = 0; step < 30; ++step) {
+    std::vector<Manifold> manifolds;
+    const Collider light{ball, bodies[0].state.pose, 0};
+    shapes.collide(floor, light, 0.1, manifolds);
+    shapes.collide(light, {ball, bodies[1].state.pose, 1}, 0.1, manifolds);
+    carry_impulses(former, manifolds);
+    solve(bodies, manifolds);
+    former = manifolds;
+  }
+  EXPECT_NEAR(bodies[1].state.pose.position.z, 3, 1e-3);
+  EXPECT_NEAR(former[0].points[0].impulse * 60, 1000.1 * 9.81, 1);
+}
+
 TEST(Immediate, AConnectionCarriesAWeightUntilItBreaks) {
   const Pin pin(0, 30);
   RigidBody ball = unit_ball({0, 0, 0}, {}, 2);

@@ -103,7 +103,7 @@ def time_mujoco(model: Any) -> tuple[float, float]:
     return time.process_time() - began, float(states[-1, -1, 3])
 
 
-def time_kiln(model: Any, output: Path) -> tuple[float, float]:
+def time_kiln(model: Any, solver: str, output: Path) -> tuple[float, float]:
     """The CPU seconds of the whole command, with cooking and writing, and the last height."""
     drive = {"stiffness": STIFFNESS, "damping": DAMPING}
     joints = {
@@ -114,7 +114,7 @@ def time_kiln(model: Any, output: Path) -> tuple[float, float]:
         "episodes": ENVS,
         "dt": DT,
         "steps": STEPS,
-        "solver": {"type": "tgs"},
+        "solver": {"type": solver, "sleep": False},
         "record": {"every": 0, "contacts": False},
         "bodies": {"ground": {"type": "static", "shape": "plane"}},
         "robots": {"dog": {"urdf": str(SOLO), "position": [0, 0, HEIGHT], "joints": joints}},
@@ -138,7 +138,8 @@ def main() -> None:
         model = standing_mujoco_model()
         peer = time_mujoco(model)
         print("| Engine | Robot steps a second | Times MuJoCo | Height [m] |\n|---|---|---|---|")
-        for name, (seconds, height) in (("MuJoCo", peer), ("kiln", time_kiln(model, output))):
+        own = [(f"kiln, {solver}", time_kiln(model, solver, output)) for solver in ("auto", "tgs")]
+        for name, (seconds, height) in [("MuJoCo", peer), *own]:
             rate = ENVS * STEPS / seconds
             print(f"| {name} | {rate:,.0f} | {peer[0] / seconds:.2f} | {height:.4f} |")
 

@@ -26,6 +26,18 @@ joints:
   rod: {type: distance, bodies: [link, bob]}
 """
 
+# The belt gives the parcel 2 J, and the drive gives the arm 25 J.
+DRIVEN = """
+duration: 1
+bodies:
+  belt: {type: static, shape: plane, surface_velocity: [2, 0, 0]}
+  parcel: {shape: {type: box, size: 0.2}, mass: 1, position: [0, 0, 0.1]}
+  arm: {shape: {type: box, size: 1}, mass: 3, position: [0, 5, 2]}
+joints:
+  motor:
+    {type: hinge, bodies: [world, arm], axis: [0, 0, 1], drive: {damping: 5, target_velocity: 10}}
+"""
+
 
 class AccuracyTest(KilnTest):
     def simulate(self, scene, *more, output="run.h5", **options):
@@ -95,11 +107,21 @@ class AccuracyTest(KilnTest):
         self.assertLess(report["accuracy"]["joint_gap"], 1e-3)
         self.assertEqual(report["warnings"], [])
 
-    def test_energy_gain_is_not_measured_at_a_fixed_cost(self):
-        for solver in ("tgs", "pgs"):
-            report = self.simulate(f"solver: {{type: {solver}}}" + DROP)
-            self.assertNotIn("energy_gain", report["accuracy"])
-            self.assertTrue(np.isnan(self.read("episodes/accuracy/energy_gain")).all())
+    def test_a_fixed_cost_records_the_energy_that_a_top_gains(self):
+        scene = (ROOT / "tests/data/rigid/gyroscope.yaml").read_text().split("expect:")[0]
+        gain = self.simulate(TGS + scene, "--set", "duration=1")["accuracy"]["energy_gain"]
+        with h5py.File(self.folder / "run.h5") as run:
+            mass, inertia = run["bodies/mass"][0, 0], run["bodies/inertia"][0, 0]
+            q, spin = run["bodies/orientation"][:, 0], run["bodies/angular_velocity"][:, 0]
+            local = spin + 2 * np.cross(-q[:, :3], np.cross(-q[:, :3], spin) + q[:, 3:] * spin)
+            energy = np.einsum("fi,ij,fj->f", local, inertia, local) / 2
+            energy += mass * (run["bodies/velocity"][:, 0] ** 2).sum(-1) / 2
+            energy += mass * 9.81 * run["bodies/position"][:, 0, 2]
+        self.assertAlmostEqual(gain / np.diff(energy).max(), 1, delta=0.01)
+
+    def test_the_work_of_belts_and_drives_is_no_gain(self):
+        scene = TGS + DRIVEN
+        self.assertLess(self.simulate(scene)["accuracy"]["energy_gain"], 0.01)
 
     def test_datasets_have_units_and_inspect_shows_the_worst(self):
         worst = self.simulate(TGS + OVERLOADED)["accuracy"]

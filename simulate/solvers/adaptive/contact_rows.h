@@ -103,9 +103,9 @@ KILN_ROUTINE void limit_mover_row(const RowWriter& out, Row& row) {
 }
 
 /// Writes the rows of one pair's points.
-class PointRows {
+class PointRowWriter {
  public:
-  KILN_INLINE PointRows(RowWriter& out, std::int32_t slot, const PairWork& pair)
+  KILN_INLINE PointRowWriter(RowWriter& out, std::int32_t slot, const PairWork& pair)
       : out_(out), body_a_(pair.body_a), body_b_(pair.body_b) {
     const IslandSolve& s = out.s;
     if (out.problem == Problem::displacement) return;
@@ -138,7 +138,7 @@ KILN_ROUTINE void write_contact_rows(RowWriter& out, std::int32_t slot, PairWork
   const bool has_friction =
       problem != Problem::displacement &&
       pair.static_friction + pair.dynamic_friction + pair.rolling_friction > 0;
-  const PointRows rows(out, slot, pair);
+  const PointRowWriter rows(out, slot, pair);
   Range normals{out.count, 0};
   Vec3d normal{};
   Vec3d tangents[2] = {};

@@ -7,6 +7,7 @@
 // An attempt fails on a passing error beyond its bound, or a gain of energy, and is then repeated
 // with a finer schedule. Otherwise its errors set the next step's.
 #include "simulate/compute/fixed_point.h"
+#include "simulate/engine/energy.h"
 #include "simulate/engine/error_bounds.h"
 #include "simulate/engine/placement.h"
 #include "simulate/solvers/iterative/errors.h"
@@ -101,12 +102,6 @@ KILN_HOST_DEVICE void note_joint_gap(const View& w, std::int32_t index) {
                  .may_last = w.attempt_counters[AttemptCounter::collisions] == 0});
 }
 
-KILN_INLINE double kinetic_energy(const Body& body) {
-  const Vec3f spin = unrotate(body.motion.orientation, body.motion.angular_velocity);
-  return 0.5 * (double{body.mass} * length_squared(to_double(body.motion.velocity)) +
-                dot(to_double(spin), to_double(body.inertia * spin)));
-}
-
 /// As in adaptive::measure_energy() [J].
 KILN_INLINE double allowed_gain(const View& w, std::int32_t slot) {
   constexpr float least_gravity = 1;  // m/s^2
@@ -192,13 +187,6 @@ KILN_HOST_DEVICE void judge_island(const View& w, std::int32_t slot) {
                      static_cast<float>(schedule.collisions())};
   const Effort next =
       has_failed ? effort_after_failure(control, taken) : effort_after_success(control, taken);
-  if (getenv("KILN_TRACE"))
-    printf("step %ld root %d c %d n %d pass %.1f coll %.1f last %.2f %.2f gain %.3g/%.3g %s\n",
-           w.envs[0].step, slot, schedule.collisions(), schedule.substeps(),
-           control.passing.passes.get(), control.passing.collisions.get(),
-           control.lasting.passes.get(), control.lasting.collisions.get(),
-           fixed_value(control.gain), fixed_value(control.allowed_gain),
-           has_failed ? "FAIL" : "");  // TRACE
   control.has_failed = has_failed ? 1 : 0;
   control.effort = {};
   control.effort.passes.raise_to(clamp(next.substeps, w.least_effort, Effort::most_substeps));

@@ -4,6 +4,7 @@
 // sub-steps. control_stages.cpp chooses both counts, and whether to try again. Fixed islands take
 // one attempt with one collision, which nothing judges.
 #include "simulate/solvers/iterative/stages.h"
+#include "simulate/engine/energy.h"
 #include "simulate/engine/tolerances.h"
 #include "simulate/solvers/iterative/errors.h"
 
@@ -67,10 +68,8 @@ KILN_HOST_DEVICE void advance_trial_body(const View& w, std::int32_t slot) {
     note_body_risks(w, slot, delta);
     BodyWork& work = w.body_work[slot];
     const SolverBody<float>& solved = w.solver_bodies[slot];
-    const Vec3f gravity = w.envs[w.sizes.env_of(slot, w.sizes.bodies)].gravity;
-    const Vec3f force = body.motion.force + gravity * (body.mass * body.gravity_scale);
     const float turn = length(delta.angular);
-    work.work += double{dot(force, delta.linear)} + dot(body.motion.torque, delta.angular);
+    work.work += external_work(w.envs[w.sizes.env_of(slot, w.sizes.bodies)], body, delta);
     work.turn += turn;
     work.travel =
         max(work.travel, length(to_float(body.center - w.bodies[slot].center) + delta.linear));

@@ -1,5 +1,9 @@
-// Raises each episode's worst penetration. An overlap that the scene started with is no error.
+// Raises each episode's worst penetration, and counts the work that contacts put in. An overlap
+// that the scene started with is no error.
+#include "simulate/engine/contact_graph.h"
+#include "simulate/engine/energy.h"
 #include "simulate/engine/error_bounds.h"
+#include "simulate/solvers/tgs/contact_setup.h"
 #include "simulate/solvers/tgs/stages.h"
 
 namespace kiln::tgs {
@@ -11,9 +15,28 @@ KILN_INLINE bool was_put_in_place(const View& w, std::int32_t env, std::int32_t 
   return w.bodies[slot].rebuilt != 0 || is_mover(w, slot - env * w.sizes.bodies);
 }
 
+/// A conveyor or a moving kinematic body puts work in.
+KILN_INLINE void measure_row_work(const View& w, std::int32_t row) {
+  const RowEnds& ends = w.row_ends[row];
+  if (is_writable(min(ends.body_a, ends.body_b)) && ends.has_extras == 0) return;
+  const ContactEdge edge = w.contact_edges[ends.contact];
+  if (!(contact_frame(w, ends.contact, 0).surface_velocity ==
+        contact_frame(w, ends.contact, 1).surface_velocity) ||
+      (!is_writable(min(edge.body_a, edge.body_b)) &&
+       is_moving(w.bodies[slot_of(min(edge.body_a, edge.body_b))]))) {
+    ContactImpulse result;
+    read_impulse(w, row, result);
+    const Vec3f linear = result.linear_impulse();
+    const Vec3f angular = result.angular_impulse();
+    note_work_put_in(w, edge.body_a, result.frame.arm_a, -linear, -angular);
+    note_work_put_in(w, edge.body_b, result.frame.arm_b, linear, angular);
+  }
+}
+
 KILN_HOST_DEVICE void measure_row_penetration(const View& w, std::int32_t row) {
   const RowEnds& ends = w.row_ends[row];
   if (ends.contact < 0) return;
+  measure_row_work(w, row);
   const ContactRows& rows = w.contact_rows[row / block_lanes];
   const BlockAccess<float> at{row % block_lanes};
   const Vec3f delta = at(rows.delta);

@@ -6,23 +6,6 @@ namespace kiln::tgs {
 
 namespace {
 
-KILN_INLINE void read_impulse(const Arrays& w, std::int32_t row, ContactImpulse& out) {
-  const ContactRows& rows = w.contact_rows[row / block_lanes];
-  const BlockAccess<float> at{row % block_lanes};
-  out.count = w.row_ends[row].points;
-  out.frame = load_frame(rows, at);
-  out.friction = at(rows.total_friction);
-  const Vec3f delta = at(rows.delta);
-  for (int i = 0; i < out.count; ++i) {
-    const PointRows& point = rows.points[i];
-    const Vec3f lever{1, at(point.lever_1), at(point.lever_2)};
-    const float gap = at(point.separation);
-    out.points[i] = {lever.y, lever.z,          gap, gap + dot(lever, delta), at(point.total),
-                     {},      at(point.impulse)};
-  }
-  out.sum_points();
-}
-
 KILN_HOST_DEVICE void publish_impulse(const View& w, std::int32_t row) {
   ContactImpulse& out = w.contact_impulses[row];
   out.contact = w.row_ends[row].contact;

@@ -3,6 +3,7 @@
 // Links stay bodies for collision and recording, but the rigid solver never moves them. A floating
 // base keeps its state in its root's Body, and the joints keep theirs in Arrays::robot_axes.
 #include "simulate/systems/articulation/stages.h"
+#include "simulate/engine/energy.h"
 #include "simulate/engine/islands.h"
 #include "simulate/engine/keyframes.h"
 #include "simulate/systems/articulation/kinematics.h"
@@ -119,7 +120,14 @@ KILN_INLINE void finish_axis(const OneEnv& r, std::int32_t index) {
   const RobotAxisWork& work = r.axes[index];
   const AxisMemory<float> last = r.get(work.memory);
   RobotAxisState& state = axis_state(r, index);
-  if (r.own.robots.links[axis.link].parent >= 0) state.position += r.get(work.displacement) + 0.0F;
+  if (r.own.robots.links[axis.link].parent >= 0) {
+    state.position += r.get(work.displacement) + 0.0F;
+    // The armature gains energy, and the drive puts work in.
+    const float armature = r.get(work.constants.armature);
+    add_energy_gain(r.w, r.env,
+                    (armature * (last.velocity - state.memory.velocity) - r.get(work.total)) *
+                        0.5F * (last.velocity + state.memory.velocity));
+  }
   state.memory = {last.velocity + 0.0F, last.change + 0.0F, last.drive + 0.0F,
                   last.friction + 0.0F, last.low + 0.0F,    last.high + 0.0F};
   state.effort = r.get(work.total) / static_cast<float>(r.w.settings.dt) + 0.0F;

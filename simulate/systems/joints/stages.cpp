@@ -1,4 +1,5 @@
 // The joints' part in each phase.
+#include "simulate/engine/energy.h"
 #include "simulate/engine/error_bounds.h"
 #include "simulate/engine/islands.h"
 #include "simulate/systems/joints/solver.h"
@@ -204,6 +205,22 @@ KILN_HOST_DEVICE void report_joint_gap(const View& w, std::int32_t joint) {
   w.joint_results[constraint_of_joint(w, w, joint)].gap = measure_joint_gap(w, joint);
 }
 
+/// All that a joint does counts as work put in, if it has a drive or a spring, or a kinematic end.
+KILN_INLINE void measure_joint_work(const View& w, std::int32_t joint) {
+  const JointWork& work = w.joint_work[joint];
+  const BodyEnd other = min(work.body_a, work.body_b);
+  if (work.by_plugin != 0) return note_unknown_work(w, max(work.body_a, work.body_b));
+  bool is_active =
+      work.rows.drives != 0 || (!is_writable(other) && is_moving(w.bodies[slot_of(other)]));
+  for (int k = 0; k < joint_coordinate_count && work.rows.limits != 0; ++k)
+    is_active = is_active || w.joint_params[joint].axes[k].limit_stiffness > 0;
+  if (!is_active) return;
+  const Twist<float>& total = w.joint_tallies[joint].total;
+  const Vec3f arm_b = rotate(w.bodies[slot_of(work.body_b)].motion.orientation, work.anchors.b);
+  note_work_put_in(w, work.body_a, work.anchors.offset + arm_b, -total.linear, -total.angular);
+  note_work_put_in(w, work.body_b, arm_b, total.linear, total.angular);
+}
+
 KILN_HOST_DEVICE void finish_joint(const View& w, std::int32_t joint) {
   const JointWork& work = w.joint_work[joint];
   JointLoad& load = w.joint_loads[joint];
@@ -213,6 +230,7 @@ KILN_HOST_DEVICE void finish_joint(const View& w, std::int32_t joint) {
   }
   if (is_idle(work)) return;
   if (method_of(w, max(work.body_a, work.body_b)) == IslandMethod::fixed) {
+    measure_joint_work(w, joint);
     WorstErrors& worst = w.worst_errors[w.sizes.env_of(joint, w.joint_count)];
     note_passing_error(worst, worst.joint_gap, measure_joint_gap(w, joint),
                        lasting_error_bound(w, slot_of(work.body_a), slot_of(work.body_b)));

@@ -42,4 +42,11 @@ struct View : Join<Contacts, joints::Arrays, articulation::Arrays, Arrays> {
 };
 KILN_DECLARE_STAGES(View);
 
+/// A sleeping contact is not solved. It goes on carrying what it did in its last sub-step.
+KILN_INLINE bool is_sleeping_contact(const Contacts& w, std::int32_t slot) {
+  const ContactEdge edge = w.contact_edges[slot];
+  return edge.points > 0 && !is_awake(w, edge.body_a) && !is_awake(w, edge.body_b) &&
+         w.contacts[slot].collider_a >= 0;
+}
+
 }  // namespace kiln::sensor

@@ -5,7 +5,7 @@
 // carry its children, less what the link gets from outside.
 #pragma once
 
-#include "simulate/systems/sensor/exact_sum.h"
+#include "simulate/systems/sensor/arrays.h"
 
 namespace kiln::sensor {
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "simulate/compute/fixed_point.h"
 #include "simulate/engine/body_params.h"
 
 namespace kiln::sensor {
@@ -82,11 +83,6 @@ struct SensorParams {
   RayScan scan;
   SensorError errors[5];                            ///< One for each output.
   std::uint64_t seed = 0, episode = 0, stream = 0;  ///< The address of its noise's random stream.
-};
-
-/// A sum that is the same in any order: integers, in units of 2^-10 and of 2^-50.
-struct ExactSum {
-  std::uint64_t coarse, fine;
 };
 
 /// The impulse on a contact sensor's bodies in one step, then the sum of the normal impulses.

@@ -1,5 +1,6 @@
 // A vehicle's step.
 #include "core/elementary.h"
+#include "simulate/engine/energy.h"
 #include "simulate/engine/impulse.h"
 #include "simulate/engine/islands.h"
 #include "simulate/engine/probe_search.h"
@@ -246,6 +247,7 @@ KILN_HOST_DEVICE void finish_vehicle(const View& w, std::int32_t index) {
   v.for_wheels([&](const Wheel& wheel) {
     if (w.awake[v.slot] != 0) {
       measure_wheel(v, wheel);
+      note_unknown_work(w, v.slot);
     } else {
       wheel.state.spin = 0;
     }

@@ -9,6 +9,7 @@
 // A body responds here as if it were free, and the rigid solver then treats the impulse like any
 // external force. There is no warm start, which keeps the exchange stable.
 #include "simulate/engine/active_set.h"
+#include "simulate/engine/energy.h"
 #include "simulate/engine/impulse.h"
 #include "simulate/systems/articulation/link_pair.h"
 #include "simulate/systems/deformable/stages/contact_planes.h"
@@ -294,6 +295,7 @@ KILN_HOST_DEVICE void apply_reaction(const View& w, std::int32_t slot) {
   obstacle.received.angular += angular_impulse;
   w.deformable_forces[slot] += impulse / static_cast<float>(w.settings.dt);
   if (w.bodies[slot].type != BodyType::dynamic) return;
+  note_unknown_work(w, slot);
   const Vec3f linear = scaled(obstacle.inverse_mass, impulse);
   const Vec3f angular = obstacle.inverse_inertia * angular_impulse;
   obstacle.step.linear += linear * w.settings.h;
