@@ -3,6 +3,8 @@
 // A contact keeps its colour. New ones choose in the order of a hash of their key: in each round,
 // those that come first on both their bodies. Jones and Plassmann 1993, "A Parallel Graph Coloring
 // Heuristic". The result is that of a serial greedy pass.
+#include <bit>
+
 #include "core/bits.h"
 #include "core/hash.h"
 #include "simulate/engine/stages.h"
@@ -18,6 +20,20 @@ KILN_INLINE std::uint32_t free_colours(const Bodies& w, const ContactEdge& edge)
 
 KILN_INLINE bool is_link(const Bodies& w, BodyEnd end) {
   return is_writable(end) && w.body_params[end].articulated;
+}
+
+/// Keys shift when a body is added to the scene, so in an iterative island they only break the ties
+/// of a hash of where the colliders are.
+KILN_INLINE std::uint64_t rank_of(const Contacts& w, const Contact& contact) {
+  const std::uint64_t by_key = mix_bits(contact_key(w, contact));
+  if (!w.settings.is_controlled) return by_key;
+  std::uint64_t by_place = contact.part;
+  for (const std::int32_t collider : {contact.collider_a, contact.collider_b}) {
+    const Vec3d at = w.placed[collider].position;
+    for (const double x : {at.x, at.y, at.z})
+      by_place = mix_bits(by_place + std::bit_cast<std::uint64_t>(x + 0.0) + 1);
+  }
+  return by_place << 32 | by_key >> 32;
 }
 
 KILN_HOST_DEVICE void withdraw_claims(const Contacts& w, std::int32_t item) {
@@ -40,7 +56,7 @@ KILN_HOST_DEVICE void claim_bodies(const Contacts& w, std::int32_t item) {
     edge.colour = overflow_colour;
     return;
   }
-  const std::uint64_t rank = mix_bits(contact_key(w, w.contacts[slot]));
+  const std::uint64_t rank = rank_of(w, w.contacts[slot]);
   w.colour_ranks[item] = rank;
   if (is_writable(edge.body_a)) atomic_min(w.colour_claims[edge.body_a], rank);
   if (is_writable(edge.body_b)) atomic_min(w.colour_claims[edge.body_b], rank);

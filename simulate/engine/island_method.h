@@ -31,7 +31,6 @@ struct IslandSurvey {
   std::uint8_t was_iterative;    ///< One of its bodies was, in the step before.
   std::uint8_t has_result;       ///< One of its bodies has, so its contacts have changed since.
   std::int32_t loaded_contacts;  ///< They are counted only where they decide.
-  std::int32_t lightest, negated_heaviest;  ///< The bits of two float masses.
 };
 
 }  // namespace kiln

@@ -12,7 +12,7 @@ namespace {
 KILN_HOST_DEVICE void begin_island_list(const Contacts& w, std::int32_t slot) {
   w.islands[slot] = slot;
   w.island_counts[slot] = {};
-  if (w.sizes.features.mixes_methods) w.island_surveys[slot] = {.lightest = INT32_MAX};
+  if (w.sizes.features.mixes_methods) w.island_surveys[slot] = {};
 }
 
 /// The root of the island that a contact is solved in, or -1.

@@ -1,8 +1,6 @@
 // Chooses an island's method from its own bodies and constraints.
 #pragma once
 
-#include <bit>
-
 #include "simulate/engine/contacts.h"
 
 namespace kiln {
@@ -23,9 +21,6 @@ KILN_INLINE void survey_body(const Bodies& w, std::int32_t slot, std::int32_t ro
     atomic_set(survey.needs.fixed, yes);
   if (w.methods[slot].previous == IslandMethod::iterative) atomic_set(survey.was_iterative, yes);
   if (w.has_result[slot] != 0) atomic_set(survey.has_result, yes);
-  const auto bits = std::bit_cast<std::int32_t>(w.bodies[slot].mass);
-  atomic_min(survey.lightest, bits);
-  atomic_min(survey.negated_heaviest, -bits);
 }
 
 /// A pinned fractured body is in no island, but what strikes it must be able to break it.
@@ -46,12 +41,9 @@ KILN_INLINE void survey_contact(const Contacts& w, std::int32_t slot, std::int32
     atomic_add(w.island_surveys[root].loaded_contacts, 1);
 }
 
-/// The cost of a factor grows with the loops in the graph of constraints. That of the passes grows
-/// with the root of the load on the lightest body, and their joints lose energy.
+/// The passes are less exact, so they get only what has too many loops of constraints to factor.
 KILN_INLINE IslandMethod method_for(const IslandSurvey& survey, const IslandCounts& counts) {
-  constexpr std::int32_t many_loops = 48;
-  constexpr std::int32_t most_factored_loops = 400;
-  constexpr float like_mass_ratio = 30;
+  constexpr std::int32_t most_loops = 400;
   const MethodNeeds needs = survey.needs;
   if (needs.fixed != 0 || (needs.passes != 0 && needs.direct != 0)) return IslandMethod::fixed;
   if (needs.direct != 0) return IslandMethod::direct;
@@ -59,13 +51,9 @@ KILN_INLINE IslandMethod method_for(const IslandSurvey& survey, const IslandCoun
       counts.bodies - counts.joints > most_direct_bodies)
     return IslandMethod::iterative;
   if (counts.bodies < least_iterative_bodies) return IslandMethod::direct;
-  const bool suits_passes =
-      counts.joints == 0 && std::bit_cast<float>(-survey.negated_heaviest) <
-                                like_mass_ratio * std::bit_cast<float>(survey.lightest);
   const std::int32_t contacts =
       counts.bodies > most_direct_bodies ? counts.contacts : survey.loaded_contacts;
   const std::int32_t loops = contacts + counts.joints - counts.bodies;
-  const std::int32_t most_loops = suits_passes ? many_loops : most_factored_loops;
   // An island near the bound must not change its method in every step.
   return loops > (survey.was_iterative != 0 ? most_loops / 2 : most_loops) ? IslandMethod::iterative
                                                                            : IslandMethod::direct;

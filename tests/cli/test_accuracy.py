@@ -5,7 +5,6 @@ import resource
 import h5py
 import numpy as np
 from harness import ROOT, KilnTest
-from run_scenes import DROP
 
 TGS = "solver: {type: tgs}\n"
 GROUND = "bodies:\n  ground: {type: static, shape: plane}\n"

@@ -109,6 +109,65 @@ class LargeIslands(SolverTest):
         reach = np.linalg.norm(run["bodies/position"][:, -side] - [-0.25, 0, 0], axis=-1)
         self.assertLess(reach.max(), 0.5 * side - 0.25 + side * 0.005 * 0.4)
 
+    def test_a_net_that_falls_from_one_corner_gains_no_energy(self):
+        def along(other, anchor, counts):
+            joint = {"type": "ball", "bodies": ["n/0", other], "anchor": anchor}
+            return grid(joint, counts, [0.1, 0.1, 0])
+
+        joints = {
+            "x": along("n/1", [0.05, 0, 0], [22, 23, 1]),
+            "y": along("n/23", [0, 0.05, 0], [23, 22, 1]),
+            "pin": {"type": "ball", "bodies": ["world", "n/0"]},
+        }
+        knots = grid(ball(0.04, [0, 0, 0]), [23, 23, 1], [0.1, 0.1, 0])
+        run = self.run_scene(duration=0.7, bodies={"n": knots}, joints=joints)
+        self.assertLess(self.energy(run).max(), 1e-6)
+
+
+def courses(sizes, brick, pitch):
+    """Rows of that many bricks, each centred on the one below."""
+    rows = {"ground": GROUND}
+    for i, count in enumerate(sizes):
+        first = cube(brick, [-pitch * (count - 1) / 2, 0, (i + 0.5) * brick[2]], 2)
+        rows[f"row{i}"] = grid(first, [count, 1, 1], [pitch, 0, 0])
+    return rows
+
+
+class Structures(SolverTest):
+    """On each side of the size at which an island changes its method."""
+
+    def assert_stands(self, bodies, layers, height):
+        run = self.run_scene(duration=1, bodies=bodies, record={"contacts": False})
+        moves = run["bodies/position"][:] - run["bodies/position"][0]
+        self.assertLess(abs(moves).max(), layers * 0.005 * height)
+        self.assertLess(moves[..., 2].max(), 0.005 * height)
+
+    def test_a_pyramid_of_small_cubes_stands(self):
+        for layers in (12, 32):
+            with self.subTest(layers=layers):
+                self.assert_stands(courses(range(layers, 0, -1), [0.1] * 3, 0.1), layers, 0.1)
+
+    def test_a_brick_wall_stands(self):
+        for length, layers in ((8, 12), (26, 20)):
+            with self.subTest(layers=layers):
+                sizes = [length - i % 2 for i in range(layers)]
+                self.assert_stands(courses(sizes, [0.2, 0.1, 0.065], 0.21), layers, 0.065)
+
+    def test_a_lift_that_starts_at_once_does_not_throw_its_load(self):
+        bodies = courses(range(12, 0, -1), [0.1] * 3, 0.1)
+        keys = [{"time": 0.1, "position": [0, 0, -0.1]}, {"time": 1.1, "position": [0, 0, 1.9]}]
+        deck = {"type": "box", "size": [5, 5, 0.2]}
+        lift = {"type": "kinematic", "shape": deck, "position": [0, 0, -0.1], "keyframes": keys}
+        bodies["ground"] = lift
+        run = self.run_scene(duration=0.4, bodies=bodies, record={"contacts": False})
+        np.testing.assert_allclose(run["bodies/velocity"][-1] - [0, 0, 2], 0, atol=0.005)
+
+    def test_a_robot_that_lands_on_a_block_of_cubes_keeps_its_joints_closed(self):
+        block = grid(cube(0.15, [-0.375, -0.3, 0.075], 1), [6, 5, 4], [0.15] * 3)
+        dog = {"urdf": str(ROOT / "configs/robots/quadruped.urdf"), "position": [0, 0, 1.1]}
+        run = self.run_scene(steps=20, bodies={"ground": GROUND, "c": block}, robots={"d": dog})
+        self.assertLess(run["episodes/accuracy/joint_gap"][0], 1e-5)
+
 
 class Vehicles(SolverTest):
     def test_a_wheel_does_not_press_a_light_tile_into_the_road(self):
@@ -159,6 +218,7 @@ class MixedScenes(SolverTest):
             car=cube([4, 1.6, 0.5], [70, 0, 0.6], 1200),
             other=grid(cube(0.3, [90, 0, 0.2], 1), [9, 9, 7], [0.3] * 3),
         )
+        scene["bodies"] = {"first": cube(0.2, [-40, 0, 0.1], 1), **scene["bodies"]}
         scene["vehicles"] = {"car": CAR}
         sheet = {"grid": {"size": [1, 1], "vertices": [8, 8]}, "position": [60, 0, 0.55]}
         scene["cloths"] = {"sheet": sheet}

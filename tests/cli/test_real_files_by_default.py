@@ -32,7 +32,8 @@ class RealFiles(SolverTest):
                 )
                 hand = list(run["bodies/name"].asstr()).index("p/panda_hand_tcp")
                 position = run["bodies/position"][60:]
-                self.assertLess(np.linalg.norm(position[:, 0] - position[:, hand], axis=-1).max(), 1e-3)
+                slip = np.linalg.norm(position[:, 0] - position[:, hand], axis=-1)
+                self.assertLess(slip.max(), 1e-3)
                 np.testing.assert_allclose(run["robots/p/position"][-1, 7:], 0.02, atol=2e-4)
 
     def test_robots_under_targets_beyond_their_limits_stay_valid(self):
@@ -53,7 +54,7 @@ class RealFiles(SolverTest):
 
     def test_tossed_meshes_stay_valid(self):
         """KILN_EVERY_MESH asks for 1,000 episodes, of all meshes."""
-        everything = [path.name for path in (SHARED / "meshes").iterdir() if path.name not in SCENERY]
+        everything = {path.name for path in (SHARED / "meshes").iterdir()} - set(SCENERY)
         for name in everything if EVERY_MESH else FEW_MESHES:
             output = self.write(f"cooked/{name}.h5", "")
             self.kiln("cook", SHARED / "meshes" / name, "--fit", 0.2, "--center", "-o", output)

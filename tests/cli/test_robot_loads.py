@@ -78,6 +78,25 @@ class UnderAuto(RobotTest):
         )
         self.assert_load(run, "j0", [-0.5 * 4**2, 1, 0], [2, 0, 0])
 
+    def test_the_jaws_of_a_spinning_gripper_pull_along_their_rails(self):
+        def jaw(name, axis, more=""):
+            limit = '<limit lower="0" upper="1" effort="100" velocity="1"/>'
+            return joint(name, "prismatic", "palm", f"{name}_pad", axis=axis, more=limit + more)
+
+        xml = urdf(
+            *(link(name, 1) for name in ("palm", "left_pad", "right_pad")),
+            link("world"),
+            joint("wrist", "continuous", "world", "palm", axis="0 0 1"),
+            jaw("left", "1 0 0"),
+            jaw("right", "-1 0 0", '<mimic joint="left"/>'),
+        )
+        joints = {"wrist": {"velocity": 4}, "left": {"position": 1}}
+        robot = {"joints": joints, "self_collision": False}
+        run = self.sense(xml, ["left", "right"], robot, steps=30, gravity=[0, 0, 0])
+        left, right = (run[f"sensors/{name}/force"][-1] for name in ("left", "right"))
+        assert_allclose(np.linalg.norm(right), 4**2, rtol=0.02)
+        assert_allclose(left, -right, atol=0.05)
+
     def test_a_ball_joint_is_named_whole(self):
         xml = urdf(
             link("world"), link("bob", 2, "0 0 -1"), joint("ball", "spherical", "world", "bob")

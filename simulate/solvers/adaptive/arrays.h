@@ -241,7 +241,7 @@ struct AxisWork {
   double impulses[axis_row_count];
   double first_impulses[axis_row_count];
   double applied[axis_row_count];  ///< As Row::applied.
-  Vec3d direction;
+  Vec3d direction, leader_direction;
   Freedom* freedom;       ///< That its rows act on, if its joint is a link with this coordinate.
   std::uint32_t written;  ///< A bit for each AxisRow that the latest solve has.
 };

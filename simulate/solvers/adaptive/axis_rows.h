@@ -124,6 +124,7 @@ class AxisRows {
     const JointPose& start = s_.w.joint_work[leader.joint].start;
     const Jacobian<double> row = coordinate_row(
         joint, start, is_mean() ? joint_pose(s_, joint, When::end) : start, leader.coordinate);
+    work_.leader_direction = is_angle(leader.coordinate) ? row.angular_b : row.linear;
     const double factor = -axis_.ratio;
     out_.add(joint.body_a, joint.body_b,
              {row.linear * factor, row.angular_a * factor, row.angular_b * factor},

@@ -35,10 +35,17 @@ KILN_ROUTINE void write_rows(const IslandSolve& s, Cluster& c, Problem problem) 
   RowWriter out = linearise(s, c, problem, true);
   c.joint_row_count = out.count;
   c.pair_count = 0;
-  for_pairs(s, c, [&](std::int32_t slot, PairWork& pair) {
-    write_contact_rows(out, slot, pair);
-    ++c.pair_count;
-  });
+  const bool may_be_split = !c.has_links && s.node(c.root).first_joint >= 0;
+  const auto is_jointed = [&](BodyEnd end) { return is_writable(end) && s.node(end).is_jointed; };
+  for (int part = may_be_split ? 0 : 1; part < 2; ++part) {
+    c.jointed_row_count = out.count;
+    for_pairs(s, c, [&](std::int32_t slot, PairWork& pair) {
+      if (may_be_split && (is_jointed(pair.body_a) || is_jointed(pair.body_b)) != (part == 0))
+        return;
+      write_contact_rows(out, slot, pair);
+      ++c.pair_count;
+    });
+  }
   c.body_row_count = out.count;
   if (c.has_links) write_freedom_rows(out);
   c.row_count = out.count;
@@ -150,6 +157,17 @@ KILN_INLINE bool solve_directly(const IslandSolve& s, Cluster& c, Problem proble
   }
 }
 
+/// Sweeps leave joints open, as those of a robot in a heap. So the rows on jointed bodies are then
+/// solved directly, while the others keep their impulses: one step of block Gauss-Seidel.
+KILN_ROUTINE bool solve_jointed_rows(IslandSolve& s, const Cluster& c, Problem problem) {
+  Cluster part = c;
+  part.row_count = part.body_row_count = c.jointed_row_count;
+  if (!plan_factor(s, part)) return true;
+  for (std::int32_t i = part.row_count; i < c.row_count; ++i)
+    add_impulse(s, s.rows[i], &Node::momentum, s.rows[i].impulse);
+  return solve_directly(s, part, problem);
+}
+
 /// Links constrain the order of elimination, and sweeps cannot use them.
 KILN_INLINE void clear_links(const IslandSolve& s, Cluster& c) {
   for_joints(s, c, [&](std::int32_t joint) { clear_link(s, joint); });
@@ -190,6 +208,7 @@ KILN_ROUTINE bool solve_cluster(IslandSolve& s, Cluster& c, Problem problem) {
     } else {
       s.was_swept = true;
       solve_by_sweeps(s, c, problem, s.w.least_sweeps, s.w.least_sweeps);
+      if (has_joints) has_settled = solve_jointed_rows(s, c, problem);
     }
   }
   for (std::int32_t i = 0; i < c.row_count; ++i) {

@@ -12,11 +12,13 @@ struct Cluster {
   std::int32_t row_count = 0;
   std::int32_t body_row_count = 0;   ///< The first rows are on two bodies, the rest on freedoms.
   std::int32_t joint_row_count = 0;  ///< The first of those are of joints, the rest of contacts.
-  double mass = 0;                   ///< [kg]
-  double reach = 0;                  ///< The sum of its bodies' radii [m].
-  double size = 0;                   ///< The least extent among its bodies [m].
-  double precision = 0;              ///< Of its velocities [m/s].
-  double finest_precision = 0;       ///< Of what the energy depends on [m/s].
+  /// Without links, the rows up to here are those that act on a jointed body.
+  std::int32_t jointed_row_count = 0;
+  double mass = 0;              ///< [kg]
+  double reach = 0;             ///< The sum of its bodies' radii [m].
+  double size = 0;              ///< The least extent among its bodies [m].
+  double precision = 0;         ///< Of its velocities [m/s].
+  double finest_precision = 0;  ///< Of what the energy depends on [m/s].
   double slack = 0;  ///< What the iteration of the mean velocities may leave beyond that [m/s].
   bool has_links = false;
 };

@@ -104,17 +104,11 @@ KILN_ROUTINE double locked_inverse_mass(const IslandSolve& s, const AxisConstrai
 }
 
 /// A mimic joint's gear also acts on the joint that it follows.
-KILN_ROUTINE void add_gear_reaction(const IslandSolve& s, const AxisConstraint& axis,
-                                    double impulse) {
+KILN_INLINE void add_gear_reaction(const IslandSolve& s, const AxisConstraint& axis,
+                                   const Vec3d& impulse) {
   const AxisConstraint& leader = s.w.axis_constraints[axis.leader];
   JointWork& work = s.w.joint_work[leader.joint];
-  const Jacobian<double> row = coordinate_row(s.w.joint_constraints[leader.joint], work.start,
-                                              work.start, leader.coordinate);
-  if (is_angle(leader.coordinate)) {
-    work.total_angular -= row.angular_b * (axis.ratio * impulse);
-  } else {
-    work.total_linear -= row.linear * (axis.ratio * impulse);
-  }
+  (is_angle(leader.coordinate) ? work.total_angular : work.total_linear) -= impulse * axis.ratio;
 }
 
 /// Adds `factor` times the latest solve's impulses to the step's.
@@ -140,7 +134,8 @@ KILN_ROUTINE void add_joint_impulses(const IslandSolve& s, std::int32_t index, d
     for (int row = 0; row < mimic_row && own.freedom == nullptr; ++row) sum += net(row);
     (is_angle(axis.coordinate) ? work.total_angular : work.total_linear) +=
         own.direction * (factor * sum);
-    if (axis.leader >= 0) add_gear_reaction(s, axis, factor * net(mimic_row));
+    if (axis.leader >= 0)
+      add_gear_reaction(s, axis, own.leader_direction * (factor * net(mimic_row)));
   });
 }
 

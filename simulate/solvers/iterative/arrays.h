@@ -49,6 +49,8 @@ struct IslandControl {
   std::int32_t is_driven;  ///< Something does work on it that is not measured.
   Causes<SharedMaximum> effort;
   Causes<SharedMaximum> passing, lasting;
+  SharedMaximum first_error;  ///< That the step began with.
+  std::int32_t is_warm;       ///< Some body brought a schedule from the step before.
   WorstErrors errors;
   std::int64_t miss;          ///< From adaptive::miss_code(), or 0.
   SharedMaximum energy_unit;  ///< Of the two sums, which are in fixed point [J].

@@ -71,6 +71,8 @@ KILN_HOST_DEVICE void reset_control(const View& w, std::int32_t slot) {
   control.has_failed = 0;
   control.is_driven = w.island_surveys[slot].needs.passes;
   control.passing = control.lasting = {};
+  control.first_error = {};
+  control.is_warm = 0;
   control.errors = {};
   control.miss = 0;
   control.energy_unit = {};
@@ -94,11 +96,15 @@ KILN_HOST_DEVICE void note_joint_gap(const View& w, std::int32_t index) {
   note_risk(control, control.passing.passes, spin * h * float{passing_error_ratio / most_turn});
   const float gap = w.joint_results[index].gap;
   if (!(gap > 0)) return;
+  const float share = gap / lasting_error_bound(w, a, b);
+  // An open joint is a stretched spring, and more sub-steps would raise its energy. So even a
+  // passing gap is held near the tolerance.
+  note_risk(control, control.passing.passes, passing_aim * sqrt(share / lasting_aim));
   note_error(w, {.body_a = joint.body_a,
                  .body_b = joint.body_b,
                  .kind = adaptive::missed_joint_gap,
                  .length = gap,
-                 .shares = {gap / lasting_error_bound(w, a, b), 0},
+                 .shares = {share, 0},
                  .may_last = w.attempt_counters[AttemptCounter::collisions] == 0});
 }
 
@@ -119,6 +125,8 @@ KILN_HOST_DEVICE void gather_lasting_errors(const View& w, std::int32_t slot) {
   const float urgency = memory.misses >= many_misses ? 2 : 1;
   control.lasting.passes.raise_to(urgency * memory.lasting.passes);
   control.lasting.collisions.raise_to(urgency * memory.lasting.collisions);
+  control.first_error.raise_to(w.body_work[slot].first_error.passes.get());
+  if (w.iterative_memory[slot].effort.substeps > 0) atomic_set(control.is_warm, 1);
   control.energy_unit.raise_to(0x1p-24 * allowed_gain(w, slot) + 1e-100);
 }
 
@@ -146,10 +154,11 @@ KILN_INLINE bool judge_energy(const View& w, std::int32_t root, IslandControl& c
 /// steps after its contacts' stiffness has changed, so the count of a calm island changes slowly.
 KILN_INLINE float count_after_success(const SharedMaximum& passing_error,
                                       const SharedMaximum& lasting_error, float taken, float wanted,
-                                      bool is_calm) {
+                                      bool is_calm, bool recovers) {
   const auto passing = static_cast<float>(passing_error.get());
   const auto lasting = static_cast<float>(lasting_error.get());
   float count = taken * min(passing / passing_aim, 2.0F);
+  if (lasting > lasting_aim && recovers) return max(count, wanted);
   if (lasting > lasting_aim)
     return max(count, wanted * min(1 + 0.5F * (lasting - lasting_aim), 2.0F));
   count = max(count, min(taken * sqrt(lasting / (lasting_aim - 0.06F)), wanted));
@@ -160,10 +169,12 @@ KILN_INLINE Effort effort_after_success(const IslandControl& control, const Effo
   const Causes<SharedMaximum>& passing = control.passing;
   const Effort wanted = effort_of(control);
   const bool is_calm = passing.passes.get() < 1;
+  // Stiffer contacts would throw off a heap that is already rising out of its overlap.
+  const bool recovers = passing.passes.get() < 0.85 * control.first_error.get();
   return {count_after_success(passing.passes, control.lasting.passes, taken.substeps,
-                              wanted.substeps, is_calm),
+                              wanted.substeps, is_calm, recovers),
           count_after_success(passing.collisions, control.lasting.collisions, taken.collisions,
-                              max(wanted.collisions, 0.8F), false)};
+                              max(wanted.collisions, 0.8F), false, false)};
 }
 
 /// It leads to a finer schedule whatever the errors are.
@@ -176,17 +187,33 @@ KILN_INLINE Effort effort_after_failure(const IslandControl& control, const Effo
           taken.collisions * clamp(collisions / passing_aim, blames_passes ? 1.0F : 1.5F, 8.0F)};
 }
 
+/// A heap's weight reaches its base by about one layer in a sub-step, and the rest falls until
+/// then. So an island's first step, which has no warm start, must sink by much less than the
+/// tolerance. Returns the factor by which its sub-steps fall short of that.
+KILN_INLINE float cold_start_shortfall(const IslandControl& control, const Effort& taken) {
+  constexpr float aim = 0.2F;
+  constexpr float most_substeps = 128;
+  if (control.is_warm != 0 || control.first_error.get() > aim) return 0;
+  return min(static_cast<float>(control.passing.passes.get()) / aim,
+             most_substeps / taken.substeps);
+}
+
 KILN_HOST_DEVICE void judge_island(const View& w, std::int32_t slot) {
   if (!is_iterative_root(w, slot) || !is_attempted(w, slot)) return;
   IslandControl& control = w.island_controls[slot];
   const Schedule schedule = present_schedule(w);
   const bool is_final = schedule.is_finest();
-  const bool has_failed =
+  bool has_failed =
       ((control.has_failed != 0 && !is_final) || judge_energy(w, slot, control)) && !is_final;
   const Effort taken{static_cast<float>(schedule.substeps()),
                      static_cast<float>(schedule.collisions())};
-  const Effort next =
+  Effort next =
       has_failed ? effort_after_failure(control, taken) : effort_after_success(control, taken);
+  if (const float shortfall = cold_start_shortfall(control, taken);
+      !has_failed && shortfall > 1.5F) {
+    has_failed = true;
+    next = {shortfall * taken.substeps, taken.collisions};
+  }
   control.has_failed = has_failed ? 1 : 0;
   control.effort = {};
   control.effort.passes.raise_to(clamp(next.substeps, w.least_effort, Effort::most_substeps));
