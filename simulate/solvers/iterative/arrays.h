@@ -16,7 +16,7 @@ struct Causes {
 /// What a body carries from one step to the next. It is all zeros outside iterative islands.
 struct BodyMemory {
   Effort effort;
-  Causes<float> lasting;      ///< Follows the errors that steps begin with, but rises slowly.
+  Causes<float> lasting;      ///< Follows the errors that steps begin with, but changes slowly.
   float initial_penetration;  ///< The most among its contacts [m].
   std::int32_t misses;        ///< Steps in a row that it has begun beyond the tolerance.
 };
@@ -49,8 +49,7 @@ struct IslandControl {
   std::int32_t is_driven;  ///< Something does work on it that is not measured.
   Causes<SharedMaximum> effort;
   Causes<SharedMaximum> passing, lasting;
-  SharedMaximum first_error;  ///< That the step began with.
-  std::int32_t is_warm;       ///< Some body brought a schedule from the step before.
+  std::int32_t is_warm;  ///< Some body brought a schedule or an overlap into the step.
   WorstErrors errors;
   std::int64_t miss;          ///< From adaptive::miss_code(), or 0.
   SharedMaximum energy_unit;  ///< Of the two sums, which are in fixed point [J].

@@ -18,6 +18,9 @@ namespace {
 
 constexpr float passing_aim = 6;
 constexpr float lasting_aim = 0.96F;
+constexpr float joint_aim = 0.3F;
+constexpr float cold_start_aim = 0.2F;
+
 KILN_HOST_DEVICE void forget_attempt(const Envs& w, std::int32_t /*item*/) {
   w.counters[Counter::attempt] = no_attempt;
 }
@@ -71,7 +74,6 @@ KILN_HOST_DEVICE void reset_control(const View& w, std::int32_t slot) {
   control.has_failed = 0;
   control.is_driven = w.island_surveys[slot].needs.passes;
   control.passing = control.lasting = {};
-  control.first_error = {};
   control.is_warm = 0;
   control.errors = {};
   control.miss = 0;
@@ -98,8 +100,8 @@ KILN_HOST_DEVICE void note_joint_gap(const View& w, std::int32_t index) {
   if (!(gap > 0)) return;
   const float share = gap / lasting_error_bound(w, a, b);
   // An open joint is a stretched spring, and more sub-steps would raise its energy. So even a
-  // passing gap is held near the tolerance.
-  note_risk(control, control.passing.passes, passing_aim * sqrt(share / lasting_aim));
+  // passing gap is held within the tolerance.
+  note_risk(control, control.passing.passes, passing_aim * sqrt(share / joint_aim));
   note_error(w, {.body_a = joint.body_a,
                  .body_b = joint.body_b,
                  .kind = adaptive::missed_joint_gap,
@@ -125,8 +127,12 @@ KILN_HOST_DEVICE void gather_lasting_errors(const View& w, std::int32_t slot) {
   const float urgency = memory.misses >= many_misses ? 2 : 1;
   control.lasting.passes.raise_to(urgency * memory.lasting.passes);
   control.lasting.collisions.raise_to(urgency * memory.lasting.collisions);
-  control.first_error.raise_to(w.body_work[slot].first_error.passes.get());
-  if (w.iterative_memory[slot].effort.substeps > 0) atomic_set(control.is_warm, 1);
+  // Taking out the scene's own overlap moves bodies and adds energy, and neither is an error.
+  const BodyMemory& last = w.iterative_memory[slot];
+  const bool began_sunk = max(memory.initial_penetration, last.initial_penetration) > 0;
+  if (began_sunk) atomic_set(control.is_driven, 1);
+  if (began_sunk || last.effort.substeps > 0 || memory.lasting.passes > cold_start_aim)
+    atomic_set(control.is_warm, 1);
   control.energy_unit.raise_to(0x1p-24 * allowed_gain(w, slot) + 1e-100);
 }
 
@@ -154,11 +160,10 @@ KILN_INLINE bool judge_energy(const View& w, std::int32_t root, IslandControl& c
 /// steps after its contacts' stiffness has changed, so the count of a calm island changes slowly.
 KILN_INLINE float count_after_success(const SharedMaximum& passing_error,
                                       const SharedMaximum& lasting_error, float taken, float wanted,
-                                      bool is_calm, bool recovers) {
+                                      bool is_calm) {
   const auto passing = static_cast<float>(passing_error.get());
   const auto lasting = static_cast<float>(lasting_error.get());
   float count = taken * min(passing / passing_aim, 2.0F);
-  if (lasting > lasting_aim && recovers) return max(count, wanted);
   if (lasting > lasting_aim)
     return max(count, wanted * min(1 + 0.5F * (lasting - lasting_aim), 2.0F));
   count = max(count, min(taken * sqrt(lasting / (lasting_aim - 0.06F)), wanted));
@@ -169,12 +174,10 @@ KILN_INLINE Effort effort_after_success(const IslandControl& control, const Effo
   const Causes<SharedMaximum>& passing = control.passing;
   const Effort wanted = effort_of(control);
   const bool is_calm = passing.passes.get() < 1;
-  // Stiffer contacts would throw off a heap that is already rising out of its overlap.
-  const bool recovers = passing.passes.get() < 0.85 * control.first_error.get();
   return {count_after_success(passing.passes, control.lasting.passes, taken.substeps,
-                              wanted.substeps, is_calm, recovers),
+                              wanted.substeps, is_calm),
           count_after_success(passing.collisions, control.lasting.collisions, taken.collisions,
-                              max(wanted.collisions, 0.8F), false, false)};
+                              max(wanted.collisions, 0.8F), false)};
 }
 
 /// It leads to a finer schedule whatever the errors are.
@@ -191,10 +194,9 @@ KILN_INLINE Effort effort_after_failure(const IslandControl& control, const Effo
 /// then. So an island's first step, which has no warm start, must sink by much less than the
 /// tolerance. Returns the factor by which its sub-steps fall short of that.
 KILN_INLINE float cold_start_shortfall(const IslandControl& control, const Effort& taken) {
-  constexpr float aim = 0.2F;
   constexpr float most_substeps = 128;
-  if (control.is_warm != 0 || control.first_error.get() > aim) return 0;
-  return min(static_cast<float>(control.passing.passes.get()) / aim,
+  if (control.is_warm != 0) return 0;
+  return min(static_cast<float>(control.passing.passes.get()) / cold_start_aim,
              most_substeps / taken.substeps);
 }
 

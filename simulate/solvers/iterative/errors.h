@@ -52,13 +52,16 @@ KILN_INLINE void note_error(const View& w, const PairError& error) {
 /// What the body carries on, given the attempt that it has just taken.
 KILN_INLINE BodyMemory next_memory(const View& w, std::int32_t slot) {
   constexpr float fastest_rise = 0.25F;
+  // A body that rattles between two others overlaps in every second step.
+  constexpr float fastest_fall = 0.125F;
   const BodyMemory& last = w.iterative_memory[slot];
   const BodyWork& work = w.body_work[slot];
   const auto passes = static_cast<float>(work.first_error.passes.get());
   const auto collisions = static_cast<float>(work.first_error.collisions.get());
   return {work.effort,
           {min(passes, last.lasting.passes + fastest_rise),
-           min(collisions, last.lasting.collisions + fastest_rise)},
+           clamp(collisions, last.lasting.collisions - fastest_fall,
+                 last.lasting.collisions + fastest_rise)},
           static_cast<float>(work.initial_penetration.get()),
           max(passes, collisions) > 1 ? last.misses + 1 : 0};
 }
