@@ -1,7 +1,7 @@
 """Robots beside MuJoCo: a passive swing, and the speed of 1,024 standing quadrupeds on one thread.
 
-Run it with a Python that has conda-forge's `mujoco-python`, `numpy` and `h5py`. It reads the Panda
-and the Solo 12 from ../shared/robots, or from the folder that it is given.
+Run it with a Python that has conda-forge's `mujoco-python` 3.12, `numpy` and `h5py`. It reads the
+Panda and the Solo 12 from ../shared/robots, or from the folder that it is given.
 """
 
 import importlib
@@ -54,7 +54,8 @@ def mujoco_spec(urdf: Path, dt: float) -> Any:
 def swing_difference(output: Path, start: list[float], gravity: float, integrator: str) -> float:
     """The largest difference in an arm joint over one second [rad].
 
-    Contacts and the arm's limits are off on both sides, since MuJoCo's are soft.
+    Contacts and the arm's limits are off on both sides, since MuJoCo's are soft. So are the URDF's
+    velocity limits, which MuJoCo ignores.
     """
     spec = mujoco_spec(PANDA, 1e-3)
     spec.option.gravity = [0, 0, gravity]
@@ -64,7 +65,8 @@ def swing_difference(output: Path, start: list[float], gravity: float, integrato
     for joint, position in zip(spec.joints, start + FINGERS):
         if "finger" not in joint.name:
             joint.range = [-1e3, 1e3]
-        joints[joint.name] = {"position": position, "limits": list(joint.range)}
+        limits = {"limits": list(joint.range), "max_velocity": 1e6}
+        joints[joint.name] = {"position": position, **limits}
     model = spec.compile()
     data = mujoco.MjData(model)
     data.qpos = start + FINGERS
