@@ -61,7 +61,7 @@ def swing_difference(output: Path, start: list[float], gravity: float, integrato
     spec.option.gravity = [0, 0, gravity]
     spec.option.integrator = getattr(mujoco.mjtIntegrator, f"mjINT_{integrator.upper()}")
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
-    joints = {}
+    joints: dict[str, Any] = {}
     for joint, position in zip(spec.joints, start + FINGERS):
         if "finger" not in joint.name:
             joint.range = [-1e3, 1e3]
