@@ -3,9 +3,8 @@
 // A contact keeps its colour. New ones choose in the order of a hash of their key: in each round,
 // those that come first on both their bodies. Jones and Plassmann 1993, "A Parallel Graph Coloring
 // Heuristic". The result is that of a serial greedy pass.
-#include <bit>
-
 #include "core/bits.h"
+#include "core/elementary.h"
 #include "core/hash.h"
 #include "simulate/engine/stages.h"
 
@@ -31,7 +30,7 @@ KILN_INLINE std::uint64_t rank_of(const Contacts& w, const Contact& contact) {
   for (const std::int32_t collider : {contact.collider_a, contact.collider_b}) {
     const Vec3d at = w.placed[collider].position;
     for (const double x : {at.x, at.y, at.z})
-      by_place = mix_bits(by_place + std::bit_cast<std::uint64_t>(x + 0.0) + 1);
+      by_place = mix_bits(by_place + elementary::to_bits(x + 0.0) + 1);
   }
   return by_place << 32 | by_key >> 32;
 }

@@ -8,8 +8,8 @@ import random
 import h5py
 import numpy as np
 from harness import ROOT, KilnTest
+from recordings import G
 
-G = 9.81
 SEED = int(os.environ.get("KILN_TEST_SEED", 1))
 CASES = int(os.environ.get("KILN_TEST_CASES", 6))
 GROUND = {"type": "static", "shape": "plane"}

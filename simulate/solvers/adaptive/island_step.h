@@ -65,13 +65,10 @@ KILN_ROUTINE bool measure_errors(const IslandSolve& s, bool ends_step) {
   return s.errors.share_of_tolerance.get() > 1;
 }
 
-/// A gain makes the episode invalid once it passes a twentieth of the energy in play, and what
-/// lifting each body by a quarter of its size would take.
 KILN_INLINE void measure_energy(const IslandSolve& s, double first_energy) {
-  constexpr double least_gravity = 1;  // m/s^2
   const double gain = kinetic_energy(s) - first_energy - s.work;
   s.errors.energy_gain.raise_to(gain);
-  double allowed = 0.05 * (first_energy + abs(s.work));
+  double allowed = energy_gain_share * (first_energy + abs(s.work));
   for (const std::int32_t slot : s.bodies) {
     const Node& node = s.node(slot);
     allowed += 0.25 * node.size * (length(node.external.linear()) + node.mass * least_gravity);

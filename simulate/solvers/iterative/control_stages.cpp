@@ -25,9 +25,13 @@ KILN_HOST_DEVICE void forget_attempt(const Envs& w, std::int32_t /*item*/) {
   w.counters[Counter::attempt] = no_attempt;
 }
 
+KILN_INLINE bool is_iterative_root(const Bodies& w, std::int32_t slot) {
+  return has_method(w, slot, IslandMethod::iterative) && w.island_roots[slot] == slot;
+}
+
 KILN_HOST_DEVICE void begin_plan(const View& w, std::int32_t slot, bool repeats) {
   if (!repeats) w.body_work[slot] = {.effort = w.iterative_memory[slot].effort};
-  if (!has_method(w, slot, IslandMethod::iterative) || w.island_roots[slot] != slot) return;
+  if (!is_iterative_root(w, slot)) return;
   w.island_controls[slot].schedule = no_attempt;
   w.island_controls[slot].effort = {};
 }
@@ -50,10 +54,6 @@ KILN_HOST_DEVICE void gather_effort(const View& w, std::int32_t slot) {
 KILN_INLINE Effort effort_of(const IslandControl& control) {
   return {static_cast<float>(control.effort.passes.get()),
           static_cast<float>(control.effort.collisions.get())};
-}
-
-KILN_INLINE bool is_iterative_root(const Bodies& w, std::int32_t slot) {
-  return has_method(w, slot, IslandMethod::iterative) && w.island_roots[slot] == slot;
 }
 
 KILN_HOST_DEVICE void queue_island(const View& w, std::int32_t slot) {
@@ -110,13 +110,12 @@ KILN_HOST_DEVICE void note_joint_gap(const View& w, std::int32_t index) {
                  .may_last = w.attempt_counters[AttemptCounter::collisions] == 0});
 }
 
-/// As in adaptive::measure_energy() [J].
+/// One body's part of the bound in misses.h [J].
 KILN_INLINE double allowed_gain(const View& w, std::int32_t slot) {
-  constexpr float least_gravity = 1;  // m/s^2
   const Body& body = w.bodies[slot];
   const float gravity = length(w.envs[w.sizes.env_of(slot, w.sizes.bodies)].gravity);
-  return 0.05 * (kinetic_energy(body) + abs(w.body_work[slot].work)) +
-         0.5 * body.thickness * body.mass * (gravity + least_gravity);
+  return adaptive::energy_gain_share * (kinetic_energy(body) + abs(w.body_work[slot].work)) +
+         0.5 * body.thickness * body.mass * (gravity + adaptive::least_gravity);
 }
 
 KILN_HOST_DEVICE void gather_lasting_errors(const View& w, std::int32_t slot) {
