@@ -282,7 +282,7 @@ std::vector<QueryResult> World::query(int env, std::span<const Query> queries) {
     std::vector<QueryResult> results;
     for (const kiln::QueryResult& found : data_->direct.query(data_->checked(env), asked)) {
       results.push_back({found.body, found.count, found.distance, to_public(found.position),
-                         to_public(found.normal)});
+                         to_public(found.normal), found.deformable});
     }
     return results;
   });

@@ -91,7 +91,10 @@ void settle_backend(const PreparedRun& run, std::optional<Backend> wanted, std::
   options.backend = wanted ? usable_backend(run.model.model, *wanted)
                            : automatic_backend(run, episodes, options.device, report);
   if (wanted && options.backend != *wanted) {
-    report.warn("the scene uses a plug-in, whose code is the host's, so it steps on the CPU");
+    report.warn(
+        run.model.model.features.has_plugins
+            ? "the scene uses a plug-in, whose code is the host's, so it steps on the CPU"
+            : "deformables of the method auto have no GPU code, so the scene steps on the CPU");
   }
   report.set("backend", backend_name(options.backend));
   report.set("plugins", plugins_json(run.scene.plugins));

@@ -1,4 +1,5 @@
 # A hammock catches water, sand, a jelly and a wooden ball. A weight hangs under it.
+# Cloth and soft bodies meet particles only under the explicit methods.
 version: 1
 duration: 1
 
@@ -9,6 +10,7 @@ bodies:
 
 cloths:
   hammock:
+    method: xpbd
     grid: {size: [0.9, 0.9], vertices: [13, 13]}
     position: [0, 0, 0.5]
     prestretch: [0.85, 0.85, 1]
@@ -16,10 +18,10 @@ cloths:
     damping: 2
 
 soft_bodies:
-  jelly: {shape: {type: box, size: 0.12}, resolution: 0.06, material: {young: 3e4}, position: [-0.15, 0.15, 0.75]}
+  jelly: {method: explicit, shape: {type: box, size: 0.12}, resolution: 0.06, material: {young: 3e4}, position: [-0.15, 0.15, 0.75]}
 
 particles:
-  water: {shape: {type: box, size: [0.21, 0.21, 0.12]}, position: [0.12, -0.05, 0.6], spacing: 0.03}
+  water: {method: pbf, shape: {type: box, size: [0.21, 0.21, 0.12]}, position: [0.12, -0.05, 0.6], spacing: 0.03}
   sand:
     type: granular
     shape: {type: box, size: 0.12}

@@ -10,8 +10,6 @@ bodies:
 cloths:
   flag:
     grid: {size: [0.8, 0.5], vertices: [17, 11]}
-    method: fem
-    material: {young: 3e5}
     position: [-1, 0, 0.9]
     euler: [90 deg, 0, 0]
     pin_box: {min: [-1.5, -1, 0], max: [-1.399, 1, 2]}

@@ -21,8 +21,10 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0x0887bdcc48501924},  // heap
     std::uint64_t{0x03ea5c2b6bc2f28e},  // robots
     std::uint64_t{0x839cd07e0401fc63},  // robots_tgs
-    std::uint64_t{0xf9b4121bb2cf6980},  // cloths
-    std::uint64_t{0xe8dc61443ab16db9},  // matter
+    std::uint64_t{0x760a709ee0a5490b},  // cloths
+    std::uint64_t{0xeec93856d42f9438},  // matter
+    std::uint64_t{0x33b95482d67f401a},  // elastic
+    std::uint64_t{0xe80f8eccb71e12af},  // liquid
 };
 
 }  // namespace kiln

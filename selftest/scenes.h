@@ -95,7 +95,7 @@ joints:
   leash: {type: distance, bodies: [crab/0/tip, crate/2], max: 0.6}
 )";
 
-inline constexpr std::array<GoldenScene, 15> golden_scenes{{
+inline constexpr std::array<GoldenScene, 17> golden_scenes{{
     {"shapes", golden_shapes},
     {"shapes_tgs", golden_shapes, "solver: {type: tgs}\n"},
     {"machines", golden_machines},
@@ -290,6 +290,54 @@ robots:
       </robot>
 attachments:
   tow: {deformable: cube, points: [[0.07, 0, 0]], to: crate}
+)"},
+    {"elastic", R"(
+seed: 13
+episodes: 3
+steps: 24
+bodies:
+  hills: {type: static, shape: {type: heightfield, size: [3, 3], heights: [[0, 0, 0], [0, 0.05, 0], [0, 0, 0]]}}
+  crate: {shape: {type: box, size: 0.1}, mass: 5, position: [0, 0, 0.3], velocity: [0.3, 0, -1]}
+  bob: {shape: {type: sphere, radius: 0.03}, position: [1.3, 0, 0.6]}
+cloths:
+  sheet: {grid: {size: [0.5, 0.5], vertices: [7, 6]}, position: [0, 0, 0.15], euler: [0, 0, {uniform: [0, 1]}], wind: [1, 0, 0], pin: [0], tear_strength: 300}
+soft_bodies:
+  cube: {shape: {type: box, size: 0.15}, resolution: 0.08, material: {young: {uniform: [1e5, 1e6]}, yield_stress: 3e3}, position: [0, 0.22, 0.35], record: [stress]}
+  sleeper: {shape: {type: box, size: 0.1}, resolution: 0.1, model: neo_hookean, position: [-1, 1, 2], pin: {min: [-2, 0, 0], max: [0, 2, 3]}}
+rods:
+  rope: {points: [[0.9, 0, 0.6], [1.3, 0, 0.6]], segments: 8, radius: 0.005, clamp: [0], twist: 1}
+robots:
+  lift:
+    position: [0, -0.3, 0.15]
+    joints: {rail: {drive: {stiffness: 100, damping: 5, target: 0.3, max_force: 8}}}
+    xml: >
+      <robot name="lift"><link name="world"/>
+      <link name="paddle"><collision><geometry><box size="0.2 0.05 0.15"/></geometry></collision></link>
+      <joint name="rail" type="prismatic"><parent link="world"/><child link="paddle"/><axis xyz="0 1 0"/></joint>
+      </robot>
+attachments:
+  knot: {deformable: rope, vertices: [8], to: bob}
+sensors:
+  eye: {type: rays, position: [0.1, 0.1, 1], euler: [0, 90 deg, 0]}
+  load: {type: contact, body: crate, against: sheet}
+events:
+  kick: {time: 0.1, type: impulse, body: cube, impulse: [0, -1, 0]}
+)"},
+    {"liquid", R"(
+seed: 14
+episodes: 3
+steps: 24
+bodies:
+  ground: {type: static, shape: plane}
+  wall: {type: static, shape: plane, euler: [0, 90 deg, 0]}
+  ramp: {type: static, shape: {type: mesh, vertices: [[0.2, -1, 0], [0.2, 1, 0], [0.5, 0, 0.3]], triangles: [[0, 1, 2]]}}
+  cork: {shape: {type: box, size: 0.07}, material: {density: {uniform: [200, 400]}}, position: [0.09, 0, 0.035]}
+  bead: {shape: {type: sphere, radius: 0.01}, material: {density: 2000}, position: [0.05, 0.05, 0.2]}
+particles:
+  water: {shape: {type: box, size: [0.18, 0.18, 0.15]}, position: [0.09, 0, 0.075], spacing: 0.03}
+  oil: {emitter: {radius: 0.03, speed: 1, duration: 0.2, body: cork}, position: [0, 0, 0.2], material: {density: 900}, viscosity: 1, surface_tension: 0.03, spacing: 0.03}
+sinks:
+  drain: {shape: plane, euler: [90 deg, 0, 0], position: [0, 0.25, 0]}
 )"},
 }};
 

@@ -47,11 +47,13 @@ struct Query {
 
 /// The first hit of a ray or a sweep, or the deepest overlap.
 struct QueryResult {
-  int body = -1;        ///< -1 if nothing was found.
+  int body = -1;        ///< -1 if no body was found.
   int count = 0;        ///< How many bodies lie on the whole path, or overlap the shape.
   double distance = 0;  ///< To the hit. For an overlap, the separation, which is negative [m].
   Vec3 position;        ///< On the body.
   Vec3 normal;          ///< Out of it.
+  /// In place of `body`: a cloth, a soft body or a rod, counted in that order.
+  int deformable = -1;
 };
 
 /// One thread uses a world at a time. Each call has finished its work when it returns.

@@ -213,7 +213,7 @@ class ChannelTable {
 
 bool is_of_deformable(const Channel& channel) {
   return channel.path.starts_with("cloths/") || channel.path.starts_with("soft_bodies/") ||
-         channel.path.starts_with("particles/");
+         channel.path.starts_with("particles/") || channel.path.starts_with("rods/");
 }
 
 std::int64_t write_run_table(const RunExcerpt& run, const std::string& part, Output& output) {

@@ -104,8 +104,10 @@ VtkGrid node_grid(const Recording& recording, const RecordedDeformable& deformab
   const RecordedChannel velocity(recording, deformable.channels.velocity);
   for (std::int32_t i = 0; velocity.is_recorded() && i < grid.point_count(); ++i)
     grid.point_data.add("velocity", velocity.vector(frame, i));
-  if (deformable.tetrahedra.empty() && !deformable.surface.is_recorded()) {
-    for (const Triangle& triangle : deformable.triangles) grid.add_cell(triangle);
+  if (deformable.is_tube()) {
+    for (std::int32_t i = 1; i < grid.point_count(); ++i) grid.add_cell(std::array{i - 1, i});
+  } else if (deformable.tetrahedra.empty() && !deformable.surface.is_recorded()) {
+    for (const Triangle& triangle : deformable.whole_triangles(frame)) grid.add_cell(triangle);
   }
   for (std::size_t cell = 0; cell < deformable.tetrahedra.size(); ++cell) {
     grid.add_cell(deformable.tetrahedra[cell]);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "io/playback/color_scale.h"
+#include "io/playback/tube.h"
 #include "simulate/run/rows.h"
 
 namespace kiln {
@@ -34,13 +35,17 @@ Mesh mesh_of_points(const NodePositions& positions) {
   return mesh;
 }
 
+std::int64_t point_count(const Recording& recording, const std::string& path) {
+  const Layout& layout = recording.header().layout;
+  const Channel& channel = layout.channels[*find_channel(layout, path)];
+  return static_cast<std::int64_t>(channel.cadence == Cadence::frame ? row_elements(channel) / 3
+                                                                     : 0);
+}
+
 template <class Cell>
 void check_corners(const Recording& recording, const std::string& path,
                    const std::vector<Cell>& cells) {
-  const Layout& layout = recording.header().layout;
-  const Channel& channel = layout.channels[*find_channel(layout, path)];
-  const auto points =
-      static_cast<std::int64_t>(channel.cadence == Cadence::frame ? row_elements(channel) / 3 : 0);
+  const std::int64_t points = point_count(recording, path);
   for (const Cell& cell : cells) {
     if (std::ranges::min(cell) >= 0 && std::ranges::max(cell) < points) continue;
     throw InputError({recording.name()}, path + " lacks a point that its mesh names",
@@ -63,6 +68,7 @@ RecordedDeformable::RecordedDeformable(const Recording& recording, DeformingVisu
       surface(recording, channels.surface),
       alive(recording, channels.alive),
       stress(recording, channels.stress),
+      torn(recording, channels.torn),
       base_color(color ? to_color(*color) : otherwise),
       cell_faces(boundary_faces(tetrahedra)) {
   // Where a finer surface was not recorded, the boundary of the tetrahedra stands in for it.
@@ -72,6 +78,7 @@ RecordedDeformable::RecordedDeformable(const Recording& recording, DeformingVisu
   }
   check_corners(recording, surface.is_recorded() ? channels.surface : channels.position, triangles);
   if (position.is_recorded()) check_corners(recording, channels.position, tetrahedra);
+  if (is_tube()) triangles = tube_triangles(point_count(recording, channels.position));
 }
 
 NodePositions RecordedDeformable::node_positions(const Frame& frame) const {
@@ -79,7 +86,17 @@ NodePositions RecordedDeformable::node_positions(const Frame& frame) const {
 }
 
 NodePositions RecordedDeformable::surface_positions(const Frame& frame) const {
+  if (is_tube()) return tube_vertices(node_positions(frame), tube_radius);
   return positions_in(frame, surface.is_recorded() ? surface : position, alive);
+}
+
+std::vector<Triangle> RecordedDeformable::whole_triangles(const Frame& frame) const {
+  if (!torn.is_recorded() || torn.size(frame) != triangles.size()) return triangles;
+  std::vector<Triangle> whole;
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    if (torn.number(frame, i) == 0) whole.push_back(triangles[i]);
+  }
+  return whole;
 }
 
 CellStress RecordedDeformable::stress_of(const Frame& frame, std::size_t cell) const {
@@ -93,7 +110,7 @@ RenderInstance RecordedDeformable::mesh(const Frame& frame) const {
   const NodePositions positions = surface_positions(frame);
   Mesh geometry = mesh_of_points(positions);
   std::ranges::copy_if(
-      triangles, std::back_inserter(geometry.triangles),
+      whole_triangles(frame), std::back_inserter(geometry.triangles),
       [&](const Triangle& corners) { return has_every_corner(corners, positions); });
   const auto made = std::make_shared<RenderMesh>(std::move(geometry), Lines::none);
   for (const std::optional<Vec3f>& point : positions) {

@@ -24,16 +24,20 @@ struct RecordedDeformable : DeformingVisual {
   /// Throws InputError if an index names no recorded point.
   RecordedDeformable(const Recording& recording, DeformingVisual visual, const Color& otherwise);
 
+  bool is_tube() const { return tube_radius > 0 && position.is_recorded(); }
+
   NodePositions node_positions(const Frame& frame) const;
   /// The points that `triangles` index, or the particles.
   NodePositions surface_positions(const Frame& frame) const;
+  /// Those of `triangles` that have not torn.
+  std::vector<Triangle> whole_triangles(const Frame& frame) const;
   CellStress stress_of(const Frame& frame, std::size_t cell) const;
 
   RenderInstance mesh(const Frame& frame) const;
   /// The boundary of the tetrahedra, in heat colours up to a von Mises stress of `most`.
   RenderInstance stress_mesh(const Frame& frame, double most) const;
 
-  RecordedChannel position, surface, alive, stress;
+  RecordedChannel position, surface, alive, stress, torn;
   Color base_color{};
   std::vector<BoundaryFace> cell_faces;
 };

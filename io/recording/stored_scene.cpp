@@ -40,8 +40,10 @@ Scene stored_scene(const Recording& recording, const std::vector<std::string>& s
   std::vector<SceneAsset> assets = recording.header().assets;
   std::erase_if(assets, [](const SceneAsset& entry) { return !entry.asset; });
   const auto parse = [&](const std::vector<std::string>& settings) {
-    return parse_stored_scene(recording.header().scene_text, recording.name() + ":/scene/text",
-                              assets, settings, plugins);
+    Scene parsed = parse_stored_scene(recording.header().scene_text,
+                                      recording.name() + ":/scene/text", assets, settings, plugins);
+    parsed.names_explicit_methods = recording.header().format_version == 1;
+    return parsed;
   };
   Scene scene = parse(sets);
   if (recording.header().physics_revision != 1 ||

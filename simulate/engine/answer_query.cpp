@@ -1,9 +1,11 @@
 #include "simulate/engine/answer_query.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "simulate/engine/bvh_build.h"
+#include "simulate/engine/deformable_piece.h"
 #include "simulate/engine/scene_query.h"
 #include "simulate/geometry/queries.h"
 
@@ -87,6 +89,35 @@ std::vector<std::int32_t> colliders_near(const Colliders& episode, const PlacedQ
   return found;
 }
 
+/// A ray is a sweep of a point.
+void query_deformables(const Colliders& episode, const QueryParams& query,
+                       const PlacedQuery& placed, QueryResult& best) {
+  const Vec3d& start = placed.pose.position;
+  const collide::ConvexCore own = collide::make_core(
+      episode.geometry, query.type == QueryType::raycast ? Shape{} : query.shape);
+  std::int32_t last_counted = -1;
+  const auto test = [&](const DeformablePiece& piece) {
+    PieceCore target(piece);
+    target.core.inner_radius = target.core.outer_radius;
+    const collide::CorePair pair{target.core, own, to_matrix(placed.pose.orientation),
+                                 start - piece.corners[0]};
+    Distance deepest{};
+    Hit hit{};
+    if (query.type == QueryType::overlap ? !collide::core_distance(pair, 0, deepest)
+                                         : !collide::sweep_cores(pair, placed.path, {}, hit))
+      return;
+    if (query.type == QueryType::overlap) hit = {0, deepest.point, deepest.normal, -1};
+    const float distance = deepest.separation + hit.fraction * query.distance;
+    if (std::exchange(last_counted, piece.deformable) != piece.deformable) ++best.count;
+    if (!best.is_hit() || distance < best.distance)
+      best = {-1,         best.count,      distance, piece.corners[0] + to_double(hit.point),
+              hit.normal, piece.deformable};
+  };
+  episode.deformable_scene->for_pieces(
+      0, inflated(merged(Boundsd{start, start}, start + placed.path), placed.radius), ~0U,
+      query.mask, test);
+}
+
 }  // namespace
 
 void build_query_bvh(const Colliders& episode, bool sort) {
@@ -129,6 +160,7 @@ QueryResult answer_query(const Colliders& episode, const QueryParams& query) {
     if (best.body < 0 || found.distance < best.distance) best = found;
   }
   best.count = count;
+  if (episode.deformable_scene != nullptr) query_deformables(episode, query, placed, best);
   return best;
 }
 

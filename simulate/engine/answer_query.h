@@ -12,8 +12,11 @@ struct QueryResult {
   std::int32_t count = 0;  ///< How many bodies lie on the whole path, or overlap the shape.
   /// To the hit, or the whole way on a miss. For an overlap, the separation, which is negative [m].
   float distance = 0;
-  Vec3d position{};  ///< On the surface of the body that was found [m].
-  Vec3f normal{};    ///< Unit, out of that surface.
+  Vec3d position{};              ///< On the surface of the body that was found [m].
+  Vec3f normal{};                ///< Unit, out of that surface.
+  std::int32_t deformable = -1;  ///< If that is what was found. `count` includes those.
+
+  bool is_hit() const { return body >= 0 || deformable >= 0; }
 };
 
 /// Gives an episode in the host's memory a BVH over its colliders as they lie now. Without `sort`

@@ -13,6 +13,8 @@
 
 namespace kiln {
 
+class DeformableScene;
+
 struct AssemblyState {
   std::int32_t loaded;  ///< It has received an impulse in this step.
   std::int32_t active;  ///< One of its bodies moves, or was changed, in this step.
@@ -44,6 +46,9 @@ struct Bodies : Envs {
   Carried<Body> bodies;                 ///< [slots]
   Carried<std::int32_t> owners;         ///< [envs, bodies]. The column that each moves with.
   Carried<std::uint32_t> body_colours;  ///< [envs, bodies]. A bit for each colour of its contacts.
+  /// [envs, bodies], with deformables. The mean force that they put on each in the last step [N].
+  Carried<Vec3f> deformable_forces;
+  DeformableScene* deformable_scene;  ///< In the host's memory, or null.
 
   ActiveSet active;
   Scratch<std::uint8_t> awake;        ///< [slots]. 1 if the body moves in this step.
@@ -78,6 +83,7 @@ struct Bodies : Envs {
     list.add(bodies, sizes.bodies, slots - sizes.world_slot());
     list.add(owners, sizes.bodies);
     list.add(body_colours, sizes.bodies);
+    list.add(deformable_forces, sizes.features.has_deformables ? sizes.bodies : 0);
     list.add(active.blocks, assembled * slots / block_lanes);
     list.add(active.idle_blocks, assembled * slots / block_lanes);
     list.add(active.colliders, assembled * sizes.envs * sizes.colliders);

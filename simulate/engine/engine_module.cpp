@@ -36,7 +36,8 @@ class EngineModule final : public ModuleOf<EngineView, Contacts> {
     if (cadence == Cadence::event) return;
     if (cadence == Cadence::episode || !model_.assemblies.empty())
       fetch_arrays(env, &Bodies::body_params);
-    if (cadence == Cadence::frame) fetch_arrays(env, &Bodies::owners, &Bodies::bodies);
+    if (cadence == Cadence::frame)
+      fetch_arrays(env, &Bodies::owners, &Bodies::bodies, &Bodies::deformable_forces);
   }
 
   void body_channels(ChannelWriter& channels) const override {
@@ -60,6 +61,8 @@ class EngineModule final : public ModuleOf<EngineView, Contacts> {
       return stored_flag(body(i).type != BodyType::absent && !is_replaced);
     });
     channels.add(moving, "asleep", "", [&](int i) { return stored_flag(body(i).asleep != 0); });
+    if (model_.features.has_deformables)
+      channels.add(moving, "deformable_force", "N", [&](int i) { return w.deformable_forces[i]; });
   }
 
   void labels(Layout& layout) const override {

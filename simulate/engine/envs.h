@@ -68,7 +68,9 @@ struct Features {
   bool mixes_methods;      ///< With `adaptive`: some islands may not be direct. See IslandMethod.
   bool has_fixed_islands;  ///< With `mixes_methods`: some may be IslandMethod::fixed.
   bool edits_bodies;       ///< A system may set Counter::edits.
-  bool host_only;          ///< Stages call code that a GPU cannot run.
+  bool has_deformables;    ///< Of any method. They fill Bodies::deformable_forces.
+  bool has_plugins;
+  bool host_only;  ///< Stages call code that a GPU cannot run.
 };
 
 inline constexpr int max_bvh_levels = 8;

@@ -43,6 +43,7 @@ struct Model {
   GeometryStore geometry;
   std::vector<InputName> inputs;
   std::vector<std::string> body_names;
+  std::vector<std::string> deformable_names;  ///< Those of the DeformableScene.
   std::vector<AssemblyLayout> assemblies;
   std::int32_t max_colliders = 0;
   std::int32_t spare_colliders = 0;  ///< As in Sizes. `max_colliders` includes them.

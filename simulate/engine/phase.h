@@ -21,20 +21,22 @@ enum class Pass : std::uint8_t {
 
 enum class Phase : std::uint8_t {
   // A step, in order.
-  begin_step,     ///< Counters are cleared, and new episodes noticed.
-  events,         ///< Keyframes and scripted changes.
-  forces,         ///< Forces that follow from the state.
-  broad_phase,    ///< Colliders are placed, and new pairs found.
-  edited,         ///< The host has made the edits of Counter::edits. A system may ask for more.
-  narrow_phase,   ///< Manifolds are updated, and rules may change them.
-  wake,           ///< Systems mark the bodies that they act on as `woken`.
-  constraints,    ///< With Features::adaptive, systems fill their JointConstraints.
-  islands,        ///< Islands sleep or wake, and contacts take colours.
-  prepare,        ///< Motions and constraints are set up. Under `auto`, only within an Attempt.
-  solve,          ///< The solver alone runs, and calls the systems as listed below.
-  after_solve,    ///< Systems read their constraints' impulses.
-  continuous,     ///< Continuous collision detection (CCD) stops fast bodies at obstacles.
-  impacts,        ///< What breaks under this step's loads.
+  begin_step,    ///< Counters are cleared, and new episodes noticed.
+  events,        ///< Keyframes and scripted changes.
+  forces,        ///< Forces that follow from the state.
+  broad_phase,   ///< Colliders are placed, and new pairs found.
+  edited,        ///< The host has made the edits of Counter::edits. A system may ask for more.
+  narrow_phase,  ///< Manifolds are updated, and rules may change them.
+  wake,          ///< Systems mark the bodies that they act on as `woken`.
+  constraints,   ///< With Features::adaptive, systems fill their JointConstraints.
+  islands,       ///< Islands sleep or wake, and contacts take colours.
+  prepare,       ///< Motions and constraints are set up. Under `auto`, only within an Attempt.
+  solve,         ///< The solver alone runs, and calls the systems as listed below.
+  publish,       ///< The solvers of `auto` hand over their islands' results.
+  couple,       ///< A system may replace those for the bodies that it solves together with its own.
+  after_solve,  ///< Systems read their constraints' impulses.
+  continuous,   ///< Continuous collision detection (CCD) stops fast bodies at obstacles.
+  impacts,      ///< What breaks under this step's loads.
   before_commit,  ///< Systems that move bodies themselves write Motions.
   commit,         ///< Bodies take their new state.
   follow,         ///< What moves among bodies that stand at their final poses.

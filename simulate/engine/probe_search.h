@@ -4,6 +4,7 @@
 // the result does not depend on the order in which the BVH lists colliders.
 #pragma once
 
+#include "simulate/engine/deformable_piece.h"
 #include "simulate/engine/probe.h"
 #include "simulate/engine/scene_query.h"
 #include "simulate/geometry/queries.h"
@@ -161,6 +162,25 @@ KILN_ROUTINE void test_collider(const Colliders& w, ProbeSearch& search, std::in
   test_shape(w.geometry, search, collider.shape, target);
 }
 
+/// A deformable has no collider, so a character's hit on one names its own.
+inline void test_deformables(const Colliders& w, ProbeSearch& search, const Boundsf& box) {
+  const Probe& probe = search.probe;
+  const Collider& owner = w.colliders[probe.owner];
+  if (w.deformable_scene == nullptr || !is_mover(w, owner.column)) return;
+  w.deformable_scene->for_pieces(probe.env, {to_double(box.low), to_double(box.high)}, owner.group,
+                                 owner.mask, [&](const DeformablePiece& piece) {
+                                   if (!piece.stops_characters) return;
+                                   const PieceCore own(piece);
+                                   test_piece(search, {probe.owner,
+                                                       {piece.corners[0], Quatd::identity()},
+                                                       probe.orientation,
+                                                       search.start - piece.corners[0],
+                                                       search.path,
+                                                       search.moves,
+                                                       &own.core});
+                                 });
+}
+
 KILN_ROUTINE bool search_env(const Colliders& w, const Probe& probe, const Vec3d& start,
                              const Vec3d& path, ProbeHit& touch) {
   const double span = length(path);
@@ -170,8 +190,9 @@ KILN_ROUTINE bool search_env(const Colliders& w, const Probe& probe, const Vec3d
   const Boundsf line =
       merged(Boundsf{to_float(start), to_float(start)}, to_float(start + path * 2));
   const float slack = probe.skin + 4e-7F * max_component(abs(line.low) + abs(line.high));
-  for_colliders_in(w, probe.env, inflated(Boundsf{line.low + own.low, line.high + own.high}, slack),
-                   [&](std::int32_t index) { test_collider(w, search, index); });
+  const Boundsf box = inflated(Boundsf{line.low + own.low, line.high + own.high}, slack);
+  for_colliders_in(w, probe.env, box, [&](std::int32_t index) { test_collider(w, search, index); });
+  KILN_ON_HOST(test_deformables(w, search, box));
   return search.found;
 }
 

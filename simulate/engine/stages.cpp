@@ -20,6 +20,10 @@ KILN_HOST_DEVICE void forget_edits(const Envs& w, std::int32_t /*item*/) {
   w.counters[Counter::edits] = 0;
 }
 
+KILN_HOST_DEVICE void clear_deformable_force(const Bodies& w, std::int32_t slot) {
+  if (is_env_running(w, w.sizes.env_of(slot, w.sizes.bodies))) w.deformable_forces[slot] = {};
+}
+
 KILN_HOST_DEVICE void count_step(const Envs& w, std::int32_t index) {
   Env& env = w.envs[index];
   env.change = Change::none;
@@ -68,6 +72,8 @@ KILN_STAGES_ENTRY void run_phase(EngineExecutor& run, const PhaseCall& call, con
     case Phase::begin_step:
       run.once<clear_step_counters>();
       list_active_bodies(run);
+      if (run.sizes().features.has_deformables)
+        run.for_each<clear_deformable_force>(all_bodies(run), Cost::tiny);
       return begin_methods(run);
     case Phase::events:
       clear_paths(run);

@@ -21,7 +21,7 @@ void plan_island_methods(Model& model) {
   features.adaptive = features.lists_islands = true;
   const bool needs_passes = features.rows_on_any_body;
   features.has_fixed_islands = !model.assemblies.empty() || features.couples_substeps ||
-                               (needs_passes && (features.articulated || features.host_only));
+                               (needs_passes && (features.articulated || features.has_plugins));
   features.mixes_methods =
       features.has_fixed_islands || needs_passes ||
       std::ssize(model.body_names) - model.links.count >= least_iterative_bodies;

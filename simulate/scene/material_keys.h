@@ -48,15 +48,15 @@ struct MaterialKeys : Section {
   NumberKey young = add({.name = "young",
                          .unit = "Pa",
                          .limits = positive,
-                         .doc = "Young's modulus. If not given, a soft body or a cloth has 1e6, "
-                                "and the edges of an `xpbd` cloth are rigid. "
+                         .doc = "Young's modulus. If not given, a soft body has 1e6, and a rod or "
+                                "a cloth hardly stretches, but springs and `fem` have 1e6. "
                                 "A fractured body has that of a concrete of its compressive "
                                 "strength, and what strikes it is rigid."});
   NumberKey poisson =
       add({.name = "poisson",
            .fallback = "0.2",
            .limits = {.low = -1, .high = 0.5, .above_low = true},
-           .doc = "Poisson's ratio of a soft body, an `fem` cloth, or a contact with a chunk."});
+           .doc = "Poisson's ratio of a deformable, or of a contact with a chunk."});
 };
 
 }  // namespace kiln

@@ -8,20 +8,20 @@
 namespace kiln {
 namespace {
 
-constexpr std::array<std::string_view, 8> preset_paths{
-    "density",          "young",          "poisson",         "strength.compression",
-    "strength.tension", "strength.shear", "fracture_energy", "elongation"};
+constexpr std::array<std::string_view, 9> preset_paths{
+    "density",        "young",           "poisson",    "strength.compression", "strength.tension",
+    "strength.shear", "fracture_energy", "elongation", "yield_stress"};
 
 /// In the order of `material_preset_names`.
 constexpr std::array<std::string_view, 8> preset_numbers{
-    "2400 31e9 0.2 30e6 3e6 4e6 135 0",          // concrete
-    "1800 16.7e9 0.15 30e6 2e6 2.8e6 80 0",      // brick
-    "1800 3e9 0.15 10.5e6 0.25e6 0.35e6 18 0",   // mortar
-    "2500 70e9 0.2 1000e6 45e6 45e6 8 0",        // glass
-    "2400 70e9 0.2 590e6 43e6 43e6 57 0",        // ceramic
-    "2700 50e9 0.25 150e6 20e6 30e6 100 0",      // stone
-    "500 10e9 0.3 40e6 80e6 40e6 10000 0",       // wood
-    "7850 210e9 0.3 355e6 355e6 205e6 1e5 0.2",  // steel
+    "2400 31e9 0.2 30e6 3e6 4e6 135 0 0",              // concrete
+    "1800 16.7e9 0.15 30e6 2e6 2.8e6 80 0 0",          // brick
+    "1800 3e9 0.15 10.5e6 0.25e6 0.35e6 18 0 0",       // mortar
+    "2500 70e9 0.2 1000e6 45e6 45e6 8 0 0",            // glass
+    "2400 70e9 0.2 590e6 43e6 43e6 57 0 0",            // ceramic
+    "2700 50e9 0.25 150e6 20e6 30e6 100 0 0",          // stone
+    "500 10e9 0.3 40e6 80e6 40e6 10000 0 0",           // wood
+    "7850 210e9 0.3 355e6 355e6 205e6 1e5 0.2 355e6",  // steel
 };
 
 /// A map with `number` at the path, unless it has something there.

@@ -78,6 +78,16 @@ Range Planner::find_bodies(const std::string& name, const Location& where) {
   return columns;
 }
 
+Range Planner::find_deformables(const std::string& name) const {
+  const auto has_it = [&](const std::string& other) {
+    return other.starts_with(name) && (other.size() == name.size() || other[name.size()] == '/');
+  };
+  const std::vector<std::string>& names = model.deformable_names;
+  if (names.empty() || std::ranges::any_of(model.body_names, has_it)) return {};
+  return {static_cast<std::int32_t>(std::ranges::find_if(names, has_it) - names.begin()),
+          static_cast<std::int32_t>(std::ranges::count_if(names, has_it))};
+}
+
 Range Planner::without_spares(Range columns) const {
   for (const AssemblyLayout& assembly : model.assemblies) {
     if (assembly.bodies.first == columns.first && assembly.bodies.count == columns.count)

@@ -102,6 +102,9 @@ class Planner {
 
   /// The columns of a body, a chunk, or all copies or chunks of one. Call it after planning them.
   Range find_bodies(const std::string& name, const Location& where);
+  /// Those of Model::deformable_names that have the name, or are its copies. There are none if a
+  /// body has it.
+  Range find_deformables(const std::string& name) const;
   /// The columns, less the spare ones if they are those of one fractured body.
   Range without_spares(Range columns) const;
   /// Throws if the name stands for several.

@@ -61,6 +61,8 @@ struct Scene {
   std::string file;  ///< For messages.
   /// It is from a recording, so it must load even with what a new scene is refused for.
   bool is_stored = false;
+  /// It is from a recording of format 1, whose deformables all took explicit sub-steps.
+  bool names_explicit_methods = false;
   std::uint64_t seed = 0;
   std::int64_t episodes = 1;
   double dt = 1.0 / 60;

@@ -176,7 +176,7 @@ struct RigidVisual {
   std::optional<ChunkVisual> chunk;
 };
 
-/// Nodes whose positions are recorded: a mesh that deforms, or particles.
+/// Nodes whose positions are recorded: a mesh that deforms, a tube, or particles.
 struct DeformingVisual {
   std::string path() const { return group + "/" + name; }
   bool is_particles() const { return particle_radius > 0; }
@@ -191,6 +191,7 @@ struct DeformingVisual {
     std::string position, velocity, alive, pressure;  ///< For each node.
     std::string surface;  ///< For each vertex of a finer surface, which `triangles` then index.
     std::string stress;   ///< For each tetrahedron.
+    std::string torn;     ///< For each triangle.
   } channels;
 
   /// As stored: no index has been checked against the channels.
@@ -199,6 +200,7 @@ struct DeformingVisual {
   bool is_smooth = false;                            ///< Its surface has no creases.
   float particle_radius = 0;                         ///< [m]
   std::optional<std::array<std::uint8_t, 3>> color;  ///< sRGB. Without one, the renderer chooses.
+  float tube_radius = 0;  ///< If set, its nodes are the centre line of a tube [m].
 };
 
 /// Visuals are ordered by `sort_key`, and then as they were added. That order gives their ids and

@@ -89,7 +89,7 @@ class ImmediateStep {
     const Modules& modules = world.modules();
     world.backend().run(WorldArrays::finish_graph, modules.systems(), [&](const Stages& stages) {
       for (const Phase phase : {Phase::constraints, Phase::islands, Phase::prepare, Phase::solve,
-                                Phase::after_solve, Phase::commit}) {
+                                Phase::publish, Phase::after_solve, Phase::commit}) {
         if (phase != Phase::prepare || !modules.is_adaptive()) modules.run(stages, {phase});
       }
     });

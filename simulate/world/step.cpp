@@ -54,7 +54,7 @@ void finish_step(const Modules& modules, const Stages& stages, StageClock& clock
     clock.lap(stage);
   };
   modules.solve_fixed_islands(stages);
-  run(Stage::solve, {Phase::after_solve});
+  run(Stage::solve, {Phase::publish, Phase::couple, Phase::after_solve});
   run(Stage::continuous, {Phase::continuous});
   run(Stage::impacts, {Phase::impacts});
   run(Stage::commit, {Phase::before_commit, Phase::commit, Phase::follow});

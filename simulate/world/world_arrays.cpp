@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "simulate/engine/answer_query.h"
+#include "simulate/engine/deformable_scene.h"
 #include "simulate/world/checkpoint.h"
 #include "simulate/world/world_arrays.h"
 
@@ -122,6 +123,7 @@ void WorldArrays::publish_contact_impulses() {
 
 const Colliders& WorldArrays::colliders_for_queries(int env) {
   queried_ = episode_.engine();
+  if (queried_.deformable_scene != nullptr) queried_.deformable_scene->select_env(env);
   const auto fetch = [&](auto member) {
     auto& array = queried_.*member;
     auto* own = (engine().*member).data + std::ptrdiff_t{env} * array.size;

@@ -11,8 +11,8 @@
 
 #include "io/scene/scene_file.h"
 #include "simulate/run/rows.h"
-#include "simulate/systems/deformable/data/model.h"
 #include "simulate/systems/deformable/plan/plan.h"
+#include "simulate/systems/elastic/model/model.h"
 #include "simulate/world/world.h"
 
 namespace kiln::bench {
@@ -66,10 +66,10 @@ double time_kiln(const Scene& scene, const Model& model, const Params& params,
 double time_bullet(const Scene& scene, const Params& params, const RestMesh& rest_mesh) {
   std::vector<btVector3> starts;
   std::vector<btScalar> masses;
+  const elastic::Deformable& own = elastic::params_of(params)->all[0];
   for (std::size_t node = 0; node < rest_mesh.nodes.size(); ++node) {
-    const deformable::NodeParams& own = deformable::params_of(params).nodes[node];
     starts.emplace_back(rest_mesh.nodes[node].x, rest_mesh.nodes[node].y, rest_mesh.nodes[node].z);
-    masses.push_back(own.inverse_mass > 0 ? own.mass : 0);
+    masses.push_back(own.pinned[node] != 0 ? 0 : static_cast<btScalar>(own.masses[node]));
   }
   btSoftBodyWorldInfo info;
   info.m_gravity = {params.gravity.x, params.gravity.y, params.gravity.z};
@@ -108,7 +108,8 @@ int main(int argc, char** argv) try {
       load_scene(KILN_SOURCE_DIR "/configs/bench/cloth.yaml", {.sets = {argv + 1, argv + argc}});
   const SceneModel built = build_model(scene);
   const Params params = sample_episode(scene, built, 0).params;
-  const deformable::RestMesh& rest_mesh = *deformable::plans_of(*built.plan).all[0].rest_mesh;
+  const deformable::RestMesh& rest_mesh =
+      *deformable::plans_of(*built.plan, deformable::Solution::implicit).all[0].rest_mesh;
   const double ours = bench::time_kiln(scene, built.model, params, rest_mesh);
   fmt::print("{:.2f} times Bullet's speed\n", bench::time_bullet(scene, params, rest_mesh) / ours);
   return 0;

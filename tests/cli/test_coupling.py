@@ -44,7 +44,24 @@ class Momentum(DeformableTest):
                         for kind, name in [(first, "a"), (second, "b")]
                     )
                     self.assertGreater(b[-1, 0], 0.05 * a[0, 0])
-                    self.assertLess(np.linalg.norm(a[-1] + b[-1] - a[0]), 0.001 * a[0, 0])
+                    # The grid does not keep the momentum of a blob that is five particles wide.
+                    is_on_grid = {first, second} in ({"fluid"}, {"fluid", "rigid"})
+                    lost = np.linalg.norm(a[-1] + b[-1] - a[0]) / a[0, 0]
+                    self.assertLess(lost, 0.2 if is_on_grid else 0.001)
+
+
+class Friction(DeformableTest):
+    def test_a_slanting_landing_loses_what_coulombs_law_says_and_never_turns_back(self):
+        slab = {"shape": box(0.4, 0.4, 0.05), "resolution": 0.1, "material": {"young": 2e11}}
+        for group, own in [("cloths", {"grid": grid(0.2, 5)}), ("soft_bodies", slab)]:
+            for speed, height in itertools.product([1, 2.2, 4], [0.04, 0.05]):
+                thrown = {**own, "position": [0, 0, height], "velocity": [speed, 0, -3]}
+                run = self.run_scene(steps=8, bodies=GROUND, **{group: {"c": thrown}})
+                speeds = momentum(run, f"{group}/c")[:, 0] / run[f"{group}/c/mass"].sum()
+                self.assertGreater(speeds.min(), -0.06)
+                self.assertAlmostEqual(
+                    speeds[-1], max(speed - 0.6 * (3 + G * 8 / 60), 0), delta=0.08
+                )
 
 
 class Energy(DeformableTest):
@@ -148,10 +165,13 @@ class Bodies(DeformableTest):
         plate = {"shape": box(0.4, 0.4, 0.02), "mass": 0.2, "position": [0, 0, 0.01]}
         run = self.run_scene(
             duration=1,
+            solver={"sleep": False},
             bodies={**GROUND, "plate": plate},
             soft_bodies={"s": {**self.JELLY, "position": [0, 0, 0.125], "damping": 20}},
         )
-        impulse = run["contacts/impulse"][run["contacts/step"] > 45].sum(0)
+        impulse = run["contacts/impulse"][
+            (run["contacts/step"] > 45) & (run["contacts/deformable_b"] < 0)
+        ].sum(0)
         self.assert_close(abs(impulse[2]) / 0.25, 8.2 * G, 0.01)
         self.assertAlmostEqual(centre(run, "soft_bodies/s")[-1, 2], 0.12, delta=0.008)
 
@@ -197,7 +217,7 @@ class Bodies(DeformableTest):
         slab = {"shape": box(1, 0.3, 0.05), "fracture": {"slices": [5, 1, 1]}}
         pin = {"min": [-0.6, -1, -1], "max": [-0.499, 1, 1]}
         # The beam alone has 0.6 MPa at its root, and the 8 kg add as much again.
-        for tension, breaks in [(0.9e6, True), (3e6, False)]:
+        for tension, breaks in [(1.05e6, True), (3e6, False)]:
             beam = {"asset": "slab", "pin": pin, "material": {"strength": {"tension": tension}}}
             run = self.run_scene(
                 duration=0.3,

@@ -1,4 +1,4 @@
-"""Fluids and grains against hydrostatics and published experiments."""
+"""Position-based fluids and grains against hydrostatics and published experiments."""
 
 import numpy as np
 from deformable_runs import NO_GRAVITY, DeformableTest, ball, box, centre, tank
@@ -42,6 +42,10 @@ def toe(distances, spacing):
 
 
 class Fluids(DeformableTest):
+    def scene(self, particles, **scene):
+        named = {name: {**own, "method": "pbf"} for name, own in particles.items()}
+        return super().scene(particles=named, **scene)
+
     def test_case_19_a_column_keeps_its_level_and_loads_its_tank(self):
         water = block([0.2, 0.2, 0.5], 0.02)
         run = self.run_scene(duration=1.5, bodies=tank(0, 0.2, 0.2), particles={"p": water})
@@ -178,6 +182,91 @@ class Fluids(DeformableTest):
             with self.subTest(saying):
                 scene = self.scene(steps=1, particles=particles)
                 self.refused("simulate", scene, "-o", "a.h5", saying=saying)
+
+
+class EveryKind(DeformableTest):
+    """What grains and both fluids do alike."""
+
+    KINDS = [{"method": "auto"}, {"method": "pbf"}, {"type": "granular"}]
+
+    def test_sets_that_do_not_meet_pass_through_each_other(self):
+        for kind in self.KINDS:
+            for masks, kept in [([1, 2], 1), ([3, 3], 0)]:
+                with self.subTest(kind=kind, masks=masks):
+                    cube = {"shape": box(0.08, 0.08, 0.08), "spacing": 0.02, **kind}
+                    left = {"position": [-0.06, 0, 0], "velocity": [1, 0, 0], "group": 1}
+                    right = {"position": [0.06, 0, 0], "velocity": [-1, 0, 0], "group": 2}
+                    particles = {
+                        "a": {**cube, **left, "mask": masks[0]},
+                        "b": {**cube, **right, "mask": masks[1]},
+                    }
+                    run = self.run_scene(duration=0.2, gravity=NO_GRAVITY, particles=particles)
+                    speed = run["particles/a/velocity"][-1, :, 0].mean()
+                    self.assertAlmostEqual(speed, kept, delta=1e-4 if kept else 0.35)
+
+    def test_a_set_falls_through_a_body_that_it_does_not_meet(self):
+        shelf = {"type": "static", "shape": box(1, 1, 0.02), "position": [0, 0, -0.01], "group": 2}
+        for kind in self.KINDS:
+            with self.subTest(kind=kind):
+                particles = {
+                    "held": block([0.08] * 3, 0.02, **kind),
+                    "free": {
+                        **block([0.08] * 3, 0.02, mask=1, **kind),
+                        "position": [-0.3, 0, 0.04],
+                    },
+                }
+                run = self.run_scene(duration=0.2, bodies={"shelf": shelf}, particles=particles)
+                self.assertGreater(run["particles/held/position"][..., 2].min(), 0)
+                self.assert_close(run["particles/free/velocity"][-1, :, 2].mean(), -0.2 * G, 0.01)
+
+    def test_an_emitter_moves_and_turns_with_its_body(self):
+        """The body's z is the world's x, and its y the world's y."""
+        cart = {
+            "type": "kinematic",
+            "shape": ball(0.02),
+            "position": [0, 0, 1],
+            "euler": [0, "90 deg", 0],
+            "velocity": [0, 0.5, 0],
+        }
+        emitter = {"radius": 0.005, "speed": 1, "start": 0.1, "duration": 0.2, "body": "cart"}
+        for kind in self.KINDS:
+            with self.subTest(kind=kind):
+                jet = {"emitter": emitter, "position": [0, 0, 0.1], "spacing": 0.02, **kind}
+                run = self.run_scene(
+                    duration=0.4, gravity=NO_GRAVITY, bodies={"cart": cart}, particles={"p": jet}
+                )
+                expected = [[0.4 - 0.02 * layer, 0.2, 1] for layer in range(10)]
+                np.testing.assert_allclose(run["particles/p/position"][-1], expected, atol=1e-3)
+
+    def test_a_sink_moves_with_its_body_and_takes_what_its_mask_names(self):
+        """It sweeps half of the way through two resting blocks."""
+        broom = {"type": "kinematic", "shape": ball(0.01), "velocity": [0.25, 0, 0]}
+        sink = {"shape": box(0.1, 1, 1), "position": [-0.05, 0, -1], "body": "broom", "mask": 1}
+        for kind in self.KINDS:
+            with self.subTest(kind=kind):
+                taken = block([0.2, 0.04, 0.04], 0.02, **kind)
+                run = self.run_scene(
+                    duration=0.4,
+                    gravity=NO_GRAVITY,
+                    bodies={"broom": {**broom, "position": [0, 0, 1]}},
+                    particles={"a": taken, "b": {**taken, "position": [0.1, 0.2, 0], "group": 2}},
+                    sinks={"drain": sink},
+                )
+                beyond = run["particles/a/position"][0, :, 0] > 0.1
+                np.testing.assert_array_equal(run["particles/a/alive"][-1], beyond)
+                self.assertEqual(run["particles/b/alive"].min(), 1)
+
+    def test_bad_emitters_and_sinks_name_their_cause(self):
+        water = {"p": block([0.1] * 3, 0.05)}
+        jet = {"emitter": {"radius": 0.1, "speed": 1, "duration": 1, "body": "x"}, "spacing": 0.1}
+        hull = {"type": "hull", "points": np.vstack([np.eye(3), np.zeros(3)]).tolist()}
+        for more, saying in [
+            ({"particles": {"p": jet}}, "'x'"),
+            ({"particles": water, "sinks": {"s": {"shape": "plane", "body": "x"}}}, "'x'"),
+            ({"particles": water, "sinks": {"s": {"shape": hull}}}, "cannot have this shape"),
+        ]:
+            with self.subTest(saying):
+                self.refused("simulate", self.scene(steps=1, **more), "-o", "a.h5", saying=saying)
 
 
 class Grains(DeformableTest):

@@ -17,16 +17,27 @@ MODELS = ["corotated", "neo_hookean"]
 ENDS_ONLY = {"every": 0}
 
 
-def beam(across, **more):
+def beam(across=None, **more):
+    """The default resolution puts one cell across it."""
     return {
         "shape": box(1, 0.1, 0.1),
-        "resolution": 0.1 / across,
         "position": [0.5, 0, 0],
         "material": {"young": 1e8, "poisson": 0.3},
         "pin": {"min": [-1, -1, -1], "max": [0.001, 1, 1]},
-        "self_collision": False,
+        **({"resolution": 0.1 / across} if across else {}),
         **more,
     }
+
+
+def fit_wave(time, values, frequencies):
+    """The mean and the frequency of the cosine that fits best."""
+
+    def fit(frequency):
+        waves = np.stack([np.ones_like(time), np.cos(2 * np.pi * frequency * time)], 1)
+        return np.linalg.lstsq(waves, values, rcond=None)
+
+    best = min(frequencies, key=lambda f: fit(f)[1][0])
+    return fit(best)[0][0], best
 
 
 def tip_drop(run):
@@ -36,40 +47,69 @@ def tip_drop(run):
 
 
 class Beams(DeformableTest):
-    def test_case_15_a_cantilever_sags_under_its_weight_converging(self):
+    def test_case_15_a_cantilever_sags_under_its_weight(self):
+        for across in [None, 2, 4]:
+            run = self.run_scene(duration=0.3, soft_bodies={"s": beam(across, damping=55)})
+            self.assert_close(tip_drop(run)[-1], 14.865e-3, 0.03)
+
+    def test_explicit_tetrahedra_need_six_across_for_that(self):
         errors = []
-        for across in [2, 4, 6]:
-            run = self.run_scene(duration=0.2, soft_bodies={"s": beam(across, damping=55)})
+        for across in [2, 6]:
+            explicit = beam(across, method="explicit", damping=55, self_collision=False)
+            run = self.run_scene(duration=0.2, soft_bodies={"s": explicit})
             errors.append(abs(tip_drop(run)[-1] / 14.865e-3 - 1))
             print(f"{across} across: {1000 * tip_drop(run)[-1]:.3f} mm")
-        self.assertEqual(errors, sorted(errors, reverse=True))
-        self.assertLess(errors[-1], 0.05)
+        self.assertLess(errors[1], min(errors[0], 0.05))
+
+    def test_sag_and_first_period_are_right_from_rubber_to_steel(self):
+        for young in [1e6, 1e9, 2e11]:
+            # Gravity keeps the sag small, and the step follows the period.
+            gravity, frequency = min(G * young / 1e9, G), 5.1083 * np.sqrt(young / 1e8)
+            run = self.run_scene(
+                dt=1 / (20 * frequency),
+                steps=40,
+                gravity=[0, 0, -gravity],
+                soft_bodies={"s": beam(material={"young": young, "poisson": 0.3})},
+            )
+            mean, found = fit_wave(
+                run["frames/time"], tip_drop(run), frequency * np.arange(0.8, 1.2, 0.001)
+            )
+            self.assert_close(mean, 14.865e-3 * gravity / G * 1e8 / young, 0.03)
+            self.assert_close(found, frequency, 0.03)
+
+    def test_a_bar_twists_as_saint_venant_says(self):
+        face = {"min": [0.5, -1, -1], "max": [1, 1, 1]}
+        plate = {"shape": box(0.01, 0.1, 0.1), "mass": 0.01, "position": [1, 0, 0]}
+        for across, share in [(None, 0.2), (4, 0.07)]:
+            run = self.run_scene(
+                duration=0.3,
+                gravity=NO_GRAVITY,
+                soft_bodies={"s": beam(across, damping=200)},
+                bodies={"plate": plate},
+                attachments={"a": {"deformable": "s", "to": "plate", "box": face}},
+                events={"load": {"type": "force", "body": "plate", "torque": [1, 0, 0]}},
+            )
+            angle = 2 * run["bodies/orientation"][-1, 0, 0]
+            self.assert_close(angle, 2.6 / (1e8 * 0.1406 * 0.1**4), share)
 
     def test_cases_14_and_16_a_tip_load_sets_it_swinging_about_its_deflection(self):
         face = {"min": [0.5, -1, -1], "max": [1, 1, 1]}
         run = self.run_scene(
-            dt=0.004,
-            duration=0.2,
+            duration=0.4,
             gravity=NO_GRAVITY,
-            soft_bodies={"s": beam(7)},
+            soft_bodies={"s": beam()},
             bodies={"plate": {"shape": box(0.01, 0.1, 0.1), "mass": 0.01, "position": [1, 0, 0]}},
             attachments={"a": {"deformable": "s", "to": "plate", "box": face}},
             events={"load": {"type": "force", "body": "plate", "force": [0, 0, -10]}},
         )
-        drop, time = tip_drop(run), run["frames/time"]
-
-        def fit(frequency):
-            waves = np.stack([np.ones_like(time), np.cos(2 * np.pi * frequency * time)], 1)
-            return np.linalg.lstsq(waves, drop, rcond=None)
-
-        frequency = min(np.arange(4, 7, 0.005), key=lambda f: fit(f)[1][0])
+        mean, frequency = fit_wave(run["frames/time"], tip_drop(run), np.arange(4, 7, 0.005))
         self.assert_close(frequency, 5.1083, 0.05)
-        self.assert_close(fit(frequency)[0][0], 4.0306e-3, 0.05)
+        self.assert_close(mean, 4.0306e-3, 0.03)
 
     def test_case_17_a_bar_stretches_under_its_weight_at_any_dt(self):
         for model in MODELS:
             for dt in [1 / 60, 1 / 120]:
-                bar = beam(3, model=model, material={"young": 1e6, "poisson": 0}, damping=90)
+                bar = beam(model=model, material={"young": 1e6, "poisson": 0}, damping=90)
                 run = self.run_scene(
                     dt=dt,
                     duration=0.4,
@@ -119,8 +159,61 @@ class Solids(DeformableTest):
             run = self.run_scene(duration=2, gravity=NO_GRAVITY, soft_bodies={"s": top})
             spin = np.cross(run["soft_bodies/s/position"], run["soft_bodies/s/velocity"])[..., 2]
             first, last = spin[[0, -1]] @ run["soft_bodies/s/mass"][0]
-            # The lookahead of a tenth of a sub-step h drains it at the rate 0.1 h w^2.
             self.assert_close(last, first, 0.015)
+
+    def test_a_steel_bar_keeps_its_spin(self):
+        bar = {"shape": box(1, 0.05, 0.05), "material": "steel", "angular_velocity": [0, 0, 10]}
+        run = self.run_scene(duration=1, gravity=NO_GRAVITY, soft_bodies={"s": bar})
+        self.assert_close(*np.linalg.norm(run["soft_bodies/s/velocity"][[-1, 0], 0], axis=1), 0.01)
+
+    def test_a_steel_block_lands_without_gaining_energy_and_sleeps(self):
+        block = {"shape": box(0.2, 0.1, 0.1), "resolution": 0.05, "material": "steel"}
+        run = self.run_scene(
+            duration=2,
+            bodies=GROUND,
+            soft_bodies={"s": {**block, "position": [0, 0, 0.5], "euler": [0.2, 0.3, 0]}},
+        )
+        height = centre(run, "soft_bodies/s")[:, 2]
+        self.assertLess(height[25:].max(), 0.15)
+        self.assertAlmostEqual(height[-1], 0.055, delta=0.001)
+        np.testing.assert_array_equal(*run["soft_bodies/s/position"][-2:])
+        self.assert_close(-run["bodies/deformable_force"][-1, 0, 2], 15.7 * G, 0.01)
+
+    def test_a_bar_yields_at_its_yield_stress_and_keeps_the_stretch(self):
+        face = {"min": [0.5, -1, -1], "max": [1, 1, 1]}
+        material = {"young": 2e11, "poisson": 0, "yield_stress": 2e8, "hardening": 0.05}
+        for share, kept in [(0.9, 0), (1.2, 0.2 * 2e8 * (1 / 1e10 - 1 / 2e11))]:
+            pull = {"type": "force", "body": "plate", "force": [share * 2e6, 0, 0], "duration": 0.2}
+            run = self.run_scene(
+                duration=0.4,
+                gravity=NO_GRAVITY,
+                soft_bodies={"s": beam(material=material, damping=2e5)},
+                bodies={"plate": {"shape": box(0.01, 0.1, 0.1), "position": [1, 0, 0]}},
+                attachments={"a": {"deformable": "s", "to": "plate", "box": face}},
+                events={"pull": pull},
+            )
+            stretch = run["soft_bodies/s/position"][-1, :, 0].max() - 1
+            print(f"{share} of the yield stress leaves {1000 * stretch:.3f} mm")
+            self.assertAlmostEqual(stretch, kept, delta=0.1 * kept + 1e-6)
+
+    def test_a_cantilever_collapses_at_its_plastic_moment(self):
+        # Its weight gives 49.05 N m at the root, and the section bears yield_stress b h^2 / 4.
+        for share, collapses in [(0.7, False), (1.5, True)]:
+            material = {"young": 1e10, "yield_stress": 49.05 / share / 2.5e-4, "hardening": 1e-4}
+            run = self.run_scene(
+                duration=0.5, soft_bodies={"s": beam(2, material=material, damping=50)}
+            )
+            print(f"{share} of the plastic moment: {1000 * tip_drop(run)[-1]:.3f} mm")
+            self.assertEqual(tip_drop(run)[-1] > 1e-3, collapses)
+
+    def test_the_energy_counts_what_a_swinging_beam_has_stored(self):
+        limits = {"value": "energy", "above": -0.03, "below": 0.005, "when": "always"}
+        run = self.run_scene(
+            dt=0.002, duration=0.2, soft_bodies={"s": beam()}, expect={"kept": limits}
+        )
+        self.assertLess(
+            (run["soft_bodies/s/position"][..., 2] @ run["soft_bodies/s/mass"][0]).min() * G, -1
+        )
 
     def test_a_block_laid_on_the_ground_rests_there_with_its_weight(self):
         block = {"shape": box(0.2, 0.2, 0.2), "resolution": 0.05, "position": [5000, 0, 0.1]}
@@ -164,8 +257,8 @@ class Solids(DeformableTest):
             lowest = run["soft_bodies/s/position"][..., 2].min()
             self.assertEqual(lowest > -1e-6, collides)
 
-    def test_a_stiffness_that_the_step_cannot_follow_gets_a_warning_with_the_remedy(self):
-        steel = beam(2, material={"young": 2e11})
+    def test_a_stiffness_that_explicit_substeps_cannot_follow_gets_a_warning_with_the_remedy(self):
+        steel = beam(2, method="explicit", material={"young": 2e11})
         run = self.run_scene(steps=5, solver={"max_substeps": 100}, soft_bodies={"s": steel})
         (warning,) = run["report"]["warnings"]
         self.assertRegex(warning, "soft body 's' needs .* of its stiffness")

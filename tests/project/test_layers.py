@@ -144,8 +144,10 @@ class Systems(unittest.TestCase):
         self.assertEqual(users, ["simulate/world/immediate.cpp"])
 
     def test_those_that_nothing_builds_on_can_be_deleted(self):
-        for name in ("character", "contact_report", "deformable", "destruction", "vehicle"):
+        for name in ("character", "contact_report", "destruction", "elastic", "liquid", "vehicle"):
             self.assertEqual(users_of(f"simulate/systems/{name}/"), set())
+        users = {user.split("/")[2] for user in users_of("simulate/systems/deformable/")}
+        self.assertEqual(users, {"elastic", "liquid"})
 
     def test_only_a_solver_sees_its_rows(self):
         rows = r"\b(w\.contact_rows|row_ends|articulated_rows|ContactRows|PointRows|RowEnds)\b"

@@ -77,7 +77,7 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
     case Phase::solve:
       run.for_each<place_pair_work>(run.counted(Counter::islands), Cost::light);
       return run.for_each<step_island>(run.counted(Counter::islands), Cost::huge);
-    case Phase::after_solve:
+    case Phase::publish:
       return publish_results(run);
     case Phase::request:
       if (static_cast<SolverRequest>(call.request) == SolverRequest::measure_residuals)

@@ -230,7 +230,7 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
       return plan_attempts(run, call.repeats);
     case Phase::attempt:
       return take_attempt(run, stages, *call.attempt);
-    case Phase::after_solve:
+    case Phase::publish:
       return publish_results(run);
     default:
       return;

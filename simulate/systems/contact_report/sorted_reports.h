@@ -23,6 +23,7 @@ class SortedReports {
 struct TriggerEvent {
   std::int32_t trigger, body;
   bool entered;
+  std::int32_t deformable = -1;  ///< In place of the body.
 };
 
 /// A body enters a trigger when the first of its colliders does, and leaves with the last.

@@ -1,5 +1,6 @@
 // Records the contacts of each step, and what enters and leaves triggers.
 #include "simulate/scene/system.h"
+#include "simulate/engine/deformable_scene.h"
 #include "simulate/engine/module.h"
 #include "simulate/systems/contact_report/sorted_reports.h"
 
@@ -9,7 +10,8 @@ namespace {
 
 class ReportModule final : public ModuleOf<View, Arrays> {
  public:
-  explicit ReportModule(const Features& features) : features_(features) {}
+  explicit ReportModule(const Model& model)
+      : features_(model.features), has_deformables_(!model.deformable_names.empty()) {}
 
   void list_arrays(Parts& arrays, ArrayList& list) override {
     arrays.get<Arrays>().report_capacity = capacity_;
@@ -28,10 +30,12 @@ class ReportModule final : public ModuleOf<View, Arrays> {
     if (cadence != Cadence::event) return;
     contacts_ = {};
     triggers_.clear();
+    touches_.clear();
     if (env < 0) return;
     fetch_arrays(env, &Envs::envs);
     contacts_ = all_contacts_.of_env(env);
     list_trigger_events(all_overlaps_.of_env(env), triggers_);
+    if (has_deformables_) fetch_deformables(env);
   }
 
   void channels(ChannelWriter& channels) const override {
@@ -53,16 +57,47 @@ class ReportModule final : public ModuleOf<View, Arrays> {
     sorted.sort(unsorted_, device_.sizes);
   }
 
+  void fetch_deformables(int env) {
+    std::ranges::copy_if(
+        device_.deformable_scene->touches(env), std::back_inserter(touches_),
+        [](const DeformableTouch& touch) { return !touch.is_tie && !touch.is_asleep; });
+    for (const DeformableOverlap& overlap : device_.deformable_scene->overlaps(env)) {
+      if (overlap.is_inside != overlap.was_inside)
+        triggers_.push_back({overlap.trigger, -1, overlap.is_inside, overlap.deformable});
+    }
+  }
+
+  /// The rows of deformables follow those of bodies.
+  ContactReport contact_row(int row) const {
+    if (row < std::ssize(contacts_)) return contacts_[row];
+    const DeformableTouch& touch = touches_[row - contacts_.size()];
+    return {.column_a = touch.column,
+            .column_b = -1,
+            .separation = static_cast<float>(touch.separation),
+            .position = touch.position,
+            .normal = to_float(touch.normal),
+            .impulse = to_float(touch.impulse)};
+  }
+
   void contact_channels(ChannelWriter& channels) const {
-    const auto rows = contacts_;
-    const ChannelGroup group{"contacts", {}, Cadence::event, std::ssize(rows)};
+    const ChannelGroup group{
+        "contacts", {}, Cadence::event, std::ssize(contacts_) + std::ssize(touches_)};
     channels.add(group, "step", "", [&](int) { return frame_.envs[0].step; });
-    channels.add(group, "bodies", "",
-                 [&](int i) { return ColumnPair{rows[i].column_a, rows[i].column_b}; });
-    channels.add(group, "position", "m", [&](int i) { return rows[i].position; });
-    channels.add(group, "normal", "1", [&](int i) { return rows[i].normal; });
-    channels.add(group, "separation", "m", [&](int i) { return rows[i].separation; });
-    channels.add(group, "impulse", "N s", [&](int i) { return rows[i].impulse; });
+    channels.add(group, "bodies", "", [&](int i) {
+      return ColumnPair{contact_row(i).column_a, contact_row(i).column_b};
+    });
+    channels.add(group, "position", "m", [&](int i) { return contact_row(i).position; });
+    channels.add(group, "normal", "1", [&](int i) { return contact_row(i).normal; });
+    channels.add(group, "separation", "m", [&](int i) { return contact_row(i).separation; });
+    channels.add(group, "impulse", "N s", [&](int i) { return contact_row(i).impulse; });
+    if (!has_deformables_) return;
+    const auto deformable = [&](int row, std::int32_t DeformableTouch::* side) {
+      return row < std::ssize(contacts_) ? -1 : touches_[row - contacts_.size()].*side;
+    };
+    channels.add(group, "deformable_a", "",
+                 [&](int i) { return deformable(i, &DeformableTouch::other); });
+    channels.add(group, "deformable_b", "",
+                 [&](int i) { return deformable(i, &DeformableTouch::deformable); });
   }
 
   void trigger_channels(ChannelWriter& channels) const {
@@ -72,13 +107,17 @@ class ReportModule final : public ModuleOf<View, Arrays> {
     channels.add(group, "bodies", "",
                  [&](int i) { return ColumnPair{rows[i].trigger, rows[i].body}; });
     channels.add(group, "entered", "", [&](int i) { return stored_flag(rows[i].entered); });
+    if (has_deformables_)
+      channels.add(group, "deformable", "", [&](int i) { return rows[i].deformable; });
   }
 
   Features features_;
+  bool has_deformables_;
   std::int32_t capacity_ = 0;
   std::vector<ContactReport> unsorted_;
   SortedReports all_contacts_, all_overlaps_;
   std::span<const ContactReport> contacts_;  ///< Of the env that was last fetched.
+  std::vector<DeformableTouch> touches_;
   std::vector<TriggerEvent> triggers_;
 };
 
@@ -86,7 +125,7 @@ class ReportSystem final : public System {
  public:
   std::unique_ptr<Module> make_module(const Model& model) const override {
     if (!model.features.reports_contacts && !model.features.triggers) return nullptr;
-    return std::make_unique<ReportModule>(model.features);
+    return std::make_unique<ReportModule>(model);
   }
 };
 

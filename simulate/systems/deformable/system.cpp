@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include "simulate/engine/module.h"
+#include "simulate/systems/deformable/data/mesh_tables.h"
 #include "simulate/systems/deformable/plan/particle_keys.h"
 #include "simulate/systems/deformable/plan/particle_overlap.h"
+#include "simulate/systems/deformable/plan/particle_sinks.h"
 #include "simulate/systems/deformable/stages/env_nodes.h"
 #include "simulate/systems/deformable/visuals.h"
 
@@ -12,6 +14,7 @@ namespace kiln::deformable {
 namespace {
 
 bool is_node_alive(const View& episode, std::int32_t node) {
+  if (episode.sink_count > 0 && episode.removed_nodes[node] != 0) return false;
   return episode.node_params[node].birth < episode.envs[0].step * episode.deformable_substeps;
 }
 
@@ -21,6 +24,8 @@ void build_first_deformables(const Arrays& episode, const DeformableEpisodeParam
   copy_params(sampled.nodes, episode.node_params);
   copy_params(sampled.first_states, episode.nodes);
   copy_params(sampled.attachments, episode.attachments);
+  copy_params(sampled.sinks, episode.sinks);
+  copy_params(sampled.emitter_carriers, episode.emitter_carriers);
   for (std::int32_t block = 0; block < episode.cell_rotations.size; ++block) {
     const Quatf& q = sampled.all[episode.deformables.cells[block].ends.owner].orientation;
     Quat<Block>& rotations = episode.cell_rotations[block];
@@ -60,20 +65,10 @@ void declare_deformable_channels(ChannelWriter& channels, const DeformableLayout
   });
 }
 
-template <std::size_t Columns>
-void list_index_table(Layout& layout, std::string path,
-                      const std::vector<std::array<std::int32_t, Columns>>& rows) {
-  if (rows.empty()) return;
-  IndexTable& table = layout.tables.emplace_back(IndexTable{std::move(path), Columns});
-  for (const auto& row : rows) table.indices.insert(table.indices.end(), row.begin(), row.end());
-}
-
 class DeformableModule final : public ModuleOf<View, Arrays> {
  public:
   explicit DeformableModule(const Model& model)
-      : body_count_(std::ssize(model.body_names)),
-        substeps_(model.solver.substeps),
-        model_(model_of(model)) {}
+      : substeps_(model.solver.substeps), model_(model_of(model)) {}
 
   void set_up(Parts& arrays, Storage& storage) override {
     const DeformableSizes& n = model_.sizes;
@@ -85,6 +80,8 @@ class DeformableModule final : public ModuleOf<View, Arrays> {
     Arrays& w = arrays.get<Arrays>();
     w.deformable_sizes = n;
     w.deformable_substeps = substeps_;
+    w.sink_count = model_.sinks;
+    w.carries_emitters = model_.carries_emitters;
     w.deformables = model_.view_through([&](const auto& items) { return storage.constant(items); });
   }
 
@@ -95,12 +92,7 @@ class DeformableModule final : public ModuleOf<View, Arrays> {
   void fetch(int env, Cadence cadence) override {
     if (cadence == Cadence::event) return;
     fetch_arrays(env, &Envs::envs, &Arrays::node_params, &Arrays::nodes, &Arrays::cell_stresses,
-                 &Arrays::deformable_forces);
-  }
-
-  void body_channels(ChannelWriter& channels) const override {
-    channels.add({"bodies", {}, Cadence::frame, body_count_, "bodies/name"}, "deformable_force",
-                 "N", [&](int i) { return frame_.deformable_forces[i]; });
+                 &Arrays::removed_nodes);
   }
 
   void channels(ChannelWriter& channels) const override {
@@ -109,14 +101,12 @@ class DeformableModule final : public ModuleOf<View, Arrays> {
   }
 
   void labels(Layout& layout) const override {
-    for (const DeformableLayout& own : model_.layouts) {
-      list_index_table(layout, own.group + "/" + own.name + "/triangles", own.triangles);
-      list_index_table(layout, own.group + "/" + own.name + "/cells", own.cells);
-    }
+    for (const DeformableLayout& own : model_.layouts)
+      list_mesh_tables(layout, own.group + "/" + own.name, own.triangles, own.cells);
   }
 
   void measure(int env, Measures& measures) override {
-    fetch_arrays(env, &Envs::envs, &Arrays::node_params, &Arrays::nodes);
+    fetch_arrays(env, &Envs::envs, &Arrays::node_params, &Arrays::nodes, &Arrays::removed_nodes);
     const Vec3d gravity = to_double(frame_.envs[0].gravity);
     for (std::int32_t node = 0; node < frame_.nodes.size; ++node) {
       if (!is_node_alive(frame_, node)) continue;
@@ -148,19 +138,24 @@ class DeformableModule final : public ModuleOf<View, Arrays> {
   }
 
  private:
-  std::int64_t body_count_;
   std::int32_t substeps_;
   const DeformableModel& model_;
 };
 
 class DeformableSystem final : public System {
  public:
-  void add_keys(AddedKeys& keys) const override { keys.add<RootKeys>(); }
+  void add_keys(AddedKeys& keys) const override {
+    keys.add<RootKeys>();
+    keys.add<PlasticKeys>();
+  }
 
   void plan(PlanPhase phase, Planner& planner) const override {
-    if (phase == PlanPhase::entries) plan_deformables(planner, planner.root());
+    if (phase == PlanPhase::entries) {
+      plan_deformables(planner, planner.root());
+      plan_emitters_and_sinks(planner);
+    }
     if (phase != PlanPhase::rules || !planner.model.features.contact_rules ||
-        plans_of(planner.plan).all.empty())
+        !planner.model.features.has_deformables)
       return;
     planner.warnings.push_back({planner.root()
                                     .setting(*keys_of<SceneKeys>().find("rules"))

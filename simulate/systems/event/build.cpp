@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "simulate/engine/deformable_scene.h"
 #include "simulate/scene/bodies.h"
 #include "simulate/systems/articulation/build.h"
 #include "simulate/systems/event/build.h"
@@ -80,6 +81,21 @@ EventParams read_event_timing(const SampledEntry& event, double dt) {
   return params;
 }
 
+Range find_targets(Planner& planner, const SampledEntry& event) {
+  const auto& keys = keys_of<EventKeys>();
+  const Range deformables = planner.find_deformables(event[keys.body]);
+  if (deformables.count == 0) return planner.find_bodies(event[keys.body], event.where(keys.body));
+  for (const Key* key : {keys.point.key, keys.surface_velocity.key, keys.linear_damping.key,
+                         keys.angular_damping.key, keys.gravity_scale.key}) {
+    if (!event.has(*key)) continue;
+    throw InputError(
+        event.where(*key),
+        fmt::format("'{}' is a deformable, which takes no '{}'", event[keys.body], key->name),
+        "give it a force, a torque, an impulse or a velocity, or attach a body and act on that");
+  }
+  return {first_deformable_id + deformables.first, deformables.count};
+}
+
 }  // namespace
 
 void plan_event(Planner& planner, const Entry& entry) {
@@ -104,7 +120,7 @@ void plan_event(Planner& planner, const Entry& entry) {
       plan.targets = joints::find_joints(planner, event[keys.joint], event.where(keys.joint));
     }
   } else if (event.has(keys.body)) {
-    plan.targets = planner.find_bodies(event[keys.body], event.where(keys.body));
+    plan.targets = find_targets(planner, event);
   } else if (actions > 0) {
     throw InputError(event.where(), fmt::format("event '{}' needs 'body'", entry.name),
                      "name the body that it acts on");
@@ -149,7 +165,8 @@ void build_event(EpisodeDraft& draft, const EventPlan& plan) {
         added.value = static_cast<float>(event.component(*action.value, 0));
       if (drives)
         added.coordinate = driven_coordinate(event, joints::params_of(params).all[target]);
-      const bool absent = event.has(keys.body) && params.bodies[target].type == BodyType::absent;
+      const bool absent = event.has(keys.body) && target < first_deformable_id &&
+                          params.bodies[target].type == BodyType::absent;
       if (absent) added.end_step = added.first_step;
     }
   }

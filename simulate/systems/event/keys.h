@@ -30,11 +30,11 @@ struct EventKeys : Section {
            .unit = "s",
            .limits = positive,
            .doc = "At least one step. If not given, it acts until the episode ends."});
-  TextKey body =
-      add({.name = "body",
-           .only = "force impulse set",
-           .doc = "The name of a repeated or fractured body stands for each copy or chunk. "
-                  "Damage without one harms every fractured body."});
+  TextKey body = add({.name = "body",
+                      .only = "force impulse set",
+                      .doc = "The name of a repeated or fractured body stands for each copy or "
+                             "chunk. It may be a cloth, a soft body or a rod. "
+                             "Damage without one harms every fractured body."});
   TextKey joint = add({.name = "joint",
                        .only = "drive break",
                        .required = true,

@@ -35,7 +35,7 @@ struct EventParams {
   EventType type = EventType::impulse;
   std::int64_t first_step = 0;
   std::int64_t end_step = 0;
-  std::int32_t target = -1;  ///< A body or a joint.
+  std::int32_t target = -1;  ///< A body, a deformable or a joint.
   EventInput input;
   std::int32_t coordinate = 0;
   Vec3f vector{};

@@ -1,5 +1,7 @@
 // Applies a scene's events at the start of their steps.
+#include "simulate/engine/deformable_scene.h"
 #include "simulate/engine/impulse.h"
+#include "simulate/geometry/custom_geometry.h"
 #include "simulate/systems/event/input_event.h"
 
 namespace kiln::event {
@@ -88,6 +90,11 @@ KILN_HOST_DEVICE void apply_env_events(const View& w, std::int32_t index) {
       for (std::int32_t body = 0; body < w.sizes.bodies; ++body) {
         w.woken[owner_slot(w, index, body)] = 1;
       }
+    } else if (event.target >= first_deformable_id) {
+      // The first four types are those of a push.
+      KILN_ON_HOST(w.deformable_scene->push(index, event.target - first_deformable_id,
+                                            {static_cast<DeformablePush::Kind>(event.type),
+                                             to_double(event.vector), to_double(event.angular)}));
     } else if (event.type >= EventType::set_drive_target) {
       apply_joint_event(w, index, event);
     } else {

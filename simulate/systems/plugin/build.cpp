@@ -42,7 +42,8 @@ void make_for_each(const EpisodeDraft& draft, const std::vector<Plan>& plans,
 
 void plan_plugins(Planner& planner, std::span<const Entry> rules) {
   Model& model = planner.model;
-  model.features.host_only = !planner.scene.plugins.empty();
+  model.features.has_plugins = !planner.scene.plugins.empty();
+  model.features.host_only = model.features.host_only || model.features.has_plugins;
   model.features.contact_rules = !rules.empty();
   for (std::int32_t joint = 0; joint < std::ssize(joints::plans_of(planner.plan).all); ++joint) {
     const Entry& entry = *joints::plans_of(planner.plan).all[joint].entry;
@@ -62,7 +63,7 @@ void plan_plugins(Planner& planner, std::span<const Entry> rules) {
 
 void build_plugins(EpisodeDraft& draft) {
   const PluginModel& model = model_of(draft.model);
-  if (!draft.model.features.host_only) return;
+  if (!draft.model.features.has_plugins) return;
   Params& params = draft.episode.params;
   make_for_each(draft, joints::plans_of(draft.plan).all, params_of(params).joints);
   make_for_each(draft, plans_of(draft.plan).rules, params_of(params).rules);

@@ -92,7 +92,7 @@ class PluginSystem final : public System {
   }
 
   std::unique_ptr<Module> make_module(const Model& model) const override {
-    if (!model.features.host_only) return nullptr;
+    if (!model.features.has_plugins) return nullptr;
     return std::make_unique<PluginModule>(model);
   }
 };

@@ -87,7 +87,8 @@ void run_phase(HostExecutor<View>& /*run*/, const PhaseCall& /*call*/, const Sta
 
 class QueryModule final : public ModuleOf<View, Arrays, false> {
  public:
-  explicit QueryModule(const QueryModel& model) : model_(model) {}
+  explicit QueryModule(const Model& model)
+      : model_(model_of(model)), has_deformables_(!model.deformable_names.empty()) {}
 
   void set_up(Parts& arrays, Storage& /*storage*/) override {
     arrays.get<Arrays>().query_count = static_cast<std::int32_t>(model_.names.size());
@@ -109,12 +110,14 @@ class QueryModule final : public ModuleOf<View, Arrays, false> {
   void channels(ChannelWriter& channels) const override {
     const ChannelGroup group{
         "queries", {}, Cadence::frame, std::ssize(model_.names), "queries/name"};
-    channels.add(group, "hit", "", [&](int i) { return stored_flag(results_[i].body >= 0); });
+    channels.add(group, "hit", "", [&](int i) { return stored_flag(results_[i].is_hit()); });
     channels.add(group, "body", "", [&](int i) { return Column{results_[i].body}; });
     channels.add(group, "count", "", [&](int i) { return results_[i].count; });
     channels.add(group, "distance", "m", [&](int i) { return results_[i].distance; });
     channels.add(group, "position", "m", [&](int i) { return results_[i].position; });
     channels.add(group, "normal", "1", [&](int i) { return results_[i].normal; });
+    if (has_deformables_)
+      channels.add(group, "deformable", "", [&](int i) { return results_[i].deformable; });
   }
 
   void labels(Layout& layout) const override {
@@ -123,6 +126,7 @@ class QueryModule final : public ModuleOf<View, Arrays, false> {
 
  private:
   const QueryModel& model_;
+  bool has_deformables_;
   std::vector<QueryResult> results_;
 };
 
@@ -143,7 +147,7 @@ class QuerySystem final : public System {
 
   std::unique_ptr<Module> make_module(const Model& model) const override {
     if (model_of(model).names.empty()) return nullptr;
-    return std::make_unique<QueryModule>(model_of(model));
+    return std::make_unique<QueryModule>(model);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/hash.h"
+#include "simulate/engine/deformable_scene.h"
 #include "simulate/scene/body_keys.h"
 #include "simulate/schema/scalar_text.h"
 #include "simulate/systems/articulation/build.h"
@@ -89,9 +90,12 @@ void mount_sensor(Planner& planner, const SampledEntry& sensor, SensorParams& pa
     throw InputError(sensor.where(), fmt::format("sensor '{}' needs 'body'", sensor.entry().name),
                      "name the body that carries it");
   }
-  params.against = sensor.has(keys.against)
-                       ? planner.find_bodies(sensor[keys.against], sensor.where(keys.against))
-                       : Range{0, INT32_MAX};
+  params.against = {0, INT32_MAX};
+  if (!sensor.has(keys.against)) return;
+  const Range deformables = planner.find_deformables(sensor[keys.against]);
+  params.against = deformables.count > 0
+                       ? Range{first_deformable_id + deformables.first, deformables.count}
+                       : planner.find_bodies(sensor[keys.against], sensor.where(keys.against));
 }
 
 void count_rays(const SampledEntry& sensor, RayScan& scan) {

@@ -17,8 +17,9 @@ struct SensorKeys : Section {
            .only = "imu contact rays trigger",
            .doc = "What carries it. Rays need none. For `contact` and `trigger`, a repeated or "
                   "fractured body stands for all its parts."});
-  TextKey against = add(
-      {.name = "against", .only = "contact trigger", .doc = "Feel only this body, or its parts."});
+  TextKey against = add({.name = "against",
+                         .only = "contact trigger",
+                         .doc = "Feel only this body or deformable, or its parts."});
   TextKey joint =
       add({.name = "joint",
            .only = "joint",

@@ -63,7 +63,8 @@ Range arrived_sample(const SensorParams& sensor, std::int64_t step) {
 float sensor_reading(const View& episode, std::int32_t sensor, int output, std::int32_t index) {
   const SensorParams& params = episode.sensors[sensor];
   const bool is_ray = params.type == SensorType::rays;
-  if (is_ray && column_hit(episode, sensor, index) < 0) return params.scan.range;
+  if (is_ray && true_value(episode, params, params.scan.rays.count + index) == -1)
+    return params.scan.range;
   const std::int32_t value =
       sensor_output(params.type, params.line.width, output).values.first + index;
   const SensorError& error = params.errors[output];

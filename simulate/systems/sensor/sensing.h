@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/elementary.h"
+#include "simulate/engine/deformable_scene.h"
 #include "simulate/engine/scene_query.h"
 #include "simulate/geometry/queries.h"
 #include "simulate/systems/sensor/arrays.h"
@@ -109,6 +110,9 @@ KILN_HOST_DEVICE inline BvhRoots scan_roots(const Sensing& s) {
   return bvh_roots_near(s.w, s.env, s.world_pose().position, scan.range + spread);
 }
 
+/// In place of the column that a ray has hit.
+inline constexpr std::int32_t hit_deformable = -2;
+
 /// Writes the distance to the first solid shape, and its column. `ray` counts within the scan.
 KILN_HOST_DEVICE inline void sense_ray(const Sensing& s, std::int32_t ray,
                                        const BvhRoots* roots = nullptr) {
@@ -137,6 +141,9 @@ KILN_HOST_DEVICE inline void sense_ray(const Sensing& s, std::int32_t ray,
       column = collider.column;
   };
   for_colliders_in_order(w, s.env, SweptBall(origin, direction, 0), reach, cast, roots);
+  KILN_ON_HOST(if (w.deformable_scene != nullptr &&
+                   w.deformable_scene->cast_ray(s.env, origin, direction, scan.mask, reach) >= 0)
+                   column = hit_deformable);
   s.sample()[ray] = static_cast<float>(reach) + 0.0F;
   s.sample()[scan.rays.count + ray] = static_cast<float>(column);
 }

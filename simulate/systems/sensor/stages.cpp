@@ -12,12 +12,10 @@ KILN_INLINE bool holds_column(Range columns, std::int32_t column) {
   return column >= columns.first && column < columns.end();
 }
 
-/// Adds this step's impulse on B to each contact sensor on either body.
-KILN_HOST_DEVICE void tally_contact(const View& w, const Contact& contact, const Vec3f& impulse,
-                                    float normal_impulse) {
-  const std::int32_t first = contact.collider_a / w.sizes.colliders * w.sensor_sizes.count;
-  const std::int32_t a = w.colliders[contact.collider_a].column;
-  const std::int32_t b = w.colliders[contact.collider_b].column;
+/// Adds this step's impulse on B to each contact sensor on either. B may be a deformable.
+KILN_HOST_DEVICE void tally_impulse(const View& w, std::int32_t env, std::int32_t a, std::int32_t b,
+                                    const Vec3f& impulse, float normal_impulse) {
+  const std::int32_t first = env * w.sensor_sizes.count;
   for (std::int32_t index = first; index < first + w.sensor_sizes.count; ++index) {
     const SensorParams& sensor = w.sensors[index];
     if (sensor.type != SensorType::contact) continue;
@@ -31,6 +29,12 @@ KILN_HOST_DEVICE void tally_contact(const View& w, const Contact& contact, const
     }
     add_exactly(sums[3], normal_impulse);
   }
+}
+
+KILN_INLINE void tally_contact(const View& w, const Contact& contact, const Vec3f& impulse,
+                               float normal_impulse) {
+  tally_impulse(w, contact.collider_a / w.sizes.colliders, w.colliders[contact.collider_a].column,
+                w.colliders[contact.collider_b].column, impulse, normal_impulse);
 }
 
 KILN_HOST_DEVICE void clear_contact_tally(const Arrays& w, std::int32_t index) {
@@ -61,11 +65,10 @@ KILN_HOST_DEVICE void sense_contacts(const Sensing& s, const ContactTally& tally
   s.sample()[3] = force(3) + 0.0F;
 }
 
-/// Tells the sensors on a trigger that a collider has been inside it. The two come in any order.
-KILN_HOST_DEVICE void note_overlap(const View& w, std::int32_t one, std::int32_t other) {
-  const std::int32_t first = one / w.sizes.colliders * w.sensor_sizes.count;
-  const std::int32_t trigger = w.colliders[w.colliders[one].trigger ? one : other].column;
-  const std::int32_t body = w.colliders[w.colliders[one].trigger ? other : one].column;
+/// Tells the sensors on a trigger that a body or a deformable has been inside it.
+KILN_HOST_DEVICE void note_visitor(const View& w, std::int32_t env, std::int32_t trigger,
+                                   std::int32_t body) {
+  const std::int32_t first = env * w.sensor_sizes.count;
   for (std::int32_t index = first; index < first + w.sensor_sizes.count; ++index) {
     const SensorParams& sensor = w.sensors[index];
     if (sensor.type == SensorType::trigger && holds_column(sensor.bodies, trigger) &&
@@ -74,6 +77,36 @@ KILN_HOST_DEVICE void note_overlap(const View& w, std::int32_t one, std::int32_t
     }
   }
 }
+
+/// The trigger and the other collider come in any order.
+KILN_INLINE void note_overlap(const View& w, std::int32_t one, std::int32_t other) {
+  const bool is_first = w.colliders[one].trigger;
+  note_visitor(w, one / w.sizes.colliders, w.colliders[is_first ? one : other].column,
+               w.colliders[is_first ? other : one].column);
+}
+
+#ifndef __CUDACC__
+void tally_deformables(const View& w, std::int32_t env) {
+  for (const DeformableOverlap& overlap : w.deformable_scene->overlaps(env)) {
+    if (overlap.is_inside)
+      note_visitor(w, env, overlap.trigger, first_deformable_id + overlap.deformable);
+  }
+  for (const DeformableTouch& touch : w.deformable_scene->touches(env)) {
+    if (touch.column >= 0 && !touch.is_tie)
+      tally_impulse(w, env, touch.column, first_deformable_id + touch.deformable,
+                    to_float(touch.impulse), static_cast<float>(touch.normal_impulse));
+  }
+}
+
+void balance_deformables(const View& w, std::int32_t env) {
+  for (const DeformableTouch& touch : w.deformable_scene->touches(env)) {
+    if (touch.column < 0) continue;
+    const std::int32_t slot = owner_slot(w, env, touch.column);
+    add_link_impulse(w, env, slot, to_float(touch.position - w.bodies[slot].center),
+                     {to_float(touch.impulse), to_float(touch.angular_impulse)}, -1);
+  }
+}
+#endif
 
 KILN_HOST_DEVICE void tally_trigger_pair(const View& w, std::int32_t slot) {
   const Contact& contact = w.contacts[slot];
@@ -124,6 +157,10 @@ void sum_link_impulses(Executor& run) {
   run.for_each<balance_solved_contact>(solved_contacts(run), Cost::light);
   if (run.settings().sleep) run.for_each<balance_sleeping_contact>(all_contacts(run), Cost::tiny);
   run.for_each<balance_joint>(joints::all_joints(run), Cost::light);
+#ifndef __CUDACC__
+  if (run.read(&Bodies::deformable_scene) != nullptr)
+    run.for_each<balance_deformables>(all_envs(run), Cost::light);
+#endif
 }
 
 }  // namespace
@@ -144,6 +181,10 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
     run.for_each<tally_solved_contact>(solved_contacts(run), Cost::light);
     if (run.settings().sleep) run.for_each<tally_sleeping_contact>(all_contacts(run), Cost::tiny);
   }
+#ifndef __CUDACC__
+  if (n.contact_sensors + n.trigger_sensors > 0 && run.read(&Bodies::deformable_scene) != nullptr)
+    run.for_each<tally_deformables>(all_envs(run), Cost::light);
+#endif
   run.for_each<sample_sensor>(sensors, Cost::light);
   if (n.rays > 0) run.for_each<sample_ray>(in_each_env(run, n.rays), Cost::heavy);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simulate/systems/articulation/arrays.h"
+#include "simulate/systems/deformable/data/sink.h"
 #include "simulate/systems/deformable/data/state.h"
 
 namespace kiln::deformable {
@@ -35,7 +36,6 @@ struct Arrays {
   Carried<Quat<Block>> cell_rotations;          ///< [envs, cells]. Rotation from rest.
   Carried<Symmetric3<Block>> cell_stresses;     ///< [envs, stressed cells]. Cauchy stress [Pa].
   Carried<GrainStress<float>> grain_stresses;   ///< [envs, nodes], if some are grains.
-  Carried<Vec3f> deformable_forces;             ///< [envs, bodies]. Mean of the last step [N].
 
   // Nodes and elements.
   /// [envs, nodes]. Position at the step's start, from the env's centre [m].
@@ -98,6 +98,13 @@ struct Arrays {
   /// [envs, particles / 8, neighbours]. Node indices.
   Scratch<NeighbourRow> neighbours;
 
+  // Emitters and sinks.
+  std::int32_t sink_count;
+  bool carries_emitters;
+  Sampled<Sink> sinks;                       ///< [envs, sinks]
+  Sampled<EmitterCarrier> emitter_carriers;  ///< [envs, deformables], if `carries_emitters`.
+  Carried<std::uint8_t> removed_nodes;  ///< [envs, nodes], with sinks. 1 once one has taken it.
+
   void list(const Sizes& sizes, ArrayList& list) {
     const DeformableSizes& n = deformable_sizes;
     list.add(node_counters);
@@ -109,7 +116,9 @@ struct Arrays {
     list.add(cell_rotations, n.cells);
     list.add(cell_stresses, n.stressed_cells);
     list.add(grain_stresses, n.has_grains ? n.nodes : 0);
-    list.add(deformable_forces, sizes.bodies);
+    list.add(sinks, sink_count);
+    list.add(emitter_carriers, carries_emitters ? n.count : 0);
+    list.add(removed_nodes, sink_count > 0 ? n.nodes : 0);
 
     const auto scratch = [&](auto& array, std::int32_t each) {
       list.add(array, sizes.envs * each);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "simulate/systems/deformable/data/sink.h"
 #include "simulate/systems/deformable/data/state.h"
 
 namespace kiln::deformable {
@@ -44,6 +45,8 @@ struct DeformableModel {
   std::vector<std::int32_t> corners;
   std::vector<Primitive> primitives;
   std::vector<CollisionExclusion> exclusions;
+  std::int32_t sinks = 0;
+  bool carries_emitters = false;
 };
 
 /// The sampled parameters and initial state of one episode's deformables.
@@ -53,6 +56,8 @@ struct DeformableEpisodeParams {
   std::vector<NodeParams> nodes;
   std::vector<NodeState> first_states;
   std::vector<Attachment> attachments;
+  std::vector<Sink> sinks;
+  std::vector<EmitterCarrier> emitter_carriers;
 };
 
 auto& model_of(auto& model) { return model.systems.template get<DeformableModel>(); }

@@ -62,6 +62,7 @@ struct DeformableSpace {
   Vec3d center;          ///< The origin of the float positions that contacts use, world frame [m].
   double impulse_scale;  ///< Fixed-point units for each kg m that a body receives.
   float kernel_radius;   ///< Of particles [m].
+  bool filters_particles;  ///< Some sets of them pass through each other.
 };
 
 inline constexpr std::int64_t never_born = INT64_MAX;

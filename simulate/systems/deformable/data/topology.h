@@ -23,6 +23,7 @@ enum class Method : std::int32_t {
   membrane,
   corotated,
   neo_hookean,
+  rod,
   fluid,
   granular,
 };

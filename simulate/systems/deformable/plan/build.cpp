@@ -1,49 +1,17 @@
 // One episode's nodes and attachments.
-#include <fmt/core.h>
-
 #include <cassert>
 #include <cmath>
+#include <set>
 
+#include "simulate/systems/deformable/plan/matter.h"
 #include "simulate/systems/deformable/plan/particle_keys.h"
 #include "simulate/systems/deformable/plan/particle_overlap.h"
 #include "simulate/systems/deformable/plan/particle_properties.h"
+#include "simulate/systems/deformable/plan/particle_sinks.h"
 #include "simulate/systems/deformable/plan/properties.h"
 
 namespace kiln::deformable {
 namespace {
-
-void pin_nodes(const SampledEntry& own, const DeformablePlan& plan,
-               std::span<const NodeState> states, std::span<NodeParams> nodes) {
-  const Method method = plan.rest_mesh->method;
-  const auto& keys = keys_of<ClothKeys>();
-  for (const int vertex : own.has(keys.pin) ? own[keys.pin] : std::vector<int>{}) {
-    if (vertex >= std::ssize(nodes)) {
-      throw InputError(own.where(keys.pin),
-                       fmt::format("cloth '{}' has no vertex {}", plan.name, vertex),
-                       fmt::format("its vertices count from 0 to {}", nodes.size() - 1));
-    }
-    nodes[vertex].inverse_mass = 0;
-  }
-  const SectionKey key = is_cloth(method) ? keys.pin_box : keys_of<SoftBodyKeys>().pin;
-  if (!own.has(key)) return;
-  const Boundsd box = inflated(read_region(own[key]), 1e-4 * plan.rest_mesh->feature_size);
-  Boundsd all = Boundsd::empty();
-  bool found = false;
-  for (std::size_t node = 0; node < nodes.size(); ++node) {
-    const Vec3d place = states[node].position - plan.shift;
-    all = merged(all, place);
-    if (!contains(box, {place, place})) continue;
-    nodes[node].inverse_mass = 0;
-    found = true;
-  }
-  if (found) return;
-  throw InputError(
-      own.where(key),
-      fmt::format("no vertex of {} starts in its pin", deformable_label(method, plan.name)),
-      fmt::format("the box is in the world frame, where it spans [{:.4g}, {:.4g}, {:.4g}] to "
-                  "[{:.4g}, {:.4g}, {:.4g}]",
-                  all.low.x, all.low.y, all.low.z, all.high.x, all.high.y, all.high.z));
-}
 
 /// A particle appears at the start of a sub-step, as far along as it would have come by then.
 void schedule_births(const SampledEntry& own, const RestMesh& rest_mesh, const Quatd& orientation,
@@ -75,33 +43,23 @@ void build_deformable(EpisodeDraft& draft, std::int32_t owner, double h) {
   const Range range = model_of(draft.model).all[owner].nodes;
   const auto states = std::span(sampled.first_states).subspan(range.first, range.count);
   const auto nodes = std::span(sampled.nodes).subspan(range.first, range.count);
-  const Posed pose = keys.pose.read(own);
-  const Vec3d stretch =
-      is_particles(rest_mesh.method)
-          ? Vec3d{1, 1, 1}
-          : own[elastic_keys(rest_mesh.method).prestretch] * sampled.all.back().scale;
-  const Vec3d velocity = own[keys.velocity];
-  const Vec3d spin = own[keys.angular_velocity];
-  const double density = properties.node_density();
+  const PlacedNodes placed = place_nodes(draft, plan);
   for (std::int32_t node = 0; node < range.count; ++node) {
-    const Vec3d arm = rotate(pose.orientation, scaled(rest_mesh.at(node), stretch));
-    const double mass = density * rest_mesh.measures[node];
-    if (!(mass > 1e-18 && mass < 1e18)) {
-      throw InputError(own.where(),
-                       fmt::format("{} has a node of {:g} kg, which cannot be simulated",
-                                   deformable_label(rest_mesh.method, plan.name), mass),
-                       "check its size and density: lengths are in metres");
-    }
-    states[node] = {pose.position + plan.shift + arm, to_float(velocity + cross(spin, arm)), 0};
-    nodes[node] = {static_cast<float>(mass), static_cast<float>(1 / mass), -1};
+    const bool is_free = placed.pinned[node] == 0;
+    states[node] = {placed.positions[node], is_free ? to_float(placed.velocities[node]) : Vec3f{},
+                    0};
+    nodes[node] = {static_cast<float>(placed.masses[node]),
+                   is_free ? static_cast<float>(1 / placed.masses[node]) : 0, -1};
   }
   if (!rest_mesh.births.empty())
-    schedule_births(own, rest_mesh, pose.orientation, h, states, nodes,
+    schedule_births(own, rest_mesh, keys.pose.read(own).orientation, h, states, nodes,
                     sampled.all.back().particles);
-  if (!is_particles(rest_mesh.method)) pin_nodes(own, plan, states, nodes);
-  for (std::int32_t node = 0; node < range.count; ++node) {
-    if (nodes[node].inverse_mass == 0) states[node].velocity = {};
-  }
+  if (!model_of(draft.model).carries_emitters) return;
+  const std::int32_t column = emitter_column(draft.plan, plan);
+  const Posed frame = first_frame_of(draft.episode.params, column);
+  sampled.emitter_carriers.push_back({frame, column});
+  // Velocities stay in the carrier's frame until the particle is born.
+  for (NodeState& state : states) state.position = transform(frame, state.position);
 }
 
 void add_attached_nodes(Attachment& attachment, const Embedding& place, std::int32_t first,
@@ -153,7 +111,17 @@ DeformableSpace deformable_space(const DeformableEpisodeParams& sampled,
     box = merged(box, sampled.first_states[node].position);
     lightest = min(lightest, double{sampled.nodes[node].mass});
   }
-  return {box.center(), 0x1p36 / lightest, static_cast<float>(particle_kernel_radius(plans))};
+  std::set<std::pair<std::uint32_t, std::uint32_t>> filters;
+  bool filters_particles = false;
+  for (std::size_t owner = 0; owner < sampled.all.size(); ++owner) {
+    if (!is_particles(plans.all[owner].rest_mesh->method)) continue;
+    const DeformableParams& own = sampled.all[owner];
+    for (const auto& [group, mask] : filters)
+      filters_particles = filters_particles || (own.group & mask) == 0 || (group & own.mask) == 0;
+    filters.emplace(own.group, own.mask);
+  }
+  return {box.center(), 0x1p36 / lightest, static_cast<float>(particle_kernel_radius(plans)),
+          filters_particles};
 }
 
 }  // namespace
@@ -169,6 +137,7 @@ void build_deformables(EpisodeDraft& draft) {
     build_deformable(draft, owner, draft.model.dt / draft.model.solver.substeps);
   }
   sampled.space = deformable_space(sampled, plans);
+  if (model_of(draft.model).sinks > 0) sampled.sinks = build_sinks(draft);
   if (n.particles.count > 0) remove_overlapping_particles(draft);
   for (const AttachmentPlan& attachment : plans.attachments) build_attachment(draft, attachment);
 }

@@ -218,9 +218,10 @@ void bound_cloth_eigenvalues(RestMesh& rest_mesh) {
 
 }  // namespace
 
-RestMesh cloth_rest_mesh(const SampledEntry& cloth, const Mesh* mesh) {
+RestMesh cloth_rest_mesh(const SampledEntry& cloth, const Mesh* mesh, Solution solution) {
   const auto& keys = keys_of<ClothKeys>();
-  RestMesh rest_mesh{.method = cloth.option<Method>(keys.method)};
+  const int word = cloth.option<int>(keys.method);
+  RestMesh rest_mesh{.method = word == 0 ? Method::xpbd : static_cast<Method>(word - 1)};
   if (mesh != nullptr) {
     add_mesh_elements(rest_mesh, *mesh);
   } else if (cloth.has(keys.grid)) {
@@ -245,7 +246,7 @@ RestMesh cloth_rest_mesh(const SampledEntry& cloth, const Mesh* mesh) {
   }
   if (cloth.has(keys.pressure)) require_volume({rest_mesh.nodes, rest_mesh.surface});
   rest_mesh.feature_size = median_edge(rest_mesh.nodes, rest_mesh.surface);
-  bound_cloth_eigenvalues(rest_mesh);
+  if (solution == Solution::substeps) bound_cloth_eigenvalues(rest_mesh);
   return rest_mesh;
 }
 

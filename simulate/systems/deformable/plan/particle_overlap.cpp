@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "cook/triangle_tree.h"
 #include "simulate/geometry/queries.h"
@@ -10,29 +9,13 @@
 namespace kiln::deformable {
 namespace {
 
-/// A particle whose initial clearance is below this share of its rest offset is removed.
-constexpr double least_clearance = 0.9;
-
 class OverlapRemover {
  public:
   explicit OverlapRemover(EpisodeDraft& draft)
       : draft_(draft), model_(model_of(draft.model)), sampled_(params_of(draft.episode.params)) {}
 
   void remove_in_collider(const ColliderParams& collider) const {
-    const BodyParams& body = draft_.episode.params.bodies[collider.body];
-    const Posed pose =
-        Posed{body.position, to_double(body.orientation)} *
-        Posed{to_double(collider.pose.position), to_double(collider.pose.orientation)};
-    const GeometryView geometry = draft_.model.geometry.view();
-    const Boundsd box = [&] {
-      const Boundsf own = shape_bounds(geometry, collider.shape, to_float(pose.orientation));
-      return Boundsd{pose.position + to_double(own.low), pose.position + to_double(own.high)};
-    }();
-    remove_where(collider.group, collider.mask, 0, [&](const Vec3d& position, double clearance) {
-      return contains(inflated(box, clearance), {position, position}) &&
-             overlap(geometry, collider.shape, {.margin = static_cast<float>(clearance)},
-                     {to_float(untransform(pose, position)), Quatf::identity()});
-    });
+    remove_where(collider.group, collider.mask, 0, ColliderOverlap(draft_, collider));
   }
 
   void remove_in_surface(std::int32_t owner) const {
@@ -57,28 +40,11 @@ class OverlapRemover {
   }
 
   void remove_near_particles(std::int32_t owner) const {
-    const double size = sampled_.space.kernel_radius / 2;
-    const auto cell_of = [&](const Vec3d& position) {
-      return std::array{std::floor(position.x / size), std::floor(position.y / size),
-                        std::floor(position.z / size)};
-    };
-    std::multimap<std::array<double, 3>, Vec3d> cells;
-    for_present(owner, [&](std::int32_t node) {
-      cells.emplace(cell_of(sampled_.first_states[node].position),
-                    sampled_.first_states[node].position);
-    });
-    remove_where(~0U, ~0U, owner + 1, [&](const Vec3d& position, double clearance) {
-      const double apart = clearance + least_clearance * sampled_.all[owner].particles.spacing / 2;
-      const auto [x, y, z] = cell_of(position);
-      for (int row = 0; row < 9; ++row) {
-        const Vec3<int> step{row % 3 - 1, row / 3 - 1, 1};
-        const auto end = cells.upper_bound({x + step.x, y + step.y, z + step.z});
-        for (auto at = cells.lower_bound({x + step.x, y + step.y, z - step.z}); at != end; ++at) {
-          if (length(at->second - position) < apart) return true;
-        }
-      }
-      return false;
-    });
+    const DeformableParams& params = sampled_.all[owner];
+    ParticleOverlap earlier(params.particles.spacing, sampled_.space.kernel_radius / 2);
+    for_present(owner,
+                [&](std::int32_t node) { earlier.add(sampled_.first_states[node].position); });
+    remove_where(params.group, params.mask, owner + 1, earlier);
   }
 
  private:
@@ -96,7 +62,7 @@ class OverlapRemover {
 
   template <class Overlaps>
   void remove_where(std::uint32_t group, std::uint32_t mask, std::int32_t first,
-                    Overlaps overlaps) const {
+                    const Overlaps& overlaps) const {
     for (std::int32_t owner = first; owner < model_.sizes.count; ++owner) {
       const DeformableParams& params = sampled_.all[owner];
       if (!is_particles(model_.all[owner].method) || (group & params.mask) == 0 ||
@@ -118,6 +84,46 @@ class OverlapRemover {
 
 }  // namespace
 
+ColliderOverlap::ColliderOverlap(const EpisodeDraft& draft, const ColliderParams& collider)
+    : geometry_(draft.model.geometry.view()), shape_(collider.shape) {
+  const BodyParams& body = draft.episode.params.bodies[collider.body];
+  pose_ = Posed{body.position, to_double(body.orientation)} *
+          Posed{to_double(collider.pose.position), to_double(collider.pose.orientation)};
+  const Boundsf own = shape_bounds(geometry_, shape_, to_float(pose_.orientation));
+  box_ = {pose_.position + to_double(own.low), pose_.position + to_double(own.high)};
+}
+
+bool ColliderOverlap::operator()(const Vec3d& position, double clearance) const {
+  return contains(inflated(box_, clearance), {position, position}) &&
+         overlap(geometry_, shape_, {.margin = static_cast<float>(clearance)},
+                 {to_float(untransform(pose_, position)), Quatf::identity()});
+}
+
+std::array<double, 3> ParticleOverlap::cell_of(const Vec3d& position) const {
+  return {std::floor(position.x / cell_), std::floor(position.y / cell_),
+          std::floor(position.z / cell_)};
+}
+
+bool ParticleOverlap::operator()(const Vec3d& position, double clearance) const {
+  const double apart = clearance + least_clearance * spacing_ / 2;
+  const auto [x, y, z] = cell_of(position);
+  for (int row = 0; row < 9; ++row) {
+    const Vec3<int> step{row % 3 - 1, row / 3 - 1, 1};
+    const auto end = cells_.upper_bound({x + step.x, y + step.y, z + step.z});
+    for (auto at = cells_.lower_bound({x + step.x, y + step.y, z - step.z}); at != end; ++at) {
+      if (length(at->second - position) < apart) return true;
+    }
+  }
+  return false;
+}
+
+SceneWarning buried_particles_warning(const DeformablePlan& plan) {
+  return {
+      plan.entry->mark.location(),
+      "every particle of '" + plan.name + "' would start inside something else, and is left out",
+      "move them, or lower their spacing"};
+}
+
 void remove_overlapping_particles(EpisodeDraft& draft) {
   const OverlapRemover remover(draft);
   for (const ColliderParams& collider : draft.episode.params.colliders) {
@@ -138,11 +144,7 @@ void warn_of_removed_particles(const DeformableEpisodeParams& sampled, SceneMode
     const Range range = model_of(built.model).all[owner].nodes;
     const auto nodes = std::span(sampled.nodes).subspan(range.first, range.count);
     if (std::ranges::count(nodes, never_born, &NodeParams::birth) < range.count) continue;
-    const DeformablePlan& plan = plans_of(*built.plan).all[owner];
-    built.warnings.push_back(
-        {plan.entry->mark.location(),
-         "every particle of '" + plan.name + "' would start inside something else, and is left out",
-         "move them, or lower their spacing"});
+    built.warnings.push_back(buried_particles_warning(plans_of(*built.plan).all[owner]));
   }
 }
 

@@ -1,8 +1,44 @@
 #pragma once
 
+#include <array>
+#include <map>
+
 #include "simulate/systems/deformable/plan/plan.h"
 
 namespace kiln::deformable {
+
+/// A particle whose initial clearance is below this share of its rest offset is removed.
+inline constexpr double least_clearance = 0.9;
+
+/// Whether a point lies within `clearance` [m] of a collider, where that starts.
+class ColliderOverlap {
+ public:
+  ColliderOverlap(const EpisodeDraft& draft, const ColliderParams& collider);
+  bool operator()(const Vec3d& position, double clearance) const;
+
+ private:
+  GeometryView geometry_;
+  Shape shape_;
+  Posed pose_;
+  Boundsd box_;
+};
+
+/// The same, for the particles of one set.
+class ParticleOverlap {
+ public:
+  /// `coarsest` is the largest spacing in the scene [m].
+  ParticleOverlap(double spacing, double coarsest) : spacing_(spacing), cell_(coarsest) {}
+  void add(const Vec3d& position) { cells_.emplace(cell_of(position), position); }
+  bool operator()(const Vec3d& position, double clearance) const;
+
+ private:
+  std::array<double, 3> cell_of(const Vec3d& position) const;
+
+  double spacing_, cell_;
+  std::multimap<std::array<double, 3>, Vec3d> cells_;
+};
+
+SceneWarning buried_particles_warning(const DeformablePlan& plan);
 
 /// Removes particles that would start in a body, another deformable or an earlier set of particles.
 void remove_overlapping_particles(EpisodeDraft& draft);

@@ -22,14 +22,20 @@ struct AttachmentPlan {
   std::int32_t column = world_body;  ///< Or Attachment::between_deformables.
   std::int32_t other = 0;            ///< The deformable, if it is between two.
   std::vector<Embedding> places;     ///< The attached points of `deformable`.
+  bool collides = false, clamps = false;
 };
 
+/// The deformables of one Solution.
 struct DeformablePlans {
-  std::vector<DeformablePlan> all;  ///< Cloths, soft bodies, and then particles.
+  std::vector<DeformablePlan> all;  ///< Cloths, soft bodies, particles, and then rods.
   std::vector<AttachmentPlan> attachments;
 };
 
-auto& plans_of(auto& plan) { return plan.systems.template get<DeformablePlans>(); }
+using PlansBySolution = std::array<DeformablePlans, 3>;
+
+auto& plans_of(auto& plan, Solution solution = Solution::substeps) {
+  return plan.systems.template get<PlansBySolution>()[static_cast<std::size_t>(solution)];
+}
 
 /// Call it once bodies have their columns. It may raise the model's sub-steps.
 void plan_deformables(Planner& planner, const SampledEntry& root);
@@ -43,6 +49,8 @@ void choose_substeps(Planner& planner, const SampledEntry& solver);
 
 const MatterKeys& matter_keys(Method method);
 const ElasticKeys& elastic_keys(Method method);
+/// Such as "cloths".
+std::string deformable_group(Method method);
 /// Such as "cloth 'flag'".
 std::string deformable_label(Method method, const std::string& name);
 Boundsd read_region(const SampledEntry& region);

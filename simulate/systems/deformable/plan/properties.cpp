@@ -5,12 +5,12 @@
 #include "cook/mass.h"
 #include "core/elementary.h"
 #include "simulate/scene/bodies.h"
+#include "simulate/systems/deformable/plan/matter.h"
 #include "simulate/systems/deformable/plan/particle_properties.h"
 
 namespace kiln::deformable {
 namespace {
 
-constexpr double default_young = 1e6;  // Pa
 /// The sub-step is chosen for this Poisson's ratio at most. A solid then changes its volume by a
 /// hundredth of its strain.
 constexpr double highest_planned_poisson = 0.495;
@@ -25,7 +25,7 @@ Properties::Properties(const EpisodeDraft& draft, const DeformablePlan& plan)
       rest_mesh_(*plan.rest_mesh),
       own_(draft.sampled(plan)),
       material_(material_of(draft, own_, matter_keys(rest_mesh_.method).material)),
-      density_(material_[keys_of<MaterialKeys>().density]) {
+      density_(node_density(own_, material_, rest_mesh_)) {
   if (is_particles(rest_mesh_.method)) return;
   const ElasticKeys& keys = elastic_keys(rest_mesh_.method);
   scale_ = own_[keys.scale];
@@ -34,7 +34,7 @@ Properties::Properties(const EpisodeDraft& draft, const DeformablePlan& plan)
   } else {
     read_solid();
   }
-  if (own_.has(keys.mass)) density_ *= own_[keys.mass] / (node_density() * rest_mesh_.measure());
+  density_ /= scale_ * scale_ * (is_cloth(rest_mesh_.method) ? 1 : scale_);
 }
 
 void Properties::read_cloth() {
@@ -44,13 +44,7 @@ void Properties::read_cloth() {
   const double poisson = material_[material.poisson];
   const double modulus =
       thickness * (material_.has(material.young) ? material_[material.young] : default_young);
-  density_ *= thickness;
-  constexpr double usual_bending_length = 0.02;  // m
-  bending_ =
-      material_.has(material.young)
-          ? modulus * thickness * thickness / (12 * (1 - poisson * poisson))
-          : density_ * 9.81 * usual_bending_length * usual_bending_length * usual_bending_length;
-  if (own_.has(keys.bending)) bending_ = own_[keys.bending];
+  bending_ = cloth_bending(own_, material_);
   mu_ = modulus / (2 * (1 + poisson));
   lambda_ = requested_lambda_ = modulus * poisson / (1 - poisson * poisson);
   const bool is_elastic = rest_mesh_.method <= Method::implicit ||
@@ -64,23 +58,14 @@ void Properties::read_cloth() {
 }
 
 void Properties::read_solid() {
-  const auto& material = keys_of<MaterialKeys>();
-  const double young = material_.has(material.young) ? material_[material.young] : default_young;
-  const double poisson = material_[material.poisson];
-  if (poisson < 0) {
-    throw InputError(material_.where(material.poisson),
-                     "a soft body cannot have a negative poisson", "use 0 to 0.5");
-  }
-  mu_ = young / (2 * (1 + poisson));
+  const SolidModuli moduli = solid_moduli(material_);
+  const double poisson = moduli.poisson;
+  mu_ = moduli.young / (2 * (1 + poisson));
   const auto lambda_at = [&](double most) {
     return 2 * mu_ * min(poisson, most) / (1 - 2 * min(poisson, most));
   };
   lambda_ = lambda_at(highest_planned_poisson);
   requested_lambda_ = lambda_at(0.49999);
-}
-
-double Properties::node_density() const {
-  return density_ * scale_ * scale_ * (is_cloth(rest_mesh_.method) ? 1 : scale_);
 }
 
 double Properties::edge_eigenvalue() const {
@@ -143,7 +128,6 @@ void Properties::set_elastic(DeformableParams& params, double h) const {
 }
 
 void Properties::set_cloth(DeformableParams& params, double h) const {
-  constexpr double plate_drag_coefficient = 1.2;
   const auto& keys = keys_of<ClothKeys>();
   const double kept = rest_mesh_.method < Method::implicit ? softening(h) : 1;
   for (int kind = 0; kind < 3; ++kind) {
@@ -170,9 +154,7 @@ DeformableParams Properties::params(double h, std::int32_t owner) const {
   const MatterKeys& keys = matter_keys(rest_mesh_.method);
   const bool is_particle_set = is_particles(rest_mesh_.method);
   const double feature_size = rest_mesh_.feature_size * scale_;
-  const double usual_offset = is_particle_set ? 0.5 : is_cloth(rest_mesh_.method) ? 0.15 : 0.1;
-  const double offset =
-      own_.has(keys.rest_offset) ? own_[keys.rest_offset] : usual_offset * feature_size;
+  const double offset = rest_offset_of(own_, rest_mesh_);
   const double verlet_skin = own_.has(keys.contact_offset)
                                  ? own_[keys.contact_offset] - offset
                                  : (is_particle_set ? 0.3 : 0.18) * feature_size;

@@ -9,8 +9,6 @@ class Properties {
  public:
   Properties(const EpisodeDraft& draft, const DeformablePlan& plan);
 
-  /// A node's mass for each unit of its lumped area or volume at scale 1 [kg/m^2 or kg/m^3].
-  double node_density() const;
   /// The longest sub-step that resolves its stiffness. With a longer one it is made softer [s].
   double longest_substep() const;
   /// The longest sub-step for accurate contacts and inextensible edges [s].

@@ -101,6 +101,11 @@ Embedding nearest_embedding(const RestMesh& rest_mesh, std::span<const Vec3d> pl
   }
   for (const auto& face : rest_mesh.faces)
     consider_triangle(face.nodes[0], face.nodes[1], face.nodes[2]);
+  for (std::int32_t a = 0; rest_mesh.method == Method::rod && a + 1 < std::ssize(places); ++a) {
+    const Vec3d side = places[a + 1] - places[a];
+    const double along = clamp(dot(point - places[a], side) / length_squared(side), 0.0, 1.0);
+    consider({a, a + 1, a, a}, 1 - along, {along, 0, 0});
+  }
   return best;
 }
 

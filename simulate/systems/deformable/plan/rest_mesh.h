@@ -13,6 +13,9 @@
 
 namespace kiln::deformable {
 
+/// Which system steps a deformable: this one, `elastic` or `liquid`.
+enum class Solution : std::uint8_t { substeps, implicit, grid };
+
 template <int Corners>
 struct RestElement {
   std::array<std::int32_t, Corners> nodes;
@@ -33,7 +36,7 @@ struct EigenvalueBounds {
 struct RestMesh {
   Method method = Method::xpbd;
   std::vector<Vec3f> nodes;
-  std::vector<double> measures;  ///< Each node's lumped area [m^2] or volume [m^3].
+  std::vector<double> measures;  ///< Each node's lumped length [m], area [m^2] or volume [m^3].
   std::vector<RestEdge> edges;
   std::vector<RestElement<4>> hinges;
   std::vector<RestElement<3>> faces, membranes;
@@ -51,7 +54,8 @@ struct RestMesh {
 };
 
 /// `mesh` is the asset's, or null for a grid.
-RestMesh cloth_rest_mesh(const SampledEntry& cloth, const Mesh* mesh);
+RestMesh cloth_rest_mesh(const SampledEntry& cloth, const Mesh* mesh, Solution solution);
+RestMesh rod_rest_mesh(const SampledEntry& rod);
 RestMesh solid_rest_mesh(const SampledEntry& body, const Asset* asset);
 RestMesh particle_rest_mesh(const SampledEntry& particles, const Asset* asset);
 

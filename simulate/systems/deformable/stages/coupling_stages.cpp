@@ -27,7 +27,6 @@ KILN_INLINE std::int32_t moving_link(const View& w, std::int32_t env, std::int32
 KILN_HOST_DEVICE void update_obstacle(const View& w, std::int32_t slot) {
   const std::int32_t env = w.sizes.env_of(slot, w.sizes.bodies);
   if (w.envs[env].running == 0) return;
-  if (w.counters[Counter::substep] == 0) w.deformable_forces[slot] = {};
   Obstacle& obstacle = w.obstacles[slot];
   obstacle = {.orientation = w.bodies[slot].motion.orientation, .split_slot = slot};
   w.reactions[slot] = {};

@@ -133,6 +133,13 @@ struct NeighbourList {
   NeighbourRow* rows;
   std::int32_t count = 0;
 
+  /// A set always meets itself.
+  KILN_INLINE bool meets(std::int32_t other) const {
+    const std::int32_t own = g.w.deformables.owner_of(g.particle());
+    const std::int32_t theirs = g.w.deformables.owner_of(other);
+    return own == theirs || groups_collide(g.params(own), g.params(theirs));
+  }
+
   KILN_INLINE void add_near(std::int32_t first, std::int32_t end) {
     const Quad limit = g.reach() * g.reach();
     const collide::QuadPoints own = collide::spread(position);
@@ -141,6 +148,7 @@ struct NeighbourList {
     const std::int32_t self = g.particle();
     const std::int32_t capacity = g.n.neighbours;
     const int lane = g.index % block_lanes;
+    const bool filters = g.space().filters_particles;
     for (; first < end; first += 32) {
       const int some = min(end - first, 32);
       std::uint32_t near = 0;
@@ -153,7 +161,7 @@ struct NeighbourList {
       for (near &= ~0U >> (32 - some); near != 0; near &= near - 1) {
         const std::int32_t other = sorted[first + lowest_bit(near)];
         rows[min(count, capacity - 1)].nodes[lane] = other;
-        count += other != self ? 1 : 0;
+        count += other != self && (!filters || meets(other)) ? 1 : 0;
       }
     }
   }

@@ -1,5 +1,6 @@
 // Deformables at the two ends of a step, and the order of their sub-step.
 #include "simulate/compute/fixed_point.h"
+#include "simulate/engine/soft_striker.h"
 #include "simulate/systems/deformable/stages/cloth_kernels.h"
 #include "simulate/systems/deformable/stages/node_kernels.h"
 #include "simulate/systems/deformable/stages/solid_kernels.h"
@@ -61,7 +62,8 @@ KILN_INLINE void start_node(const EnvNodes& e, std::int32_t node, bool born) {
 KILN_HOST_DEVICE void begin_node(const View& w, std::int32_t item) {
   const EnvNodes e(w, item, w.deformable_sizes.nodes);
   if (!e.running()) return;
-  start_node(e, e.index, w.node_params[item].birth < e.episode_substep());
+  const bool is_removed = w.sink_count > 0 && w.removed_nodes[item] != 0;
+  start_node(e, e.index, w.node_params[item].birth < e.episode_substep() && !is_removed);
   w.node_origins[item] = {to_float(w.nodes[item].position - e.space().center), 0};
   if (e.index == 0) e.searches() = {.pairs_stale = 1, .neighbours_stale = 1};
 }
@@ -84,18 +86,6 @@ KILN_HOST_DEVICE void emit_particle(const View& w, std::int32_t item) {
   atomic_set(e.searches().neighbours_stale, 1);
 }
 
-/// Holds an emitted particle at the emitter's velocity until it is clear of the next layer.
-KILN_HOST_DEVICE void guide_particle(const View& w, std::int32_t item) {
-  const EnvNodes e(w, item, w.deformable_sizes.particles.count);
-  const std::int32_t node = e.n.particles.first + e.index;
-  if (!e.running() || !e.is_present(node)) return;
-  const ParticleParams& params = e.params(w.deformables.owner_of(node)).particles;
-  if (e.episode_substep() - e.node(w.node_params, node).birth >= params.nozzle_substeps) return;
-  e.node(w.node_velocities, node).vector = params.emit_velocity;
-  e.node(w.node_displacements, node).vector = e.node(w.node_predictions, node).vector =
-      e.node(w.node_starts, node).vector + params.emit_velocity * w.settings.h;
-}
-
 KILN_HOST_DEVICE void clear_volume(const Arrays& w, std::int32_t item) { w.volumes[item] = 0; }
 
 KILN_HOST_DEVICE void add_face_volume(const View& w, std::int32_t item) {
@@ -114,23 +104,12 @@ KILN_HOST_DEVICE void add_face_volume(const View& w, std::int32_t item) {
   add_fixed(w.volumes[e.env * e.n.count + face.owner], units);
 }
 
-/// Where a fractured body gave way, a node's step is a mean of the solved one and of free flight,
-/// which adds no energy. That flight ends where the chunks now are, since nodes that lay among them
-/// would be thrown out.
 KILN_INLINE void refund_impulse(const EnvNodes& e, const SoftImpact& impact, Vec3d& displacement,
                                 Vec3d& velocity) {
-  const Vec3d first = to_double(e.node(e.w.nodes, e.index).velocity);
   const double dt = e.w.settings.dt;
-  const Vec3d gained = to_double(e.w.envs[e.env].gravity) * dt;
-  const double share =
-      clamp(dot(impact.refund, impact.impulse) / length_squared(impact.impulse), 0.0, 1.0);
-  const bool all_gave_way =
-      dot(impact.covered, impact.impulse) > 0.9 * length_squared(impact.impulse);
   const double arrival = dt + dt * impact.first_substep / e.w.deformable_substeps;
-  const double flight = min(arrival + (all_gave_way ? impact.room / impact.speed : 0), dt);
-  displacement += ((first + gained * 0.5) * flight - displacement) * share;
-  velocity +=
-      (first + gained - velocity) * share + (impact.refund - impact.impulse * share) / impact.mass;
+  Refund(impact, arrival, to_double(e.w.envs[e.env].gravity), dt)
+      .apply(to_double(e.node(e.w.nodes, e.index).velocity), displacement, velocity);
 }
 
 KILN_HOST_DEVICE void finish_node(const View& w, std::int32_t item) {
@@ -213,7 +192,7 @@ void advance_deformables(Executor& run) {
   for_element_blocks(run, n.nodes / block_lanes, PredictNodes{});
   project_cloths(run);
   if (n.grid_cells > 0) solve_particles(run);
-  if (n.has_emitters) run.for_each<guide_particle>(in_each_env(run, n.particles.count), Cost::tiny);
+  if (n.has_emitters) guide_emitted_particles(run);
   solve_surface_pairs(run);
   solve_rigid_coupling(run);
   for_element_blocks(run, n.nodes / block_lanes, UpdateNodeVelocities{});
@@ -230,6 +209,7 @@ void finish_deformables(Executor& run) {
 KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Stages& /*stages*/) {
   switch (call.phase) {
     case Phase::wake:
+      carry_emitters(run);
       return wake_near_bodies(run);
     case Phase::prepare:
       return begin_deformables(run);
@@ -243,6 +223,8 @@ KILN_STAGES_ENTRY void run_phase(Executor& run, const PhaseCall& call, const Sta
       return measure_impacts(run);
     case Phase::before_commit:
       return finish_deformables(run);
+    case Phase::follow:
+      return drain_particles(run);
     default:
       return;
   }

@@ -1,0 +1,82 @@
+#include "simulate/systems/deformable/plan/solutions.h"
+
+#include <fmt/core.h>
+
+#include "simulate/systems/deformable/plan/particle_keys.h"
+
+namespace kiln::deformable {
+namespace {
+
+bool is_grains(const Entry& entry) {
+  return SampledEntry(entry).option<int>(keys_of<ParticleKeys>().type) != 0;
+}
+
+/// Calls `visit(entry, names_method)` for each cloth, soft body and fluid.
+void for_each_choice(const SampledEntry& root, auto visit) {
+  const auto& keys = added_keys<RootKeys>();
+  const auto visit_all = [&](const auto& list, OptionKey method, bool has_grains) {
+    for (const Entry& entry : root[list]) {
+      if (!has_grains || !is_grains(entry))
+        visit(entry, SampledEntry(entry).option<int>(method) != 0);
+    }
+  };
+  visit_all(keys.cloths, keys_of<ClothKeys>().method, false);
+  visit_all(keys.soft_bodies, keys_of<SoftBodyKeys>().method, false);
+  visit_all(keys.particles, keys_of<ParticleKeys>().method, true);
+}
+
+/// What in the scene needs explicit sub-steps, or nothing.
+std::string reason_for_substeps(const SampledEntry& root) {
+  const auto& keys = added_keys<RootKeys>();
+  std::string reason;
+  for_each_choice(root, [&](const Entry& entry, bool names_method) {
+    if (names_method && reason.empty()) reason = fmt::format("'{}' names one", entry.name);
+  });
+  if (!reason.empty()) return reason;
+  for (const Entry& entry : root[keys.particles]) {
+    if (is_grains(entry)) return fmt::format("'{}' is grains", entry.name);
+    for (const Entry& attachment : root[keys.attachments]) {
+      const std::string& name = SampledEntry(attachment)[keys_of<AttachmentKeys>().deformable];
+      if (name.substr(0, name.find('/')) == entry.name)
+        return fmt::format("particles of '{}' are attached", entry.name);
+    }
+  }
+  if (!root[keys.particles].empty() &&
+      !(root[keys.cloths].empty() && root[keys.soft_bodies].empty()))
+    return "the scene has both a fluid and a cloth or a soft body";
+  return {};
+}
+
+void warn_of_substeps(Planner& planner, const SampledEntry& root, const std::string& reason) {
+  bool has_warned = false;
+  for_each_choice(root, [&](const Entry& entry, bool names_method) {
+    if (names_method || has_warned) return;
+    has_warned = true;
+    planner.warnings.push_back(
+        {entry.mark.location(),
+         fmt::format("'{}' takes an explicit method, which has no error control, since {}",
+                     entry.name, reason),
+         "to accept that, give each cloth the method xpbd, each soft body explicit, and each fluid "
+         "pbf"});
+  });
+}
+
+}  // namespace
+
+Solutions choose_solutions(Planner& planner, const SampledEntry& root) {
+  const auto& keys = added_keys<RootKeys>();
+  const std::string reason = reason_for_substeps(root);
+  const bool is_asked_for =
+      planner.model.solver.type != SolverType::adaptive || planner.scene.names_explicit_methods;
+  if (!root[keys.rods].empty() && !(reason.empty() && root[keys.particles].empty())) {
+    planner.warnings.push_back(
+        {root[keys.rods].front().mark.location(),
+         "rods pass through particles, and through deformables of an explicit method",
+         "keep them apart, or make the rod of rigid bodies and joints"});
+  }
+  if (!is_asked_for && reason.empty()) return {Solution::implicit, Solution::grid};
+  if (!is_asked_for) warn_of_substeps(planner, root, reason);
+  return {Solution::substeps, Solution::substeps};
+}
+
+}  // namespace kiln::deformable

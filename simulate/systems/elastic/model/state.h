@@ -1,0 +1,84 @@
+// What a step leaves for the next. No record has padding, since checkpoints copy them.
+#pragma once
+
+#include "simulate/systems/elastic/model/params.h"
+
+namespace kiln::elastic {
+
+/// What BDF2 keeps of the sub-step h before, in a form that serves a sub-step of any length.
+struct History {
+  Vec3d lag;           ///< (velocity - displacement / h) / h [m/s^2 or rad/s^2].
+  Vec3d acceleration;  ///< The change of velocity, over h.
+};
+
+/// World frame. A segment has no position, and its velocity is angular.
+struct BlockState {
+  Vec3d position, velocity;
+  History history;
+};
+
+struct SegmentState {
+  Quatd orientation;
+  Vec3d force;  ///< On its first node. World frame [N].
+};
+
+/// A cell's strain, in the frame that turns with it.
+struct CellStrain {
+  Symmetric3<double> stretch;  ///< Less the identity.
+  Vec3d modes[most_modes];     ///< [m]
+  double dilation;             ///< Volume over rest volume, less 1.
+};
+
+struct CellState {
+  Quatd rotation;
+  CellStrain strain;  ///< Elastic, as Newton's method has it: see elements/solid.cpp.
+};
+
+/// How yielding has changed a cell's rest shape.
+struct PlasticState {
+  Mat3d inverse = Mat3d::identity();  ///< Of the plastic part of the deformation gradient.
+  Vec3d modes[most_modes] = {};       ///< [m]
+  double strain = 0;                  ///< Equivalent, accumulated.
+};
+
+/// The tension of an edge that has torn.
+inline constexpr double torn = -1e300;
+
+/// The elements' states of one deformable, in vectors or in spans.
+template <template <class> class List>
+struct ElementStates {
+  List<double> tensions;  ///< Of edges [N].
+  List<SegmentState> segments;
+  List<CellState> cells;
+  List<PlasticState> plastic;
+};
+
+struct DeformableState {
+  double rest_time;            ///< For how long it has barely moved [s].
+  std::uint64_t surroundings;  ///< A hash of gravity and of the bodies near it.
+  std::int32_t halvings;       ///< Of the sub-step, that it last needed.
+  std::int16_t is_disturbed;   ///< `surroundings` changed in the last step.
+  std::int16_t has_failed;
+};
+
+/// A body that was solved with deformables in the last step.
+struct BodyMemory {
+  History linear, angular;
+  std::int64_t next_step;  ///< The step that they are for.
+};
+
+/// The force of a contact, a tie or a joint's friction.
+struct RowMemory {
+  std::uint64_t key;  ///< 0 for none.
+  double deferred;    ///< The normal impulse whose friction has yet to act [N s].
+  Vec3f mark;         ///< A unit vector, which tells apart contacts with the same key.
+  float force;        ///< Along the normal [N].
+  Vec3f friction;     ///< World frame [N].
+  float overlap;      ///< That is yet to be pushed out [m].
+  std::int32_t deformable;
+  std::int32_t column;  ///< Of the body that the deformable touches or is tied to, or -1.
+  std::int32_t other;   ///< The deformable that it touches, or -1.
+  Vec3f arm;            ///< From the body's centre of mass to the point [m].
+};
+
+}  // namespace kiln::elastic
