@@ -10,7 +10,7 @@ namespace kiln {
 inline constexpr std::array known_hashes{
     std::uint64_t{0xd77a289d4c8cc663},  // shapes
     std::uint64_t{0xfb80899c95ee26e4},  // shapes_tgs
-    std::uint64_t{0x6a00b1553061d45d},  // machines
+    std::uint64_t{0x2765799f721af843},  // machines
     std::uint64_t{0xe7a3e8f3bd26bb9d},  // machines_tgs
     std::uint64_t{0xaeaf707b7ae1b445},  // control
     std::uint64_t{0x443b9362877b2bd7},  // meshes
@@ -23,7 +23,7 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0x839cd07e0401fc63},  // robots_tgs
     std::uint64_t{0x760a709ee0a5490b},  // cloths
     std::uint64_t{0xeec93856d42f9438},  // matter
-    std::uint64_t{0x33b95482d67f401a},  // elastic
+    std::uint64_t{0x09f37ebd45171d92},  // elastic
     std::uint64_t{0xe80f8eccb71e12af},  // liquid
 };
 

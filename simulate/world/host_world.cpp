@@ -51,7 +51,8 @@ class HostWorld final : public World, DirectAccess {
 
   void read_and_step(const std::function<void()>& read) override {
     BatchedCopies* memory = arrays_.backend().batched_memory();
-    if (memory == nullptr) {
+    // What the host keeps by itself is in no snapshot.
+    if (memory == nullptr || w_.sizes.features.host_only) {
       World::read_and_step(read);
       return;
     }

@@ -121,8 +121,11 @@ class ImmediateStep {
     model_.body_names.resize(bodies_.size());
     joints::model_of(model_).names.resize(connections_.size());
     model_.pair_filter_count = static_cast<std::int32_t>(connections_.size());
-    model_.features = {
-        .reads_impulses = true, .lists_islands = is_auto, .adaptive = is_auto, .host_only = true};
+    model_.features = {.reads_impulses = true,
+                       .lists_islands = is_auto,
+                       .adaptive = is_auto,
+                       .has_plugins = true,
+                       .host_only = true};
     model_.max_colliders = 2 * static_cast<std::int32_t>(manifolds_.size()) + 1;
     params_.gravity = single(options.gravity);
     for (const api::RigidBody& body : bodies_)

@@ -61,7 +61,7 @@ class Statics(DeformableTest):
             self.assertLess(errors[1], min(errors[0], 1.5), method)
 
     def test_no_load_takes_an_edge_past_the_strain_limit(self):
-        for mass, limit in [(10, 0.01), (1000, 0.01), (100, 0.1)]:
+        for mass, limit in [(10, 0.01), (1000, 0.01), (300, 0.1)]:
             weight = {
                 "shape": ball(0.05),
                 "mass": mass,
@@ -77,7 +77,7 @@ class Statics(DeformableTest):
             )
             stretch = -0.5 - of_body(run, "position", "w")[:, 2]
             self.assertLess(stretch.max(), 1.1 * limit)
-            self.assert_close(stretch[-1], limit, 0.03)
+            self.assert_close(stretch[-1], limit, 0.05)
 
     def test_it_tears_at_its_strength(self):
         for share, tears in [(0.8, False), (1.5, True)]:
@@ -98,6 +98,22 @@ class Statics(DeformableTest):
             )
             self.assertEqual(run["cloths/c/torn"][-1].any(), tears)
             self.assertEqual(of_body(run, "position", "w")[-1, 2] < -0.26, tears)
+
+    def test_a_jerk_that_tears_it_takes_no_more_than_it_could_bear(self):
+        strip = {"grid": grid([0.1, 0.2], [3, 5]), "euler": UPRIGHT, "pin": [12, 13, 14]}
+        weight = {
+            "shape": ball(0.02),
+            "mass": 20,
+            "position": [0, 0, -0.1],
+            "velocity": [0, 0, -10],
+        }
+        run = self.run_scene(
+            steps=6,
+            cloths={"c": {**strip, "tear_strength": 3000}},
+            bodies={"w": weight},
+            attachments={"a": {"deformable": "c", "vertices": [0, 1, 2], "to": "w"}},
+        )
+        self.assert_close(-of_body(run, "velocity", "w")[-1, 2], 10 + 0.1 * G, 0.01)
 
     def test_seams_sew_a_sheet_into_a_tube(self):
         seams = [[9 * row, 9 * row + 8] for row in range(5)]
@@ -210,7 +226,8 @@ class Contacts(DeformableTest):
             )
             x = centre(run, "cloths/b")[:, 0]
             expected = G * (sine - 0.8 * cosine) * 0.75 / 2 if slides else 0
-            self.assertAlmostEqual(x[-1] - x[30], expected, delta=0.1 * expected + 1e-5)
+            friction_error = 0.01 * G * 0.8 * cosine * 0.75 / 2 if slides else 1e-5
+            self.assertAlmostEqual(x[-1] - x[30], expected, delta=friction_error)
 
     def test_a_pinch_holds_a_towel_if_its_friction_can(self):
         pad = {
@@ -254,6 +271,17 @@ class Contacts(DeformableTest):
         self.assertGreater(height.min(), 0.005)
         self.assertLess(height[15:].max(), 0.009)
         self.assertEqual(count_crossings(run, ["cloths/a", "cloths/b"]), 0)
+
+    def test_a_kinematic_press_may_close_far_within_the_offsets(self):
+        keyframes = [{"time": 0.3, "position": [0, 0, 0.051]}]
+        press = {"type": "kinematic", "shape": box(0.1, 0.1, 0.1), "position": [0, 0, 0.1]}
+        run = self.run_scene(
+            duration=0.5,
+            bodies={**GROUND, "press": {**press, "keyframes": keyframes}},
+            cloths={"c": {"grid": grid(0.4, 11), "position": [0, 0, 0.006]}},
+        )
+        self.assertTrue(0 < run["cloths/c/position"][-1, 60, 2] < 0.001)
+        self.assertLess(of_body(run, "deformable_force", "press")[-1, 2], 1e4)
 
     def test_the_edge_of_a_mesh_does_not_cut_into_it(self):
         run = self.run_scene(

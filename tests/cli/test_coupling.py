@@ -15,6 +15,7 @@ from deformable_runs import (
 )
 from harness import ROOT
 from robot_runs import slider
+from harness import SHARED, needs_shared
 from recordings import GROUND, G, of_body
 
 CUBE = box(0.2, 0.2, 0.2)
@@ -44,10 +45,7 @@ class Momentum(DeformableTest):
                         for kind, name in [(first, "a"), (second, "b")]
                     )
                     self.assertGreater(b[-1, 0], 0.05 * a[0, 0])
-                    # The grid does not keep the momentum of a blob that is five particles wide.
-                    is_on_grid = {first, second} in ({"fluid"}, {"fluid", "rigid"})
-                    lost = np.linalg.norm(a[-1] + b[-1] - a[0]) / a[0, 0]
-                    self.assertLess(lost, 0.2 if is_on_grid else 0.001)
+                    self.assertLess(np.linalg.norm(a[-1] + b[-1] - a[0]), 0.001 * a[0, 0])
 
 
 class Friction(DeformableTest):
@@ -62,6 +60,104 @@ class Friction(DeformableTest):
                 self.assertAlmostEqual(
                     speeds[-1], max(speed - 0.6 * (3 + G * 8 / 60), 0), delta=0.08
                 )
+
+    def test_static_friction_holds_a_sheet_that_dynamic_friction_would_not(self):
+        slope = np.radians(29)
+        run = self.run_scene(
+            duration=1,
+            gravity=[G * np.sin(slope), 0, -G * np.cos(slope)],
+            materials={"m": {"static_friction": 0.6, "dynamic_friction": 0.4}},
+            bodies={"ground": {**GROUND["ground"], "material": "m"}},
+            cloths={"c": {"grid": grid(0.2, 5), "position": [0, 0, 0.0075], "material": "m"}},
+        )
+        self.assertLess(centre(run, "cloths/c")[-1, 0], 1e-4)
+
+    def test_what_lies_on_a_turntable_keeps_its_radius(self):
+        disc = {"type": "kinematic", "shape": box(2, 2, 1), "position": [0, 0, -0.5]}
+        riding = {
+            "position": [0.3, 0, 0.027],
+            "velocity": [0, 0.9, 0],
+            "angular_velocity": [0, 0, 3],
+        }
+        cube = {"shape": box(0.05, 0.05, 0.05), **riding}
+        turntable = {"disc": {**disc, "angular_velocity": [0, 0, 3]}}
+        soft = self.run_scene(
+            duration=5, bodies=turntable, soft_bodies={"s": {**cube, "resolution": 0.025}}
+        )
+        rigid = self.run_scene(duration=5, bodies={**turntable, "s": cube})
+        for path in [centre(soft, "soft_bodies/s"), of_body(rigid, "position", "s")]:
+            self.assert_close(*np.linalg.norm(path[[-1, 30], :2], axis=1), 0.001)
+
+
+class Neighbours(DeformableTest):
+    def test_a_distant_cloth_changes_no_bit_of_a_pyramid(self):
+        crate = {"shape": box(0.2, 0.2, 0.2)}
+        bodies = {
+            f"layer{k}": {
+                **crate,
+                "position": [0.1 * k, 0.1 * k, 0.1 + 0.2 * k],
+                "repeat": {"count": [5 - k, 5 - k, 1], "step": [0.201, 0.201, 0]},
+            }
+            for k in range(5)
+        }
+        flag = {"c": {"grid": grid(0.5, 9), "position": [20, 0, 0.3], "pin": [0]}}
+        alone, beside = (
+            self.run_scene(steps=40, bodies={**GROUND, **bodies}, cloths=cloths)
+            for cloths in [{}, flag]
+        )
+        np.testing.assert_array_equal(alone["bodies/position"], beside["bodies/position"])
+
+    def test_a_scene_that_needs_the_explicit_methods_says_so(self):
+        scene = {
+            "steps": 1,
+            "cloths": {"c": {"grid": grid(1, 3)}},
+            "particles": {"p": {**MATTER["grains"][1], "position": [0, 0, 1]}},
+        }
+        (warning,) = self.run_scene(**scene)["report"]["warnings"]
+        self.assertIn("'c' takes an explicit method", str(warning))
+        scene["cloths"]["c"]["method"] = "xpbd"
+        self.assertEqual(self.run_scene(**scene)["report"]["warnings"], [])
+
+    @needs_shared
+    def test_a_panda_picks_up_a_towel_and_lays_it_down(self):
+        pose = {2: -0.785398, 4: -2.356194, 6: 1.570796, 7: 0.785398}
+        joints = {f"panda_joint{k}": {"position": angle} for k, angle in pose.items()}
+        joints["panda_joint*"] = {"drive": {"stiffness": 2000, "damping": 200}}
+        grip = {"stiffness": 1e4, "damping": 600, "target": 0.04, "max_force": 70}
+        joints["panda_finger_joint1"] = {"position": 0.04, "drive": grip}
+        panda = {"urdf": str(SHARED / "robots/panda/panda.urdf"), "fixed": True, "gravity_scale": 0}
+        table = {"type": "static", "shape": box(0.4, 1, 0.04), "position": [0.37, 0, 0.45]}
+        towel = {"grid": grid(0.24, 17), "position": [0.307, 0, 0.4725], "thickness": 4e-4}
+        moves = [
+            (0, "joint4", -2.37),
+            (0.4, "finger_joint1", 0),
+            (1, "joint4", -1.85),
+            (1.6, "joint1", 0.5),
+        ]
+        moves += [(2.1, "joint4", -2.25), (2.7, "finger_joint1", 0.04), (3.2, "joint4", -1.85)]
+        run = self.run_scene(
+            duration=4,
+            record={"every": 6},
+            robots={"p": {**panda, "joints": joints, "material": {"friction": 1.5}}},
+            bodies={"table": {**table, "material": {"friction": 0.1}}},
+            cloths={"towel": {**towel, "material": {"friction": 0.8}}},
+            events={
+                f"e{i}": {
+                    "type": "drive",
+                    "time": time,
+                    "joint": f"p/panda_{joint}",
+                    "target": target,
+                }
+                for i, (time, joint, target) in enumerate(moves)
+            },
+        )
+        height = run["cloths/towel/position"][..., 2] - 0.47
+        self.assertGreater(height[20].min(), 0.03)
+        self.assertTrue(0 < height[-1].min() < 0.003 and height[-1].max() < 0.08)
+        self.assertGreater(centre(run, "cloths/towel")[-1, 1], 0.1)
+        self.assertEqual(
+            [count_crossings(run, ["cloths/towel"], k) for k in (10, 20, 40)], [0, 0, 0]
+        )
 
 
 class Energy(DeformableTest):

@@ -126,6 +126,19 @@ class Motion(DeformableTest):
         self.assertAlmostEqual(position[highest, 2], 0, delta=0.01)
         self.assert_close(run["frames/time"][highest], 2.368, 0.01)
 
+    def test_internal_damping_spares_a_spin(self):
+        spinning = wire(1e9, angular_velocity=[0, 0, 5], internal_damping=1000)
+        run = self.run_scene(duration=1, gravity=NO_GRAVITY, record=ENDS_ONLY, rods={"r": spinning})
+        moments = (
+            np.cross(run["rods/r/position"], run["rods/r/velocity"])[..., 2] @ run["rods/r/mass"][0]
+        )
+        self.assert_close(moments[-1], moments[0], 0.01)
+
+    def test_a_rope_that_is_dropped_on_its_end_falls_over(self):
+        rope = {"points": [[0, 0, 0.1], [0, 0, 2.1]], "radius": 0.005}
+        run = self.run_scene(duration=2.5, record=ENDS_ONLY, bodies=GROUND, rods={"r": rope})
+        self.assertLess(run["rods/r/position"][-1, :, 2].max(), 0.2)
+
 
 class Contacts(DeformableTest):
     def test_a_knot_under_load_holds_and_never_crosses(self):

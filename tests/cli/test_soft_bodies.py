@@ -11,7 +11,7 @@ from deformable_runs import (
     count_crossings,
 )
 from harness import SHARED, needs_shared
-from recordings import GROUND, G
+from recordings import GROUND, G, of_body
 
 MODELS = ["corotated", "neo_hookean"]
 ENDS_ONLY = {"every": 0}
@@ -195,6 +195,45 @@ class Solids(DeformableTest):
             stretch = run["soft_bodies/s/position"][-1, :, 0].max() - 1
             print(f"{share} of the yield stress leaves {1000 * stretch:.3f} mm")
             self.assertAlmostEqual(stretch, kept, delta=0.1 * kept + 1e-6)
+
+    def test_a_hammer_shortens_a_steel_slug_by_its_energy_over_the_yield_force(self):
+        hammer = {
+            "shape": box(0.1, 0.1, 0.1),
+            "mass": 20,
+            "velocity": [0, 0, -4],
+            "position": [0, 0, 0.075],
+        }
+        steel = {"preset": "steel", "friction": 0, "hardening": 1e-4}
+        slug = {"shape": box(0.02, 0.02, 0.02), "resolution": 0.01, "material": steel}
+        run = self.run_scene(
+            steps=3,
+            bodies={**GROUND, "h": hammer},
+            soft_bodies={"s": {**slug, "position": [0, 0, 0.011]}},
+        )
+        height = np.ptp(run["soft_bodies/s/position"][..., 2], axis=1)
+        self.assert_close(np.log(height[0] / height[-1]), 160 / (355e6 * 0.02**3), 0.15)
+
+    def test_a_rubber_ball_has_its_mass_and_bounces(self):
+        rubber = {
+            "shape": ball(0.03),
+            "resolution": 0.015,
+            "material": {"young": 1e6, "poisson": 0.48},
+        }
+        run = self.run_scene(
+            duration=0.9, bodies=GROUND, soft_bodies={"s": {**rubber, "position": [0, 0, 1]}}
+        )
+        self.assert_close(run["soft_bodies/s/mass"].sum(), 1000 * 4 / 3 * np.pi * 0.03**3, 0.02)
+        self.assertTrue(0.6 < centre(run, "soft_bodies/s")[30:, 2].max() < 1)
+
+    def test_cubes_may_start_exactly_on_each_other(self):
+        cube = {"shape": box(0.1, 0.1, 0.1)}
+        stack = {**cube, "resolution": 0.05, "repeat": {"count": [1, 1, 2], "step": [0, 0, 0.1]}}
+        run = self.run_scene(
+            duration=1,
+            bodies={**GROUND, "top": {**cube, "position": [0, 0, 0.25]}},
+            soft_bodies={"s": {**stack, "position": [0, 0, 0.05]}},
+        )
+        np.testing.assert_allclose(of_body(run, "position", "top")[-1], [0, 0, 0.269], atol=0.002)
 
     def test_a_cantilever_collapses_at_its_plastic_moment(self):
         # Its weight gives 49.05 N m at the root, and the section bears yield_stress b h^2 / 4.

@@ -345,10 +345,10 @@ class Bodies(DeformableTest):
             duration=0.3,
             gravity=NO_GRAVITY,
             bodies={"plate": plate},
-            particles={"p": block([0.1] * 3, 0.005, velocity=[1, 0, 0])},
+            particles={"p": block([0.1] * 3, 0.01, velocity=[1, 0, 0])},
         )
         self.assertGreater(momentum(run, "plate")[-1, 0], 0.3)
-        self.assert_close((momentum(run, "plate") + momentum(run, "particles/p"))[-1, 0], 1, 0.02)
+        self.assert_close((momentum(run, "plate") + momentum(run, "particles/p"))[-1, 0], 1, 0.001)
 
     def test_a_heap_of_light_boxes_floats_on_what_it_weighs(self):
         grid = {"count": [3, 3, 2], "step": [0.09, 0.09, 0.09]}

@@ -47,5 +47,9 @@ class ObjectCode(unittest.TestCase):
         symbols = listing("simulate", "nm", "--demangle", "--defined-only", "--print-file-name")
         exported = re.findall(r":lanes_8\.cpp\.o:\w+ [TW] (.*)", symbols)
         self.assertGreater(len(exported), 10)
-        shared = [name for name in exported if not re.search(r"(run_lanes|Floats)<8\b", name)]
+        shared = [
+            name
+            for name in exported
+            if not re.search(r"(run_lanes|Floats|Kernels|_kernels)<8\b", name)
+        ]
         self.assertEqual(shared, [])

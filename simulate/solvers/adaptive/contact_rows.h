@@ -113,6 +113,17 @@ class PointRowWriter {
     is_driven_ = s.is_kinematic(min(body_a_, body_b_)) || !(belt_ == Vec3d{});
   }
 
+  /// A turning kinematic body has another velocity where the other has got to by the middle of the
+  /// sub-step. Without that, what lies on a turntable would spiral outward [m/s].
+  KILN_INLINE Vec3d turning_velocity() const {
+    const IslandSolve& s = out_.s;
+    const BodyEnd driver = min(body_a_, body_b_);
+    if (out_.problem != Problem::mean_velocity || !s.is_kinematic(driver)) return {};
+    const Vec3d apart =
+        s.node(max(body_a_, body_b_)).now.velocity.linear() - s.velocity(driver).linear();
+    return cross(s.velocity(driver).angular(), apart) * (driver == body_b_ ? s.h / 2 : -s.h / 2);
+  }
+
   KILN_INLINE Row& add(const PointGeometry& at, const Vec3d& direction, const RowLaw& law) const {
     const IslandSolve& s = out_.s;
     Row& row = out_.add_law(body_a_, body_b_, law);
@@ -139,6 +150,7 @@ KILN_ROUTINE void write_contact_rows(RowWriter& out, std::int32_t slot, PairWork
       problem != Problem::displacement &&
       pair.static_friction + pair.dynamic_friction + pair.rolling_friction > 0;
   const PointRowWriter rows(out, slot, pair);
+  const Vec3d turning = rows.turning_velocity();
   Range normals{out.count, 0};
   Vec3d normal{};
   Vec3d tangents[2] = {};
@@ -170,6 +182,7 @@ KILN_ROUTINE void write_contact_rows(RowWriter& out, std::int32_t slot, PairWork
                            .multiplier = impulse,
                            .applied = problem == Problem::end_velocity ? impulse : 0,
                            .result = &point.impulses[1 + k]});
+      if (!point.is_corrected && !(turning == Vec3d{})) row.bias += dot(tangents[k], turning);
       if (k == 1) continue;
       row.friction = point.is_sliding ? pair.dynamic_friction : pair.static_friction;
       row.normals = own;

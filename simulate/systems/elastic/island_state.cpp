@@ -24,12 +24,13 @@ void load_member(const View& w, Island& island, Member& member) {
   member.state.cells.assign(stored.cells.begin(), stored.cells.end());
   member.state.plastic.assign(stored.plastic.begin(), stored.plastic.end());
   member.acceleration = w.elastic_host->envs[island.env].accelerations[member.index];
-  island.heaviest = max(island.heaviest, own.mass);
+  island.s.heaviest = max(island.s.heaviest, own.mass);
   island.smallest = min(island.smallest, own.feature_size);
   const double fineness =
       own.kind == Kind::cloth ? max(sqrt(static_cast<double>(own.nodes)) / 40, 1.0) : 1;
   island.resolved_length = min(island.resolved_length, own.feature_size * fineness);
-  island.halvings = max(island.halvings, clamp(stored.state.halvings, 0, 8));
+  island.halvings = max(island.halvings, clamp(stored.state.halvings, 0, most_halvings));
+  island.hold_until = max(island.hold_until, stored.state.hold_time);
 }
 
 void store_member(const View& w, const Island& island, const Member& member) {
@@ -46,6 +47,7 @@ void store_member(const View& w, const Island& island, const Member& member) {
       stored.segments[i - member.own.nodes].orientation = blocks.start_orientation[block];
   }
   stored.state.halvings = island.halvings;
+  stored.state.hold_time = max(island.hold_until - w.settings.dt, 0.0);
 }
 
 /// BDF2 gives the last of an impulse after the contact has ended, so a body stays in the island for
@@ -95,9 +97,10 @@ void load_island(const View& w, std::span<const std::int32_t> solved, Island& is
   blocks.fixed.resize(island.own_blocks);
   s.h = w.settings.dt / island.least_substeps;
   s.nominal_beta = s.beta = 2 * s.h / 3;
-  island.time = island.safe_share = island.heaviest = island.penetration = island.fastest = 0;
+  island.time = island.safe_share = island.s.heaviest = island.penetration = island.fastest = 0;
   island.smallest = island.resolved_length = 1e300;
   island.halvings = 0;
+  island.hold_until = 0;
   island.wanted.clear();
   island.touches.clear();
   island.strike_times.clear();
@@ -120,7 +123,6 @@ void load_island(const View& w, std::span<const std::int32_t> solved, Island& is
   std::ranges::stable_sort(island.start_rows, {}, &RowState::key);
   load_bodies(island, solved);
   load_ties(island);
-  s.most_push = 200 * island.heaviest;
   prepare_factor(island);
 }
 

@@ -100,7 +100,8 @@ void fit_standing(HostEnv& env) {
     Standing& own = env.standing[i];
     const Vec3d* at = own.positions.data();
     if (std::exchange(own.is_stale, false))
-      own.surface.refit(env.params->all[i], {at, at, at}, own.tensions, false);
+      own.surface.refit(env.params->all[i], {at, at, at}, own.tensions,
+                        SweptSurface::Purpose::queries);
   }
 }
 

@@ -24,11 +24,8 @@ double strike_duration(const Deformable& own, const SoftImpact& impact, const St
                        double h, double dt) {
   const double resolved = clamp(half_sine_duration(times.moments), h, dt);
   if (own.kind != Kind::solid) return resolved;
-  double volume = 0;
-  for (const Cell& cell : own.solid.cells) volume += cell.volume;
-  const double sound = sqrt(3 * own.solid.mu * volume / own.mass);
-  return min(resolved,
-             length(impact.impulse) * impact.length / (impact.mass * impact.speed * sound));
+  return min(resolved, length(impact.impulse) * impact.length /
+                           (impact.mass * impact.speed * own.solid.sound_speed));
 }
 
 void measure_strike(const View& w, const Island& island, const Member& member, SoftImpact& impact) {
@@ -70,6 +67,16 @@ void measure_strikes(const View& w, const Island& island) {
 
 void load_chunks(const View& w, std::int32_t env) {
   const HostEnv& host = w.elastic_host->envs[env];
+  for (const auto& [members, island] : host.islands) {
+    for (const Mover& mover : island->rigid.movers) {
+      if (!is_debris(*island, mover.slot)) continue;
+      // It takes only its net impulse, so that a blow that goes on keeps the momentum.
+      const Body& body = w.bodies[mover.slot];
+      const Vec3f gained = (w.solver_bodies[mover.slot].linear - body.motion.velocity) * body.mass;
+      apply_impulse(w, env, mover.slot % w.sizes.bodies,
+                    {.linear = gained - to_float(mover.force * w.settings.dt)}, ForceMode::solved);
+    }
+  }
   for (const DeformableTouch& touch : host.touches) {
     if (std::ranges::any_of(host.islands,
                             [&](const auto& own) { return !loads_chunk(w, *own.second, touch); }) ||

@@ -21,6 +21,17 @@ void start_deformable(const Deformable& own, const Vec3d& gravity, const StoredD
     const Vec3d falling = i < own.nodes && own.pinned[i] == 0 ? gravity : Vec3d{};
     out.blocks[i] = {own.first_positions[i], own.first_velocities[i], {falling / 2, falling}};
   }
+  // A rope that is exactly upright would balance on its end for ever.
+  const auto is_plumb = [&](const Vec3d& place) {
+    return cross(place - own.first_positions[0], gravity) == Vec3d{};
+  };
+  if (own.kind == Kind::rod && !(gravity == Vec3d{}) &&
+      std::ranges::all_of(std::span(own.first_positions).first(own.nodes), is_plumb)) {
+    for (std::int32_t i = 0; i < own.nodes; ++i) {
+      if (own.pinned[i] == 0)
+        out.blocks[i].velocity += perpendicular(normalized(gravity)) * (1e-5 * (i % 3 - 1));
+    }
+  }
   for (std::size_t i = 0; i < out.tensions.size(); ++i)
     out.tensions[i] = first_tension(own, own.cloth.edges[i]);
   for (std::int32_t i = 0; i < std::ssize(out.segments); ++i)
@@ -150,7 +161,8 @@ class ElasticModule final : public ModuleOf<View, Arrays, false> {
     add_if(layout.records_stress, std::ssize(mesh.cells), "stress", "Pa", [&](int i) {
       const StressPoint& point = own().solid.stress_points[i];
       return to_symmetric(
-          to_float(to_matrix(stress_at(own().solid, point, stored_[index].cells[point.cell]))));
+          to_float(to_matrix(stress_at(own().solid, point, stored_[index].cells[point.cell])) *
+                   (1 / mesh.shortfall)));
     });
     add_if(layout.can_tear, std::ssize(mesh.surface), "torn", "", [&](int i) {
       return stored_flag(has_torn(own().cloth.triangle_edges[i], stored_[index].tensions));

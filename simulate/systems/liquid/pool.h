@@ -65,6 +65,7 @@ struct Pool {
   double rest_offset = 0;             ///< The least of its sets' [m].
   double lightest = 0, heaviest = 0;  ///< [kg/m^3]
   double tension = 0;                 ///< The highest [N/m].
+  bool is_viscous = false;            ///< Enough so to be solved for.
   Vec3d gravity{};
   double calm = 0;   ///< From 1 at rest to 0 for a flow whose waves the particles resolve.
   double clock = 0;  ///< At the start of the step [s].
@@ -73,6 +74,8 @@ struct Pool {
 
   std::vector<Marker> markers;
   std::vector<Touches> touches;  ///< [markers]
+  std::vector<Vec3f> ballistic;  ///< [markers]. The velocity that gravity alone would give.
+  Vec3d first_impulse{};         ///< On all movers, as the sub-step began.
   Movers movers;
   std::vector<Solid> solids;
   Grid grid;
@@ -169,6 +172,10 @@ bool project(Pool& pool);
 // volume.cpp
 /// Finds the displacement that restores the particles' volume.
 void keep_volume(Pool& pool);
+
+// momentum.cpp. They begin and end a sub-step.
+void note_momentum(Pool& pool);
+void restore_momentum(Pool& pool, double calm);
 
 // spacing.cpp
 void space_particles(Pool& pool);

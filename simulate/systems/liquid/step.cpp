@@ -154,8 +154,8 @@ bool take_substep(Pool& pool) {
   begin_projection(pool);
   if (!project(pool)) return false;
   // These come after a first projection, so that liquid at rest has no velocity for them to act on.
-  const bool is_viscous = diffuse_momentum(pool);
-  if ((drag_small_bodies(pool) || is_viscous) && !project(pool)) return false;
+  pool.is_viscous = diffuse_momentum(pool);
+  if ((drag_small_bodies(pool) || pool.is_viscous) && !project(pool)) return false;
   load_chunks(pool);
   keep_volume(pool);
   extend_flow(pool);
@@ -178,6 +178,7 @@ std::int32_t advance_pool(Pool& pool) {
     pool.h = (dt - pool.time) / std::ceil((dt - pool.time) / longest_substep(pool) - 1e-6);
     list_markers(pool);
     pool.calm = calmness(pool);
+    note_momentum(pool);
     if (!take_substep(pool)) return pressure_not_solved;
     if (!is_pool_finite(pool)) return state_not_finite;
     advance_movers(pool);
@@ -185,6 +186,7 @@ std::int32_t advance_pool(Pool& pool) {
     collide_particles(pool, travel_of_movers(pool));
     stop_dry_particles(pool);
     settle_movers(pool);
+    restore_momentum(pool, calmness(pool));
   }
   return no_fault;
 }

@@ -47,6 +47,9 @@ struct RestMesh {
   std::vector<Embedding> embeddings;
   std::vector<double> births;  ///< The emission time of each particle, if there is an emitter [s].
   double feature_size = 0;     ///< A typical edge of the surface, or the spacing of particles [m].
+  /// The volume of a solid over that of its cells, which cut off its curves. The implicit solver
+  /// scales its density and its moduli by this.
+  double shortfall = 1;
   EigenvalueBounds eigenvalues;
 
   Vec3d at(std::int32_t node) const { return to_double(nodes[node]); }

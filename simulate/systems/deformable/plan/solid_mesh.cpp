@@ -62,6 +62,9 @@ RestMesh solid_rest_mesh(const SampledEntry& body, const Asset* asset) {
       .nodes = std::move(tets.vertices),
       .cells = std::move(tets.cells)};
   lump_cells(rest_mesh);
+  const double shortfall = mass_properties(mesh).volume / rest_mesh.measure();
+  if (abs(shortfall - 1) > 1e-4 && shortfall > 0.5 && shortfall < 3)
+    rest_mesh.shortfall = shortfall;
   for (const BoundaryFace& face : boundary_faces(rest_mesh.cells))
     rest_mesh.surface.push_back(face.corners);
   rest_mesh.feature_size = median_edge(rest_mesh.nodes, rest_mesh.surface);

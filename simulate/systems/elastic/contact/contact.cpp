@@ -1,5 +1,7 @@
 #include "simulate/systems/elastic/contact/contact.h"
 
+#include "simulate/engine/keyframes.h"
+
 namespace kiln::elastic {
 namespace {
 
@@ -10,24 +12,32 @@ class ContactLaw {
         rest_gap_(row.reach - row.state.overlap),
         range_(row.is_soft                       ? 1e6
                : row.is_guarded && rest_gap_ > 0 ? min(row.range, 0.3 * rest_gap_)
-                                                 : row.range) {}
+                                                 : row.range),
+        crushed_range_(row.is_guarded && !row.is_soft ? max(0.93 * (rest_gap_ - range_), 0.0) : 0),
+        crushing_force_(max(crushing_acceleration * s.heaviest, row.least_crushing_force)) {}
 
   double first_stiffness() const { return first_stiffness_; }
   double range() const { return range_; }
   double gap_at(double force) const {
-    return rest_gap_ - force * (range_ / (force + knee()) + last_compliance / first_stiffness_);
+    return rest_gap_ -
+           force * (range_ / (force + knee()) + crushed_range_ / (force + crushing_force_) +
+                    last_compliance / first_stiffness_);
   }
   double stiffness_at(double force) const {
     const double sum = force + knee();
-    return 1 / (range_ * knee() / (sum * sum) + last_compliance / first_stiffness_);
+    const double crushing_sum = force + crushing_force_;
+    return 1 / (range_ * knee() / (sum * sum) +
+                crushed_range_ * crushing_force_ / (crushing_sum * crushing_sum) +
+                last_compliance / first_stiffness_);
   }
 
  private:
-  static constexpr double last_compliance = 1e-7;  ///< c, times k.
+  static constexpr double last_compliance = 1e-7;       ///< c, times k.
+  static constexpr double crushing_acceleration = 300;  ///< F, over the heaviest mass [m/s^2].
 
   double knee() const { return first_stiffness_ * range_; }
 
-  double first_stiffness_, rest_gap_, range_;
+  double first_stiffness_, rest_gap_, range_, crushed_range_, crushing_force_;
 };
 
 /// An overlap is pushed out so slowly that it throws nothing, unless it is deep.
@@ -58,14 +68,27 @@ double rubbing_force(const ContactRow& row, double closing, double h) {
 }
 
 /// A contact that stops within a sub-step has still moved, so after an impact its velocity counts.
+/// Otherwise a point of a turning body moves along its chord, or what lies on it would spiral [m].
+Vec3d slip_of(const ContactRow& row, Stencil stencil, bool is_sudden, const Substep& s) {
+  if (is_sudden)
+    return (motion_of(stencil, [&](std::int32_t block) { return s.velocity(block); }) - row.belt) *
+           s.beta;
+  const double side = row.pair >= 0 ? 1 : -1;  // A rigid pair's arms are those of the start.
+  Vec3d slip = row.belt * -s.h;
+  for (const Term& term : stencil) {
+    const Vec3d moved = s.blocks.now[term.block] - s.blocks.start[term.block];
+    slip += term.has_arm ? (rotate(from_rotation_vector(moved * side), term.arm) - term.arm) *
+                               (side * term.weight)
+                         : moved * term.weight;
+  }
+  return slip;
+}
+
 void linearise_friction(ContactRow& row, Stencil stencil, bool is_sudden, const Substep& s) {
   // How far a contact gives before it slips, over its range. A sudden load gains speed on that way,
   // so it is short, unless the contact bears thousands of times its lighter side's weight.
   const double stuck_share = clamp(1e-5 * row.state.rubbing / (9.81 * row.mass), 0.01, 0.2);
-  const std::vector<Vec3d>& from = is_sudden ? s.blocks.base : s.blocks.start;
-  const Vec3d slip =
-      motion_of(stencil, [&](std::int32_t block) { return s.blocks.now[block] - from[block]; }) -
-      row.belt * (is_sudden ? s.beta : s.h);
+  const Vec3d slip = slip_of(row, stencil, is_sudden, s);
   const Vec3d held = within_unit_ball(row.state.friction / row.friction_limit) * row.friction_limit;
   const double stiffness = row.friction_limit / (stuck_share * row.range);
   const Vec3d trial = tangential(held - slip * stiffness, row.normal);
@@ -109,6 +132,7 @@ const RowState* take_match(std::span<RowState> sorted, std::uint64_t key, const 
 
 double resume_contacts(ContactSet& rows, std::span<RowState> start, std::span<RowState> last,
                        const Substep& s) {
+  constexpr double most_push = 30;  // m/s^2
   for (RowState& state : start) state.is_taken = false;
   double worst = 0;
   for (ContactRow& row : rows.all) {
@@ -120,7 +144,7 @@ double resume_contacts(ContactSet& rows, std::span<RowState> start, std::span<Ro
             ? 0
             : ContactLaw(row, s).gap_at(first != nullptr ? first->force : 0) - row.start_gap;
     // A feature that is wedged between two faces could be pushed for ever, with any force.
-    const bool is_wedged = first != nullptr && first->force > s.most_push;
+    const bool is_wedged = first != nullptr && first->force > most_push * s.heaviest;
     state.overlap =
         overlap_after(max(pressed, first != nullptr ? first->overlap : 0), is_wedged ? 0 : s.h);
     if (first != nullptr) {

@@ -1,10 +1,11 @@
 // The law of contact and friction, for deformables, rigid pairs and joint limits alike.
 //
-//   gap = reach - overlap - range f / (f + k range) - c f,      f >= 0
+//   gap = reach - overlap - range f / (f + k range) - R f / (f + F) - c f,      f >= 0
 //
 // The force f is an unknown of Newton's method. A contact starts with the stiffness k of its
-// lighter side, and stiffens with its load, so no mass ratio needs a setting. The compliance c
-// keeps the matrix within what doubles can factor.
+// lighter side, and stiffens with its load, so no mass ratio needs a setting. A force F, far above
+// any weight, uses up most of the offset that is left, R, as a kinematic press does. The compliance
+// c keeps the matrix within what doubles can factor.
 //
 // Friction is a spring that yields at Coulomb's cone, and whose force is carried from step to step,
 // so that nothing creeps. Its matrix is that of a primal-dual Newton method: Chan et al. 1999, "A
@@ -53,10 +54,11 @@ struct ContactRow {
   double reach, range;
   double mass;  ///< Of its lighter side [kg].
   double static_friction = 0, dynamic_friction = 0, restitution = 0;
-  Vec3d belt{};             ///< The velocity of the other side's surface [m/s].
-  double tilt_arm = 0;      ///< If the normal turns with the nodes: see add_tilt_stiffness() [m].
-  bool is_soft = false;     ///< Its stiffness stays k, so that it cannot crush.
-  bool is_guarded = false;  ///< CCD keeps its gap above 0.
+  Vec3d belt{};         ///< The velocity of the other side's surface [m/s].
+  double tilt_arm = 0;  ///< If the normal turns with the nodes: see add_tilt_stiffness() [m].
+  double least_crushing_force = 0;  ///< A solid gives way by itself before that [N].
+  bool is_soft = false;             ///< Its stiffness stays k, so that it cannot crush.
+  bool is_guarded = false;          ///< CCD keeps its gap above 0.
 
   std::int32_t pair = -1;           ///< In RigidSide::pairs, if both sides are rigid.
   std::int32_t manifold_point = 0;  ///< Of that.

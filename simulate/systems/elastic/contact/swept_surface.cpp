@@ -30,12 +30,27 @@ Boundsd SweptSurface::normals_of(std::int32_t primitive) const {
   return box;
 }
 
+/// Boxes that start flush would otherwise have no side to keep to, along their rims.
+void SweptSurface::inset(double depth) {
+  Boundsd box = Boundsd::empty();
+  for (const Vec3d& point : start) box = merged(box, point);
+  Vec3d rates{};
+  for (int k = 0; k < 3; ++k) rates[k] = 2 * depth / max(box.size()[k], 20 * depth + 1e-300);
+  for (std::size_t i = 0; i < start.size(); ++i) {
+    const Vec3d shift = scaled(box.center() - start[i], rates);
+    for (auto* points : {&start, &safe, &now}) (*points)[i] += shift;
+  }
+}
+
 void SweptSurface::refit(const Deformable& own, const std::array<const Vec3d*, 3>& nodes_at,
-                         ConstSpan<double> tensions, bool has_normals) {
+                         ConstSpan<double> tensions, Purpose purpose) {
+  const bool has_normals =
+      purpose == Purpose::contact && own.self_collides && own.kind != Kind::rod;
   surface = own.surface.get();
   place_points(*surface, nodes_at[0], start);
   place_points(*surface, nodes_at[1], safe);
   place_points(*surface, nodes_at[2], now);
+  if (purpose == Purpose::contact && own.kind == Kind::solid) inset(0.02 * own.rest_offset);
   const auto& triangle_edges = own.cloth.triangle_edges;
   is_torn.resize(triangle_edges.size());
   for (std::size_t i = 0; i < is_torn.size(); ++i)

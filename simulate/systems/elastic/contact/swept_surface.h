@@ -36,9 +36,11 @@ KILN_INLINE bool may_meet(const Sweep& a, const Sweep& b, double reach) {
 
 class SweptSurface {
  public:
+  enum class Purpose : std::uint8_t { contact, queries };
+
   /// `nodes_at` are those at the start, in the safe state and at the iterate.
   void refit(const Deformable& own, const std::array<const Vec3d*, 3>& nodes_at,
-             ConstSpan<double> tensions, bool has_normals);
+             ConstSpan<double> tensions, Purpose purpose);
 
   /// Calls `visit(primitive)` for those whose Sweep passes `reaches`, as do those of the nodes
   /// above, until it returns false. Returns whether it never did.
@@ -75,6 +77,7 @@ class SweptSurface {
   std::vector<std::uint8_t> is_torn;  ///< For each primitive, if any can be.
 
  private:
+  void inset(double depth);
   Boundsd normals_of(std::int32_t primitive) const;
   bool is_too_flat_to_touch(std::int32_t a, std::int32_t b) const;
   void descend(std::int32_t a, const SweptSurface& other, std::int32_t b, double reach,

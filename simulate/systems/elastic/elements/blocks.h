@@ -143,7 +143,7 @@ struct Substep {
   double h = 0;             ///< [s]
   double beta = 0;          ///< 2 h / 3.
   double nominal_beta = 0;  ///< The same before any halving, so that no law depends on those.
-  double most_push = 0;     ///< The force beyond which no overlap is pushed out [N].
+  double heaviest = 0;      ///< Of the island's deformables and bodies [kg].
   double relaxation = 1;    ///< The share of the step that all unknowns take.
   /// How far the last step left some element from its law, beyond what the step itself shows [m].
   double mismatch = 0;

@@ -179,6 +179,8 @@ void follow_cloth(Member& member, Substep& s) {
   const Vec3d* steps = s.system.forces.data() + member.first;
   // Errors that many edges share add up along the cloth, so their mean must be far smaller.
   const double mean_weight = min(2 / cloth.strain_limit, 1e3);
+  // Drawing a heavy load back from beyond the limit would throw it.
+  const double load_weight = min(s.heaviest / member.own.mass - 1, 30.0);
   double excess = 0;
   for (std::size_t i = 0; i < cloth.edges.size(); ++i) {
     double& tension = member.state.tensions[i];
@@ -192,17 +194,27 @@ void follow_cloth(Member& member, Substep& s) {
     if (strain > 0) {
       const double allowed = law_at(edge, cloth.strain_limit, max(tension, 0.0)).strain;
       s.mismatch = max(s.mismatch, (strain - allowed) * edge.length);
-      excess += max(strain - allowed, 0.0) * edge.length;
+      excess += (max(strain - allowed, 0.0) +
+                 load_weight * max(strain - max(allowed, cloth.strain_limit), 0.0)) *
+                edge.length;
     }
   }
   s.mismatch = max(s.mismatch, mean_weight * excess / static_cast<double>(cloth.edges.size()));
 }
 
-void finish_cloth(Member& member) {
+bool tear_cloth(Member& member) {
+  constexpr double least_share = 0.8;  // Of the worst overload: the others may yet be relieved.
   const Cloth& cloth = member.own.cloth;
-  for (std::size_t i = 0; !cloth.triangle_edges.empty() && i < cloth.edges.size(); ++i) {
-    if (member.state.tensions[i] > cloth.edges[i].tearing_load) member.state.tensions[i] = torn;
+  if (cloth.triangle_edges.empty()) return false;
+  const auto overload = [&](std::size_t i) {
+    return member.state.tensions[i] / cloth.edges[i].tearing_load;
+  };
+  double worst = 0;
+  for (std::size_t i = 0; i < cloth.edges.size(); ++i) worst = max(worst, overload(i));
+  for (std::size_t i = 0; i < cloth.edges.size(); ++i) {
+    if (overload(i) > max(least_share * worst, 1.0)) member.start_state.tensions[i] = torn;
   }
+  return worst > 1;
 }
 
 double first_tension(const Deformable& own, const Edge& edge) {

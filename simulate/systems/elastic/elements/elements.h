@@ -47,11 +47,13 @@ struct Member {
 // solved for, before the blocks do, and `finish` comes once a sub-step stands.
 void add_cloth(Member& member, Substep& s);
 void follow_cloth(Member& member, Substep& s);
-void finish_cloth(Member& member);
+/// Tears the most overloaded edges in `start_state`, and returns whether there were any.
+bool tear_cloth(Member& member);
 
 void add_solid(Member& member, Substep& s);
 void follow_solid(Member& member, Substep& s);
-void finish_solid(Member& member);
+/// Returns the most plastic strain that a cell has gained.
+double finish_solid(Member& member);
 
 void add_rod(Member& member, Substep& s);
 void follow_rod(Member& member, Substep& s);

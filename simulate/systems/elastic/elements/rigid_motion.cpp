@@ -20,7 +20,8 @@ RigidMotion fit_rigid_motion(const Deformable& own, const Vec3d* positions,
   // A straight rod has no inertia about its axis.
   const double least = own.kind == Kind::rod ? 1e-3 : 1e-9;
   fit.inverse_inertia = inverse(inertia + diagonal_matrix(least * trace(inertia) + 1e-60));
-  fit.spin = fit.inverse_inertia * momentum;
+  for (int round = 0; round < 3; ++round)
+    fit.spin += fit.inverse_inertia * (momentum - inertia * fit.spin);
   return fit;
 }
 

@@ -316,7 +316,8 @@ void follow_solid(Member& member, Substep& s) {
   }
 }
 
-void finish_solid(Member& member) {
+double finish_solid(Member& member) {
+  double most = 0;
   const Solid& solid = member.own.solid;
   for (std::size_t index = 0; index < member.state.plastic.size(); ++index) {
     PlasticState& plastic = member.state.plastic[index];
@@ -336,7 +337,9 @@ void finish_solid(Member& member) {
     }
     strain.stretch = elastic;
     plastic.strain += yielding.flow;
+    most = max(most, yielding.flow);
   }
+  return most;
 }
 
 CellState first_cell_state(const Deformable& own, std::int32_t cell) {

@@ -9,6 +9,9 @@
 
 namespace kiln::elastic {
 
+/// Of a sub-step.
+inline constexpr int most_halvings = 10;
+
 /// A pair of features that touches, before it becomes a row.
 struct Proximity {
   ContactRow row;
@@ -76,10 +79,10 @@ struct Island : Surroundings {
 
   double time = 0;             ///< Of the sub-step's start, within the step [s].
   double safe_share = 0;       ///< How far the safe state has the prescribed bodies.
-  double heaviest = 0;         ///< [kg]
   double smallest = 0;         ///< Of the members' features [m].
   double resolved_length = 0;  ///< The same, but no less than a fortieth of a cloth [m].
   std::int32_t halvings = 0;
+  double hold_until = 0;  ///< The time in the step before which `halvings` may not fall [s].
 
   // Results.
   std::vector<std::int32_t> wanted;  ///< Dynamic bodies that were touched, but not solved.
@@ -149,6 +152,10 @@ void prepare_factor(Island& island);
 bool factor_matrix(Island& island);
 /// Replaces LinearSystem::forces by the step.
 void solve_system(Island& island);
+
+// solve/impact_control.cpp
+/// How many halvings the impacts of the solved sub-step ask for. It also sets `hold_until`.
+int halvings_for_impacts(Island& island, int halvings);
 
 /// Returns the number of iterations, or 0 if they did not converge or `wanted` is no longer empty.
 int solve_substep(Island& island);

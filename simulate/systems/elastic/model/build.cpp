@@ -156,6 +156,7 @@ void add_deformable(EpisodeDraft& draft, EpisodeParams& params) {
                  .mask = static_cast<std::uint32_t>(own[matter.mask]),
                  .self_collides = own[elastic.self_collision]});
   for (std::int32_t node = 0; node < out.nodes; ++node) {
+    if (!own.has(elastic.mass)) out.masses[node] *= layout.mesh->shortfall;
     out.mass += out.masses[node];
     out.rest.push_back(layout.mesh->at(node) * out.scale);
   }

@@ -294,11 +294,11 @@ void build_solid(const Given& given, Deformable& out) {
   const auto [young, given_poisson] = deformable::solid_moduli(given.material);
   const double poisson = min(given_poisson, highest_poisson);
   Solid& solid = out.solid;
-  solid.mu = young / (2 * (1 + poisson));
+  solid.mu = given.mesh.shortfall * young / (2 * (1 + poisson));
   solid.lambda = 2 * solid.mu * poisson / (1 - 2 * poisson);
-  solid.yield_stress = given.material[plastic.yield_stress];
-  solid.plastic_modulus =
-      young * given.material[plastic.hardening] / (1 - given.material[plastic.hardening] + 1e-9);
+  solid.yield_stress = given.mesh.shortfall * given.material[plastic.yield_stress];
+  solid.plastic_modulus = given.mesh.shortfall * young * given.material[plastic.hardening] /
+                          (1 - given.material[plastic.hardening] + 1e-9);
   solid.is_neo_hookean =
       given.mesh.method == deformable::Method::neo_hookean && solid.yield_stress == 0;
 
@@ -316,6 +316,8 @@ void build_solid(const Given& given, Deformable& out) {
          ++i)
       solid.stress_points.push_back(builder.stress_point(given.mesh.cells[i], cell));
   }
+  for (const Cell& cell : solid.cells) solid.volume += cell.volume;
+  solid.sound_speed = sqrt(2 * solid.mu * (1 + poisson) * solid.volume / out.mass);
   out.first_orientations.assign(
       groups.size(), keys_of<deformable::SoftBodyKeys>().matter.pose.read(given.own).orientation);
 }

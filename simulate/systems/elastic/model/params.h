@@ -69,6 +69,8 @@ struct Solid {
   std::vector<Cell> cells;
   std::vector<StressPoint> stress_points;  ///< For each tetrahedron, if stress is recorded.
   double mu = 0, lambda = 0;               ///< Lame's [Pa].
+  double volume = 0;                       ///< [m^3]
+  double sound_speed = 0;                  ///< In a bar [m/s].
   bool is_neo_hookean = false;
   double yield_stress = 0;     ///< [Pa], or 0 for none.
   double plastic_modulus = 0;  ///< How that rises with plastic strain [Pa].

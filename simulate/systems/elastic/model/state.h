@@ -55,6 +55,7 @@ struct ElementStates {
 
 struct DeformableState {
   double rest_time;            ///< For how long it has barely moved [s].
+  double hold_time;            ///< For how much longer its sub-steps must stay as short [s].
   std::uint64_t surroundings;  ///< A hash of gravity and of the bodies near it.
   std::int32_t halvings;       ///< Of the sub-step, that it last needed.
   std::int16_t is_disturbed;   ///< `surroundings` changed in the last step.

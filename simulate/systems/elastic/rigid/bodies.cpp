@@ -92,7 +92,7 @@ void load_solved_body(Island& island, Mover& mover) {
       normalized(to_double(body.motion.orientation));
   blocks.velocity[block] = to_double(body.motion.velocity);
   blocks.velocity[block + 1] = to_double(body.motion.angular_velocity);
-  island.heaviest = max(island.heaviest, mover.mass);
+  island.s.heaviest = max(island.s.heaviest, mover.mass);
 
   const Vec3d linear =
       (to_double(w.solver_bodies[mover.slot].linear) - blocks.velocity[block]) / w.settings.dt;
@@ -183,10 +183,10 @@ void add_bodies(Island& island) {
     const Vec3d spin = s.velocity(mover.block + 1);
     const bool is_gyroscopic = params.articulated || body.free_motion.inertia_shape.xx > 0;
     const double lever = s.blocks.lever[mover.block + 1];
-    add(mover.block, diagonal_matrix(mover.mass), lock_mass(params.locked_axes, island.heaviest),
+    add(mover.block, diagonal_matrix(mover.mass), lock_mass(params.locked_axes, island.s.heaviest),
         body.free_motion.linear_decay, mover.force);
     add(mover.block + 1, inertia,
-        lock_mass(params.locked_axes >> 3, island.heaviest * lever * lever),
+        lock_mass(params.locked_axes >> 3, island.s.heaviest * lever * lever),
         body.free_motion.angular_decay,
         mover.torque - (is_gyroscopic ? cross(spin, inertia * spin) : Vec3d{}));
   }

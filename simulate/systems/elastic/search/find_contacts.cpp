@@ -242,7 +242,7 @@ double find_contacts(Island& island) {
     island.surfaces[i].refit(
         member.own,
         {&blocks.start[member.first], &blocks.safe[member.first], &blocks.now[member.first]},
-        member.state.tensions, member.own.self_collides && member.own.kind != Kind::rod);
+        member.state.tensions, SweptSurface::Purpose::contact);
     for (std::size_t j = 0; j <= i; ++j) search_surfaces(island, j, i, safe_share);
     search_colliders(island, i, safe_share);
   }

@@ -13,6 +13,10 @@ double point_mass(const Deformable& own) {
   return own.mass / static_cast<double>(max<std::size_t>(own.nodes, own.surface->rest.size()));
 }
 
+double cell_force(const Deformable& own) {
+  return own.solid.mu * own.feature_size * own.feature_size;
+}
+
 bool is_rod(const Side& side) {
   return side.member != nullptr && side.member->own.kind == Kind::rod;
 }
@@ -107,6 +111,8 @@ PairSearch::PairSearch(Island& island, const Side& a, const Side& b, double& saf
   prototype_.state.deformable = a.member->index;
   prototype_.mass = point_mass(own);
   prototype_.is_guarded = true;
+  prototype_.least_crushing_force =
+      min(cell_force(own), cell_force(b.member != nullptr ? b.member->own : own));
   if (b.member != nullptr) {
     reach_ += b.member->own.rest_offset;
     rub(b.member->own.static_friction, b.member->own.dynamic_friction);
@@ -247,7 +253,10 @@ void PairSearch::test_features(const Corners& first, const Corners& second) {
              !find_side(first, second, pair, found)) {
     return;
   }
-  if (may_block_) safe_share_ = min(safe_share_, share);
+  // Features that all but coincide may block each other at any length of sub-step.
+  const bool is_stuck =
+      island_.halvings == most_halvings && safe_gap < 5 * coincident_share * own_reach;
+  if (may_block_ && !is_stuck) safe_share_ = min(safe_share_, share);
 
   Proximity added{prototype_, found.distance, share < 1};
   ContactRow& row = added.row;

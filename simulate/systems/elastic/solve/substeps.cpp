@@ -4,8 +4,6 @@
 namespace kiln::elastic {
 namespace {
 
-constexpr int most_halvings = 10;
-
 /// Its history would make BDF2 rebound from a stiff stop. So what the stopped rows have of the
 /// velocity and the history is taken out, by the matrix of the last iteration: a stiff body stops
 /// as a whole, and a soft one only where it touches. Returns the impulse that each row adds [N s].
@@ -142,8 +140,10 @@ void finish_substep(Island& island) {
   finish_ties(island);
   std::ranges::stable_sort(island.start_rows, {}, &RowState::key);
   for (Member& member : island.members) {
-    if (member.own.kind == Kind::cloth) finish_cloth(member);
-    if (member.own.kind == Kind::solid) finish_solid(member);
+    // A longer sub-step would stop a hammer before it has done its work.
+    constexpr double fast_flow = 0.004;
+    if (member.own.kind == Kind::solid && finish_solid(member) > fast_flow)
+      island.hold_until = max(island.hold_until, island.time + 1.5 * s.h);
     if (member.own.kind == Kind::rod) finish_rod(member, s);
   }
   note_extents(island);
@@ -190,14 +190,16 @@ bool step_island(Island& island) {
     for (Member& member : island.members) member.start_state = member.state;
     const int iterations = solve_substep(island);
     if (!island.wanted.empty() || (iterations == 0 && halvings == most_halvings)) return false;
-    if (iterations == 0) {
+    const int needed = iterations == 0 ? halvings + 1 : halvings_for_impacts(island, halvings);
+    if (needed > halvings) island.halvings = needed;
+    if (needed > halvings || std::ranges::count_if(island.members, tear_cloth) > 0) {
       for (Member& member : island.members) member.state = member.start_state;
-      island.halvings = halvings + 1;
       continue;
     }
     finish_substep(island);
     tick += whole >> halvings;
-    if (iterations <= easy_iterations) island.halvings = max(min(island.halvings, halvings - 1), 0);
+    if (iterations <= easy_iterations && island.time > island.hold_until)
+      island.halvings = max(min(island.halvings, halvings - 1), 0);
   }
   return true;
 }

@@ -25,7 +25,7 @@ const Member* member_of(const Island& island, std::int32_t deformable) {
 
 double rigid_stiffness(const Island& island) {
   constexpr double ratio = 1e4;
-  return ratio * island.heaviest / (island.s.nominal_beta * island.s.nominal_beta);
+  return ratio * island.s.heaviest / (island.s.nominal_beta * island.s.nominal_beta);
 }
 
 void load_ties(Island& island) {
@@ -39,7 +39,8 @@ void load_ties(Island& island) {
       own.force = last->friction;
     // A body counts even while it sleeps.
     const Body& body = island.w->bodies[island.rigid.movers[own.mover].slot];
-    if (body.type == BodyType::dynamic) island.heaviest = max(island.heaviest, double{body.mass});
+    if (body.type == BodyType::dynamic)
+      island.s.heaviest = max(island.s.heaviest, double{body.mass});
   }
   for (SolvedTie& own : island.ties)
     own.stiffness = max(rigid_stiffness(island),
