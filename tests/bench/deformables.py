@@ -18,7 +18,7 @@ SLENDER += ["solver.sleep=false", "gravity=[0,0,-0.5]"]
 FLAG = "{grid: {size: [1, 1], vertices: [9, 9]}, position: [99, 0, 2], pin: [0, 8]}"
 
 # What is compared, a scene of configs/bench, its steps, and the settings of its two runs.
-COMPARISONS = [
+COMPARISONS: list[tuple[str, str, int, list[str], list[str]]] = [
     (
         "ten times the vertices",
         "cloth",
@@ -62,8 +62,8 @@ def step_seconds(name: str, steps: int, sets: list[str]) -> float:
 
 
 def main() -> None:
-    for what, name, steps, *settings in COMPARISONS:
-        one, other = (1e3 * step_seconds(name, steps, sets) for sets in settings)
+    for what, name, steps, first, second in COMPARISONS:
+        one, other = (1e3 * step_seconds(name, steps, sets) for sets in (first, second))
         print(f"{name}, {what}: {one:.2f} and {other:.2f} ms a step, {other / one:.2f} times")
 
 

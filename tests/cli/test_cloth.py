@@ -99,6 +99,17 @@ class Statics(DeformableTest):
             self.assertEqual(run["cloths/c/torn"][-1].any(), tears)
             self.assertEqual(of_body(run, "position", "w")[-1, 2] < -0.26, tears)
 
+    def test_even_tension_tears_it_along_one_line(self):
+        strip = {"grid": grid([0.2, 0.4], [9, 17]), "euler": UPRIGHT, "pin": list(range(144, 153))}
+        run = self.run_scene(
+            duration=0.7,
+            cloths={"c": {**strip, "tear_strength": 500}},
+            bodies={"w": {"shape": box(0.2, 0.02, 0.02), "mass": 12, "position": [0, 0, -0.22]}},
+            attachments={"a": {"deformable": "c", "vertices": list(range(9)), "to": "w"}},
+        )
+        self.assertTrue(16 <= run["cloths/c/torn"][-1].sum() <= 64)
+        self.assertLess(of_body(run, "position", "w")[-1, 2], -1)
+
     def test_a_jerk_that_tears_it_takes_no_more_than_it_could_bear(self):
         strip = {"grid": grid([0.1, 0.2], [3, 5]), "euler": UPRIGHT, "pin": [12, 13, 14]}
         weight = {

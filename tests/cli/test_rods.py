@@ -235,6 +235,7 @@ class Input(DeformableTest):
             ({"points": [[0, 0, 0], [0, 0, 0]]}, "coincide"),
             ({"points": [*LINE, LINE[0]]}, "turns straight back at its vertex 1"),
             ({"pin": [21]}, "count from 0 to 20"),
+            ({"segments": 10000}, "give it fewer segments"),
             ({"twist": 100}, "give it more segments"),
         ]:
             with self.subTest(saying):

@@ -281,6 +281,26 @@ class Solids(DeformableTest):
         self.assertTrue(0.2 < np.linalg.norm(apart[closest]) < 0.3)
         self.assertEqual(count_crossings(run, ["soft_bodies/a", "soft_bodies/b"], closest), 0)
 
+    def test_a_jelly_that_is_squashed_on_a_can_does_not_fold_through_itself(self):
+        can = {"shape": {"type": "cylinder", "radius": 0.05, "length": 0.1}, "mass": 0.02}
+        can |= {
+            "position": [0.038, 0.043, 0.25],
+            "euler": [2.108, 2.65, 2.74],
+            "velocity": [0.25, 0, -2.7],
+        }
+        jelly = {
+            "shape": box(0.12, 0.1, 0.06),
+            "resolution": 0.04,
+            "material": {"young": 1e4, "poisson": 0.48},
+        }
+        jelly |= {
+            "position": [-0.034, 0.01, 0.6],
+            "euler": [1.41, 1.532, 3.983],
+            "velocity": [0, 0, -3.2],
+        }
+        run = self.run_scene(steps=20, bodies={**GROUND, "can": can}, soft_bodies={"s": jelly})
+        self.assertEqual(sum(count_crossings(run, ["soft_bodies/s"], k) for k in range(21)), 0)
+
     def test_a_hoop_that_caves_in_lands_on_itself(self):
         def part(size, x, z):
             return {"shape": box(*size), "position": [x, 0, z]}

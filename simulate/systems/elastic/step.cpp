@@ -153,7 +153,8 @@ class EnvStep {
         host_.islands.insert(std::move(done));
       } else if (!std::ranges::all_of(members,
                                       [&](std::int32_t index) { return may_sleep(index); })) {
-        if (!solve(*(host_.islands[members] = island_of(members)))) return false;
+        Island& island = *(host_.islands[members] = island_of(members));
+        if (!solve(island)) return false;
       }
     }
     return true;

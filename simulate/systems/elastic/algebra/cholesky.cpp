@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace kiln::elastic {
@@ -292,10 +293,10 @@ void Cholesky::solve(std::span<Vec3d> values, const FrontKernels& kernels) {
     kernels.forward(front_of(node), values_.data());
     store(node, true);
   }
-  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-    load(*node);
-    kernels.backward(front_of(*node), values_.data(), sums_.data());
-    store(*node, false);
+  for (const Supernode& node : std::views::reverse(nodes_)) {
+    load(node);
+    kernels.backward(front_of(node), values_.data(), sums_.data());
+    store(node, false);
   }
   for (std::size_t i = 0; i < blocks_.size(); ++i) values[blocks_[i]] = permuted_[i];
 }

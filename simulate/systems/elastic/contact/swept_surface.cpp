@@ -44,8 +44,9 @@ void SweptSurface::inset(double depth) {
 
 void SweptSurface::refit(const Deformable& own, const std::array<const Vec3d*, 3>& nodes_at,
                          ConstSpan<double> tensions, Purpose purpose) {
+  // A squashed solid folds its surface over within one plane, which the normals do not show.
   const bool has_normals =
-      purpose == Purpose::contact && own.self_collides && own.kind != Kind::rod;
+      purpose == Purpose::contact && own.self_collides && own.kind == Kind::cloth;
   surface = own.surface.get();
   place_points(*surface, nodes_at[0], start);
   place_points(*surface, nodes_at[1], safe);

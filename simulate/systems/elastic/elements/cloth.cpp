@@ -202,19 +202,38 @@ void follow_cloth(Member& member, Substep& s) {
   s.mismatch = max(s.mismatch, mean_weight * excess / static_cast<double>(cloth.edges.size()));
 }
 
+/// One edge tears at a time, since that unloads others. A mesh is too coarse to show the stress at
+/// a tear's tip, so an overloaded edge there goes first.
 bool tear_cloth(Member& member) {
-  constexpr double least_share = 0.8;  // Of the worst overload: the others may yet be relieved.
   const Cloth& cloth = member.own.cloth;
   if (cloth.triangle_edges.empty()) return false;
-  const auto overload = [&](std::size_t i) {
-    return member.state.tensions[i] / cloth.edges[i].tearing_load;
-  };
-  double worst = 0;
-  for (std::size_t i = 0; i < cloth.edges.size(); ++i) worst = max(worst, overload(i));
+  const std::vector<double>& tensions = member.state.tensions;
+  std::vector<bool> is_at_tear(member.own.nodes);
   for (std::size_t i = 0; i < cloth.edges.size(); ++i) {
-    if (overload(i) > max(least_share * worst, 1.0)) member.start_state.tensions[i] = torn;
+    if (tensions[i] != torn) continue;
+    for (const std::int32_t node : cloth.edges[i].nodes) is_at_tear[node] = true;
   }
-  return worst > 1;
+  std::pair<bool, double> worst{false, 1};
+  std::size_t found = cloth.edges.size();
+  for (std::size_t i = 0; i < cloth.edges.size(); ++i) {
+    const Edge& edge = cloth.edges[i];
+    const std::pair own{is_at_tear[edge.nodes[0]] || is_at_tear[edge.nodes[1]],
+                        tensions[i] / edge.tearing_load};
+    if (own.second <= 1 || own <= worst) continue;
+    worst = own;
+    found = i;
+  }
+  if (found == cloth.edges.size()) return false;
+  std::vector<double>& start = member.start_state.tensions;
+  start[found] = torn;
+  // An edge with no cloth on either side would hold on as a thread, and unravel the rest.
+  std::vector<bool> has_face(start.size());
+  for (const auto& edges : cloth.face_edges) {
+    if (has_torn(edges, start)) continue;
+    for (const std::int32_t edge : edges) has_face[edge] = true;
+  }
+  for (std::size_t i = 0; i < start.size(); ++i) start[i] = has_face[i] ? start[i] : torn;
+  return true;
 }
 
 double first_tension(const Deformable& own, const Edge& edge) {

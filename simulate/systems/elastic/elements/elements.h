@@ -47,7 +47,7 @@ struct Member {
 // solved for, before the blocks do, and `finish` comes once a sub-step stands.
 void add_cloth(Member& member, Substep& s);
 void follow_cloth(Member& member, Substep& s);
-/// Tears the most overloaded edges in `start_state`, and returns whether there were any.
+/// Tears an overloaded edge in `start_state`, and returns whether there was one.
 bool tear_cloth(Member& member);
 
 void add_solid(Member& member, Substep& s);

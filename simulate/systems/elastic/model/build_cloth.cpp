@@ -137,7 +137,7 @@ void build_cloth(const Given& given, double substep, Deformable& out) {
     const auto [a, b, c, d] = hinge.nodes;
     cloth.hinge_edges.push_back({index(a, b), index(a, c), index(b, c), index(a, d), index(b, d)});
   }
-  for (const auto& face : cloth.faces) cloth.face_edges.push_back(index.of(face.nodes));
+  for (const auto& face : given.mesh.faces) cloth.face_edges.push_back(index.of(face.nodes));
   for (const Triangle& triangle : given.mesh.surface)
     cloth.triangle_edges.push_back(index.of(triangle));
 }

@@ -68,6 +68,12 @@ void build_rod(const Given& given, const std::vector<bool>& held, Deformable& ou
       out.first_positions, keys.matter.pose.read(given.own).orientation * rest[0]);
   for (std::int32_t i = 0; i + 1 < out.nodes; ++i)
     rod.lengths.push_back(length(out.rest[i + 1] - out.rest[i]));
+  // Each segment would be tested for contact against thousands of its neighbours.
+  if (std::ranges::max(rod.lengths) < 0.02 * rod.radius && out.nodes > 100) {
+    throw InputError(given.own.where(keys.radius),
+                     "the rod's segments are under a fiftieth of its radius",
+                     "give it fewer segments");
+  }
   for (std::int32_t i = 0; i + 2 < out.nodes; ++i) {
     if (held[i + 1]) continue;
     rod.bends.push_back(

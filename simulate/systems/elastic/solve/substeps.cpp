@@ -86,6 +86,7 @@ void report_contact(Island& island, const ContactRow& row, double normal_impulse
 void report_contacts(Island& island, std::span<const double> impact_impulses) {
   const Substep& s = island.s;
   std::vector<RowState> struck;
+  struck.reserve(impact_impulses.size());
   for (std::size_t i = 0; i < impact_impulses.size(); ++i)
     struck.push_back({.key = s.impacts.all[i].key,
                       .mark = s.impacts.all[i].direction,
