@@ -350,6 +350,19 @@ class Bodies(DeformableTest):
         self.assertGreater(momentum(run, "plate")[-1, 0], 0.3)
         self.assert_close((momentum(run, "plate") + momentum(run, "particles/p"))[-1, 0], 1, 0.001)
 
+    def test_a_thin_plate_of_metal_that_is_laid_on_the_surface_sinks(self):
+        plate = {
+            "shape": box(0.1, 0.1, 0.002),
+            "material": {"density": 2700},
+            "position": [0.1, 0, 0.085],
+        }
+        run = self.run_scene(
+            duration=1.5,
+            bodies={**tank(0, 0.2, 0.2), "plate": plate},
+            particles={"p": block([0.2, 0.2, 0.08], 0.01)},
+        )
+        self.assertLess(of_body(run, "position", "plate")[-1, 2], 0.025)
+
     def test_a_heap_of_light_boxes_floats_on_what_it_weighs(self):
         grid = {"count": [3, 3, 2], "step": [0.09, 0.09, 0.09]}
         boxes = solid(

@@ -206,6 +206,36 @@ void correct_buoyancy(Pool& pool, std::span<const Wall> walls) {
   }
 }
 
+/// No film thinner than a spacing flows over a body, so a dense plate would float like a boat. A
+/// free convex body that outweighs its buoyancy bears such a film, where only its underside is wet.
+void flood_plates(Pool& pool, std::span<const Wall> walls) {
+  std::vector<Mover>& movers = pool.movers.all;
+  const double gravity = length(pool.gravity);
+  if (gravity == 0) return;
+  const Vec3d down = pool.gravity / gravity;
+  std::vector<double> areas(movers.size());
+  std::vector<std::int32_t> obstacles(movers.size(), -1);
+  for (const Wall& wall : walls) {
+    if (pool.grid.contents[wall.node].is_wet()) areas[wall.mover] -= dot(wall.row.linear, down);
+  }
+  for (const Solid& solid : pool.solids) obstacles[solid.mover] += is_convex(solid.shape) ? 1 : 2;
+  for (const Row& row : pool.movers.rows) {
+    if (row.law != Row::Law::lock && row.law != Row::Law::drive && row.impulse == 0) continue;
+    for (const std::int32_t mover : row.movers) {
+      if (mover >= 0) ++obstacles[mover];
+    }
+  }
+  for (std::size_t i = 0; i < movers.size(); ++i) {
+    Mover& mover = movers[i];
+    const bool sinks = dot(mover.force.linear, down) > pool.heaviest * gravity * mover.space.volume;
+    if (!mover.is_dynamic || obstacles[i] != 0 || !sinks || areas[i] <= 0 ||
+        mover.gap < 0.1 * pool.cell)
+      continue;
+    mover.push(
+        {pool.gravity * (0.75 * pool.heaviest * areas[i] * pool.cell_volume() * pool.h), {}});
+  }
+}
+
 }  // namespace
 
 void couple_walls(Pool& pool) {
@@ -219,6 +249,7 @@ void couple_walls(Pool& pool) {
   add_films(pool, walls);
   attach_masses(pool, walls);
   correct_buoyancy(pool, walls);
+  flood_plates(pool, walls);
 
   std::vector<Link>& links = pool.projection.links;
   links.clear();
