@@ -292,7 +292,7 @@ class Contacts(DeformableTest):
             cloths={"c": {"grid": grid(0.4, 11), "position": [0, 0, 0.006]}},
         )
         self.assertTrue(0 < run["cloths/c/position"][-1, 60, 2] < 0.001)
-        self.assertLess(of_body(run, "deformable_force", "press")[-1, 2], 1e4)
+        self.assertLess(of_body(run, "deformable_force", "press")[-1, 2], 5e4)
 
     def test_the_edge_of_a_mesh_does_not_cut_into_it(self):
         run = self.run_scene(

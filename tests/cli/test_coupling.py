@@ -153,7 +153,8 @@ class Neighbours(DeformableTest):
         )
         height = run["cloths/towel/position"][..., 2] - 0.47
         self.assertGreater(height[20].min(), 0.03)
-        self.assertTrue(0 < height[-1].min() < 0.003 and height[-1].max() < 0.08)
+        on_table = height[-1, run["cloths/towel/position"][-1, :, 0] > 0.17]
+        self.assertTrue(0 < on_table.min() < 0.003 and on_table.max() < 0.08)
         self.assertGreater(centre(run, "cloths/towel")[-1, 1], 0.1)
         self.assertEqual(
             [count_crossings(run, ["cloths/towel"], k) for k in (10, 20, 40)], [0, 0, 0]

@@ -240,6 +240,7 @@ Boundsd read_region(const SampledEntry& region) {
 void plan_deformables(Planner& planner, const SampledEntry& root) {
   const auto& keys = added_keys<RootKeys>();
   const Solutions chosen = choose_solutions(planner, root);
+  warn_of_solutions(planner, root);
   for (const auto& [key, kind, solution] : {std::tuple{keys.cloths, Method::xpbd, chosen.elastic},
                                             {keys.soft_bodies, Method::corotated, chosen.elastic},
                                             {keys.particles, Method::fluid, chosen.particles},

@@ -47,11 +47,31 @@ std::string reason_for_substeps(const SampledEntry& root) {
   return {};
 }
 
-void warn_of_substeps(Planner& planner, const SampledEntry& root, const std::string& reason) {
-  bool has_warned = false;
+bool asks_for_substeps(const Planner& planner) {
+  return planner.model.solver.type != SolverType::adaptive || planner.scene.names_explicit_methods;
+}
+
+}  // namespace
+
+Solutions choose_solutions(const Planner& planner, const SampledEntry& root) {
+  if (asks_for_substeps(planner) || !reason_for_substeps(root).empty())
+    return {Solution::substeps, Solution::substeps};
+  return {Solution::implicit, Solution::grid};
+}
+
+void warn_of_solutions(Planner& planner, const SampledEntry& root) {
+  const auto& keys = added_keys<RootKeys>();
+  const std::string reason = reason_for_substeps(root);
+  if (!root[keys.rods].empty() && !(reason.empty() && root[keys.particles].empty())) {
+    planner.warnings.push_back(
+        {root[keys.rods].front().mark.location(),
+         "rods pass through particles, and through deformables of an explicit method",
+         "keep them apart, or make the rod of rigid bodies and joints"});
+  }
+  bool is_due = !reason.empty() && !asks_for_substeps(planner);
   for_each_choice(root, [&](const Entry& entry, bool names_method) {
-    if (names_method || has_warned) return;
-    has_warned = true;
+    if (names_method || !is_due) return;
+    is_due = false;
     planner.warnings.push_back(
         {entry.mark.location(),
          fmt::format("'{}' takes an explicit method, which has no error control, since {}",
@@ -59,24 +79,6 @@ void warn_of_substeps(Planner& planner, const SampledEntry& root, const std::str
          "to accept that, give each cloth the method xpbd, each soft body explicit, and each fluid "
          "pbf"});
   });
-}
-
-}  // namespace
-
-Solutions choose_solutions(Planner& planner, const SampledEntry& root) {
-  const auto& keys = added_keys<RootKeys>();
-  const std::string reason = reason_for_substeps(root);
-  const bool is_asked_for =
-      planner.model.solver.type != SolverType::adaptive || planner.scene.names_explicit_methods;
-  if (!root[keys.rods].empty() && !(reason.empty() && root[keys.particles].empty())) {
-    planner.warnings.push_back(
-        {root[keys.rods].front().mark.location(),
-         "rods pass through particles, and through deformables of an explicit method",
-         "keep them apart, or make the rod of rigid bodies and joints"});
-  }
-  if (!is_asked_for && reason.empty()) return {Solution::implicit, Solution::grid};
-  if (!is_asked_for) warn_of_substeps(planner, root, reason);
-  return {Solution::substeps, Solution::substeps};
 }
 
 }  // namespace kiln::deformable

@@ -12,6 +12,8 @@ struct Solutions {
 
 /// Deformables touch only those of their own Solution, so one that needs explicit sub-steps takes
 /// the others with it.
-Solutions choose_solutions(Planner& planner, const SampledEntry& root);
+Solutions choose_solutions(const Planner& planner, const SampledEntry& root);
+/// Where that gives less than the default promises.
+void warn_of_solutions(Planner& planner, const SampledEntry& root);
 
 }  // namespace kiln::deformable

@@ -32,8 +32,8 @@ class ContactLaw {
   }
 
  private:
-  static constexpr double last_compliance = 1e-7;       ///< c, times k.
-  static constexpr double crushing_acceleration = 300;  ///< F, over the heaviest mass [m/s^2].
+  static constexpr double last_compliance = 1e-7;        ///< c, times k.
+  static constexpr double crushing_acceleration = 1500;  ///< F, over the heaviest mass [m/s^2].
 
   double knee() const { return first_stiffness_ * range_; }
 
