@@ -12,11 +12,11 @@ namespace kiln::elastic {
 
 template <int Lanes>
 struct DoubleRegister {
-  using Type = double __attribute__((vector_size(16), aligned(8), may_alias));
+  using Type __attribute__((vector_size(16), aligned(8), may_alias)) = double;
 };
 template <>
 struct DoubleRegister<8> {
-  using Type = double __attribute__((vector_size(32), aligned(8), may_alias));
+  using Type __attribute__((vector_size(32), aligned(8), may_alias)) = double;
 };
 
 /// A template, so that no function of one instruction set stands in for another's.

@@ -211,7 +211,7 @@ void Cholesky::add_updates(const Supernode& node, bool to_panel) {
         double* target = to + column_offset(rows[j] - skipped_columns);
         KILN_UNROLL
         for (int k = 0; k < 3 * strip_rows; k += strip_rows) {
-          using Two = double __attribute__((vector_size(16), aligned(8), may_alias));
+          using Two __attribute__((vector_size(16), aligned(8), may_alias)) = double;
           *reinterpret_cast<Two*>(target + k) += *reinterpret_cast<const Two*>(source + k);
           target[k + 2] += source[k + 2];
         }
