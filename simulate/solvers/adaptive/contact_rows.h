@@ -182,7 +182,7 @@ KILN_ROUTINE void write_contact_rows(RowWriter& out, std::int32_t slot, PairWork
                            .multiplier = impulse,
                            .applied = problem == Problem::end_velocity ? impulse : 0,
                            .result = &point.impulses[1 + k]});
-      if (!point.is_corrected && !(turning == Vec3d{})) row.bias += dot(tangents[k], turning);
+      if (!(turning == Vec3d{}) && !point.is_corrected) row.bias += dot(tangents[k], turning);
       if (k == 1) continue;
       row.friction = point.is_sliding ? pair.dynamic_friction : pair.static_friction;
       row.normals = own;
