@@ -7,6 +7,7 @@ from harness import KilnTest
 from recordings import datasets_of, of_body
 
 NO_GRAVITY = [0, 0, 0]
+ENDS_ONLY = {"every": 0}
 
 
 def box(*size):

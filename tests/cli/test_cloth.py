@@ -1,12 +1,20 @@
 """Cloth against statics, and its collisions against an independent test."""
 
 import numpy as np
-from deformable_runs import NO_GRAVITY, DeformableTest, ball, box, centre, count_crossings, grid
+from deformable_runs import (
+    ENDS_ONLY,
+    NO_GRAVITY,
+    DeformableTest,
+    ball,
+    box,
+    centre,
+    count_crossings,
+    grid,
+)
 from recordings import GROUND, G, of_body
 
 METHODS = ["auto", "explicit", "semi_implicit", "implicit", "pbd", "jacobi", "xpbd", "fem"]
 UPRIGHT = ["90 deg", 0, 0]
-ENDS_ONLY = {"every": 0}
 
 
 class Statics(DeformableTest):

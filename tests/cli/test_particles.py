@@ -1,10 +1,9 @@
 """Position-based fluids and grains against hydrostatics and published experiments."""
 
 import numpy as np
-from deformable_runs import NO_GRAVITY, DeformableTest, ball, box, centre, tank
+from deformable_runs import ENDS_ONLY, NO_GRAVITY, DeformableTest, ball, box, centre, tank
 from recordings import GROUND, G, of_body
 
-ENDS_ONLY = {"every": 0}
 
 # Martin and Moyce 1952, for a column twice as high as wide: the front, and the height at the wall.
 FRONT_TIMES = [

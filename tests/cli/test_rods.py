@@ -1,10 +1,9 @@
 """Rods against the closed forms of beams, chains and buckling, at the default settings."""
 
 import numpy as np
-from deformable_runs import NO_GRAVITY, DeformableTest, ball, box, grid
+from deformable_runs import ENDS_ONLY, NO_GRAVITY, DeformableTest, ball, box, grid
 from recordings import GROUND, G, of_body
 
-ENDS_ONLY = {"every": 0}
 LINE = [[0, 0, 0], [1, 0, 0]]
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from deformable_runs import (
+    ENDS_ONLY,
     NO_GRAVITY,
     DeformableTest,
     ball,
@@ -14,7 +15,6 @@ from harness import SHARED, needs_shared
 from recordings import GROUND, G, of_body
 
 MODELS = ["corotated", "neo_hookean"]
-ENDS_ONLY = {"every": 0}
 
 
 def beam(across=None, **more):

@@ -351,11 +351,7 @@ class Bodies(DeformableTest):
         self.assert_close((momentum(run, "plate") + momentum(run, "particles/p"))[-1, 0], 1, 0.001)
 
     def test_a_thin_plate_of_metal_that_is_laid_on_the_surface_sinks(self):
-        plate = {
-            "shape": box(0.1, 0.1, 0.002),
-            "material": {"density": 2700},
-            "position": [0.1, 0, 0.085],
-        }
+        plate = solid(box(0.1, 0.1, 0.002), 2700, [0.1, 0, 0.085])
         run = self.run_scene(
             duration=1.5,
             bodies={**tank(0, 0.2, 0.2), "plate": plate},

@@ -35,7 +35,7 @@ template <class Visit>
 void for_pieces_of(const HostEnv& env, std::int32_t index, const Boundsd& box, Visit visit) {
   const SweptSurface& surface = env.standing[index].surface;
   surface.for_primitives_near({box, {}}, env.params->all[index].rod.radius, [&](std::int32_t i) {
-    return (!surface.is_torn.empty() && surface.is_torn[i] != 0) || visit(piece_of(env, index, i));
+    return surface.is_gone(i) || visit(piece_of(env, index, i));
   });
 }
 
@@ -123,7 +123,7 @@ std::int32_t SeenScene::cast_ray(std::int32_t env, const Vec3d& origin, const Ve
           return ray_meets(inflated(box.at, padding), origin, inverse_direction, reach);
         },
         [&](std::int32_t i) {
-          if (!surface.is_torn.empty() && surface.is_torn[i] != 0) return true;
+          if (surface.is_gone(i)) return true;
           const double share = ray_share(piece_of(own, index, i), origin, direction * reach);
           if (share >= 0 && share < 1) {
             reach *= share;

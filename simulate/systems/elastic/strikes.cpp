@@ -78,11 +78,12 @@ void load_chunks(const View& w, std::int32_t env) {
     }
   }
   for (const DeformableTouch& touch : host.touches) {
+    if (assembly_at(w, env, touch.column) < 0) continue;
+    const std::int32_t slot = owner_slot(w, env, touch.column);
     if (std::ranges::any_of(host.islands,
-                            [&](const auto& own) { return !loads_chunk(w, *own.second, touch); }) ||
-        assembly_at(w, env, touch.column) < 0)
+                            [&](const auto& own) { return is_debris(*own.second, slot); }))
       continue;
-    const Vec3d arm = touch.position - w.bodies[owner_slot(w, env, touch.column)].center;
+    const Vec3d arm = touch.position - w.bodies[slot].center;
     apply_impulse(w, env, touch.column,
                   {to_float(arm), to_float(-touch.impulse), to_float(-touch.angular_impulse)},
                   ForceMode::solved);

@@ -19,7 +19,7 @@ void place_points(const Surface& surface, const Vec3d* nodes, std::vector<Vec3d>
 
 /// A triangle's normal is a quadratic in time, which its three Bernstein coefficients bound.
 Boundsd SweptSurface::normals_of(std::int32_t primitive) const {
-  if (!is_torn.empty() && is_torn[primitive] != 0) return {{-1, -1, -1}, {1, 1, 1}};
+  if (is_gone(primitive)) return {{-1, -1, -1}, {1, 1, 1}};
   const auto [a, b, c] = surface->primitives[primitive].points;
   const Vec3d first[2] = {safe[b] - safe[a], safe[c] - safe[a]};
   const Vec3d last[2] = {now[b] - now[a], now[c] - now[a]};

@@ -71,6 +71,8 @@ class SweptSurface {
   void find_pairs(const SweptSurface& other, double reach,
                   std::vector<std::array<std::int32_t, 2>>& pairs) const;
 
+  bool is_gone(std::int32_t primitive) const { return !is_torn.empty() && is_torn[primitive] != 0; }
+
   const Surface* surface = nullptr;
   std::vector<Vec3d> start, safe, now;  ///< Of each point.
   std::vector<Sweep> primitives, nodes;

@@ -55,9 +55,7 @@ KILN_INLINE Vec3d motion_in(Stencil stencil, const std::vector<Vec3d>& values) {
   return motion_of(stencil, [&](std::int32_t block) { return values[block]; });
 }
 
-KILN_INLINE Mat3d diagonal_matrix(double value) {
-  return {{value, 0, 0}, {0, value, 0}, {0, 0, value}};
-}
+KILN_INLINE Mat3d diagonal_matrix(double value) { return Mat3d::diagonal({value, value, value}); }
 
 /// The geometric stiffness of a rotation, where `force` pulls at `arm`. It leaves out what could
 /// make it indefinite.

@@ -119,7 +119,7 @@ void load_solved_body(Island& island, Mover& mover) {
 Mat3d lock_mass(std::uint32_t bits, double mass) {
   constexpr double heavy = 1e12;
   const Vec3d locked = (Vec3d{1, 1, 1} - to_double(free_axes(bits))) * (heavy * mass);
-  return {{locked.x, 0, 0}, {0, locked.y, 0}, {0, 0, locked.z}};
+  return Mat3d::diagonal(locked);
 }
 
 }  // namespace

@@ -12,10 +12,6 @@ bool excludes(const Deformable& own, std::int32_t other) {
   return std::ranges::count(own.excluded, other) > 0;
 }
 
-bool is_torn(const Side& side, std::int32_t primitive) {
-  return side.is_torn != nullptr && side.is_torn[primitive] != 0;
-}
-
 void search_surfaces(Island& island, std::size_t first, std::size_t second, double& safe_share) {
   const Member& a = island.members[first];
   const Member& b = island.members[second];
@@ -32,8 +28,8 @@ void search_surfaces(Island& island, std::size_t first, std::size_t second, doub
   island.primitive_pairs.clear();
   own.find_pairs(other, search.reach(), island.primitive_pairs);
   for (const auto& [i, j] : island.primitive_pairs)
-    search.test(own.surface->primitives[i], is_torn(sides[0], i), other.surface->primitives[j],
-                is_torn(sides[1], j));
+    search.test(own.surface->primitives[i], own.is_gone(i), other.surface->primitives[j],
+                other.is_gone(j));
 }
 
 /// One deformable against one collider.
@@ -88,7 +84,7 @@ class ColliderSearch {
     };
     surface_.for_primitives_near(
         joined(joined(of(0), of(1)), of(2)), search_.reach(), [&](std::int32_t i) {
-          search_.test(surface_.surface->primitives[i], is_torn(own_, i), primitive, false);
+          search_.test(surface_.surface->primitives[i], surface_.is_gone(i), primitive, false);
           return true;
         });
   }

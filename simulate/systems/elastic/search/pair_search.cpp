@@ -92,8 +92,7 @@ std::array<Vec3d, 3> weight_gradients(const Vec3d* places, std::span<const std::
 }  // namespace
 
 Side side_of(const Member& member, const SweptSurface& surface) {
-  return {surface.start.data(), surface.safe.data(), surface.now.data(), &member,
-          surface.is_torn.empty() ? nullptr : surface.is_torn.data()};
+  return {surface.start.data(), surface.safe.data(), surface.now.data(), &member};
 }
 
 PairSearch::PairSearch(Island& island, const Side& a, const Side& b, double& safe_share)

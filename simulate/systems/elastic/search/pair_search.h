@@ -19,7 +19,6 @@ inline constexpr double contact_range = 0.1;
 struct Side {
   const Vec3d *start, *safe, *now;  ///< Of each point.
   const Member* member = nullptr;
-  const std::uint8_t* is_torn = nullptr;  ///< For each primitive.
 
   // Of a collider.
   std::int32_t collider = -1;
