@@ -30,7 +30,8 @@ WorldOptions engine_options(const Model& model, const api::WorldOptions& given) 
   return {.backend = usable_backend(model, backends[static_cast<int>(given.backend)]),
           .envs = given.envs,
           .threads = given.threads,
-          .device = given.device};
+          .device = given.device,
+          .stream = given.stream};
 }
 
 QueryParams engine_query(const api::Query& query) {

@@ -3,30 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/automatic_backend.h"
 #include "core/threads.h"
 #include "io/asset/asset_group.h"
 #include "io/file/machine_paths.h"
 #include "io/scene/scene_file.h"
-#include "selftest/golden_run.h"
 #include "simulate/scene/scene_plugins.h"
 
 namespace kiln {
 namespace {
-
-Backend automatic_backend(const PreparedRun& run, std::int64_t episodes, int device,
-                          Report& report) {
-  // A step is a few hundred launches, however few the bodies.
-  constexpr double bodies_worth_a_gpu = 16384;
-  const auto bodies =
-      static_cast<double>(std::ssize(run.model.model.body_names) + run.plan.physics.nodes);
-  if (bodies * static_cast<double>(episodes) < bodies_worth_a_gpu ||
-      run.model.model.features.host_only || why_no_gpu(device))
-    return Backend::cpu;
-  const auto reason = why_not_to_trust({.backend = Backend::cuda, .device = device});
-  if (!reason) return Backend::cuda;
-  report.warn({}, "the GPU is left unused: " + *reason, "run 'kiln selftest' to learn more");
-  return Backend::cpu;
-}
 
 /// The stored scene gives a robot's meshes other names if the URDF has absolute paths.
 void take_stored_asset_names(RunHeader& header, const std::string& file) {
@@ -54,7 +39,7 @@ void declare_run_options(Options& options, RunOptions& run, std::optional<Backen
        {"cpu", Backend::cpu},
        {"cuda", Backend::cuda},
        {"check", Backend::check}},
-      "Where to step (default: auto, which gives a large run to a GPU that passes a test)");
+      "Where to step (default: auto, which takes a GPU that is faster in a short trial)");
   declare_device_option(options, run.device);
   options.choice("--lanes", run.lanes, {{"1", 1}, {"4", 4}, {"8", 8}},
                  "The SIMD width (default: the widest that the CPU has)");
@@ -88,8 +73,11 @@ PreparedRun::PreparedRun(Scene loaded)
 
 void settle_backend(const PreparedRun& run, std::optional<Backend> wanted, std::int64_t episodes,
                     RunOptions& options, Report& report) {
-  options.backend = wanted ? usable_backend(run.model.model, *wanted)
-                           : automatic_backend(run, episodes, options.device, report);
+  if (wanted) {
+    options.backend = usable_backend(run.model.model, *wanted);
+  } else {
+    choose_backend(run, episodes, options, report);
+  }
   if (wanted && options.backend != *wanted) {
     report.warn(
         run.model.model.features.has_plugins

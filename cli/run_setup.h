@@ -29,7 +29,7 @@ struct PreparedRun {
 };
 
 /// Sets and reports the backend, and the plug-ins that keep a run on the host. Without a `wanted`
-/// one, it is a GPU if the run can fill it and it passes the built-in scenes.
+/// one, choose_backend() decides.
 void settle_backend(const PreparedRun& run, std::optional<Backend> wanted, std::int64_t episodes,
                     RunOptions& options, Report& report);
 

@@ -1,5 +1,9 @@
 #include <fmt/core.h>
 
+#include <atomic>
+
+#include "cli/automatic_backend.h"
+#include "cli/benchmarks.h"
 #include "cli/command.h"
 #include "cli/run_setup.h"
 #include "core/threads.h"
@@ -17,11 +21,27 @@ class SelftestCommand final : public Command {
                    {{"cpu", Backend::cpu}, {"cuda", Backend::cuda}, {"check", Backend::check}},
                    "Test this one alone (default: all that this machine has)");
     declare_device_option(options, device_);
+    options.flag("--bench", benches_,
+                 "Then time the benchmarks on the GPU and on 1, 2, 4... threads, and compare their "
+                 "hashes");
+    options.repeated("--bench-only", "NAME", benchmarks_.names,
+                     "Time this benchmark, and run no built-in scene");
+    options.value("--bench-seconds", "S", benchmarks_.seconds,
+                  "The time for all benchmarks together (default: 400)",
+                  Limits{.low = 0, .high = 1e6});
   }
 
   ExitCode run(Report& report) override {
-    for (const Backend backend : backends(report)) {
-      for (const GoldenScene& golden : golden_scenes) test(golden, backend);
+    require_benchmarks(benchmarks_.names);
+    const std::vector<Backend> present = backends(report);
+    const auto has = [&](Backend backend) { return std::ranges::count(present, backend) > 0; };
+    if (benchmarks_.names.empty()) {
+      for (const Backend backend : present) test_scenes(backend);
+    }
+    if (benches_ || !benchmarks_.names.empty()) {
+      benchmarks_.on_cpu = has(Backend::cpu);
+      if (has(Backend::cuda)) benchmarks_.gpu = device_;
+      failures_ += run_benchmarks(benchmarks_, report);
     }
     report.set("passed", failures_ == 0);
     report.set("physics_revision", physics_revision);
@@ -39,7 +59,21 @@ class SelftestCommand final : public Command {
     return {Backend::cpu, Backend::check};
   }
 
-  void test(const GoldenScene& golden, Backend backend) {
+  void test_scenes(Backend backend) {
+    const std::uint64_t earlier_failures = failures_;
+    std::vector<Json> entries(std::size(golden_scenes));
+    const auto test_scene = [&](std::size_t i) { entries[i] = test(golden_scenes[i], backend); };
+    // Each scene keeps only a few of a GPU's threads busy, so there they run side by side.
+    if (backend == Backend::cuda) {
+      parallel_for(entries.size(), test_scene);
+      remember_gpu(device_, failures_ == earlier_failures);
+    } else {
+      for (std::size_t i = 0; i < entries.size(); ++i) test_scene(i);
+    }
+    for (const Json& entry : entries) runs_.push(entry);
+  }
+
+  Json test(const GoldenScene& golden, Backend backend) {
     const GoldenRun scene(golden);
     const WorldOptions options{
         .backend = backend, .envs = golden_envs, .threads = thread_count(), .device = device_};
@@ -58,7 +92,7 @@ class SelftestCommand final : public Command {
       ++failures_;
       print_summary("  " + explain(scene, options, outcome, entry));
     }
-    runs_.push(entry);
+    return entry;
   }
 
   /// The plainest way of running, one lane on one thread, is the reference.
@@ -77,8 +111,10 @@ class SelftestCommand final : public Command {
 
   std::optional<Backend> only_;
   int device_ = 0;
+  bool benches_ = false;
+  BenchmarkOptions benchmarks_;
   Json runs_ = Json::array();
-  std::uint64_t failures_ = 0;
+  std::atomic<std::uint64_t> failures_ = 0;
 };
 
 const CommandEntry selftest_entry("selftest", make_command<SelftestCommand>);

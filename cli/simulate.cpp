@@ -19,6 +19,7 @@
 #include "io/recording/earlier_run.h"
 #include "io/recording/run_output.h"
 #include "io/scene/scene_file.h"
+#include "simulate/compute/gpu_error.h"
 
 namespace kiln {
 namespace {
@@ -190,7 +191,20 @@ class SimulateCommand final : public Command {
     report.set("threads", run_options_.threads);
     report.set("seconds.setup", seconds_since(started));
     try {
-      const RunSeconds seconds = run_remaining_episodes(run, *runner, decider, output, report);
+      RunSeconds seconds;
+      try {
+        seconds = run_remaining_episodes(run, *runner, decider, output, report);
+      } catch (const GpuError& error) {
+        // A controller or a table cannot be asked for the same decisions again.
+        if (backend_ || run.model.controls.has_decisions()) throw;
+        print_summary(error.cause + "; going on with the CPU");
+        options.backend = Backend::cpu;
+        options.envs = 0;
+        runner.emplace(run.plan, run.header.episode_count, options);
+        report.set("backend", backend_name(options.backend));
+        report.set("envs", runner->envs());
+        seconds = run_remaining_episodes(run, *runner, decider, output, report);
+      }
       report.set("seconds.step", seconds.step);
       report.set("seconds.copy", seconds.copy);
       const auto worlds = static_cast<double>(runner->world_count());

@@ -9,7 +9,7 @@ set(kiln_cuda_folder ${PROJECT_BINARY_DIR}/cuda)
 
 # Code for sm_80 also runs on sm_86 and sm_89. Every card gets the same PTX: that of the oldest.
 function(kiln_cuda_code_flag result)
-  set(architectures 75 80 90)
+  set(architectures 75 80 90 100 120)
   if(CMAKE_CUDA_ARCHITECTURES)
     set(architectures ${CMAKE_CUDA_ARCHITECTURES})
   endif()

@@ -12,10 +12,15 @@ function(kiln_example_path file result)
   set(${result} ${path} PARENT_SCOPE)
 endfunction()
 
-# Writes every file as a C++ initializer {path, text}. Configuring does it, so that lint finds it.
-function(kiln_embed_examples output)
+# The scenes of `kiln selftest --bench`.
+set(kiln_benchmark_files batch cartpoles chains cloth dam_break large_pile pyramid quadrupeds)
+list(TRANSFORM kiln_benchmark_files REPLACE "(.+)" "bench/\\1.yaml")
+list(APPEND kiln_benchmark_files robots/quadruped.urdf)
+
+# Writes each file as a C++ initializer {path, text}. Configuring does it, so that lint finds it.
+function(kiln_embed_files output)
   set(entries "")
-  foreach(file IN LISTS kiln_example_files)
+  foreach(file IN LISTS ARGN)
     cmake_path(SET source NORMALIZE ${kiln_configs}/${file})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
     file(READ ${source} text)

@@ -31,7 +31,7 @@ file(REMOVE_RECURSE ${scratch})
 # "stride_over_items<View, BoundKernel<&place_collider> >(...)" becomes "place_collider".
 function(shorten_kernel_name variable)
   string(REGEX REPLACE "^void |\\(anonymous namespace\\)::|\\(kiln::[A-Za-z]+\\)|[A-Za-z0-9_]+::" "" short "${${variable}}")
-  string(REGEX REPLACE "^stride_over_items<[A-Za-z]*View, ([^(]*[^ (]) ?>\\(.*" "\\1" short "${short}")
+  string(REGEX REPLACE "^[a-z_]+<[A-Za-z]*View, ([^(]*[^ (]) ?>\\(.*" "\\1" short "${short}")
   if(short MATCHES "^BoundKernel<&([a-z0-9_]+)")
     set(short ${CMAKE_MATCH_1})
   elseif(short MATCHES "^([A-Za-z0-9_]+).*\\(")

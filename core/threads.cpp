@@ -67,11 +67,13 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
 
 void run_with_helpers(int helpers, const std::function<void()>& leader,
                       const std::function<void(int)>& helper) {
-  thread_pool()->arena.execute([&] {
+  const auto lead = [&] {
     tbb::task_group group;
     for (int index = 1; index <= helpers; ++index) group.run([&helper, index] { helper(index); });
     group.run_and_wait(leader);
-  });
+  };
+  // While it waits for its helpers, a leader must not take up the long work of another.
+  thread_pool()->arena.execute([&] { tbb::this_task_arena::isolate(lead); });
 }
 
 }  // namespace kiln

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "core/hash.h"
+#include "core/threads.h"
 #include "io/scene/scene_file.h"
 #include "selftest/known_hashes.h"
 #include "simulate/run/held_actions.h"
@@ -114,17 +115,19 @@ std::optional<TracedStage> first_different_stage(const std::vector<TracedStage>&
 
 std::optional<std::string> why_not_to_trust(WorldOptions options) {
   options.envs = golden_envs;
-  for (const GoldenScene& golden : golden_scenes) {
-    const GoldenRun scene(golden);
+  std::vector<std::optional<std::string>> reasons(std::size(golden_scenes));
+  parallel_for(reasons.size(), [&](std::size_t index) {
+    const GoldenScene& golden = golden_scenes[index];
     try {
-      const std::uint64_t hash = scene.run(options).hash();
-      if (hash == scene.run({.envs = golden_envs}).hash()) continue;
+      if (GoldenRun(golden).run(options).hash() == known_hash(golden)) return;
+      reasons[index] =
+          "it differs from the CPU on the built-in scene '" + std::string(golden.name) + "'";
     } catch (const MachineError& error) {
-      return error.cause;
+      reasons[index] = error.cause;
     }
-    return "it differs from the CPU on the built-in scene '" + std::string(golden.name) + "'";
-  }
-  return std::nullopt;
+  });
+  const auto first = std::ranges::find_if(reasons, [](const auto& why) { return why.has_value(); });
+  return first == reasons.end() ? std::nullopt : *first;
 }
 
 }  // namespace kiln

@@ -23,6 +23,9 @@ struct WorldOptions {
   int envs = 1;
   int threads = 1;  ///< That share each step.
   int device = 0;   ///< Which of the visible GPUs.
+  /// A cudaStream_t of that GPU. The world's work follows what is queued there. Null is the default
+  /// stream.
+  void* stream = nullptr;
 };
 
 /// Where an array lies. `device` is the GPU's memory under `cuda`, and the host's under `cpu`.

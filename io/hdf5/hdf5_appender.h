@@ -1,29 +1,18 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "io/hdf5/hdf5.h"
+#include "io/hdf5/hdf5_chunk_queue.h"
 
 namespace kiln {
 
-/// Higher levels gain under 2% on trajectories.
-inline constexpr int deflate_level = 1;
-
-/// HDF5's variant of Fletcher's checksum, over big-endian 16-bit words.
-std::uint32_t fletcher32(std::span<const std::byte> bytes);
-
-/// Writes a dataset whose length is not known in advance. It applies HDF5's standard filters
-/// itself, which is faster than the library and lets chunks be compressed on several threads.
+/// Writes a dataset whose length is not known in advance.
 class Hdf5Appender {
  public:
+  /// Appenders that write side by side share a queue.
   Hdf5Appender(Hdf5Group group, std::string path, Hdf5Type type, Extents row = {},
-               bool compress = false);
+               bool compress = false,
+               std::shared_ptr<Hdf5ChunkQueue> queue = std::make_shared<Hdf5ChunkQueue>());
 
   std::int64_t rows() const { return rows_; }
 
@@ -36,23 +25,13 @@ class Hdf5Appender {
   Hdf5Dataset finish();
 
  private:
-  void create(std::int64_t rows, bool grows);
-  void write_full_chunks();
-
-  Hdf5Group group_;
-  std::string path_;
-  Hdf5Type type_;
-  Extents row_;
-  bool compress_;
+  std::shared_ptr<Hdf5ChunkTarget> target_;
+  std::shared_ptr<Hdf5ChunkQueue> queue_;
   std::size_t row_bytes_;
-  std::int64_t chunk_rows_ = 0;
   std::size_t chunk_bytes_ = 0;
-  /// Made with the first write, so that a short dataset takes no more than its own size.
-  std::optional<Hdf5Dataset> dataset_;
   std::int64_t rows_ = 0;
-  std::int64_t rows_written_ = 0;
-  std::vector<std::vector<std::byte>> chunks_;
-  std::size_t full_chunks_ = 0;
+  std::vector<std::byte> chunk_;
+  bool has_full_chunk_ = false;
 };
 
 }  // namespace kiln

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/threads.h"
 #include "io/asset/asset_group.h"
 #include "io/container/recording_header.h"
 #include "io/recording/recording_writer.h"
@@ -14,6 +15,11 @@ namespace {
 
 /// A process that is killed loses nothing that it wrote. This bounds what a power cut takes.
 constexpr std::chrono::seconds journal_sync_interval{30};
+
+void require_unchanged(JournalFile::Found found, const std::string& name) {
+  if (found == JournalFile::Found::record) return;
+  throw InputError({name}, "the journal changed while it was being read", "try again");
+}
 
 }  // namespace
 
@@ -29,7 +35,7 @@ std::unique_ptr<Journal> Journal::read(const Input& input) {
 }
 
 Journal::Journal(const std::string& path, std::string name, JournalFile::Access access)
-    : file_(path, std::move(name), access) {}
+    : file_(path, std::move(name), access), is_locked_(access == JournalFile::Access::write) {}
 
 bool Journal::recover() {
   file_.check_version();
@@ -66,7 +72,7 @@ void Journal::take_record(std::uint64_t offset) {
       break;
     }
     case JournalRecord::Kind::segment:
-      index_segment(unpack_segment_head(header_, head), offset);
+      index_segment(unpack_segment_head(header_, head), offset, record_.next - offset);
       break;
     case JournalRecord::Kind::temporary_file:
       head.take_list(temporary_files_.emplace_back());
@@ -104,12 +110,13 @@ void Journal::restart(RunHeader header) {
   asset_is_stored_.assign(header_.assets.size(), false);
   index_.clear();
   episodes_.clear();
+  loaded_offset_ = head_offset_ = 0;
   file_.truncate(0);
   sound_size_ = 0;
   append_header();
 }
 
-void Journal::index_segment(const Segment& segment, std::uint64_t offset) {
+void Journal::index_segment(const Segment& segment, std::uint64_t offset, std::uint64_t size) {
   EpisodeIndex& episode = index_[segment.episode];
   std::vector<SegmentPlace>& segments = episode.segments;
   if (segment.start) episode = {};
@@ -122,7 +129,7 @@ void Journal::index_segment(const Segment& segment, std::uint64_t offset) {
   Unpacker::require(segment.first_decision ==
                     (segments.empty() ? 0 : segments.back().end_decision));
   const std::int64_t width = std::max<std::int64_t>(1, std::ssize(header_.decision_names));
-  segments.push_back({offset, segment.after_step, segment.first_frame + segment.frame_count,
+  segments.push_back({offset, size, segment.after_step, segment.first_frame + segment.frame_count,
                       segment.checkpoint ? segment.checkpoint->step : -1,
                       segment.first_decision + std::ssize(segment.decisions) / width});
   if (segment.checkpoint_is_kept) episode.kept_checkpoints.push_back(segments.back());
@@ -147,7 +154,8 @@ void Journal::accept(Segment segment) {
   std::vector<std::byte> head;
   Packer packer(head);
   pack_segment_head(segment, packer);
-  index_segment(segment, file_.append(JournalRecord::Kind::segment, head, segment.frames));
+  index_segment(segment, file_.append(JournalRecord::Kind::segment, head, segment.frames),
+                head.size() + segment.frames.size());
 }
 
 void Journal::flush() {
@@ -202,9 +210,8 @@ const Journal::EpisodeIndex& Journal::index_of(std::int64_t row) const {
 
 const Segment& Journal::load(const SegmentPlace& place) {
   if (place.offset == loaded_offset_) return loaded_;
-  if (file_.read(place.offset, record_) != JournalFile::Found::record) {
-    throw InputError({name()}, "the journal changed while it was being read", "try again");
-  }
+  if (!ahead_ || !ahead_->take(place.turn, record_))
+    require_unchanged(file_.read(place.offset, record_), name());
   Unpacker head(record_.head);
   loaded_ = unpack_segment_head(header_, head);
   loaded_offset_ = place.offset;
@@ -213,17 +220,42 @@ const Segment& Journal::load(const SegmentPlace& place) {
   return loaded_;
 }
 
+// No other process can change a locked file, whose records were checked or made here.
+const Segment& Journal::load_head(const SegmentPlace& place) {
+  if (place.offset == loaded_offset_ || !is_locked_) return load(place);
+  if (place.offset == head_offset_) return head_;
+  file_.flush();
+  require_unchanged(file_.read_flushed(place.offset, head_record_, false), name());
+  Unpacker head(head_record_.head);
+  head_ = unpack_segment_head(header_, head);
+  head_offset_ = place.offset;
+  return head_;
+}
+
+void Journal::read_ahead() {
+  if (thread_count() == 1) return;
+  file_.flush();
+  std::vector<JournalReadAhead::Place> order;
+  for (auto& [number, episode] : index_) {
+    for (SegmentPlace& place : episode.segments) {
+      place.turn = order.size();
+      order.push_back({place.offset, place.size});
+    }
+  }
+  ahead_.emplace(file_, std::move(order));
+}
+
 EpisodeStart Journal::start(std::int64_t row) {
   EpisodeStart start = *load(index_of(row).segments.front()).start;
   if (!index_of(row).finished) return start;
-  const ChannelData& late_rows = load(index_of(row).segments.back()).end->late_rows;
+  const ChannelData& late_rows = load_head(index_of(row).segments.back()).end->late_rows;
   if (!late_rows.empty()) start.data = late_rows;
   return start;
 }
 
 EpisodeEnd Journal::end(std::int64_t row) {
   const EpisodeIndex& episode = index_of(row);
-  if (episode.finished) return *load(episode.segments.back()).end;
+  if (episode.finished) return *load_head(episode.segments.back()).end;
   Frame last;
   read_frame(row, frame_count(row) - 1, last);
   return {EpisodeStatus::unfinished, "the run was cut short", last.step};
@@ -276,7 +308,7 @@ void Journal::read_decisions(std::int64_t row, std::int64_t first, std::int64_t 
   const std::vector<SegmentPlace>& segments = index_of(row).segments;
   const auto place = std::ranges::upper_bound(segments, first, {}, &SegmentPlace::end_decision);
   if (place == segments.end()) return;
-  const Segment& segment = load(*place);
+  const Segment& segment = load_head(*place);
   const std::int64_t width = std::ssize(header_.decision_names);
   const auto from = segment.decisions.begin() + (first - segment.first_decision) * width;
   decisions.assign(from, from + std::min(count, place->end_decision - first) * width);
@@ -290,7 +322,7 @@ std::vector<std::int64_t> Journal::checkpoint_steps(std::int64_t row) {
 }
 
 Checkpoint Journal::read_checkpoint(std::int64_t row, std::int64_t index) {
-  return *load(index_of(row).kept_checkpoints[static_cast<std::size_t>(index)]).checkpoint;
+  return *load_head(index_of(row).kept_checkpoints[static_cast<std::size_t>(index)]).checkpoint;
 }
 
 }  // namespace kiln

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "io/file/file.h"
-#include "io/recording/journal_file.h"
+#include "io/recording/journal_read_ahead.h"
 #include "simulate/run/recording.h"
 #include "simulate/run/segment.h"
 
@@ -43,6 +43,9 @@ class Journal final : public Recording, public Sink {
   void note_temporary_file(const std::string& path);
   const std::vector<std::string>& temporary_files() const { return temporary_files_; }
 
+  /// Call it before reading every episode in order. Nothing may be added after that.
+  void read_ahead();
+
   void accept(Segment segment) override;
   void flush() override;
 
@@ -67,11 +70,12 @@ class Journal final : public Recording, public Sink {
 
  private:
   struct SegmentPlace {
-    std::uint64_t offset = 0;
+    std::uint64_t offset = 0, size = 0;
     std::int64_t after_step = -1;
     std::int64_t end_frame = 0;
     std::int64_t checkpoint_step = -1;
     std::int64_t end_decision = 0;
+    std::size_t turn = SIZE_MAX;  ///< In the order of read_ahead().
   };
   struct EpisodeIndex {
     std::vector<SegmentPlace> segments;
@@ -82,14 +86,17 @@ class Journal final : public Recording, public Sink {
   void take_record(std::uint64_t offset);
   void take_header(RunHeader header);
   void append_header();
-  void index_segment(const Segment& segment, std::uint64_t offset);
+  void index_segment(const Segment& segment, std::uint64_t offset, std::uint64_t size);
   void store_asset(std::int32_t index);
   const EpisodeIndex& index_of(std::int64_t row) const;
   const Segment& load(const SegmentPlace& place);
+  /// The same, for all but its frames.
+  const Segment& load_head(const SegmentPlace& place);
   /// Loads the segment that holds a frame, and returns its place among the episode's.
   std::int64_t load_segment_of(std::int64_t row, std::int64_t index);
 
   JournalFile file_;
+  bool is_locked_;
   RunHeader header_;
   std::uint64_t sound_size_ = 0;
   std::vector<bool> asset_is_stored_;
@@ -108,6 +115,11 @@ class Journal final : public Recording, public Sink {
   Unpacker unread_frames_{{}};
   std::int64_t next_frame_ = 0;
   Frame skipped_;
+
+  JournalRecord head_record_;
+  std::uint64_t head_offset_ = 0;
+  Segment head_;
+  std::optional<JournalReadAhead> ahead_;
 };
 
 }  // namespace kiln

@@ -82,6 +82,11 @@ void JournalFile::check_version() {
 
 JournalFile::Found JournalFile::read(std::uint64_t offset, JournalRecord& record) {
   flush();
+  return read_flushed(offset, record);
+}
+
+JournalFile::Found JournalFile::read_flushed(std::uint64_t offset, JournalRecord& record,
+                                             bool with_body) const {
   RecordPrefix prefix{};
   if (offset + sizeof prefix > size_) return Found::end;
   read_bytes(offset, std::as_writable_bytes(std::span(&prefix, 1)));
@@ -92,9 +97,10 @@ JournalFile::Found JournalFile::read(std::uint64_t offset, JournalRecord& record
 
   record.kind = prefix.kind;
   record.head.resize(prefix.head_size);
-  record.body.resize(prefix.body_size);
   record.next = offset + prefix.head_size + prefix.body_size;
   read_bytes(offset, record.head);
+  if (!with_body) return Found::record;
+  record.body.resize(prefix.body_size);
   read_bytes(offset + prefix.head_size, record.body);
   return prefix.content_hash == hash_record_content(record.head, record.body) ? Found::record
                                                                               : Found::damage;

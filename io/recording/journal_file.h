@@ -41,6 +41,8 @@ class JournalFile {
   void check_version();
   /// A record that is cut short counts as the end.
   Found read(std::uint64_t offset, JournalRecord& record);
+  /// The same after flush(), for any number of threads. Without its body a record goes unchecked.
+  Found read_flushed(std::uint64_t offset, JournalRecord& record, bool with_body = true) const;
 
   /// Drops all from `offset` on. With 0, it starts the file again.
   void truncate(std::uint64_t offset);

@@ -66,7 +66,7 @@ RecordingWriter::RecordingWriter(Hdf5Group root, const RunHeader& header)
 
 Hdf5Appender& RecordingWriter::column(const std::string& path, Hdf5Type type,
                                       const std::string& units, const Extents& row) {
-  columns_.push_back({{root_, path, type, row, header_.compression}, units});
+  columns_.push_back({{root_, path, type, row, header_.compression, queue_}, units});
   return columns_.back().appender;
 }
 
@@ -77,14 +77,28 @@ RecordingWriter::Division RecordingWriter::divide(const std::string& path,
   return division;
 }
 
+void RecordingWriter::add(Journal& source) {
+  source.read_ahead();
+  queue_->write_in_background(true);
+  try {
+    add(static_cast<Recording&>(source));
+  } catch (...) {
+    queue_->write_in_background(false);
+    throw;
+  }
+  queue_->write_in_background(false);
+}
+
 void RecordingWriter::add(Recording& source) {
+  const bool has_events = !by_frame_.empty();
   Frame frame;
   EventBlock event_block;
   for (std::int64_t row = 0; row < std::ssize(source.episodes()); ++row) {
     add_start(source.start(row), source.header());
     const std::int64_t frames = source.frame_count(row);
     for (std::int64_t index = 0; index < frames; ++index) {
-      for (EventBlockCursor cursor; source.read_event_block(row, index, cursor, event_block);)
+      for (EventBlockCursor cursor;
+           has_events && source.read_event_block(row, index, cursor, event_block);)
         add_events(event_block.data);
       source.read_frame(row, index, frame);
       add_frame(frame);
@@ -116,6 +130,7 @@ void RecordingWriter::add_start(const EpisodeStart& start, const RunHeader& sour
     drawn_asset_.append_value(drawn);
     const auto index = static_cast<std::size_t>(drawn);
     if (asset_is_stored_[index] || !source.assets[index].asset) continue;
+    queue_->drain();
     const Hdf5Group group = root_.create_group(stored_asset_path(index));
     group.set_text("name", source.assets[index].name);
     write_asset_group(group, *source.assets[index].asset);

@@ -10,7 +10,7 @@
 
 #include "io/file/file.h"
 #include "io/hdf5/hdf5_appender.h"
-#include "simulate/run/recording.h"
+#include "io/recording/journal.h"
 
 namespace kiln {
 
@@ -20,6 +20,8 @@ class RecordingWriter {
 
   /// Copies every episode of a run of the same scene. They must follow those that it has.
   void add(Recording& source);
+  /// The same, with reading, sorting into columns and writing on threads of their own.
+  void add(Journal& source);
   /// Returns the run's hash.
   std::uint64_t finish(bool complete);
 
@@ -53,6 +55,7 @@ class RecordingWriter {
 
   Hdf5Group root_;
   const RunHeader& header_;
+  std::shared_ptr<Hdf5ChunkQueue> queue_ = std::make_shared<Hdf5ChunkQueue>();
   std::deque<Column> columns_;
 
   Hdf5Appender& episode_ = column<std::int64_t>("episodes/episode");

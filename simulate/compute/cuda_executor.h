@@ -8,56 +8,14 @@
 #include "simulate/compute/executor.h"
 #include "simulate/compute/group.h"
 
+#ifdef __CUDACC__
+#include "simulate/compute/cuda_kernels.h"
+#endif
+
 namespace kiln {
 
-#ifdef __CUDACC__
-/// Counts stay on the device, so a grid of any size strides over the items.
-template <class Data, class Kernel>
-__global__ void __launch_bounds__(CudaDevice::block_threads, 1)
-    stride_over_items(const __grid_constant__ Data data, Items items, Kernel kernel) {
-  const std::int32_t end = items.end();
-  const auto thread = static_cast<std::int32_t>(blockIdx.x * blockDim.x + threadIdx.x);
-  const auto threads = static_cast<std::int32_t>(gridDim.x * blockDim.x);
-  for (std::int32_t item = items.first() + thread; item < end; item += threads) {
-    kernel.template run<float>(data, item);
-  }
-}
-
-template <class Data, auto Kernel>
-__global__ void __launch_bounds__(CudaDevice::block_threads, 1)
-    stride_groups_over_items(const __grid_constant__ Data data, Items items) {
-  const std::int32_t end = items.end();
-  const auto group =
-      static_cast<std::int32_t>((blockIdx.x * blockDim.x + threadIdx.x) / Group::threads);
-  const auto groups = static_cast<std::int32_t>(gridDim.x * blockDim.x / Group::threads);
-  for (std::int32_t item = items.first() + group; item < end; item += groups)
-    Kernel(data, item, Group());
-}
-
-/// Gives a function with at most one argument the form of a wide kernel.
-template <auto Kernel, class... Arguments>
-struct BoundKernel {
-  static_assert(sizeof...(Arguments) == 0);
-
-  template <class F, class Data>
-  __device__ void run(const Data& data, std::int32_t item) const {
-    Kernel(data, item);
-  }
-};
-template <auto Kernel, class Argument>
-struct BoundKernel<Kernel, Argument> {
-  Argument argument;
-
-  template <class F, class Data>
-  __device__ void run(const Data& data, std::int32_t item) const {
-    Kernel(data, item, argument);
-  }
-};
-
-#else
 template <auto Kernel, class... Arguments>
 struct BoundKernel;
-#endif
 
 template <class Data>
 class CudaExecutor : public ExecutorBase<Data> {
@@ -94,6 +52,8 @@ class CudaExecutor : public ExecutorBase<Data> {
   void for_each_wide_in_parts(Name first_counter, std::int32_t parts, const Kernel& kernel) {
     for_each_wide(this->between(first_counter, first_counter + parts), kernel);
   }
+  template <class Name, class Kernel>
+  void for_each_wide_in_turn(Name first_counter, std::int32_t parts, Kernel kernel);
 
   template <class Keys, class Part>
   void sort(Keys Part::* keys) {
@@ -113,6 +73,14 @@ class CudaExecutor : public ExecutorBase<Data> {
   template <class Kernel>
   void launch(Items items, Cost cost, Kernel kernel);
 
+  /// A launch copies its arguments, and changes none.
+  template <class... Arguments>
+  void queue(const void* function, const Grid& grid, Arguments... arguments) {
+    void* addresses[] = {const_cast<Data*>(&data_), &arguments...};
+    device_.launch(function, grid, addresses);
+    if (options_.after_stage) options_.after_stage({});
+  }
+
   CudaDevice& device_;
 };
 
@@ -120,22 +88,25 @@ class CudaExecutor : public ExecutorBase<Data> {
 template <class Data>
 template <class Kernel>
 void CudaExecutor<Data>::launch(Items items, Cost cost, Kernel kernel) {
-  // The launch copies its arguments, and changes none.
-  void* arguments[] = {const_cast<Data*>(&data_), &items, &kernel};
-  device_.launch(reinterpret_cast<const void*>(stride_over_items<Data, Kernel>), arguments, items,
-                 cost);
-  if (options_.after_stage) options_.after_stage({});
+  const auto* function = reinterpret_cast<const void*>(stride_over_items<Data, Kernel>);
+  const Grid grid = device_.grid_for(function, items, cost);
+  queue(function, grid, items, grid.least_lanes, kernel);
 }
 
 template <class Data>
 template <auto Kernel>
 void CudaExecutor<Data>::for_each_group(Items items) {
-  void* arguments[] = {const_cast<Data*>(&data_), &items};
-  Items threads = items;  // It only sizes the grid.
-  threads.known.count = min(items.known.count, 1 << 16) * Group::threads;
-  device_.launch(reinterpret_cast<const void*>(stride_groups_over_items<Data, Kernel>), arguments,
-                 threads, Cost::huge);
-  if (options_.after_stage) options_.after_stage({});
+  const auto* function = reinterpret_cast<const void*>(stride_groups_over_items<Data, Kernel>);
+  queue(function, device_.grid_for(function, items, Cost::huge), items);
+}
+
+template <class Data>
+template <class Name, class Kernel>
+void CudaExecutor<Data>::for_each_wide_in_turn(Name first_counter, std::int32_t parts,
+                                               Kernel kernel) {
+  const auto* function = reinterpret_cast<const void*>(take_parts_in_turn<Data, Kernel>);
+  queue(function, device_.grid_for_tiles(function, this->sizes().world_slot()),
+        this->address_of(first_counter), parts, device_.tile_counts(), kernel);
 }
 #endif
 

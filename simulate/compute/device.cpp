@@ -21,6 +21,14 @@ class DownloadedSnapshot final : public Snapshot {
 
 }  // namespace
 
+void DeviceMemory::clear(void* device, std::size_t bytes) {
+  upload(device, std::vector<std::byte>(bytes).data(), bytes);
+}
+
+void DeviceMemory::scatter(std::span<const MemoryPatch> patches, std::span<const std::byte> bytes) {
+  for (const MemoryPatch& patch : patches) upload(patch.device, &bytes[patch.first], patch.size);
+}
+
 std::unique_ptr<Snapshot> DeviceMemory::make_snapshot(const void* device, std::size_t bytes) {
   return std::make_unique<DownloadedSnapshot>(*this, device, bytes);
 }

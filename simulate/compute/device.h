@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 
 namespace kiln {
 
@@ -18,6 +19,12 @@ class Snapshot {
   virtual const std::byte* bytes() = 0;
 };
 
+/// A short write to a device's memory.
+struct MemoryPatch {
+  std::byte* device;
+  std::uint32_t first, size;  ///< Among the bytes that come with it.
+};
+
 /// Memory that kernels use. Host code reaches it only by copying.
 class DeviceMemory {
  public:
@@ -29,6 +36,9 @@ class DeviceMemory {
   virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void clear(void* device, std::size_t bytes);
+  /// Makes all these writes, which must not overlap. A GPU takes them in one upload.
+  virtual void scatter(std::span<const MemoryPatch> patches, std::span<const std::byte> bytes);
   /// It must not outlive the allocation.
   virtual std::unique_ptr<Snapshot> make_snapshot(const void* device, std::size_t bytes);
 };

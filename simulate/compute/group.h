@@ -6,8 +6,10 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "core/scalar.h"
+#include "core/span.h"
 
 namespace kiln {
 
@@ -23,8 +25,7 @@ class Group {
   KILN_INLINE void each(std::int32_t count, Work work) const {
 #ifdef __CUDA_ARCH__
     __syncwarp();  // No thread may still be reading what this overwrites.
-    for (auto i = static_cast<std::int32_t>(threadIdx.x % threads); i < count; i += threads)
-      work(i);
+    for (std::int32_t i = lane(); i < count; i += threads) work(i);
     __syncwarp();
 #else
     for (std::int32_t i = 0; i < count; ++i) work(backwards_ ? count - 1 - i : i);
@@ -34,6 +35,64 @@ class Group {
   template <class Work>
   KILN_INLINE void once(Work work) const {
     each(1, [&](std::int32_t /*i*/) { work(); });
+  }
+
+  /// Within each(): adds to a count that other threads of the group add to. Returns its old value.
+  KILN_INLINE static std::int32_t add(std::int32_t& count, std::int32_t more) {
+#ifdef __CUDA_ARCH__
+    return atomicAdd(&count, more);
+#else
+    return (count += more) - more;
+#endif
+  }
+
+  /// Stream compaction: calls `put(place, i)` for each i below `count` for which `keeps(i)`, with
+  /// places that rise from 0, and returns how many there are. A CPU, to spare a branch, also calls
+  /// it for the others, with the place of the next.
+  template <class Keeps, class Put>
+  KILN_INLINE std::int32_t select(std::int32_t count, Keeps keeps, Put put) const {
+    std::int32_t kept = 0;
+#ifdef __CUDA_ARCH__
+    __syncwarp();
+    for (std::int32_t first = 0; first < count; first += threads) {
+      const bool is_kept = first + lane() < count && keeps(first + lane());
+      const std::uint32_t votes = __ballot_sync(~0U, is_kept);
+      if (is_kept) put(kept + __popc(votes & ((1U << lane()) - 1)), first + lane());
+      kept += __popc(votes);
+    }
+    __syncwarp();
+#else
+    for (std::int32_t i = 0; i < count; ++i) {
+      put(kept, i);
+      kept += static_cast<std::int32_t>(keeps(i));
+    }
+#endif
+    return kept;
+  }
+
+  /// Replaces each value with the sum of those before it, and returns the sum of all. A value
+  /// consists of integers, so that the order of the additions does not matter.
+  template <class T>
+  KILN_INLINE T scan(Span<T> values) const {
+    T sum{};
+#ifdef __CUDA_ARCH__
+    __syncwarp();
+    for (std::int32_t first = 0; first < values.size; first += threads) {
+      const std::int32_t own = first + lane();
+      T through = own < values.size ? values[own] : T{};
+      for (int apart = 1; apart < threads; apart *= 2) {
+        const T earlier = from_lane(through, lane() - apart);
+        if (lane() >= apart) through = earlier + through;
+      }
+      const T before = from_lane(through, lane() - 1);
+      if (own < values.size) values[own] = lane() == 0 ? sum : sum + before;
+      sum = sum + from_lane(through, threads - 1);
+    }
+    __syncwarp();
+#else
+    for (T& value : values) value = std::exchange(sum, sum + value);
+#endif
+    return sum;
   }
 
   /// The ordered sum of `term(i)`, which has the same bits on every backend: each thread adds every
@@ -50,6 +109,19 @@ class Group {
   }
 
  private:
+#ifdef __CUDA_ARCH__
+  __device__ static std::int32_t lane() { return static_cast<std::int32_t>(threadIdx.x % threads); }
+
+  template <class T>
+  __device__ static T from_lane(T value, std::int32_t source) {
+    std::int32_t words[sizeof(T) / sizeof(std::int32_t)];
+    memcpy(words, &value, sizeof value);
+    for (std::int32_t& word : words) word = __shfl_sync(~0U, word, source & (threads - 1));
+    memcpy(&value, words, sizeof value);
+    return value;
+  }
+#endif
+
   template <class Term, class Combine>
   KILN_INLINE static double reduce(std::int32_t count, double start, Term term, Combine combine) {
     const auto share_of = [&](std::int32_t thread) {
@@ -58,7 +130,7 @@ class Group {
       return share;
     };
 #ifdef __CUDA_ARCH__
-    double share = share_of(static_cast<std::int32_t>(threadIdx.x % threads));
+    double share = share_of(lane());
     for (int apart = threads / 2; apart > 0; apart /= 2) {
       share = combine(share, __shfl_down_sync(~0U, share, apart));
     }

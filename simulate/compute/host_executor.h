@@ -81,6 +81,12 @@ class HostExecutor : public ExecutorBase<Data> {
     if (options_.after_stage) options_.after_stage(kernel_name<Kernel>());
   }
 
+  /// The same, but each of at most 31 parts sees all that those before it wrote.
+  template <class Name, class Kernel>
+  void for_each_wide_in_turn(Name first_counter, std::int32_t parts, const Kernel& kernel) {
+    for_each_wide_in_parts(first_counter, parts, kernel);
+  }
+
   /// Runs a wide kernel on one lane, for the few items that need it.
   template <class Kernel>
   void for_each_narrow(Items items, const Kernel& kernel) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/scalar.h"
+#include "simulate/compute/group.h"
 #include "simulate/compute/items.h"
 
 namespace kiln {
@@ -32,28 +33,31 @@ KILN_INLINE Span<T> scan_run(Span<T> values, std::int32_t run) {
 }
 
 template <auto Values, auto Totals, class Data>
-KILN_HOST_DEVICE void scan_within_run(const Data& w, std::int32_t run) {
-  (w.*Totals)[run] = scan_in_place(scan_run(w.*Values, run));
+KILN_HOST_DEVICE void scan_within_run(const Data& w, std::int32_t run, Group group) {
+  const auto total = group.scan(scan_run(w.*Values, run));
+  group.once([&] { (w.*Totals)[run] = total; });
 }
 
 template <auto Totals, class Data>
-KILN_HOST_DEVICE void scan_totals(const Data& w, std::int32_t /*item*/) {
-  scan_in_place(w.*Totals);
+KILN_HOST_DEVICE void scan_totals(const Data& w, std::int32_t /*item*/, Group group) {
+  group.scan(w.*Totals);
 }
 
 template <auto Values, auto Totals, class Data>
-KILN_HOST_DEVICE void add_earlier_runs(const Data& w, std::int32_t run) {
-  for (auto& value : scan_run(w.*Values, run)) value = (w.*Totals)[run] + value;
+KILN_HOST_DEVICE void add_earlier_runs(const Data& w, std::int32_t item) {
+  (w.*Values)[item] = (w.*Totals)[item / items_per_scan_run] + (w.*Values)[item];
 }
 
-/// Replaces each item of the array `Values` with the sum of those before it. `Totals` is scratch of
-/// the same type, with scan_runs() items. The order of the additions is fixed.
+/// Replaces each item of the array `Values`, which consists of integers, with the sum of those
+/// before it. `Totals` is scratch of the same type, with scan_runs() items.
 template <auto Values, auto Totals, template <class> class Executor, class Data>
 void exclusive_scan(Executor<Data>& run) {
-  const Items runs = Items::fixed(run.size_of(Totals));
-  run.template for_each<scan_within_run<Values, Totals, Data>>(runs, Cost::heavy);
-  run.template once<scan_totals<Totals, Data>>();
-  run.template for_each<add_earlier_runs<Values, Totals, Data>>(runs, Cost::heavy);
+  const std::int32_t runs = run.size_of(Totals);
+  run.template for_each_group<scan_within_run<Values, Totals, Data>>(Items::fixed(runs));
+  if (runs <= 1) return;
+  run.template for_each_group<scan_totals<Totals, Data>>(Items::fixed(1));
+  run.template for_each<add_earlier_runs<Values, Totals, Data>>(Items::fixed(run.size_of(Values)),
+                                                                Cost::tiny);
 }
 
 }  // namespace kiln

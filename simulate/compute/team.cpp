@@ -56,7 +56,8 @@ void Team::share(const StageFunction& stage, std::int32_t first, std::int32_t en
   grain_ = grain;
   helped_runs_.store(0, std::memory_order_relaxed);
   const std::int64_t runs = (end - first + grain - 1) / grain;
-  const auto threads = std::ssize(shares_);
+  const auto threads = std::min<std::int64_t>(std::ssize(shares_), runs);
+  sharers_.store(static_cast<int>(threads), std::memory_order_relaxed);
   for (auto thread = threads - 1; thread >= 0; --thread) {
     shares_[thread].runs.store(pack_runs(runs * thread / threads, runs * (thread + 1) / threads),
                                std::memory_order_release);
@@ -83,8 +84,13 @@ void Team::help(int thread) {
 
 std::int32_t Team::work(int thread) {
   std::int32_t done = 0;
-  for (std::size_t turn = 0; turn < shares_.size(); ++turn) {
-    std::atomic<std::uint64_t>& share = shares_[(thread + turn) % shares_.size()].runs;
+  bool stole = false;
+  // If every thread looked at every share, a stage would cost threads^2 cache misses. So a helper
+  // goes beyond its neighbours only once it has found the load uneven.
+  constexpr int most_turns = 4;
+  const int sharers = std::max(sharers_.load(std::memory_order_relaxed), thread + 1);
+  for (int turn = 0; turn < sharers && (thread == 0 || turn < most_turns || stole); ++turn) {
+    std::atomic<std::uint64_t>& share = shares_[(thread + turn) % sharers].runs;
     std::uint64_t runs = share.load(std::memory_order_relaxed);
     for (;;) {
       const auto first = static_cast<std::int32_t>(runs & 0xffffffffU);
@@ -98,6 +104,7 @@ std::int32_t Team::work(int thread) {
       if (!share.compare_exchange_weak(runs, rest, std::memory_order_acquire)) continue;
       do_runs(own ? first : end - chunk, own ? first + chunk : end);
       done += chunk;
+      stole = !own;
       runs = rest;
     }
   }

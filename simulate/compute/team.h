@@ -39,6 +39,7 @@ class Team {
   std::int32_t first_ = 0;
   std::int32_t end_ = 0;
   std::int32_t grain_ = 1;
+  std::atomic<int> sharers_{0};  ///< Those that were given runs. Any thread may read it.
   alignas(64) std::atomic<std::int32_t> helped_runs_{0};
   alignas(64) std::atomic<bool> leading_{false};
 };

@@ -30,8 +30,8 @@ inline constexpr bool is_built_with_cuda = false;
 class ModuleHost {
  public:
   virtual DeviceMemory& memory() = 0;
-  /// Whether the host may read the device's arrays where they lie.
-  virtual bool shares_memory() const = 0;
+  /// Where the host may read some of the device's memory, until stages next run.
+  virtual const void* view(const void* device, std::size_t bytes) = 0;
   /// Gives one module Phase::request.
   virtual void request(Module& module, std::int32_t request) = 0;
   /// Lists the arrays again, after a module changed a size. Scratch that grows loses its items.
@@ -144,7 +144,7 @@ class ModuleOf : public Module {
   }
 
  protected:
-  /// Points these members of `frame_` at one env's items, copying them only if it must.
+  /// Points these members of `frame_` at one env's items.
   template <class... Members>
   void fetch_arrays(int env, Members... members) {
     (fetch_items(env, members, {0, (episode_.*members).size}), ...);
@@ -152,12 +152,12 @@ class ModuleOf : public Module {
   /// Only the `wanted` items are sure to be the env's.
   template <class Member>
   void fetch_items(int env, Member member, Range wanted) {
-    const auto& staged = episode_.*member;
-    auto* own = (device_.*member).data + std::ptrdiff_t{env} * staged.size;
-    (frame_.*member).data = host_->shares_memory() ? own : staged.data;
-    if (host_->shares_memory()) return;
-    host_->memory().download(staged.data + wanted.first, own + wanted.first,
-                             static_cast<std::size_t>(wanted.count) * sizeof *own);
+    if (wanted.count == 0) return;
+    using Item = std::remove_pointer_t<decltype((device_.*member).data)>;
+    const Item* own = (device_.*member).data + std::ptrdiff_t{env} * (episode_.*member).size;
+    const void* seen =
+        host_->view(own + wanted.first, static_cast<std::size_t>(wanted.count) * sizeof(Item));
+    (frame_.*member).data = const_cast<Item*>(static_cast<const Item*>(seen)) - wanted.first;
   }
 
   ModuleHost* host_ = nullptr;

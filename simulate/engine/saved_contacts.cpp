@@ -93,16 +93,28 @@ bool are_contacts_sound(const Contacts& episode, std::span<const SavedContact> c
   return before == nullptr || before->next_part < 0;
 }
 
-std::vector<SavedContact> save_contacts(const Storage& storage, std::int32_t env) {
+std::vector<std::vector<std::int32_t>> contact_slots_by_env(const Storage& storage) {
   const Contacts& w = storage.engine();
   DeviceMemory& memory = storage.memory();
   std::vector<ContactEdge> edges;
   download(memory, w.contact_edges, download_item(memory, w.counters, Counter::contact_slots),
            edges);
-  std::vector<SavedContact> contacts;
+  std::vector<std::vector<std::int32_t>> slots(static_cast<std::size_t>(w.sizes.envs));
   for (std::int32_t slot = 0; slot < std::ssize(edges); ++slot) {
-    if (slot_of(edges[slot].body_b) / w.sizes.bodies != env) continue;
-    SavedContact saved{download_item(memory, w.contacts, slot), edges[slot]};
+    const std::int32_t body = slot_of(edges[slot].body_b);
+    if (body < w.sizes.world_slot()) slots[body / w.sizes.bodies].push_back(slot);
+  }
+  return slots;
+}
+
+std::vector<SavedContact> save_contacts(const Storage& storage, std::int32_t env,
+                                        std::span<const std::int32_t> slots) {
+  const Contacts& w = storage.engine();
+  DeviceMemory& memory = storage.memory();
+  std::vector<SavedContact> contacts;
+  for (const std::int32_t slot : slots) {
+    SavedContact saved{download_item(memory, w.contacts, slot),
+                       download_item(memory, w.contact_edges, slot)};
     if (saved.contact.collider_a < 0) continue;
     move_between_envs(saved, w.sizes, -env);
     saved.contact.next_part = std::min(saved.contact.next_part, 0);

@@ -15,7 +15,10 @@ struct SavedContact {
 };
 
 /// An env's contacts, in the order of their keys.
-std::vector<SavedContact> save_contacts(const Storage& storage, std::int32_t env);
+std::vector<SavedContact> save_contacts(const Storage& storage, std::int32_t env,
+                                        std::span<const std::int32_t> slots);
+/// The `slots` of each env, in one pass over all contacts.
+std::vector<std::vector<std::int32_t>> contact_slots_by_env(const Storage& storage);
 
 /// The env must have no contacts. The arrays may move.
 void restore_contacts(Storage& storage, std::int32_t env, std::span<const SavedContact> contacts);

@@ -79,7 +79,7 @@ void Storage::list_arrays() {
 void* Storage::allocate(std::size_t bytes, bool zeroed) {
   allocations_.push_back(nullptr);
   allocations_.back() = memory_.allocate(bytes);
-  if (zeroed) memory_.upload(allocations_.back(), std::vector<std::byte>(bytes).data(), bytes);
+  if (zeroed) memory_.clear(allocations_.back(), bytes);
   return allocations_.back();
 }
 

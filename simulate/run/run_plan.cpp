@@ -6,6 +6,7 @@
 #include "core/version.h"
 #include "simulate/run/event_block.h"
 #include "simulate/run/held_actions.h"
+#include "simulate/run/rows.h"
 
 namespace kiln {
 namespace {
@@ -34,6 +35,11 @@ std::vector<ValuePath> bind_observations(const Physics& physics) {
 }
 
 }  // namespace
+
+std::int64_t Physics::weighted_bodies() const {
+  const NameList* bodies = find_names(layout, body_name_list);
+  return (bodies != nullptr ? std::ssize(bodies->names) * body_weight : 0) + nodes;
+}
 
 RunPlan::RunPlan(const Scene& scene, Physics source)
     : physics(with_action_channels(std::move(source))),

@@ -21,6 +21,9 @@ struct Physics {
   int side_by_side = 1;    ///< So many envs take no longer than one.
   std::int64_t nodes = 0;  ///< The node count of an episode's deformables.
   int body_weight = 1;     ///< The memory of a body and its contacts, over that under `tgs`.
+
+  /// An episode's size, counted in bodies of `tgs`.
+  std::int64_t weighted_bodies() const;
 };
 
 /// The engine itself. The scene and the model must outlive the result.

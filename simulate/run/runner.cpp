@@ -5,19 +5,9 @@
 
 #include "core/threads.h"
 #include "simulate/run/background_sink.h"
-#include "simulate/run/rows.h"
 
 namespace kiln {
 namespace {
-
-/// The state of this many bodies stays in one core's cache.
-constexpr std::int64_t bodies_in_a_group = 256;
-/// About two for each thread that an H100 holds, and a few gigabytes with their contacts.
-constexpr std::int64_t bodies_on_a_gpu = std::int64_t{1} << 19;
-/// From here on, threads that share a world's stages spend little of their time waiting.
-constexpr std::int64_t bodies_in_a_large_scene = 1024;
-/// With this many episodes for each thread, few threads idle at the end of a run.
-constexpr std::int64_t episodes_to_fill_a_thread = 4;
 
 /// Frames wait in their envs until a segment is full. All envs together hold about this much.
 constexpr std::size_t waiting_frame_bytes = std::size_t{16} << 20;
@@ -46,7 +36,7 @@ class EnvGroup {
       if (save_interval > RunClock::duration::zero())
         save_older_than(RunClock::now() - save_interval);
     }
-    save_older_than(RunClock::time_point::max());
+    if (!control_.is_trial) save_older_than(RunClock::time_point::max());
   }
 
  private:
@@ -134,42 +124,15 @@ class EnvGroup {
 
 }  // namespace
 
-std::vector<WorldOptions> plan_worlds(std::int64_t bodies, std::int64_t episodes,
-                                      const RunOptions& options, std::int64_t side_by_side) {
-  const std::int64_t threads = options.threads;
-  const bool few_and_large =
-      bodies >= bodies_in_a_large_scene && episodes < episodes_to_fill_a_thread * threads;
-  const std::int64_t most_worlds = few_and_large || options.backend != Backend::cpu ? 1 : threads;
-  const std::int64_t room = options.backend == Backend::cuda ? bodies_on_a_gpu : bodies_in_a_group;
-  const std::int64_t fitting = room / std::max<std::int64_t>(1, bodies);
-  const std::int64_t group = bodies >= bodies_in_a_large_scene
-                                 ? std::max<std::int64_t>(1, fitting)
-                                 : std::max<std::int64_t>(1, fitting / side_by_side) * side_by_side;
-  const std::int64_t wanted = options.envs > 0 ? options.envs : group * most_worlds;
-  const std::int64_t envs = std::max<std::int64_t>(1, std::min(wanted, episodes));
-  const std::int64_t count = std::min(most_worlds, envs);
-
-  std::vector<WorldOptions> worlds;
-  worlds.reserve(static_cast<std::size_t>(count));
-  for (std::int64_t world = 0; world < count; ++world) {
-    worlds.push_back({options.backend, static_cast<int>((envs + world) / count),
-                      count == 1 ? options.threads : 1, options.lanes, options.device,
-                      options.times});
-  }
-  return worlds;
-}
-
 Runner::Runner(const RunPlan& plan, std::int64_t episodes, const RunOptions& options)
     : plan_(plan), options_(options) {
-  const NameList* bodies = find_names(plan.physics.layout, body_name_list);
   world_options_ =
-      plan_worlds((bodies != nullptr ? std::ssize(bodies->names) * plan.physics.body_weight : 0) +
-                      plan.physics.nodes,
-                  episodes, options, plan.physics.side_by_side);
-  for (const WorldOptions& world : world_options_) {
-    worlds_.push_back(plan.physics.make_world(world));
-    envs_ += world.envs;
-  }
+      plan_worlds(plan.physics.weighted_bodies(), episodes, options, plan.physics.side_by_side);
+  worlds_.resize(world_options_.size());
+  parallel_for(worlds_.size(), [&](std::size_t index) {
+    worlds_[index] = plan.physics.make_world(world_options_[index]);
+  });
+  for (const WorldOptions& world : world_options_) envs_ += world.envs;
 }
 
 RunSeconds Runner::run(const NextJob& next_job, Sink& sink, RunControl& control, Decider* decider) {

@@ -10,25 +10,15 @@
 #include <vector>
 
 #include "simulate/run/env_driver.h"
+#include "simulate/run/world_plan.h"
 
 namespace kiln {
-
-/// None of this changes a result.
-struct RunOptions {
-  Backend backend = Backend::cpu;
-  int lanes = 0;  ///< 0 takes the widest.
-  int envs = 0;   ///< 0 chooses by the scene's size.
-  int threads = 1;
-  int device = 0;
-  StageTimes* times = nullptr;  ///< If set, it must outlive the runner.
-  /// An episode that has run this long since its last checkpoint sends one. Zero sends none.
-  std::chrono::milliseconds save_interval{0};
-};
 
 /// How other threads and signal handlers watch and stop a run.
 struct RunControl {
   /// Once set, each running episode sends a checkpoint, and no other begins.
   std::atomic<bool> stop = false;
+  bool is_trial = false;  ///< Then a stop sends no checkpoints.
   std::atomic<std::int64_t> episodes_done = 0;
   std::atomic<std::int64_t> steps_taken = 0;
   /// Steps that need no taking: those before a checkpoint, and those after an early end.
@@ -41,12 +31,6 @@ struct RunSeconds {
   double copy = 0;   ///< Reading, choosing and hashing rows; the mean over the worlds.
   double drain = 0;  ///< Waiting for the sink after the last step.
 };
-
-/// Divides envs among worlds. Small scenes get a world for each thread, so that threads never wait
-/// for each other; a lone episode or a few large ones get one world on all threads. A world
-/// takes a multiple of `side_by_side` envs where it can.
-std::vector<WorldOptions> plan_worlds(std::int64_t bodies, std::int64_t episodes,
-                                      const RunOptions& options, std::int64_t side_by_side = 1);
 
 class Runner {
  public:

@@ -18,13 +18,23 @@ int lanes_of(const WorldOptions& options) {
   return options.lanes == 0 ? widest_lanes() : options.lanes;
 }
 
-}  // namespace
-
-std::optional<std::string> why_no_gpu([[maybe_unused]] int device) {
+std::optional<std::string> why_unusable([[maybe_unused]] const CudaOptions& gpu) {
   if constexpr (is_built_with_cuda) {
-    return why_no_cuda_device(device);
+    return why_no_cuda_device(gpu);
   } else {
     return "this kiln was built without CUDA";
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> why_no_gpu(int device) { return why_unusable({.index = device}); }
+
+GpuDescription describe_gpu([[maybe_unused]] int device) {
+  if constexpr (is_built_with_cuda) {
+    return describe_cuda_device(device);
+  } else {
+    return {};
   }
 }
 
@@ -35,13 +45,14 @@ BackendDevice::BackendDevice(const WorldOptions& options)
     host_ = make_cpu_device(options.threads);
     return;
   }
+  const CudaOptions gpu{options.device, options.worlds_on_gpu, options.stream};
   if (options.backend == Backend::check) {
     host_ = make_check_device();
-  } else if (const std::optional<std::string> reason = why_no_gpu(options.device)) {
+  } else if (const std::optional<std::string> reason = why_unusable(gpu)) {
     throw MachineError({}, "the cuda backend cannot start: " + *reason,
                        "run with --backend cpu; the result is the same");
   } else if constexpr (is_built_with_cuda) {
-    gpu_ = make_cuda_device(options.device);
+    gpu_ = make_cuda_device(gpu);
   }
   batched_.emplace(device());
 }
@@ -64,6 +75,7 @@ DeviceMemory& BackendDevice::plain_memory() {
 void BackendDevice::run(int graph, std::span<Module* const> systems,
                         const std::function<void(const Stages&)>& list) {
   if (batched_) batched_->flush();
+  ++runs_;
   const Stages stages{host_.get(), gpu_.get(), options_, systems};
   if (gpu_ && !options_.after_stage) {
     gpu_->replay(graph, [&] { list(stages); });

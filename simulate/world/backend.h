@@ -9,6 +9,9 @@
 
 namespace kiln {
 
+/// Only for a GPU of which why_no_gpu() has nothing to say.
+GpuDescription describe_gpu(int device);
+
 /// A backend's device, and the way that stages run on it.
 class BackendDevice {
  public:
@@ -27,6 +30,8 @@ class BackendDevice {
   /// A GPU records what `list` queues once, as the graph with this number.
   void run(int graph, std::span<Module* const> systems,
            const std::function<void(const Stages&)>& list);
+  /// How often run() has been called.
+  std::int64_t runs() const { return runs_; }
   /// A graph holds its kernels' arguments, so call this when an array moves.
   void forget_graphs();
 
@@ -41,6 +46,7 @@ class BackendDevice {
   std::unique_ptr<HostDevice> host_;
   std::unique_ptr<CudaDevice> gpu_;
   std::optional<BatchedCopies> batched_;
+  std::int64_t runs_ = 0;
 };
 
 }  // namespace kiln

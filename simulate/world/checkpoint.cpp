@@ -53,7 +53,8 @@ void download_env(const Storage& device, std::int32_t env, const Storage& episod
   });
 }
 
-std::vector<std::byte> save_env(const Storage& device, std::int32_t env, const Storage& episode) {
+std::vector<std::byte> save_env(const Storage& device, std::int32_t env, const Storage& episode,
+                                std::span<const std::int32_t> contact_slots) {
   download_env(device, env, episode, is_saved);
   episode.engine().envs[0].change = Change::none;
   std::vector<std::byte> bytes;
@@ -61,7 +62,7 @@ std::vector<std::byte> save_env(const Storage& device, std::int32_t env, const S
     bytes.insert(bytes.end(), more.begin(), more.end());
   };
   for (const std::span<std::byte> array : saved_arrays(episode)) append(array);
-  const std::vector<SavedContact> contacts = save_contacts(device, env);
+  const std::vector<SavedContact> contacts = save_contacts(device, env, contact_slots);
   append(std::as_bytes(std::span(contacts)));
   return bytes;
 }

@@ -17,7 +17,8 @@ void download_env(const Storage& device, std::int32_t env, const Storage& episod
                   bool (*wanted)(Role));
 
 /// `episode` is scratch.
-std::vector<std::byte> save_env(const Storage& device, std::int32_t env, const Storage& episode);
+std::vector<std::byte> save_env(const Storage& device, std::int32_t env, const Storage& episode,
+                                std::span<const std::int32_t> contact_slots);
 
 /// The env must have been started with the same Params, and have no contacts. The device's arrays
 /// may move. Throws InputError if the bytes could not have come from save_env.

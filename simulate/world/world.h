@@ -33,6 +33,10 @@ struct WorldOptions {
   /// If set, it is told a hash of the state after each stage, which is slow. Only the CPU's
   /// backends know a stage's name.
   std::function<void(std::int64_t step, std::string_view stage, std::uint64_t state)> trace;
+  int worlds_on_gpu = 1;  ///< That step at the same time, and so share its multiprocessors.
+  /// If set, the caller uses CUDA too: work is queued on this cudaStream_t, and the thread's
+  /// current device is put back after each call.
+  std::optional<void*> stream;
 };
 
 class DirectAccess;

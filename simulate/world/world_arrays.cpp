@@ -3,6 +3,7 @@
 
 #include "simulate/engine/answer_query.h"
 #include "simulate/engine/deformable_scene.h"
+#include "simulate/engine/saved_contacts.h"
 #include "simulate/world/checkpoint.h"
 #include "simulate/world/world_arrays.h"
 
@@ -11,7 +12,6 @@ namespace kiln {
 WorldArrays::WorldArrays(const Model& model, const WorldOptions& options)
     : model_(model),
       modules_(model),
-      shares_memory_(options.backend == Backend::cpu),
       backend_(options),
       host_(make_cpu_device(1)),
       device_(backend_.memory(), model, modules_.settings(), modules_.all(), options.envs,
@@ -43,10 +43,15 @@ void WorldArrays::stop(int env) {
   bvh_env_ = -1;
 }
 
-std::vector<std::byte> WorldArrays::save(int env) const { return save_env(device_, env, episode_); }
+std::vector<std::byte> WorldArrays::save(int env) {
+  if (slots_listed_at_ != backend_.runs()) contact_slots_ = contact_slots_by_env(device_);
+  slots_listed_at_ = backend_.runs();
+  return save_env(device_, env, episode_, contact_slots_[env]);
+}
 
 void WorldArrays::restore(int env, std::span<const std::byte> state) {
   const std::int32_t capacity = engine().sizes.contacts;
+  slots_listed_at_.reset();
   restore_env(modules_, device_, env, episode_, state);
   if (engine().sizes.contacts != capacity) bind();
   publish_hulls();
@@ -91,6 +96,11 @@ void WorldArrays::reserve_direct_contacts(std::int32_t contacts) {
   bind();
 }
 
+const void* WorldArrays::view(const void* device, std::size_t bytes) {
+  BatchedCopies* batched = backend_.batched_memory();
+  return batched != nullptr ? batched->view(device, bytes) : device;
+}
+
 void WorldArrays::resize_arrays() {
   device_.resize();
   bind();
@@ -126,12 +136,9 @@ const Colliders& WorldArrays::colliders_for_queries(int env) {
   if (queried_.deformable_scene != nullptr) queried_.deformable_scene->select_env(env);
   const auto fetch = [&](auto member) {
     auto& array = queried_.*member;
-    auto* own = (engine().*member).data + std::ptrdiff_t{env} * array.size;
-    if (shares_memory_) {
-      array.data = own;
-    } else {
-      memory().download(array.data, own, bytes_of(array).size());
-    }
+    const auto* own = (engine().*member).data + std::ptrdiff_t{env} * array.size;
+    array.data =
+        static_cast<decltype(array.data)>(const_cast<void*>(view(own, bytes_of(array).size())));
   };
   fetch(&Envs::envs);
   fetch(&Bodies::owners);

@@ -23,7 +23,7 @@ class WorldArrays final : public ModuleHost {
   /// Each of these replaces all that an env holds but its contacts.
   void start(int env, const Params& params);
   void stop(int env);
-  std::vector<std::byte> save(int env) const;
+  std::vector<std::byte> save(int env);
   void restore(int env, std::span<const std::byte> state);
 
   void reserve_contacts(std::int32_t contacts);
@@ -36,7 +36,7 @@ class WorldArrays final : public ModuleHost {
   void note_change(bool stepped);
 
   DeviceMemory& memory() override { return backend_.memory(); }
-  bool shares_memory() const override { return shares_memory_; }
+  const void* view(const void* device, std::size_t bytes) override;
   void request(Module& module, std::int32_t request) override;
   void resize_arrays() override;
   void publish_contact_impulses() override;
@@ -65,7 +65,6 @@ class WorldArrays final : public ModuleHost {
 
   const Model& model_;
   Modules modules_;
-  bool shares_memory_;
   BackendDevice backend_;
   std::unique_ptr<HostDevice> host_;
   Storage device_;
@@ -74,6 +73,8 @@ class WorldArrays final : public ModuleHost {
   GeometryStore all_hulls_;                   ///< The model's, and then those of each env.
   bool has_new_hulls_ = false;
   bool has_impulses_ = false;
+  std::vector<std::vector<std::int32_t>> contact_slots_;  ///< By env.
+  std::optional<std::int64_t> slots_listed_at_;  ///< The backend's runs() while those hold.
   Colliders queried_{};
   int bvh_env_ = -1;  ///< The env whose colliders the episode's tree was last sorted for.
   bool is_bvh_fresh_ = false;

@@ -42,6 +42,16 @@ class Backends(KilnTest):
         self.assertEqual((checked["backend"], checked["envs"]), ("check", 1000))
         self.assertEqual(checked["hash"], self.report(*run, "--backend", "cpu")["hash"])
 
+    def test_a_large_recording_has_the_same_bytes_on_any_threads_and_envs(self):
+        run = ("simulate", ROOT / "configs" / "bench" / "batch.yaml", "--backend", "cpu")
+        run += ("--set", "episodes=60", "--set", "solver.type=tgs", "--set", "record.contacts=true")
+        for sets in ((), ("--set", "record.compression=true")):
+            self.kiln(*run, *sets, "-o", "a.h5", "--threads", 1)
+            self.kiln(*run, *sets, "-o", "b.h5", "--threads", 3, "--envs", 60)
+            first, second = ((self.folder / name).read_bytes() for name in ("a.h5", "b.h5"))
+            self.assertGreater(len(first), 8 << 20)
+            self.assertTrue(first == second)
+
 
 class Selftest(KilnTest):
     def test_runs_every_scene_on_the_backends_that_are_here(self):
@@ -52,6 +62,16 @@ class Selftest(KilnTest):
             self.assertEqual(run["hash"], run["known_hash"])
             self.assertGreater(run["steps_per_second"], 0)
         self.assertRegex(report["warnings"][0], REASON)
+
+    def test_a_benchmark_gives_the_hash_of_the_command_on_each_thread_count(self):
+        run = ("selftest", "--backend", "cpu", "--threads", 3, "--bench-only", "cloth_xpbd")
+        timed = self.report(*run)["benchmarks"]
+        self.assertEqual([entry["threads"] for entry in timed], [3, 2, 1])
+        scene = ROOT / "configs" / "bench" / "cloth.yaml"
+        alone = self.report("simulate", scene, "--set", "cloths.sheet.method=xpbd", "-o", "a.h5")
+        self.assertEqual({entry["hash"] for entry in timed}, {alone["hash"]})
+        self.assertEqual(self.report(*run, "--bench-seconds", 0)["benchmarks"], [])
+        self.refused("selftest", "--bench-only", "quadruped", saying="quadrupeds")
 
     def test_asking_for_a_gpu_that_is_not_here_exits_4(self):
         done = self.kiln("selftest", "--backend", "cuda", env=NO_GPU, code=4)

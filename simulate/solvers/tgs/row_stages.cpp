@@ -23,23 +23,35 @@ KILN_INLINE Range slots_of_batch(const Envs& w, std::int32_t batch) {
   return {first, min(slots_per_batch, w.counters[Counter::contact_slots] - first)};
 }
 
-KILN_HOST_DEVICE void count_rows(const View& w, std::int32_t batch) {
+KILN_INLINE std::int32_t& bucket_size(const Arrays& w, std::int32_t bucket) {
+  return w.row_counters[RowCounter::bucket_sizes + bucket];
+}
+
+KILN_HOST_DEVICE void clear_buckets(const View& w, std::int32_t /*item*/, Group group) {
+  group.each((colour_count + 1) * buckets_per_colour(w.sizes),
+             [&](std::int32_t bucket) { bucket_size(w, bucket) = 0; });
+}
+
+/// The order of a colour's rows changes no result, so batches take their places as they come.
+KILN_HOST_DEVICE void count_rows(const View& w, std::int32_t batch, Group group) {
   const Range slots = slots_of_batch(w, batch);
   if (slots.count <= 0) return;
   BatchRows& rows = w.batch_rows[batch];
-  std::int32_t count = 0;
-  for (std::int32_t i = 0; i < slots.count; ++i) {
-    rows.entries[count].slot = static_cast<std::uint16_t>(i);
-    count += static_cast<std::int32_t>(goes_to_solver(w, w.contact_edges[slots.first + i]));
-  }
-  rows.count = count;
+  const std::int32_t count = group.select(
+      slots.count,
+      [&](std::int32_t i) { return goes_to_solver(w, w.contact_edges[slots.first + i]); },
+      [&](std::int32_t place, std::int32_t i) {
+        rows.entries[place].slot = static_cast<std::uint16_t>(i);
+      });
+  group.once([&] { rows.count = count; });
+  if (count == 0) return;
 
   const std::int32_t stride = buckets_per_colour(w.sizes);
   const std::int32_t buckets = (colour_count + 1) * stride;
   const std::int64_t regions_per_body =
       (std::int64_t{stride / point_classes} << 32) / w.sizes.world_slot();
-  for (std::int32_t bucket = 0; bucket < buckets; ++bucket) rows.starts[bucket] = 0;
-  for (std::int32_t i = 0; i < count; ++i) {
+  group.each(buckets, [&](std::int32_t bucket) { rows.starts[bucket] = 0; });
+  group.each(count, [&](std::int32_t i) {
     const ContactEdge edge = w.contact_edges[slots.first + rows.entries[i].slot];
     assert(edge.colour >= 0 && edge.colour <= overflow_colour);
     const auto region =
@@ -47,49 +59,48 @@ KILN_HOST_DEVICE void count_rows(const View& w, std::int32_t batch) {
     const std::int32_t bucket =
         edge.colour * stride + region * point_classes + min(int{edge.points}, point_classes) - 1;
     rows.entries[i].bucket = static_cast<std::uint16_t>(bucket);
-    ++rows.starts[bucket];
-  }
+    Group::add(rows.starts[bucket], 1);
+  });
+  group.each(buckets, [&](std::int32_t bucket) {
+    std::int32_t& start = rows.starts[bucket];
+    if (start > 0) start = atomic_add(bucket_size(w, bucket), start);
+  });
 }
 
-/// Turns each batch's count for one bucket into the place where its rows start.
-KILN_HOST_DEVICE void total_bucket(const View& w, std::int32_t bucket) {
-  std::int32_t size = 0;
-  for (std::int32_t batch = 0; slots_of_batch(w, batch).count > 0; ++batch) {
-    std::int32_t& start = w.batch_rows[batch].starts[bucket];
-    const std::int32_t count = start;
-    start = size;
-    size += count;
-  }
-  w.row_counters[RowCounter::bucket_sizes + bucket] = size;
-}
-
-KILN_HOST_DEVICE void lay_out_colours(const View& w, std::int32_t /*item*/) {
+KILN_HOST_DEVICE void lay_out_colours(const View& w, std::int32_t /*item*/, Group group) {
   const std::int32_t stride = buckets_per_colour(w.sizes);
-  std::int32_t row = w.row_counters[RowCounter::articulated_rows];
-  for (std::int32_t colour = 0; colour <= colour_count; ++colour) {
-    row = Sizes::padded(row);
-    w.row_counters[RowCounter::colour_rows + colour] = row;
+  const Span<std::int32_t> starts{&w.row_counters[RowCounter::colour_rows], colour_count + 1};
+  group.each(starts.size, [&](std::int32_t colour) {
+    std::int32_t size = 0;
+    for (std::int32_t i = 0; i < stride; ++i) size += bucket_size(w, colour * stride + i);
+    starts[colour] = Sizes::padded(size);
+  });
+  group.scan(starts);
+  group.each(starts.size, [&](std::int32_t colour) {
+    std::int32_t row = starts[colour] += w.row_counters[RowCounter::articulated_rows];
     for (std::int32_t bucket = colour * stride; bucket < (colour + 1) * stride; ++bucket) {
       w.row_counters[RowCounter::bucket_rows + bucket] = row;
-      row += w.row_counters[RowCounter::bucket_sizes + bucket];
+      row += bucket_size(w, bucket);
     }
-  }
-  w.row_counters[RowCounter::all_rows] = Sizes::padded(row);
-  w.counters[Counter::solved_contacts] = Sizes::padded(row);
-  w.row_counters[RowCounter::overflows] = row - w.row_counters[RowCounter::overflow_rows];
+    if (colour < colour_count) return;
+    w.row_counters[RowCounter::all_rows] = Sizes::padded(row);
+    w.counters[Counter::solved_contacts] = Sizes::padded(row);
+    w.row_counters[RowCounter::overflows] = row - starts[colour];
+  });
 }
 
-KILN_HOST_DEVICE void fill_rows(const View& w, std::int32_t batch) {
+KILN_HOST_DEVICE void fill_rows(const View& w, std::int32_t batch, Group group) {
   const Range slots = slots_of_batch(w, batch);
   if (slots.count <= 0) return;
   BatchRows& rows = w.batch_rows[batch];
-  for (std::int32_t i = 0; i < rows.count; ++i) {
+  group.each(rows.count, [&](std::int32_t i) {
     const std::int32_t slot = slots.first + rows.entries[i].slot;
     const std::int32_t bucket = rows.entries[i].bucket;
     const ContactEdge edge = w.contact_edges[slot];
-    w.row_ends[w.row_counters[RowCounter::bucket_rows + bucket] + rows.starts[bucket]++] = {
+    const std::int32_t place = Group::add(rows.starts[bucket], 1);
+    w.row_ends[w.row_counters[RowCounter::bucket_rows + bucket] + place] = {
         edge.body_a, edge.body_b, slot, edge.points, 0};
-  }
+  });
 }
 
 /// Fills a colour's last block with copies of its last contact that act on nothing.
@@ -108,11 +119,10 @@ KILN_HOST_DEVICE void pad_colour(const View& w, std::int32_t colour) {
 void place_rows(Executor& run) {
   const Items batches =
       Items::fixed((run.sizes().contacts + slots_per_batch - 1) / slots_per_batch);
-  run.for_each<count_rows>(batches, Cost::huge);
-  run.for_each<total_bucket>(Items::fixed((colour_count + 1) * buckets_per_colour(run.sizes())),
-                             Cost::light);
-  run.once<lay_out_colours>();
-  run.for_each<fill_rows>(batches, Cost::huge);
+  run.for_each_group<clear_buckets>(Items::fixed(1));
+  run.for_each_group<count_rows>(batches);
+  run.for_each_group<lay_out_colours>(Items::fixed(1));
+  run.for_each_group<fill_rows>(batches);
   run.for_each<pad_colour>(Items::fixed(colour_count + 1), Cost::tiny);
 }
 

@@ -20,10 +20,7 @@ void pass_over_contacts(Executor& run, const Kernel& kernel) {
     run.for_each_wide(run.between(RowCounter::overflow_rows, RowCounter::all_rows), kernel);
     average_body_copies(run);
   });
-  for (std::int32_t colour = 0; colour < colour_count; ++colour) {
-    const RowCounter rows = RowCounter::colour_rows + colour;
-    run.for_each_wide(run.between(rows, rows + 1), kernel);
-  }
+  run.for_each_wide_in_turn(RowCounter::colour_rows, colour_count, kernel);
 }
 
 void prepare_impacts(Executor& run);

@@ -24,6 +24,10 @@ class CountedCopies final : public DeviceMemory {
   void copy(void* to, const void* from, std::size_t bytes) override {
     device_->copy(to, from, bytes);
   }
+  void scatter(std::span<const MemoryPatch> patches, std::span<const std::byte> bytes) override {
+    ++count;
+    device_->scatter(patches, bytes);
+  }
 
   int count = 0;
 
@@ -33,7 +37,7 @@ class CountedCopies final : public DeviceMemory {
 
 class Batches : public testing::Test {
  protected:
-  static constexpr std::size_t size = 3 * BatchedCopies::batch_bytes;
+  static constexpr std::size_t size = 3 * BatchedCopies::page_bytes;
 
   void TearDown() override { batched.release(buffer); }
 
@@ -80,6 +84,20 @@ TEST_F(Batches, AWalkOverThousandsOfEnvsTakesAFewCopies) {
   }
   batched.flush();
   EXPECT_EQ(device.count, 6);
+}
+
+TEST_F(Batches, WritesWithGapsGoTogetherAndLeaveTheGapsAlone) {
+  std::string expected(size, 'a');
+  device.upload(buffer, expected.data(), size);
+  for (std::size_t first = 1; first + 3 < size; first += 1001) {
+    batched.upload(buffer + first, "xyz", 3);
+    expected.replace(first, 3, "xyz");
+  }
+  batched.flush();
+  EXPECT_EQ(device.count, 2);
+  std::string stored(size, ' ');
+  device.download(stored.data(), buffer, size);
+  EXPECT_TRUE(stored == expected);
 }
 
 TEST_F(Batches, SnapshotsOutlastLaterWork) {

@@ -125,6 +125,14 @@ TEST(Group, SumsInItsStatedOrder) {
   EXPECT_EQ(Group().sum(33, term), 31);
 }
 
+TEST(Group, SelectsInRisingOrder) {
+  std::vector<std::int32_t> kept(10);
+  kept.resize(Group().select(
+      10, [](std::int32_t i) { return i % 3 == 1; },
+      [&](std::int32_t place, std::int32_t i) { kept[place] = i; }));
+  EXPECT_THAT(kept, ElementsAre(1, 4, 7));
+}
+
 INSTANTIATE_TEST_SUITE_P(, AnyDevice, testing::Values(0, 1, 2, 3, 7));
 
 TEST(Executor, NamesEachStageEvenAnEmptyOne) {

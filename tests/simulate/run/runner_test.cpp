@@ -169,6 +169,12 @@ TEST(PlanWorlds, SmallScenesGetAWorldForEachThreadAndLargeOnesShareOne) {
   EXPECT_THAT(plan_worlds(5000, 3, {.threads = 2}), ElementsAre(world(1, 2)));
   EXPECT_THAT(plan_worlds(8, 1000, {.backend = Backend::check, .envs = 9, .threads = 2}),
               ElementsAre(world(9, 2)));
+  EXPECT_THAT(plan_worlds(5000, 2, {.threads = 16}), ElementsAre(world(1, 8), world(1, 8)));
+  EXPECT_GE(plan_worlds(1024, 200, {.threads = 64}).size(), 50U);
+  EXPECT_THAT(plan_worlds(2'000'000, 4, {.threads = 16}), ElementsAre(world(1, 16)));
+  EXPECT_THAT(plan_worlds(8, 4096, {.backend = Backend::cuda, .threads = 2}),
+              ElementsAre(world(2048, 1), world(2048, 1)));
+  EXPECT_EQ(plan_worlds(8, 300, {.backend = Backend::cuda, .threads = 16}).size(), 1U);
 }
 
 TEST(Shards, CoverEveryEpisodeOnce) {
