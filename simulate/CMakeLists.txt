@@ -11,6 +11,8 @@ kiln_group_by_folder(kiln_simulate)
 
 if(kiln_has_cuda)
   kiln_cuda_object(kiln_simulate ${CMAKE_CURRENT_SOURCE_DIR}/compute/cuda_device.cu)
-  target_link_libraries(kiln_simulate PRIVATE CUDA::cudart_static)
+  # A test program with the property KILN_EMULATED brings a runtime of its own.
+  target_link_libraries(kiln_simulate PRIVATE
+                        $<$<NOT:$<BOOL:$<TARGET_PROPERTY:KILN_EMULATED>>>:CUDA::cudart_static>)
   target_compile_definitions(kiln_simulate PUBLIC KILN_HAS_CUDA)
 endif()

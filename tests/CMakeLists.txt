@@ -37,6 +37,7 @@ target_compile_definitions(test_simulate_toy_system PRIVATE KILN_SYSTEMS="${toy_
 kiln_add_stages(test_simulate_toy_system ${toy_folder})
 
 add_subdirectory(bench)
+add_subdirectory(emulator)
 add_subdirectory(fuzz)
 # For the linter. project_library builds them, against the installed package.
 add_subdirectory(../examples/library examples EXCLUDE_FROM_ALL)
@@ -57,10 +58,15 @@ function(kiln_python_test_folder folder)
 endfunction()
 
 kiln_python_test_folder(cli)
+kiln_python_test_folder(emulator)
 kiln_python_test_folder(project)
 
 list(JOIN kiln_cuda_exact_flags " " exact_flags)
 if(kiln_has_cuda)
   set_property(TEST project_cuda APPEND PROPERTY ENVIRONMENT
                KILN_NVCC=${CUDAToolkit_NVCC_EXECUTABLE} "KILN_NVCC_EXACT_FLAGS=${exact_flags}")
+  set_property(TEST emulator_itself emulator_scenes APPEND PROPERTY ENVIRONMENT
+               KILN_EMULATED_PROGRAMS=$<TARGET_FILE_DIR:kiln_emulated>)
+else()
+  set_tests_properties(emulator_itself emulator_scenes PROPERTIES SKIP_REGULAR_EXPRESSION "no CUDA")
 endif()
