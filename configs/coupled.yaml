@@ -1,5 +1,5 @@
 # A hammock catches water, sand, a jelly and a wooden ball. A weight hangs under it.
-# Cloth and soft bodies meet particles only under the explicit methods.
+# Cloth and soft bodies meet grains only under the explicit methods.
 version: 1
 duration: 1
 

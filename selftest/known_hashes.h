@@ -25,6 +25,7 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0xeec93856d42f9438},  // matter
     std::uint64_t{0x299a42e209fb997a},  // elastic
     std::uint64_t{0xe80f8eccb71e12af},  // liquid
+    std::uint64_t{0xdb223681e4feefe3},  // wet
 };
 
 }  // namespace kiln

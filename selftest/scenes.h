@@ -95,7 +95,7 @@ joints:
   leash: {type: distance, bodies: [crab/0/tip, crate/2], max: 0.6}
 )";
 
-inline constexpr std::array<GoldenScene, 17> golden_scenes{{
+inline constexpr std::array<GoldenScene, 18> golden_scenes{{
     {"shapes", golden_shapes},
     {"shapes_tgs", golden_shapes, "solver: {type: tgs}\n"},
     {"machines", golden_machines},
@@ -338,6 +338,24 @@ particles:
   oil: {emitter: {radius: 0.03, speed: 1, duration: 0.2, body: cork}, position: [0, 0, 0.2], material: {density: 900}, viscosity: 1, surface_tension: 0.03, spacing: 0.03}
 sinks:
   drain: {shape: plane, euler: [90 deg, 0, 0], position: [0, 0.25, 0]}
+)"},
+    {"wet", R"(
+seed: 15
+episodes: 3
+steps: 20
+bodies:
+  ground: {type: static, shape: plane}
+  buoy: {shape: {type: sphere, radius: 0.04}, mass: 0.05, position: [0.06, 0.06, 0.1]}
+cloths:
+  sail: {grid: {size: [0.2, 0.2], vertices: [4, 4]}, material: {young: 1e7}, position: [0.16, 0, 0.12], euler: [0, 90 deg, 0], pin: [0, 12]}
+soft_bodies:
+  sponge: {shape: {type: box, size: 0.07}, resolution: 0.07, material: {density: {uniform: [300, 600]}}, position: [-0.05, -0.04, 0.04]}
+rods:
+  line: {points: [[0.06, 0.06, 0.01], [0.06, 0.06, 0.06]], segments: 3, radius: 0.002, pin: [0]}
+attachments:
+  eye: {deformable: line, vertices: [3], to: buoy}
+particles:
+  water: {shape: {type: box, size: [0.24, 0.21, 0.15]}, position: [0, 0, 0.075], spacing: 0.03}
 )"},
 }};
 

@@ -159,8 +159,18 @@ class Statics(DeformableTest):
         terminal = np.sqrt(0.2 * G / (0.5 * 1.2 * 1.2))
         self.assert_close(0.5 - run["cloths/c/velocity"][-1, :, 2].mean(), terminal, 0.01)
 
+    def test_a_stretched_sheet_narrows_by_poissons_ratio_at_any_stiffness(self):
+        for young, poisson in [(1e6, 0.3), (1e6, 0.45), (2e11, 0.3)]:
+            material = {"young": young, "poisson": poisson, "density": 1000}
+            strip = {"grid": grid([0.1, 0.6], [5, 13]), "euler": ["90 deg", 0, 0], "damping": 50}
+            strip |= {"material": material, "pin": list(range(60, 65))}
+            start, end = self.settle(strip, 0.5, gravity=[0, 0, -G * min(young / 1e6, 1e4)])
+            along = (end[37, 2] - end[27, 2]) / (start[37, 2] - start[27, 2]) - 1
+            across = (end[34, 0] - end[30, 0]) / (start[34, 0] - start[30, 0]) - 1
+            self.assert_close(-across / along, poisson, 0.03)
+
     def test_a_balloon_swells_as_laplace_says(self):
-        for method, share in [("auto", 0.35), ("fem", 0.05)]:
+        for method, share in [("auto", 0.03), ("fem", 0.05)]:
             self.check_balloon(method, share)
 
     def check_balloon(self, method, share):

@@ -144,7 +144,7 @@ class Systems(unittest.TestCase):
         self.assertEqual(users, ["simulate/world/immediate.cpp"])
 
     def test_those_that_nothing_builds_on_can_be_deleted(self):
-        for name in ("character", "contact_report", "destruction", "elastic", "liquid", "vehicle"):
+        for name in ("character", "contact_report", "destruction", "liquid", "vehicle"):
             self.assertEqual(users_of(f"simulate/systems/{name}/"), set())
         users = {user.split("/")[2] for user in users_of("simulate/systems/deformable/")}
         self.assertEqual(users, {"elastic", "liquid"})

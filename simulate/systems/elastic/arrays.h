@@ -22,6 +22,7 @@ struct Arrays {
   Carried<RowMemory> row_memory;               ///< [envs, rows]. Those in use come first.
   Carried<BodyMemory> solved_bodies;           ///< [envs, bodies]
   Carried<std::uint8_t> trigger_visits;  ///< [envs, bodies, deformables], with triggers. 1: inside.
+  Carried<FluidLoad> fluid_loads;        ///< [envs, blocks], with a fluid.
 
   void list(const Sizes& n, ArrayList& list) {
     const StateCounts& counts = elastic_model->counts;
@@ -35,6 +36,7 @@ struct Arrays {
     list.add(solved_bodies, n.bodies);
     list.add(trigger_visits,
              n.features.triggers ? n.bodies * std::ssize(elastic_model->layouts) : 0);
+    list.add(fluid_loads, elastic_model->has_fluid ? counts.blocks : 0);
   }
 };
 
@@ -63,10 +65,12 @@ struct StoredDeformable : ElementStates<MutableSpan> {
     segments = part(w.segment_states, &StateCounts::segments);
     cells = part(w.cell_states, &StateCounts::cells);
     plastic = part(w.plastic_states, &StateCounts::plastic_cells);
+    if (model.has_fluid) fluid_loads = part(w.fluid_loads, &StateCounts::blocks);
   }
 
   DeformableState& state;
   std::span<BlockState> blocks;
+  std::span<FluidLoad> fluid_loads;
 };
 
 /// A value of Env::fault.

@@ -23,6 +23,7 @@ void load_member(const View& w, Island& island, Member& member) {
   member.state.segments.assign(stored.segments.begin(), stored.segments.end());
   member.state.cells.assign(stored.cells.begin(), stored.cells.end());
   member.state.plastic.assign(stored.plastic.begin(), stored.plastic.end());
+  member.fluid_loads.assign(stored.fluid_loads.begin(), stored.fluid_loads.end());
   member.acceleration = w.elastic_host->envs[island.env].accelerations[member.index];
   island.s.heaviest = max(island.s.heaviest, own.mass);
   island.smallest = min(island.smallest, own.feature_size);
@@ -39,6 +40,7 @@ void store_member(const View& w, const Island& island, const Member& member) {
   std::ranges::copy(member.state.tensions, stored.tensions.begin());
   std::ranges::copy(member.state.segments, stored.segments.begin());
   std::ranges::copy(member.state.cells, stored.cells.begin());
+  std::ranges::copy(member.fluid_loads, stored.fluid_loads.begin());
   std::ranges::copy(member.state.plastic, stored.plastic.begin());
   for (std::int32_t i = 0; i < member.own.blocks(); ++i) {
     const std::int32_t block = member.first + i;
@@ -82,6 +84,17 @@ std::span<RowMemory> remembered_rows(const Arrays& w, std::int32_t env) {
   const std::span all(w.row_memory.data + std::ptrdiff_t{env} * w.elastic_model->rows,
                       w.elastic_model->rows);
   return {all.begin(), std::ranges::find(all, std::uint64_t{0}, &RowMemory::key)};
+}
+
+std::unique_ptr<Island> make_island(const EpisodeParams& params,
+                                    std::span<const std::int32_t> members) {
+  auto island = std::make_unique<Island>();
+  for (const std::int32_t index : members) {
+    island->members.push_back({params.all[index], index, island->own_blocks});
+    island->own_blocks += params.all[index].blocks();
+  }
+  island->surfaces.resize(members.size());
+  return island;
 }
 
 void load_island(const View& w, std::span<const std::int32_t> solved, Island& island) {

@@ -34,6 +34,16 @@ std::vector<std::int32_t> bodies_near(const View& w, std::int32_t env, std::int3
   return slots;
 }
 
+std::uint64_t hash_surroundings(const View& w, std::int32_t env,
+                                std::span<const std::int32_t> slots) {
+  std::uint64_t hash = hash_with(0, to_double(w.envs[env].gravity));
+  for (const std::int32_t slot : slots) {
+    const Body& body = w.bodies[slot];
+    hash = hash_with(hash_with(hash, body.center), to_double(body.motion.orientation.vector()));
+  }
+  return hash;
+}
+
 }  // namespace
 
 Boundsd reach_of(const View& w, std::int32_t env, std::int32_t index) {
@@ -58,15 +68,29 @@ void wake_env(const View& w, std::int32_t env) {
   for (std::int32_t index = 0; index < std::ssize(w.elastic_model->layouts); ++index) {
     DeformableState& state = StoredDeformable(w, env, index).state;
     bool has_belt = false;
-    std::uint64_t surroundings = hash_with(0, to_double(w.envs[env].gravity));
-    for (const std::int32_t slot : bodies_near(w, env, index, has_belt)) {
-      const Body& body = w.bodies[slot];
-      if (body.asleep != 0 && state.rest_time == 0) w.woken[slot] = 1;
-      surroundings = hash_with(hash_with(surroundings, body.center),
-                               to_double(body.motion.orientation.vector()));
+    const std::vector<std::int32_t> slots = bodies_near(w, env, index, has_belt);
+    for (const std::int32_t slot : slots) {
+      if (w.bodies[slot].asleep != 0 && state.rest_time == 0) w.woken[slot] = 1;
     }
+    const std::uint64_t surroundings = hash_surroundings(w, env, slots);
     state.is_disturbed =
         std::exchange(state.surroundings, surroundings) != surroundings || has_belt ? 1 : 0;
+  }
+}
+
+void put_to_sleep(const View& w, std::int32_t env, std::int32_t index) {
+  const StoredDeformable stored(w, env, index);
+  for (BlockState& block : stored.blocks) block = {block.position};
+  bool has_belt = false;
+  const std::vector<std::int32_t> slots = bodies_near(w, env, index, has_belt);
+  stored.state.rest_time = time_to_sleep;
+  stored.state.surroundings = hash_surroundings(w, env, slots);
+  for (const std::int32_t slot : slots) {
+    const bool was_solved = w.solved_bodies[slot].next_step == w.envs[env].step + 1 &&
+                            w.bodies[slot].type == BodyType::dynamic;
+    if (!was_solved || assembly_at(w, env, slot - env * w.sizes.bodies) >= 0) continue;
+    w.woken[slot] = 0;
+    w.bodies[slot].rebuilt = 0;
   }
 }
 

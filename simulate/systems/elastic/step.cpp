@@ -7,7 +7,7 @@
 
 #include <utility>
 
-#include "core/union_find.h"
+#include "simulate/systems/elastic/neighbours.h"
 #include "simulate/systems/elastic/seen_scene.h"
 #include "simulate/systems/elastic/strikes.h"
 
@@ -21,8 +21,8 @@ class EnvStep {
         env_(env),
         host_(w.elastic_host->envs[env]),
         params_(*host_.params),
-        graph_(w, env, host_.contact_slots),
-        sets_(params_.all.size()),
+        graph_(w, env, host_.contact_slots, false),
+        neighbours_(w, env, graph_),
         last_islands_(std::move(host_.islands)),
         surroundings_{&w,
                       &params_,
@@ -38,7 +38,6 @@ class EnvStep {
   }
 
   void run() {
-    join_neighbours();
     do {
       if (!solve_islands()) return;
     } while (join_islands_that_met());
@@ -46,56 +45,6 @@ class EnvStep {
   }
 
  private:
-  /// What an island has swept, or what a sleeping deformable takes up.
-  struct Extent {
-    Boundsd box;
-    std::int32_t deformable;
-    std::int32_t slot;  ///< If it is that of a solved body.
-  };
-
-  bool join(std::int32_t a, std::int32_t b) {
-    if (sets_.find(a) == sets_.find(b)) return false;
-    sets_.join(a, b);
-    return true;
-  }
-
-  /// Sweeps along x. Returns whether it joined any.
-  bool join_overlapping(std::vector<Extent> extents) {
-    std::ranges::stable_sort(extents, {}, [](const Extent& extent) { return extent.box.low.x; });
-    bool has_joined = false;
-    for (auto a = extents.begin(); a != extents.end(); ++a) {
-      for (auto b = a + 1; b != extents.end() && b->box.low.x <= a->box.high.x; ++b) {
-        const bool are_filtered =
-            a->slot < 0 && b->slot < 0 &&
-            !groups_collide(params_.all[a->deformable], params_.all[b->deformable]);
-        if (overlaps(a->box, b->box) && !are_filtered)
-          has_joined = join(a->deformable, b->deformable) || has_joined;
-      }
-    }
-    return has_joined;
-  }
-
-  void join_neighbours() {
-    for (std::int32_t i = 0; i < std::ssize(params_.all); ++i)
-      reaches_.push_back({reach_of(w_, env_, i), i, -1});
-    join_overlapping(reaches_);
-    const auto note_body = [&](std::int32_t deformable, std::int32_t column) {
-      if (column >= 0) touched_.emplace_back(owner_slot(w_, env_, column), deformable);
-    };
-    for (const Tie& tie : params_.ties) {
-      join(tie.nodes.front().deformable, tie.nodes.back().deformable);
-      note_body(tie.nodes[0].deformable, tie.column);
-    }
-    for (const RowMemory& row : remembered_rows(w_, env_)) note_body(row.deformable, row.column);
-    std::erase_if(touched_, [&](const auto& pair) { return !graph_.is_solvable(pair.first); });
-    std::ranges::sort(touched_);
-    touched_.erase(std::ranges::unique(touched_).begin(), touched_.end());
-    for (std::size_t i = 1; i < touched_.size(); ++i) {
-      if (touched_[i].first == touched_[i - 1].first)
-        join(touched_[i].second, touched_[i - 1].second);
-    }
-  }
-
   /// It may also be struck in this step by a body that stood still in the last.
   bool may_sleep(std::int32_t index) const {
     if (!is_asleep(w_, StoredDeformable(w_, env_, index).state)) return false;
@@ -103,7 +52,7 @@ class EnvStep {
       return column >= 0 && is_moving(w_.bodies[owner_slot(w_, env_, column)]);
     };
     std::vector<std::int32_t> near;
-    list_colliders_near(w_, env_, reaches_[index].box, near);
+    list_colliders_near(w_, env_, neighbours_.reaches()[index].box, near);
     return std::ranges::none_of(near,
                                 [&](std::int32_t collider) {
                                   return can_touch(w_, env_, params_.all[index], collider) &&
@@ -116,20 +65,14 @@ class EnvStep {
 
   std::unique_ptr<Island> island_of(const std::vector<std::int32_t>& members) {
     if (auto kept = last_islands_.extract(members)) return std::move(kept.mapped());
-    auto island = std::make_unique<Island>();
-    for (const std::int32_t index : members) {
-      island->members.push_back({params_.all[index], index, island->own_blocks});
-      island->own_blocks += params_.all[index].blocks();
-    }
-    island->surfaces.resize(members.size());
-    return island;
+    return make_island(params_, members);
   }
 
   bool solve(Island& island) {
     static_cast<Surroundings&>(island) = surroundings_;
     island.takes_more_bodies = true;
     island.wanted.clear();
-    for (const auto& [slot, deformable] : touched_) {
+    for (const auto& [slot, deformable] : neighbours_.touched()) {
       if (member_of(island, deformable) != nullptr) island.wanted.push_back(slot);
     }
     std::vector<std::int32_t> solved;
@@ -146,7 +89,8 @@ class EnvStep {
 
   bool solve_islands() {
     std::map<std::int32_t, std::vector<std::int32_t>> groups;
-    for (std::int32_t i = 0; i < std::ssize(params_.all); ++i) groups[sets_.find(i)].push_back(i);
+    for (std::int32_t i = 0; i < std::ssize(params_.all); ++i)
+      groups[neighbours_.root_of(i)].push_back(i);
     auto solved = std::exchange(host_.islands, {});
     for (const auto& [root, members] : groups) {
       if (auto done = solved.extract(members)) {
@@ -161,7 +105,7 @@ class EnvStep {
   }
 
   bool join_islands_that_met() {
-    std::vector<Extent> extents = reaches_;
+    std::vector<Neighbours::Extent> extents = neighbours_.reaches();
     for (const auto& [members, island] : host_.islands) {
       for (std::size_t i = 0; i < island->swept.size(); ++i) {
         if (i < members.size()) {
@@ -172,7 +116,7 @@ class EnvStep {
         }
       }
     }
-    return join_overlapping(std::move(extents));
+    return neighbours_.join_overlapping(std::move(extents));
   }
 
   void report(const TouchSums& sums, bool is_asleep) {
@@ -229,12 +173,9 @@ class EnvStep {
   HostEnv& host_;
   const EpisodeParams& params_;
   RigidGraph graph_;
-  DisjointSets sets_;
+  Neighbours neighbours_;
   decltype(HostEnv::islands) last_islands_;
   Surroundings surroundings_;
-  std::vector<Extent> reaches_;
-  std::vector<std::pair<std::int32_t, std::int32_t>>
-      touched_;  ///< A body's slot, and a deformable.
 };
 
 void sort_contacts_by_env(const View& w, std::int32_t /*item*/) {
@@ -277,14 +218,16 @@ void run_phase(HostExecutor<View>& run, const PhaseCall& call, const Stages& sta
   if (call.phase == Phase::wake) run.for_each<wake_env>(all_envs(run), Cost::huge);
   if (call.phase == Phase::before_commit) run.for_each<refund_strikes>(all_envs(run), Cost::light);
   if (call.phase == Phase::follow) run.for_each<follow_bodies>(all_envs(run), Cost::light);
-  if (call.phase != Phase::couple) return;
+  const bool forecasts =
+      call.phase == Phase::constraints && run.read(&Arrays::elastic_model)->has_fluid;
+  if (call.phase != Phase::couple && !forecasts) return;
   const FrontKernels*& kernels = run.read(&Arrays::elastic_host)->kernels;
   kernels = stages.options.lanes == 1 ? &front_kernels<1>() : &front_kernels<4>();
 #ifdef __x86_64__
   if (stages.options.lanes == 8) kernels = &front_kernels<8>();
 #endif
   run.once<sort_contacts_by_env>();
-  run.for_each_with_crew<step_env>(all_envs(run));
+  if (!forecasts) run.for_each_with_crew<step_env>(all_envs(run));
 }
 
 }  // namespace kiln::elastic

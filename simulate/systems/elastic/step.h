@@ -19,7 +19,8 @@ struct Standing {
 struct HostEnv {
   std::shared_ptr<const EpisodeParams> params;
   std::map<std::vector<std::int32_t>, std::unique_ptr<Island>>
-      islands;  ///< Of the last step, by members.
+      islands;                       ///< Of the last step, by members.
+  std::unique_ptr<Island> forecast;  ///< Kept for its symbolic factor.
   std::map<std::int32_t, Outline> outlines;
   std::vector<std::int32_t> contact_slots;
   std::vector<std::int32_t> solved_slots;  ///< The bodies that this step has solved.
@@ -44,11 +45,15 @@ Boundsd reach_of(const View& w, std::int32_t env, std::int32_t index);
 void wake_env(const View& w, std::int32_t env);
 /// Call it once the island's results are stored.
 void update_rest(const View& w, const Island& island);
+/// Stops a deformable, and lets the bodies that it was solved with sleep. Call it in Phase::follow.
+void put_to_sleep(const View& w, std::int32_t env, std::int32_t index);
 bool is_asleep(const View& w, const DeformableState& state);
 
 /// Replaces what the rigid solver found for the bodies that deformables touch.
 void step_env(const View& w, std::int32_t env, Crew crew);
 
+std::unique_ptr<Island> make_island(const EpisodeParams& params,
+                                    std::span<const std::int32_t> members);
 /// Fills an island from the arrays. It must have its members.
 void load_island(const View& w, std::span<const std::int32_t> solved, Island& island);
 /// Appends its rows to `rows`.

@@ -40,10 +40,8 @@ void start_deformable(const Deformable& own, const Vec3d& gravity, const StoredD
 }
 
 Vec3f surface_point(const StoredDeformable& stored, const deformable::Embedding& in) {
-  const Vec3d& first = stored.blocks[in.nodes[0]].position;
-  Vec3d sum = first;
-  for (int k = 1; k < 4; ++k) sum += (stored.blocks[in.nodes[k]].position - first) * in.weights[k];
-  return to_float(sum);
+  return to_float(
+      embedded_point(in, [&](std::int32_t node) { return stored.blocks[node].position; }));
 }
 
 class ElasticModule final : public ModuleOf<View, Arrays, false> {

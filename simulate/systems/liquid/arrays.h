@@ -6,6 +6,11 @@
 #include "simulate/engine/view.h"
 #include "simulate/systems/deformable/data/sink.h"
 
+namespace kiln::elastic {
+class Forecast;
+struct View;
+}  // namespace kiln::elastic
+
 namespace kiln::liquid {
 
 /// Values of Env::fault.
@@ -87,6 +92,8 @@ struct Arrays {
   LiquidSizes liquid_sizes;
   /// [envs]. Workspaces in the host's memory, of which no step reads what an earlier one left.
   std::vector<Pool>* pools;
+  elastic::Forecast* forecasts;      ///< [envs]. Workspaces too.
+  const elastic::View* deformables;  ///< Null if the scene has none.
 
   Sampled<SetParams> liquid_sets;          ///< [envs, sets]
   Sampled<Birth> births;                   ///< [envs, particles]

@@ -84,7 +84,7 @@ bool cover_bodies(Pool& pool) {
   Grid& grid = pool.grid;
   std::vector<Boundsd> boxes(pool.movers.all.size(), Boundsd::empty());
   for (const Solid& solid : pool.solids) {
-    if (pool.movers.all[solid.mover].is_dynamic)
+    if (pool.movers.all[solid.mover].is_dynamic && solid.triangle < 0)
       boxes[solid.mover] = merged(boxes[solid.mover], solid.box);
   }
   const std::size_t blocks = grid.blocks.size();

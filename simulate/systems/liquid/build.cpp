@@ -10,6 +10,7 @@
 #include "simulate/systems/deformable/plan/particle_keys.h"
 #include "simulate/systems/deformable/plan/particle_overlap.h"
 #include "simulate/systems/deformable/plan/particle_sinks.h"
+#include "simulate/systems/elastic/model/model.h"
 
 namespace kiln::liquid {
 namespace {
@@ -125,7 +126,25 @@ void leave_out_where(const SetParams& set, const Overlaps& overlaps, LiquidEpiso
   }
 }
 
+void leave_out_in_deformables(const EpisodeDraft& draft, LiquidEpisodeParams& sampled) {
+  const auto& params = elastic::params_of(draft.episode.params);
+  for (std::size_t i = 0; params != nullptr && i < params->all.size(); ++i) {
+    const elastic::Deformable& own = params->all[i];
+    if (own.kind == elastic::Kind::rod) continue;
+    std::vector<Vec3d> points;
+    elastic::place_points(*own.surface, own.first_positions.data(), points);
+    Mesh mesh{.triangles = elastic::model_of(draft.model).layouts[i].mesh->surface};
+    for (const Vec3d& point : points) mesh.vertices.push_back(to_float(point - points[0]));
+    const deformable::SurfaceOverlap overlaps(std::move(mesh), points[0],
+                                              own.kind == elastic::Kind::solid);
+    for (const SetParams& set : sampled.sets) {
+      if (groups_collide(set, own)) leave_out_where(set, overlaps, sampled);
+    }
+  }
+}
+
 void leave_out_overlapping(const EpisodeDraft& draft, LiquidEpisodeParams& sampled) {
+  leave_out_in_deformables(draft, sampled);
   for (const ColliderParams& collider : draft.episode.params.colliders) {
     if (collider.trigger) continue;
     const deformable::ColliderOverlap overlaps(draft, collider);

@@ -25,6 +25,7 @@ void collide_particle(const Pool& pool, Marker& marker, Touches& touches) {
     for (std::int32_t i = near.first; i < near.end(); ++i) {
       const std::int32_t index = pool.grid.block_solids[i];
       const Solid& solid = pool.solids[index];
+      if (solid.triangle >= 0) break;
       const Boundsd path{min(marker.start, position), max(marker.start, position)};
       if ((solid.filters >> set.filter & 1) == 0 ||
           !overlaps(inflated(path, 1.01 * offset), solid.box) ||
@@ -35,6 +36,8 @@ void collide_particle(const Pool& pool, Marker& marker, Touches& touches) {
                    solid.frame.to_local(position), offset, correction))
         visit(index, solid, correction);
     }
+    if (const auto found = meet_facets(pool, marker, max(offset, 0.1 * set.rest_offset)))
+      visit(found->first, pool.solids[found->first], found->second);
   };
   touches.count = 0;
   touches.depth = 0;
@@ -52,7 +55,9 @@ void collide_particle(const Pool& pool, Marker& marker, Touches& touches) {
   // Squeezed between two solids, it keeps its place beside the one that it would cross.
   if (has_moved) {
     for_corrections(0, [&](std::int32_t /*index*/, const Solid& solid, const Correction& found) {
-      if (found.has_crossed) {
+      if (found.has_crossed && solid.triangle >= 0) {
+        position += found.normal * found.depth;
+      } else if (found.has_crossed) {
         position = solid.frame.to_world(solid.before.to_local(marker.start));
       } else if (solid.shape.type == ShapeType::plane) {
         position += solid.frame.rotation * found.normal * found.depth;
@@ -89,8 +94,37 @@ void stop_particle(Pool& pool, const Marker& marker, const Solid& solid, const V
 
 }  // namespace
 
-void collide_particles(Pool& pool, double solids_travel) {
+std::optional<std::pair<std::int32_t, Correction>> meet_facets(const Pool& pool,
+                                                               const Marker& marker,
+                                                               double offset) {
+  const Range near = pool.grid.blocks[marker.block].solids;
+  const Vec3d& position = pool.particles[marker.particle].position;
+  const Boundsd path =
+      inflated(Boundsd{min(marker.start, position), max(marker.start, position)}, 1.01 * offset);
+  const std::int32_t filter = pool.sets[marker.set].filter;
+  std::optional<std::pair<std::int32_t, Correction>> best;
+  double least = 1e300;
+  for (std::int32_t i = near.end() - 1; i >= near.first; --i) {
+    const Solid& solid = pool.solids[pool.grid.block_solids[i]];
+    if (solid.triangle < 0) break;
+    Correction found{};
+    double time = 0;
+    if (!overlaps(path, solid.box) || (solid.filters >> filter & 1) == 0 ||
+        !keep_off_triangle(pool.soft.corners(solid.triangle, pool.soft.before),
+                           pool.soft.corners(solid.triangle, pool.soft.places), marker.start,
+                           position, offset, found, time))
+      continue;
+    const double rank = found.has_crossed ? time : 3 - found.depth / offset;
+    if (rank >= least) continue;
+    least = rank;
+    best = {pool.grid.block_solids[i], found};
+  }
+  return best;
+}
+
+void gather_along_paths(Pool& pool, double solids_travel) {
   std::vector<CellBlock>& blocks = pool.grid.blocks;
+  for (CellBlock& block : blocks) block.travel = 0;
   for (const Marker& marker : pool.markers) {
     double& travel = blocks[marker.block].travel;
     travel =
@@ -98,6 +132,10 @@ void collide_particles(Pool& pool, double solids_travel) {
   }
   for (CellBlock& block : blocks) block.travel += solids_travel;
   gather_solids(pool);
+}
+
+void collide_particles(Pool& pool, double solids_travel) {
+  gather_along_paths(pool, solids_travel);
   pool.touches.resize(pool.markers.size());
   pool.crew.each(count_of(pool.markers), Cost::light,
                  [&](std::int32_t i) { collide_particle(pool, pool.markers[i], pool.touches[i]); });

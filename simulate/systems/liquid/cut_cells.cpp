@@ -72,20 +72,28 @@ class CellCutter {
   /// Visits corners and a unit normal along the grid's axes, in cells from the centre.
   template <class Visit>
   void for_triangles(const Solid& solid, Visit visit) const {
+    const auto visit_if_near = [&](const Vec3d(&corners)[3]) {
+      const Vec3d area = cross(corners[1] - corners[0], corners[2] - corners[0]);
+      const Vec3d size = abs(area);
+      const double reach = 0.25 * (size.x + size.y + size.z) + 0.5 * max_component(size);
+      return !(abs(dot(area, corners[0])) < reach) || visit(corners, normalized(area));
+    };
+    if (solid.triangle >= 0) {
+      const auto [a, b, c] = pool_.soft.corners(solid.triangle, pool_.soft.places);
+      const double scale = 1 / pool_.cell;
+      visit_if_near({(a - center_) * scale, (b - center_) * scale, (c - center_) * scale});
+      return;
+    }
     const Vec3d local = solid.frame.to_local(center_);
     const Boundsd box = inflated(Boundsd{local, local}, line_radius * pool_.cell);
     const Mat3d to_cells = solid.frame.rotation * (1 / pool_.cell);
-    collide::for_triangles_in(
-        geometry_, solid.shape, {to_float(box.low), to_float(box.high)},
-        [&](const collide::PlacedTriangle& triangle) {
-          Vec3d corners[3];
-          for (int k = 0; k < 3; ++k)
-            corners[k] = to_cells * (to_double(triangle.corners[k]) - local);
-          const Vec3d area = cross(corners[1] - corners[0], corners[2] - corners[0]);
-          const Vec3d size = abs(area);
-          const double reach = 0.25 * (size.x + size.y + size.z) + 0.5 * max_component(size);
-          return !(abs(dot(area, corners[0])) < reach) || visit(corners, normalized(area));
-        });
+    collide::for_triangles_in(geometry_, solid.shape, {to_float(box.low), to_float(box.high)},
+                              [&](const collide::PlacedTriangle& triangle) {
+                                Vec3d corners[3];
+                                for (int k = 0; k < 3; ++k)
+                                  corners[k] = to_cells * (to_double(triangle.corners[k]) - local);
+                                return visit_if_near(corners);
+                              });
   }
 
   double distance_to(const Solid& solid) const {

@@ -40,7 +40,7 @@ struct CellBlock {
   std::uint64_t cells;    ///< A bit for each that is in use.
   std::uint64_t filters;  ///< Those of the particles in and beside it.
   double travel;          ///< The farthest that one of its particles moves in this sub-step [m].
-  Range solids;           ///< In Grid::block_solids.
+  Range solids;           ///< In Grid::block_solids. Facets come last.
   std::array<std::int32_t, 64> numbers;  ///< In Grid::cells, or -1.
 };
 

@@ -8,6 +8,7 @@ namespace {
 Vec3d impulse_on_movers(const Pool& pool) {
   Vec3d sum{};
   for (const Mover& mover : pool.movers.all) sum += mover.impulse.linear;
+  for (const Vec3d& impulse : pool.soft.impulses) sum += impulse;
   return sum;
 }
 

@@ -63,12 +63,6 @@ Boundsd placed_box(const GeometryView& view, const Shape& shape, const Frame& fr
   return {center - reach, center + reach};
 }
 
-Boundsd reach_of_block(const Pool& pool, const CellBlock& block) {
-  const Vec3d low = pool.origin + to_double(block.at) * (4 * pool.cell);
-  return inflated(Boundsd{low, low + Vec3d{4, 4, 4} * pool.cell},
-                  block.travel + pool.rest_offset + pool.cell / 2);
-}
-
 bool reaches(const Solid& solid, const Boundsd& box) {
   if (solid.shape.type != ShapeType::plane) return overlaps(solid.box, box);
   const Vec3d normal = transposed(solid.frame.rotation).z;
@@ -180,6 +174,12 @@ std::int32_t near_mover_of(Pool& pool, std::int32_t column) {
   return index;
 }
 
+Boundsd reach_of_block(const Pool& pool, const CellBlock& block) {
+  const Vec3d low = pool.origin + to_double(block.at) * (4 * pool.cell);
+  return inflated(Boundsd{low, low + Vec3d{4, 4, 4} * pool.cell},
+                  block.travel + pool.rest_offset + pool.cell / 2);
+}
+
 void gather_solids(Pool& pool) {
   const View& w = *pool.w;
   Grid& grid = pool.grid;
@@ -202,13 +202,18 @@ void gather_solids(Pool& pool) {
     solid.mover = near_mover_of(pool, collider.column);
     if (!pool.movers.all[solid.mover].is_small) pool.solids.push_back(solid);
   }
+  const std::int32_t rigid = count_of(pool.solids);
+  const std::vector<std::vector<std::int32_t>> facets = gather_facets(pool);
   grid.block_solids.clear();
-  for (CellBlock& block : grid.blocks) {
+  for (std::size_t i = 0; i < grid.blocks.size(); ++i) {
+    CellBlock& block = grid.blocks[i];
     const Boundsd box = reach_of_block(pool, block);
     block.solids.first = count_of(grid.block_solids);
-    for (std::int32_t solid = 0; solid < count_of(pool.solids); ++solid) {
+    for (std::int32_t solid = 0; solid < rigid; ++solid) {
       if (reaches(pool.solids[solid], box)) grid.block_solids.push_back(solid);
     }
+    if (!facets.empty())
+      grid.block_solids.insert(grid.block_solids.end(), facets[i].begin(), facets[i].end());
     block.solids.count = count_of(grid.block_solids) - block.solids.first;
   }
 }
@@ -219,6 +224,9 @@ void advance_movers(Pool& pool) {
     mover.pose = moved_by(mover.pose, mover.velocity, pool.h);
     mover.travel += mover.velocity * pool.h;
   }
+  SoftWalls& soft = pool.soft;
+  for (std::size_t i = 0; i < soft.places.size(); ++i)
+    soft.places[i] += soft.velocities[i] * pool.h;
   for (Row& row : pool.movers.rows) {
     for (int end = 0; end < 2; ++end) {
       if (row.movers[end] >= 0)
@@ -228,6 +236,8 @@ void advance_movers(Pool& pool) {
 }
 
 void settle_movers(Pool& pool) {
+  update_soft_walls(pool);
+  pool.soft.before = pool.soft.places;
   for (Mover& mover : pool.movers.all) {
     mover.impulse = mover.impulse - mover.attached * (mover.velocity - mover.first_velocity);
     mover.before = mover.pose;

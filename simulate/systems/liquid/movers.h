@@ -48,6 +48,11 @@ struct SpatialMatrix {
 bool invert(const SpatialMatrix& matrix, SpatialMatrix& inverse);
 
 struct Mover {
+  /// It stands for a triangle of a deformable, and has only that triangle's own mass.
+  bool is_facet() const { return column < 0; }
+  /// Its velocity follows from the forecast of deformables: see deformables.cpp.
+  bool is_forecast() const { return is_facet() || in_forecast >= 0; }
+
   std::int32_t column;  ///< One that owns a body.
   bool is_dynamic;      ///< Otherwise it keeps its velocity.
   bool is_small;        ///< It is too thin for the grid, and takes a drag law.
@@ -67,8 +72,10 @@ struct Mover {
   Spatial impulse;   ///< From the liquid, in this step.
   Spatial travel;    ///< In this step [m, rad].
   SpatialMatrix mass;
-  SpatialMatrix attached;  ///< Of the liquid that moves with its walls: see walls.cpp.
-  SpatialMatrix inverse;   ///< Of those two together; 0 unless it is dynamic.
+  SpatialMatrix attached;         ///< Of the liquid that moves with its walls: see walls.cpp.
+  SpatialMatrix inverse;          ///< Of those two together; 0 unless it is dynamic.
+  std::int32_t in_forecast = -1;  ///< Its point, if the body is solved with deformables.
+  Spatial passed_on;              ///< The part of `impulse` that the forecast has had.
 
   Spatial row_at(const Vec3d& point, const Vec3d& direction) const {
     return {direction, cross(point - pose.position, direction)};

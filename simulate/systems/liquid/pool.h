@@ -1,6 +1,9 @@
 // The sets of particles that share a grid, while they take a step, and the stages of a sub-step.
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "simulate/compute/crew.h"
 #include "simulate/systems/liquid/conjugate_gradients.h"
 #include "simulate/systems/liquid/movers.h"
@@ -9,11 +12,44 @@
 
 namespace kiln::liquid {
 
+/// Where a node's pressure acts on a mover.
+struct Wall {
+  std::int32_t node, mover;
+  Spatial row;   ///< The wrench of a unit pressure, over the area of a cell's side.
+  Vec3d offset;  ///< From the node's centre [cells].
+};
+
 /// How one unknown of the pressure solve acts on one mover: its wrench for a value of 1, over the
 /// volume of a cell. Anything with a velocity and an inverse mass could stand in for the mover.
 struct Link {
   std::int32_t unknown, mover;
   Spatial row;
+};
+
+/// The same for a point of a deformable.
+struct PointLink {
+  std::int32_t unknown, point;
+  Vec3d row;
+};
+
+/// The liquid's own copy of the points of the forecast, which it takes through its sub-steps.
+struct SoftWalls {
+  Corners corners(std::int32_t triangle, const std::vector<Vec3d>& of) const {
+    const auto [a, b, c] = triangles[triangle];
+    return {of[a], of[b], of[c]};
+  }
+
+  elastic::Forecast* forecast = nullptr;  ///< Null if no deformable is near.
+  std::span<const std::array<std::int32_t, 3>> triangles;
+  std::vector<std::int32_t> movers;  ///< [triangles]. -1 for none.
+  // For each point.
+  std::vector<Vec3d> places, before;  ///< Now, and where the particles last met it [m].
+  std::vector<Vec3d> velocities;      ///< [m/s]
+  std::vector<Vec3d> pending;         ///< Impulses that the velocities lack [N s].
+  std::vector<Vec3d> impulses;        ///< In this step, without those [N s].
+  std::vector<double> damping;        ///< The mean over the step of FluidLoad::damping [kg/s].
+  std::vector<Vec3d> flows;           ///< For a rod: the sum of that times the liquid's velocity.
+  std::vector<Vec3d> work;
 };
 
 /// The pressure solve. Its unknowns are those of wet nodes, and then those of the free rows.
@@ -24,6 +60,10 @@ struct Projection {
   std::vector<std::int32_t> nodes;  ///< The wet ones.
   std::vector<Link> links;          ///< Those of dynamic movers come first.
   std::int32_t dynamic_links = 0;
+  std::vector<PointLink> point_links;
+  /// [wet nodes]. What `matrix` has on its diagonal only to precondition the point links.
+  std::vector<double> stand_ins;
+  std::vector<double> mean_excesses;  ///< [wet nodes], with point links: see volume.cpp [cells^3].
   std::vector<double> values, lows, compliances;  ///< [wet nodes]
   std::vector<double> changes, residuals;         ///< [unknowns]
   std::vector<std::int8_t> bounds;  ///< [wet nodes]. 1 where the liquid has parted, at its `lows`.
@@ -77,6 +117,7 @@ struct Pool {
   std::vector<Vec3f> ballistic;  ///< [markers]. The velocity that gravity alone would give.
   Vec3d first_impulse{};         ///< On all movers, as the sub-step began.
   Movers movers;
+  SoftWalls soft;
   std::vector<Solid> solids;
   Grid grid;
   Projection projection;
@@ -98,12 +139,39 @@ void update_rest(const View& w, std::int32_t env, bool has_drained);
 std::int32_t mover_of(Pool& pool, std::int32_t column, bool is_dynamic);
 /// The same for a body that the liquid may touch, or that carries an emitter.
 std::int32_t near_mover_of(Pool& pool, std::int32_t column);
+/// All that a block's particles or cells may meet lies within this.
+Boundsd reach_of_block(const Pool& pool, const CellBlock& block);
 /// Lists the solids that may meet each block's particles or cells.
 void gather_solids(Pool& pool);
 /// Moves the movers and the gaps of their rows through the sub-step.
 void advance_movers(Pool& pool);
 /// Ends their sub-step, once the particles have met them.
 void settle_movers(Pool& pool);
+
+// deformables.cpp
+/// Starts the forecast of the deformables that the env's liquids may meet in this step.
+void forecast_deformables(const View& w, std::int32_t env, const Crew& crew);
+/// Whether a box comes near the particles of an env.
+std::function<bool(const Boundsd&)> reach_of_liquids(const View& w, std::int32_t env);
+void begin_soft_walls(Pool& pool);
+/// Appends the solids of the triangles near each block, and returns them by block.
+std::vector<std::vector<std::int32_t>> gather_facets(Pool& pool);
+/// Gives the forecast the impulses that are pending, and its points and movers their velocities.
+void update_soft_walls(Pool& pool);
+/// Gives the deformables the loads of all the env's pools.
+void load_deformables(const View& w, std::int32_t env);
+/// Call it once the deformables have taken their step.
+void meet_true_surfaces(Pool& pool);
+
+// soft_walls.cpp
+/// Links the wet nodes to the points, and gives those their forces for the sub-step. Returns what
+/// the films under soft bodies put on movers.
+std::vector<Wall> couple_soft_walls(Pool& pool);
+/// Stops the particles that no pressure holds off a deformable. Call it once both have moved.
+void stop_on_soft_walls(Pool& pool, double solids_travel);
+/// Takes from the particles near deformables the momentum that the damping of their loads gave
+/// those.
+void refund_damping(Pool& pool);
 
 // rows.cpp
 void find_rows(Pool& pool);
@@ -170,6 +238,7 @@ void begin_projection(Pool& pool);
 bool project(Pool& pool);
 
 // volume.cpp
+void find_mean_excesses(Pool& pool);
 /// Finds the displacement that restores the particles' volume.
 void keep_volume(Pool& pool);
 
@@ -185,6 +254,11 @@ bool diffuse_momentum(Pool& pool);
 bool drag_small_bodies(Pool& pool);
 
 // collision.cpp
+/// The facet that a particle's path crosses first, or else the nearest within `offset` [m].
+std::optional<std::pair<std::int32_t, Correction>> meet_facets(const Pool& pool,
+                                                               const Marker& marker, double offset);
+/// gather_solids(), for the particles' ways from Marker::start.
+void gather_along_paths(Pool& pool, double solids_travel);
 /// Keeps each particle out of the solids, on its way from Marker::start.
 /// No solid has moved farther than `solids_travel` [m].
 void collide_particles(Pool& pool, double solids_travel);

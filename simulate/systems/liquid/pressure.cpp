@@ -9,6 +9,7 @@
 // set, with multigrid on the nodes. row_solver.h has the rows' part.
 #include <algorithm>
 
+#include "simulate/systems/elastic/forecast.h"
 #include "simulate/systems/liquid/row_solver.h"
 
 namespace kiln::liquid {
@@ -18,6 +19,8 @@ namespace {
 constexpr double relative_tolerance = 1e-3;
 /// A node's compliance, as a share of a face's mobility. A closed container needs some.
 constexpr double compressibility = 1e-7;
+/// At which liquid that is crowded in a bag regains its volume [1/s].
+constexpr double expansion_rate = 5;
 
 std::int32_t unknown_at(const Grid& grid, std::int32_t node) {
   return node < 0 ? -1 : grid.contents[node].unknown;
@@ -30,6 +33,7 @@ void assemble_matrix(Pool& pool) {
   const std::int32_t size = count_of(p.nodes);
   matrix.first.assign(size + 2, 0);
   matrix.diagonal.assign(p.compliances.begin(), p.compliances.begin() + size);
+  for (std::int32_t i = 0; i < count_of(p.stand_ins); ++i) matrix.diagonal[i] += p.stand_ins[i];
   matrix.places.resize(size);
   for (std::int32_t i = 0; i < size; ++i) matrix.places[i] = grid.nodes[p.nodes[i]].at;
   const auto for_ends = [&](auto visit) {
@@ -66,6 +70,7 @@ class Projector {
   bool run() {
     constexpr int most_iterations = 300;
     constexpr int most_node_rounds = 3;
+    update_soft_walls(pool_);
     rows_.choose_free();
     find_residuals();
     tolerance_ =
@@ -111,6 +116,10 @@ class Projector {
     }
     for (const Link& link : p_.links)
       p_.residuals[link.unknown] -= dot(link.row, movers_[link.mover].velocity);
+    for (std::int32_t i = 0; i < count_of(p_.mean_excesses); ++i)
+      p_.residuals[i] += expansion_rate * pool_.cell * p_.mean_excesses[i];
+    for (const PointLink& link : p_.point_links)
+      p_.residuals[link.unknown] -= dot(link.row, pool_.soft.velocities[link.point]);
     rows_.find_residuals(std::span(p_.residuals).subspan(nodes_));
   }
 
@@ -128,18 +137,41 @@ class Projector {
   void multiply(std::span<const double> x, std::span<double> out) const {
     pool_.crew.each(nodes_, Cost::tiny,
                     [&](std::int32_t i) { out[i] = p_.matrix.row_times(i, x.data()); });
-    if (p_.dynamic_links == 0 && rows_.free_count() == 0) return;
+    if (p_.dynamic_links == 0 && rows_.free_count() == 0 && p_.point_links.empty()) return;
     const auto links = std::span(p_.links).first(p_.dynamic_links);
     std::vector<Spatial>& twists = p_.twists;
     twists.assign(movers_.size(), {});
     for (const Link& link : links) twists[link.mover] += link.row * x[link.unknown];
     rows_.add_wrenches(x.subspan(nodes_), twists);
+    if (pool_.soft.forecast != nullptr) multiply_forecast(x, out);
     for (std::size_t k = 0; k < movers_.size(); ++k) {
+      if (movers_[k].is_forecast()) continue;
       twists[k] =
           movers_[k].is_dynamic ? movers_[k].inverse * twists[k] * pool_.cell_volume() : Spatial{};
     }
     for (const Link& link : links) out[link.unknown] += dot(link.row, twists[link.mover]);
     rows_.find_rates(x.subspan(nodes_), twists, out.subspan(nodes_));
+  }
+
+  /// Also turns the wrenches on the forecast's bodies into twists.
+  void multiply_forecast(std::span<const double> x, std::span<double> out) const {
+    const elastic::Forecast& forecast = *pool_.soft.forecast;
+    std::vector<Vec3d>& values = pool_.soft.work;
+    const double volume = pool_.cell_volume();
+    values.assign(forecast.points.size(), {});
+    for (const PointLink& link : p_.point_links)
+      values[link.point] += link.row * (x[link.unknown] * volume);
+    for (const auto& [column, point] : forecast.bodies) {
+      const Spatial wrench = p_.twists[pool_.movers.of_column[column]] * volume;
+      values[point] = wrench.linear;
+      values[point + 1] = wrench.angular;
+    }
+    pool_.soft.forecast->respond(values);
+    for (const PointLink& link : p_.point_links)
+      out[link.unknown] += dot(link.row, values[link.point]);
+    for (const auto& [column, point] : forecast.bodies)
+      p_.twists[pool_.movers.of_column[column]] = {values[point], values[point + 1]};
+    for (std::int32_t i = 0; i < count_of(p_.stand_ins); ++i) out[i] -= p_.stand_ins[i] * x[i];
   }
 
   void solve(int iterations) {
@@ -180,6 +212,9 @@ class Projector {
     for (std::size_t k = 0; k < movers_.size(); ++k) {
       if (dot(p_.twists[k], p_.twists[k]) > 0) movers_[k].push(p_.twists[k] * pool_.cell_volume());
     }
+    for (const PointLink& link : p_.point_links)
+      pool_.soft.pending[link.point] += link.row * (p_.changes[link.unknown] * pool_.cell_volume());
+    update_soft_walls(pool_);
   }
 
   /// Parts the liquid where it pulls too hard, and joins it where it closes. Returns whether it
@@ -245,6 +280,7 @@ void begin_projection(Pool& pool) {
     p.compliances[link.unknown] += 1e-4 * dot(link.row, response) * pool.cell_volume();
   }
   assemble_matrix(pool);
+  find_mean_excesses(pool);
   p.whole.build(p.matrix, {});
   p.is_partial = false;
   begin_rows(pool);

@@ -28,7 +28,7 @@ class RowFinder {
     movers_.rows.clear();
     layers_.assign(w_.sizes.bodies, unreached);
     for (const Mover& mover : movers_.all) {
-      if (mover.is_near && mover.is_dynamic) layers_[mover.column] = 0;
+      if (mover.is_near && mover.is_dynamic && !mover.is_forecast()) layers_[mover.column] = 0;
     }
     for (layer_ = 0; has_grown_; ++layer_) {
       has_grown_ = false;
@@ -70,7 +70,8 @@ class RowFinder {
     if (column == world_body) return -1;
     column = pool_.owner_of(column);
     const std::int32_t index = mover_of(pool_, column, dry_ < most_dry_movers);
-    if (movers_.all[index].is_dynamic && layers_[column] == unreached) {
+    if (movers_.all[index].is_dynamic && !movers_.all[index].is_forecast() &&
+        layers_[column] == unreached) {
       layers_[column] = layer_ + 1;
       has_grown_ = true;
       ++dry_;

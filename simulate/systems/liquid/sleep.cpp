@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "simulate/engine/sleep.h"
+#include "simulate/systems/elastic/forecast.h"
 #include "simulate/systems/liquid/pool.h"
 
 namespace kiln::liquid {
@@ -26,6 +27,9 @@ bool is_restless(const View& w, std::int32_t slot) {
 
 bool is_disturbed(const View& w, std::int32_t env) {
   if (!(w.rests[env].gravity == w.envs[env].gravity)) return true;
+  if (w.deformables != nullptr &&
+      elastic::disturbs_fluid(*w.deformables, env, reach_of_liquids(w, env)))
+    return true;
   const std::int32_t first_slot = env * w.sizes.bodies;
   for (std::int32_t slot = first_slot; slot < first_slot + w.sizes.bodies; ++slot) {
     if (w.loads[slot].is_touched != 0 && is_restless(w, slot)) return true;
@@ -77,7 +81,10 @@ bool are_at_rest(const View& w, std::int32_t env) {
     }
     if (excess > 0) return false;
   }
-  bool is_held = false;
+  const double fastest_node =
+      w.deformables != nullptr ? elastic::fastest_wet_node(*w.deformables, env) : -1;
+  if (fastest_node > slowest) return false;
+  bool is_held = fastest_node >= 0;
   for (std::int32_t slot = env * w.sizes.bodies; slot < (env + 1) * w.sizes.bodies; ++slot) {
     if (w.loads[slot].is_touched == 0) continue;
     const Body& body = w.bodies[slot];
@@ -121,6 +128,7 @@ void update_rest(const View& w, std::int32_t env, bool has_drained) {
       !has_drained && are_at_rest(w, env) ? rest.time + static_cast<float>(w.settings.dt) : 0;
   if (rest.time < time_to_sleep) return;
   rest.is_asleep = 1;
+  if (w.deformables != nullptr) elastic::sleep_with_fluid(*w.deformables, env);
   for (Particle& particle : items_of(w.particles, env, w.liquid_sizes.particles)) {
     particle.velocity = {};
     particle.gradient = {};

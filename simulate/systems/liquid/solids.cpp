@@ -149,6 +149,34 @@ bool keep_off_mesh(const GeometryView& view, const Shape& mesh, const Vec3d& fro
 
 }  // namespace
 
+bool keep_off_triangle(const Corners& before, const Corners& now, const Vec3d& from,
+                       const Vec3d& to, double offset, Correction& correction, double& time) {
+  const auto normal_of = [](const Corners& at) {
+    return from_offset(cross(at[1] - at[0], at[2] - at[0])).normal;
+  };
+  const auto apart = [](const Corners& at, const Vec3d& point) {
+    const Vec3d weights = nearest_weights(at, point);
+    return point - (at[0] * weights.x + at[1] * weights.y + at[2] * weights.z);
+  };
+  const Vec3d normal = normal_of(now);
+  const double first = dot(normal_of(before), from - before[0]);
+  const double last = dot(normal, to - now[0]);
+  if (first * last <= 0 && first != 0) {
+    time = first / (first - last);
+    Corners then;
+    for (int k = 0; k < 3; ++k) then[k] = before[k] + (now[k] - before[k]) * time;
+    // The margin closes the seams between triangles, whose times differ.
+    if (length(apart(then, from + (to - from) * time)) < 0.25 * offset) {
+      correction = {normal * (first > 0 ? 1 : -1), offset + abs(last), true};
+      return true;
+    }
+  }
+  if (abs(last) >= resting_share * offset) return false;
+  const Nearest found = from_offset(apart(now, to));
+  correction = {found.normal, offset - found.distance, false};
+  return found.distance < resting_share * offset;
+}
+
 Nearest nearest_plane(const GeometryView& view, const Shape& shape, const Vec3d& point) {
   Nearest found = nearest_of_core(view, shape, point);
   found.distance -= shape.margin;

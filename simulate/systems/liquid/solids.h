@@ -1,6 +1,7 @@
 // The colliders near a liquid, and the queries that particles and the grid make of them.
 #pragma once
 
+#include "cook/triangle.h"
 #include "simulate/geometry/geometry.h"
 #include "simulate/geometry/shape.h"
 #include "simulate/systems/liquid/arrays.h"
@@ -19,10 +20,11 @@ struct Frame {
 struct Solid {
   Shape shape;
   std::int32_t mover, column;
-  std::uint64_t filters;  ///< A bit for each SetParams::filter that meets it.
-  Frame frame, before;    ///< As Mover::pose and Mover::before.
-  Boundsd box;            ///< Around both, world frame [m].
-  Vec3d belt;             ///< A conveyor's velocity, world frame [m/s].
+  std::uint64_t filters;       ///< A bit for each SetParams::filter that meets it.
+  Frame frame, before;         ///< As Mover::pose and Mover::before.
+  Boundsd box;                 ///< Around both, world frame [m].
+  Vec3d belt;                  ///< A conveyor's velocity, world frame [m/s].
+  std::int32_t triangle = -1;  ///< Of the forecast. Then it has no shape, frame or column.
 };
 
 /// A plane that a solid lies behind, seen from a point. The shape's frame.
@@ -49,6 +51,11 @@ struct Correction {
   double depth;      ///< How far it must move along the normal [m].
   bool has_crossed;  ///< Its path went through the surface.
 };
+
+/// As keep_out(), for a triangle that moves from `before` to `now`, in the world frame. `time`
+/// becomes the share of the path at which the point crossed it.
+bool keep_off_triangle(const Corners& before, const Corners& now, const Vec3d& from,
+                       const Vec3d& to, double offset, Correction& correction, double& time);
 
 /// Returns false if the point is clear at `to`.
 bool keep_out(const GeometryView& view, const Shape& shape, const Vec3d& from, const Vec3d& to,

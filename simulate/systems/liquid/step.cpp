@@ -48,6 +48,7 @@ void begin_pool(Pool& pool, std::int32_t first) {
   pool.movers.rows.clear();
   pool.movers.of_column.assign(pool.w->sizes.bodies, -1);
   pool.movers.lacks_rows = false;
+  begin_soft_walls(pool);
 }
 
 /// Places a particle at its emitter if it is new, and gives it the velocity of the jet.
@@ -130,11 +131,13 @@ double travel_of_movers(const Pool& pool) {
   double travel = 0;
   for (const Mover& mover : pool.movers.all) {
     const Quatd turn = mover.pose.orientation * conjugate(mover.before.orientation);
-    if (mover.is_near) {
+    if (mover.is_near && !mover.is_facet()) {
       travel = max(travel, length(mover.pose.position - mover.before.position) +
                                2 * length(turn.vector()) * mover.radius);
     }
   }
+  for (std::size_t i = 0; i < pool.soft.places.size(); ++i)
+    travel = max(travel, length(pool.soft.places[i] - pool.soft.before[i]));
   return travel;
 }
 
@@ -183,6 +186,7 @@ std::int32_t advance_pool(Pool& pool) {
     if (!is_pool_finite(pool)) return state_not_finite;
     advance_movers(pool);
     pool.time += pool.h;
+    if (!pool.soft.triangles.empty()) stop_on_soft_walls(pool, travel_of_movers(pool));
     collide_particles(pool, travel_of_movers(pool));
     stop_dry_particles(pool);
     settle_movers(pool);
@@ -196,7 +200,7 @@ void store_loads(const View& w, std::int32_t env) {
   std::ranges::fill(loads, Load{});
   for (const Pool& pool : w.pools[env]) {
     for (const Mover& mover : pool.movers.all) {
-      if (!mover.is_touched) continue;
+      if (!mover.is_touched || mover.is_facet()) continue;
       Load& load = loads[mover.column];
       load = {load.force + to_float(mover.impulse.linear / w.settings.dt),
               load.torque + to_float(mover.impulse.angular / w.settings.dt),
@@ -225,7 +229,9 @@ void apply_loads(const View& w, std::int32_t env, bool wakes) {
 
 /// The rigid-body solver has moved the bodies along slightly different paths.
 void meet_true_poses(Pool& pool) {
+  meet_true_surfaces(pool);
   for (Mover& mover : pool.movers.all) {
+    if (mover.is_facet()) continue;
     const Body& body = pool.body_of(mover.column);
     const Posed frame{body.center, normalized(to_double(body.motion.orientation))};
     mover.pose = {transform(frame, mover.local_center - to_double(body.local_center)),
@@ -236,6 +242,7 @@ void meet_true_poses(Pool& pool) {
     mark_particles(pool);
     collide_particles(pool, travel);
   }
+  if (!pool.soft.triangles.empty()) refund_damping(pool);
   float deepest = 0;
   for (const Touches& touches : pool.touches) deepest = max(deepest, touches.depth);
   pool.w->worst_errors[pool.env].penetration.raise_to(deepest);
@@ -268,6 +275,7 @@ void advance_liquids(const View& w, std::int32_t env, Crew crew) {
   if (w.envs[env].running == 0) return;
   if (stays_asleep(w, env)) return apply_loads(w, env, false);
 
+  forecast_deformables(w, env, crew);
   std::vector<Pool>& pools = w.pools[env];
   std::size_t count = 0;
   for (std::int32_t first = 0; first < w.liquid_sizes.sets; ++first) {
@@ -282,6 +290,7 @@ void advance_liquids(const View& w, std::int32_t env, Crew crew) {
   }
   pools.resize(count);
   store_loads(w, env);
+  load_deformables(w, env);
   apply_loads(w, env, true);
 }
 
@@ -294,8 +303,8 @@ void correct_paths(const View& w, std::int32_t env) {
   for (const Pool& pool : w.pools[env]) {
     for (const Mover& mover : pool.movers.all) {
       const std::int32_t slot = env * w.sizes.bodies + mover.column;
-      if (!mover.is_dynamic || !mover.is_touched || mover.is_held || w.awake[slot] == 0 ||
-          method_of(w, slot) != IslandMethod::direct)
+      if (!mover.is_dynamic || mover.is_forecast() || !mover.is_touched || mover.is_held ||
+          w.awake[slot] == 0 || method_of(w, slot) != IslandMethod::direct)
         continue;
       const Motion<float>& motion = w.bodies[slot].motion;
       const Spatial first{to_double(motion.velocity), to_double(motion.angular_velocity)};

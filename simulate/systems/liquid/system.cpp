@@ -3,6 +3,7 @@
 
 #include "simulate/engine/module.h"
 #include "simulate/scene/system.h"
+#include "simulate/systems/elastic/forecast.h"
 #include "simulate/systems/liquid/build.h"
 #include "simulate/systems/liquid/pool.h"
 
@@ -28,6 +29,15 @@ class LiquidModule final : public ModuleOf<View, Arrays, false> {
     Arrays& w = arrays.get<Arrays>();
     w.liquid_sizes = model_.sizes;
     w.pools = pools.data();
+    auto& forecasts = arrays.get<std::vector<elastic::Forecast>>();
+    forecasts.resize(envs);
+    w.forecasts = forecasts.data();
+  }
+
+  void bind(ModuleHost& host, const Parts& device, const Parts& episode) override {
+    ModuleOf::bind(host, device, episode);
+    deformables_ = elastic::View(device);
+    if (deformables_.elastic_model != nullptr) device_.deformables = &deformables_;
   }
 
   void start(int /*env*/, const Params& params) override {
@@ -89,6 +99,7 @@ class LiquidModule final : public ModuleOf<View, Arrays, false> {
 
  private:
   const LiquidModel& model_;
+  elastic::View deformables_{};
 };
 
 class LiquidSystem final : public System {

@@ -18,12 +18,6 @@
 namespace kiln::liquid {
 namespace {
 
-struct Wall {
-  std::int32_t node, mover;
-  Spatial row;   ///< The wrench of a unit pressure, over the area of a cell's side.
-  Vec3d offset;  ///< From the node's centre [cells].
-};
-
 /// Pressure cannot turn a shape about its axis of revolution, though it could turn its patches.
 Spatial without_spin(const Pool& pool, const Solid& solid, Spatial row) {
   const ShapeType type = solid.shape.type;
@@ -132,7 +126,8 @@ void attach_masses(Pool& pool, std::span<const Wall> walls) {
     const Patch& patch = pool.grid.patches[i];
     const Content& content = pool.grid.contents[patch.node];
     Mover& mover = movers[walls[i].mover];
-    if (!content.is_wet() || (!mover.is_dynamic && dot(mover.surprise, mover.surprise) == 0))
+    if (!content.is_wet() || mover.is_forecast() ||
+        (!mover.is_dynamic && dot(mover.surprise, mover.surprise) == 0))
       continue;
     Vec3d outward = direction_of(patch.side);
     double area = patch.area;
@@ -152,6 +147,7 @@ void attach_masses(Pool& pool, std::span<const Wall> walls) {
   for (std::size_t i = 0; i < movers.size(); ++i) {
     Mover& mover = movers[i];
     mover.first_velocity = mover.velocity;
+    if (mover.is_forecast()) continue;
     SpatialMatrix total = mover.mass;
     total.add(mover.attached, 1);
     SpatialMatrix trial = total;
@@ -228,7 +224,7 @@ void flood_plates(Pool& pool, std::span<const Wall> walls) {
   for (std::size_t i = 0; i < movers.size(); ++i) {
     Mover& mover = movers[i];
     const bool sinks = dot(mover.force.linear, down) > pool.heaviest * gravity * mover.space.volume;
-    if (!mover.is_dynamic || obstacles[i] != 0 || !sinks || areas[i] <= 0 ||
+    if (!mover.is_dynamic || mover.is_forecast() || obstacles[i] != 0 || !sinks || areas[i] <= 0 ||
         mover.gap < 0.1 * pool.cell)
       continue;
     mover.push(
@@ -250,6 +246,7 @@ void couple_walls(Pool& pool) {
   attach_masses(pool, walls);
   correct_buoyancy(pool, walls);
   flood_plates(pool, walls);
+  for (const Wall& wall : couple_soft_walls(pool)) walls.push_back(wall);
 
   std::vector<Link>& links = pool.projection.links;
   links.clear();
@@ -257,7 +254,7 @@ void couple_walls(Pool& pool) {
     for (const Wall& wall : walls) {
       const Content& content = grid.contents[wall.node];
       Mover& mover = pool.movers.all[wall.mover];
-      if (!content.is_wet() || mover.is_dynamic != dynamic) continue;
+      if (!content.is_wet() || mover.is_facet() || mover.is_dynamic != dynamic) continue;
       mover.push(wall.row *
                  (content.density * dot(pool.gravity, wall.offset) * pool.h * pool.cell_volume()));
       if (links.empty() || links.back().unknown != content.unknown ||
@@ -273,8 +270,8 @@ void load_chunks(const Pool& pool) {
   if (pool.w->sizes.assemblies == 0) return;
   for (const Patch& patch : pool.grid.patches) {
     const Content& content = pool.grid.contents[patch.node];
-    if (!content.is_wet()) continue;
     const Solid& solid = pool.solids[patch.solid];
+    if (!content.is_wet() || solid.triangle >= 0) continue;
     const double pressure = content.pressure + content.density *
                                                    dot(pool.gravity, to_double(patch.centroid)) *
                                                    pool.cell;

@@ -141,7 +141,8 @@ struct ClothKeys : Section {
                          .only = "auto explicit semi_implicit implicit pbd jacobi xpbd",
                          .fallback = "0.2",
                          .limits = {1e-6, 1},
-                         .doc = "The stiffness of a grid's diagonals over that of its edges."});
+                         .doc = "The stiffness of a grid's diagonals over that of its edges. With "
+                                "young, auto is isotropic unless this is given."});
   NumberKey stiffness =
       add({.name = "stiffness",
            .only = "auto pbd jacobi",

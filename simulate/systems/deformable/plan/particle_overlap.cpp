@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cook/triangle_tree.h"
 #include "simulate/geometry/queries.h"
 
 namespace kiln::deformable {
@@ -29,13 +28,10 @@ class OverlapRemover {
       }
       mesh.vertices.push_back(to_float(position));
     }
-    const TriangleTree surface(mesh);
+    const SurfaceOverlap overlaps(std::move(mesh), sampled_.space.center, !is_cloth(own.method));
     const DeformableParams& params = sampled_.all[owner];
     remove_where(params.group, params.mask, 0, [&](const Vec3d& position, double clearance) {
-      return surface.nearest(position - sampled_.space.center,
-                             clearance + least_clearance * params.rest_offset) ||
-             (!is_cloth(own.method) &&
-              surface.winding_number(position - sampled_.space.center) > 0.5);
+      return overlaps(position, clearance + least_clearance * params.rest_offset);
     });
   }
 

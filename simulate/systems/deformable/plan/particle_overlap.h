@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "cook/triangle_tree.h"
 #include "simulate/systems/deformable/plan/plan.h"
 
 namespace kiln::deformable {
@@ -21,6 +22,23 @@ class ColliderOverlap {
   Shape shape_;
   Posed pose_;
   Boundsd box_;
+};
+
+/// The same, for the surface of a cloth or a soft body, which is given about `center`.
+class SurfaceOverlap {
+ public:
+  SurfaceOverlap(Mesh mesh, const Vec3d& center, bool is_solid)
+      : mesh_(std::move(mesh)), tree_(mesh_), center_(center), is_solid_(is_solid) {}
+  bool operator()(const Vec3d& position, double clearance) const {
+    return tree_.nearest(position - center_, clearance) ||
+           (is_solid_ && tree_.winding_number(position - center_) > 0.5);
+  }
+
+ private:
+  Mesh mesh_;
+  TriangleTree tree_;
+  Vec3d center_;
+  bool is_solid_;
 };
 
 /// The same, for the particles of one set.

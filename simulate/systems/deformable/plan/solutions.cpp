@@ -41,9 +41,6 @@ std::string reason_for_substeps(const SampledEntry& root) {
         return fmt::format("particles of '{}' are attached", entry.name);
     }
   }
-  if (!root[keys.particles].empty() &&
-      !(root[keys.cloths].empty() && root[keys.soft_bodies].empty()))
-    return "the scene has both a fluid and a cloth or a soft body";
   return {};
 }
 
@@ -62,10 +59,10 @@ Solutions choose_solutions(const Planner& planner, const SampledEntry& root) {
 void warn_of_solutions(Planner& planner, const SampledEntry& root) {
   const auto& keys = added_keys<RootKeys>();
   const std::string reason = reason_for_substeps(root);
-  if (!root[keys.rods].empty() && !(reason.empty() && root[keys.particles].empty())) {
+  if (!root[keys.rods].empty() && !reason.empty()) {
     planner.warnings.push_back(
         {root[keys.rods].front().mark.location(),
-         "rods pass through particles, and through deformables of an explicit method",
+         "rods pass through grains, and through deformables of an explicit method",
          "keep them apart, or make the rod of rigid bodies and joints"});
   }
   bool is_due = !reason.empty() && !asks_for_substeps(planner);

@@ -1,21 +1,6 @@
 #include "simulate/systems/elastic/contact/swept_surface.h"
 
 namespace kiln::elastic {
-namespace {
-
-/// The weights are float, and do not quite sum to 1.
-void place_points(const Surface& surface, const Vec3d* nodes, std::vector<Vec3d>& points) {
-  if (surface.embeddings.empty()) return points.assign(nodes, nodes + surface.rest.size());
-  points.clear();
-  for (const deformable::Embedding& own : surface.embeddings) {
-    const Vec3d& first = nodes[own.nodes[0]];
-    Vec3d sum{};
-    for (int k = 1; k < 4; ++k) sum += (nodes[own.nodes[k]] - first) * own.weights[k];
-    points.push_back(first + sum);
-  }
-}
-
-}  // namespace
 
 /// A triangle's normal is a quadratic in time, which its three Bernstein coefficients bound.
 Boundsd SweptSurface::normals_of(std::int32_t primitive) const {

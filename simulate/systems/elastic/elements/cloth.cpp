@@ -167,7 +167,7 @@ void add_air(const Member& member, Substep& s) {
 }  // namespace
 
 void add_cloth(Member& member, Substep& s) {
-  add_edges(member, s);
+  member.own.cloth.membranes.empty() ? add_edges(member, s) : add_membranes(member, s);
   add_hinges(member, s);
   add_air(member, s);
 }
@@ -176,6 +176,7 @@ void add_cloth(Member& member, Substep& s) {
 /// one that leaves it the smaller force.
 void follow_cloth(Member& member, Substep& s) {
   const Cloth& cloth = member.own.cloth;
+  if (!cloth.membranes.empty()) return follow_membranes(member, s);
   const Vec3d* steps = s.system.forces.data() + member.first;
   // Errors that many edges share add up along the cloth, so their mean must be far smaller.
   const double mean_weight = min(2 / cloth.strain_limit, 1e3);
@@ -246,8 +247,8 @@ double first_tension(const Deformable& own, const Edge& edge) {
 double cloth_energy(const Deformable& own, ConstSpan<BlockState> blocks,
                     ConstSpan<double> tensions) {
   const Cloth& cloth = own.cloth;
-  double energy = 0;
-  for (std::size_t i = 0; i < cloth.edges.size(); ++i) {
+  double energy = membrane_energy(cloth, blocks, tensions);
+  for (std::size_t i = 0; cloth.membranes.empty() && i < cloth.edges.size(); ++i) {
     const Edge& edge = cloth.edges[i];
     if (tensions[i] == torn) continue;
     // Both branches are hyperbolas, with the integral (T^2 / K) (ln(1 + u) - u / (1 + u)) / u^2.

@@ -21,6 +21,12 @@ struct EdgeWork {
   double strain, law_strain;
 };
 
+/// A membrane's law and its tangent, in terms of its three edges.
+struct MembraneWork {
+  Vec3d tensions;   ///< At the present lengths [N].
+  Mat3d stiffness;  ///< [N/m]
+};
+
 struct CellWork {
   Mat3d rotation, cofactors;
   CellStrain strain;
@@ -39,7 +45,9 @@ struct Member {
   ElementStates<Vector> state, start_state;
   RigidMotion acceleration{};  ///< That events give it in this step.
   std::vector<EdgeWork> edges;
+  std::vector<MembraneWork> membranes;
   std::vector<CellWork> cells;
+  std::vector<FluidLoad> fluid_loads;  ///< For each block, if the scene has a fluid.
   std::vector<Vec3d> segment_forces;
 };
 
@@ -49,6 +57,11 @@ void add_cloth(Member& member, Substep& s);
 void follow_cloth(Member& member, Substep& s);
 /// Tears an overloaded edge in `start_state`, and returns whether there was one.
 bool tear_cloth(Member& member);
+
+/// Gives the edges of a cloth with membranes the strains that the sub-step starts with.
+void begin_membranes(Member& member, const Substep& s);
+void add_membranes(Member& member, Substep& s);
+void follow_membranes(Member& member, Substep& s);
 
 void add_solid(Member& member, Substep& s);
 void follow_solid(Member& member, Substep& s);
@@ -70,6 +83,8 @@ void damp_deformation(const Member& member, Substep& s);
 // Elastic energies [J].
 double cloth_energy(const Deformable& own, ConstSpan<BlockState> blocks,
                     ConstSpan<double> tensions);
+double membrane_energy(const Cloth& cloth, ConstSpan<BlockState> blocks,
+                       ConstSpan<double> tensions);
 double solid_energy(const Solid& solid, ConstSpan<CellState> cells);
 double rod_energy(const Rod& rod, ConstSpan<SegmentState> segments);
 

@@ -47,6 +47,7 @@ struct Surroundings {
   Crew crew;
   std::int32_t env = 0;
   std::int32_t least_substeps = 0;
+  bool is_forecast = false;  ///< The rigid solver has yet to take this step: see forecast.h.
 };
 
 /// The matrix's factor, and what it was made for.
@@ -157,6 +158,9 @@ void solve_system(Island& island);
 /// How many halvings the impacts of the solved sub-step ask for. It also sets `hold_until`.
 int halvings_for_impacts(Island& island, int halvings);
 
+/// The first Newton iteration of backward Euler over the whole step. It leaves the factor, and the
+/// step from Blocks::now in LinearSystem::forces. Returns false if there is no factor.
+bool linearise_step(Island& island);
 /// Returns the number of iterations, or 0 if they did not converge or `wanted` is no longer empty.
 int solve_substep(Island& island);
 /// Takes the loaded island through the step. Returns false as solve_substep() returns 0.

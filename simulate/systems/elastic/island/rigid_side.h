@@ -77,9 +77,10 @@ struct RigidSide {
 /// The contact slots and the joints of each body of one env, in an order that is the episode's own.
 class RigidGraph {
  public:
-  /// `slots` are the env's contacts.
-  RigidGraph(const Contacts& w, std::int32_t env, std::span<const std::int32_t> slots)
-      : w_(w), env_(env), slots_(slots) {}
+  /// `slots` are the env's contacts. In a forecast, no body has yet been given a method or woken.
+  RigidGraph(const Contacts& w, std::int32_t env, std::span<const std::int32_t> slots,
+             bool is_forecast)
+      : w_(w), env_(env), slots_(slots), is_forecast_(is_forecast) {}
 
   /// Whether a body can be solved with deformables.
   bool is_solvable(std::int32_t slot) const;
@@ -102,6 +103,7 @@ class RigidGraph {
   const Contacts& w_;
   std::int32_t env_;
   std::span<const std::int32_t> slots_;
+  bool is_forecast_;
   std::vector<Link> links_;
   bool is_built_ = false;
 };

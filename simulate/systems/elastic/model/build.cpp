@@ -261,6 +261,7 @@ void plan_elastic(Planner& planner) {
   model.substeps = max(
       max(planner.model.solver.least_substeps, 2),
       static_cast<std::int32_t>(min(std::ceil(planner.model.dt / longest_substep - 1e-3), 1e6)));
+  model.has_fluid = !deformable::plans_of(planner.plan, deformable::Solution::grid).all.empty();
   model.first_impact = planner.model.deformable_count;
   planner.model.deformable_count += static_cast<std::int32_t>(plans.all.size());
   planner.model.features.host_only = true;

@@ -27,18 +27,27 @@ class EdgeIndex {
   std::vector<std::vector<std::pair<std::int32_t, std::int32_t>>> edges_at_;
 };
 
+/// With no modulus given, half of the strain limit is reached under this tension, which is the
+/// weight of 5 m of the cloth [N/m].
+double knee_tension(const Given& given, const Deformable& own) {
+  constexpr double hanging_length = 5;
+  return own.mass / (given.mesh.measure() * own.scale * own.scale) * 9.81 * hanging_length;
+}
+
+/// A strip between two nodes would buckle, which the mesh is too coarse to show [N/m].
+double buckling_tension(double span, double bending, double knee) {
+  return max(4 * pi * pi * bending / (span * span), knee);
+}
+
 void add_edges(const Given& given, double bending, Deformable& out) {
   constexpr double usual_limit = 0.01;
-  // With no modulus given, half of the limit is reached under the weight of this much cloth [m].
-  constexpr double hanging_length = 5;
   const auto& keys = keys_of<deformable::ClothKeys>();
   const NumberKey young = keys_of<MaterialKeys>().young;
   Cloth& cloth = out.cloth;
   cloth.strain_limit = given.own.has(keys.strain_limit) ? given.own[keys.strain_limit]
                        : given.material.has(young)      ? 1e30
                                                         : usual_limit;
-  const double areal_density = out.mass / (given.mesh.measure() * out.scale * out.scale);
-  const double knee = areal_density * 9.81 * hanging_length;
+  const double knee = knee_tension(given, out);
   const double shear = given.own.has(keys.grid) ? given.own[keys.shear] : 0;
   // So that a strip with both diagonals stretches by its load over the modulus.
   const double modulus =
@@ -49,14 +58,44 @@ void add_edges(const Given& given, double bending, Deformable& out) {
     const double span = length(out.rest[edge.nodes[1]] - out.rest[edge.nodes[0]]);
     const double width = edge.weight * span;
     const double share = edge.kind == deformable::EdgeKind::shear ? shear : 1;
-    // A strip between two nodes would buckle, which the mesh is too coarse to show.
-    const double euler_load = 4 * pi * pi * bending / (span * span);
     cloth.edges.push_back(
         {.nodes = {edge.nodes[0], edge.nodes[1]},
          .length = span,
          .stiffness = modulus * share * width,
-         .buckling_load = max(euler_load, knee) * share * width,
+         .buckling_load = buckling_tension(span, bending, knee) * share * width,
          .tearing_load = given.layout.can_tear ? given.own[keys.tear_strength] * width : 1e300});
+  }
+}
+
+/// A material's modulus makes an isotropic sheet, unless keys about its threads are given too.
+void add_membranes(const Given& given, double bending, const EdgeIndex& index, Deformable& out) {
+  const auto& keys = keys_of<deformable::ClothKeys>();
+  const auto& material = keys_of<MaterialKeys>();
+  if (!given.material.has(material.young) || given.own.has(keys.strain_limit) ||
+      (given.own.has(keys.grid) && given.own.entry().find(keys.shear) != nullptr))
+    return;
+  Cloth& cloth = out.cloth;
+  cloth.modulus = given.material[material.young] * cloth.thickness;
+  cloth.poisson = given.material[material.poisson];
+  const double knee = knee_tension(given, out);
+  for (const auto& face : given.mesh.faces) {
+    const auto side = [&](int k) {
+      return out.rest[face.nodes[(k + 1) % 3]] - out.rest[face.nodes[k]];
+    };
+    const Vec3d normal = cross(side(0), side(1));
+    const Vec3d x = normalized(side(0));
+    const Vec3d y = cross(normalized(normal), x);
+    Mat3d to_edges;
+    double longest = 0;
+    for (int k = 0; k < 3; ++k) {
+      const Vec3d along = normalized(side(k));
+      to_edges[k] = {dot(along, x) * dot(along, x), dot(along, y) * dot(along, y),
+                     dot(along, x) * dot(along, y)};
+      longest = max(longest, length(side(k)));
+    }
+    cloth.membranes.push_back({face.nodes, index.of(face.nodes), inverse(to_edges),
+                               face.weight * length(normal) / 2,
+                               buckling_tension(longest, bending, knee)});
   }
 }
 
@@ -119,6 +158,8 @@ void build_cloth(const Given& given, double substep, Deformable& out) {
   const double bending = deformable::cloth_bending(given.own, given.material);
   add_edges(given, bending, out);
   const EdgeIndex index(out);
+  cloth.thickness = given.own[keys.thickness];
+  add_membranes(given, bending, index, out);
   for (std::size_t i = 0; bending > 0 && i < given.mesh.hinges.size(); ++i)
     add_hinge(given.mesh.hinges[i], bending, index, out);
   choose_bending_matrix(substep, out);

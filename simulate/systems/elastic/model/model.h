@@ -27,7 +27,8 @@ struct ElasticModel {
   StateCounts counts;
   std::int32_t rows = 0;          ///< Contacts and ties that a step remembers for the next.
   std::int32_t first_impact = 0;  ///< In an env's Bodies::soft_impacts.
-  std::int32_t substeps = 0;      ///< The least count.
+  bool has_fluid = false;
+  std::int32_t substeps = 0;  ///< The least count.
 };
 
 auto& model_of(auto& model) { return model.systems.template get<ElasticModel>(); }

@@ -29,7 +29,19 @@ struct Hinge {
   double least_square;  ///< A lower clamp on the square of twice a triangle's area [m^4].
 };
 
+/// A triangle of constant strain. Its edge k runs from corner k to the next.
+struct Membrane {
+  std::array<std::int32_t, 3> nodes, edges;
+  Mat3d to_strain;  ///< From the strains of its edges to xx, yy and twice xy, in its own plane.
+  double area;      ///< Its share, where two triangulations overlap [m^2].
+  double buckling;  ///< The most compression that it bears [N/m].
+};
+
 struct Cloth {
+  std::vector<Membrane> membranes;  ///< If there are any, the edges have no law of their own.
+  double modulus = 0;               ///< Young's, times the thickness [N/m].
+  double poisson = 0;
+  double thickness = 0;  ///< [m]
   std::vector<Edge> edges;
   std::vector<Hinge> hinges;
   bool has_hinge_matrix = false;  ///< Bending is too stiff for Edge::bending_bound.

@@ -62,6 +62,23 @@ struct DeformableState {
   std::int16_t has_failed;
 };
 
+/// What fluids put on a node through a step: force + damping (target - velocity), whose target goes
+/// linearly from the first velocity to the last. World frame.
+struct FluidLoad {
+  bool acts() const { return damping > 0 || !(force == Vec3d{}); }
+  /// `share` is that of the step which has passed [N].
+  Vec3d damping_force(const Vec3d& velocity, double share) const {
+    const Vec3d slip = first_velocity + (last_velocity - first_velocity) * share - velocity;
+    return (slip - free_axis * dot(free_axis, slip)) * damping;
+  }
+
+  Vec3d force;                          ///< [N]
+  Vec3d first_velocity, last_velocity;  ///< [m/s]
+  Vec3d free_axis;                      ///< A unit vector along which there is no damping, or 0.
+  double damping;                       ///< [kg/s]
+  Vec3d damping_impulse;  ///< What that has given the node, once the step is taken [N s].
+};
+
 /// A body that was solved with deformables in the last step.
 struct BodyMemory {
   History linear, angular;

@@ -124,6 +124,13 @@ bool Surface::is_one_patch(std::int32_t a, std::int32_t b) const {
   return std::ranges::find(patches[a], b) != patches[a].end();
 }
 
+void place_points(const Surface& surface, const Vec3d* nodes, std::vector<Vec3d>& points) {
+  if (surface.embeddings.empty()) return points.assign(nodes, nodes + surface.rest.size());
+  points.clear();
+  for (const deformable::Embedding& own : surface.embeddings)
+    points.push_back(embedded_point(own, [&](std::int32_t node) { return nodes[node]; }));
+}
+
 Surface make_surface(const deformable::RestMesh& mesh, bool is_convex_sheet,
                      std::span<const std::array<std::int32_t, 2>> seams) {
   constexpr std::int64_t most_in_leaf = 5;

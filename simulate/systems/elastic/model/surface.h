@@ -37,6 +37,17 @@ struct Surface {
   std::vector<std::vector<std::int32_t>> patches;  ///< For each node: see is_one_patch().
 };
 
+/// The weights are float, and do not quite sum to 1.
+template <class PositionOf>
+Vec3d embedded_point(const deformable::Embedding& own, PositionOf position_of) {
+  const Vec3d& first = position_of(own.nodes[0]);
+  Vec3d sum{};
+  for (int k = 1; k < 4; ++k) sum += (position_of(own.nodes[k]) - first) * own.weights[k];
+  return first + sum;
+}
+
+void place_points(const Surface& surface, const Vec3d* nodes, std::vector<Vec3d>& points);
+
 /// `is_convex_sheet` says that no part of its outline can slide over another in its plane.
 Surface make_surface(const deformable::RestMesh& mesh, bool is_convex_sheet,
                      std::span<const std::array<std::int32_t, 2>> seams);

@@ -28,7 +28,7 @@ Posed prescribed_pose(const Island& island, std::int32_t slot, double time) {
   }
   if (body.type == BodyType::kinematic && w.body_params[slot].keyframes.count > 0)
     return KeyframedPath(w, slot).pose(time);
-  if (body.type == BodyType::kinematic) {
+  if (body.type == BodyType::kinematic || (island.is_forecast && body.type == BodyType::dynamic)) {
     return {body.center + to_double(body.motion.velocity) * time,
             from_rotation_vector(to_double(body.motion.angular_velocity) * time) * first};
   }
@@ -93,6 +93,10 @@ void load_solved_body(Island& island, Mover& mover) {
   blocks.velocity[block] = to_double(body.motion.velocity);
   blocks.velocity[block + 1] = to_double(body.motion.angular_velocity);
   island.s.heaviest = max(island.s.heaviest, mover.mass);
+  if (island.is_forecast) {
+    if (has_foreign_rows(island, mover.slot)) mover.force = mover.torque = {};
+    return;
+  }
 
   const Vec3d linear =
       (to_double(w.solver_bodies[mover.slot].linear) - blocks.velocity[block]) / w.settings.dt;

@@ -4,6 +4,7 @@
 namespace kiln::elastic {
 
 bool RigidGraph::is_solvable(std::int32_t slot) const {
+  if (is_forecast_) return w_.bodies[slot].type == BodyType::dynamic;
   if (w_.bodies[slot].type != BodyType::dynamic || w_.awake[slot] == 0) return false;
   // The passes of `tgs` keep a robot in its joints' coordinates.
   return !w_.body_params[slot].articulated || method_of(w_, slot) == IslandMethod::direct;

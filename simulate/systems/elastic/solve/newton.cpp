@@ -19,7 +19,7 @@ void turn_block(Blocks& blocks, std::int32_t block, const Vec3d& turn) {
       rotation_vector(blocks.orientation[block] * conjugate(blocks.start_orientation[block]));
 }
 
-/// The first iterate keeps the last acceleration.
+/// The first iterate keeps the last acceleration. Backward Euler has beta = h, and no history.
 void predict(Island& island) {
   Substep& s = island.s;
   Blocks& blocks = s.blocks;
@@ -28,12 +28,16 @@ void predict(Island& island) {
     const History& history = blocks.history[i];
     blocks.base[i] = blocks.start[i] + (blocks.velocity[i] - history.lag * s.h) * (s.h / 3);
     blocks.drift[i] = blocks.velocity[i] + history.acceleration * (s.h / 3);
+    if (island.is_forecast) blocks.base[i] = blocks.start[i];
     blocks.now[i] = blocks.safe[i] = blocks.start[i];
   }
   for (const Mover& mover : island.rigid.movers) {
     if (!mover.is_solved) move_prescribed(island, mover);
   }
-  for (const Member& member : island.members) damp_deformation(member, s);
+  for (Member& member : island.members) {
+    damp_deformation(member, s);
+    if (!member.own.cloth.membranes.empty()) begin_membranes(member, s);
+  }
   collide_rigid_pairs(island);
   for (std::int32_t i = 0; i < island.unknowns; ++i) {
     blocks.now[i] =
@@ -41,6 +45,19 @@ void predict(Island& island) {
     if (blocks.lever[i] == 0) continue;
     blocks.orientation[i] = blocks.start_orientation[i];
     turn_block(blocks, i, blocks.now[i]);
+  }
+}
+
+void add_fluid_loads(const Island& island, const Member& member, Substep& s) {
+  const double share = (island.time + s.h) / island.w->settings.dt;
+  for (std::int32_t i = 0; i < std::ssize(member.fluid_loads); ++i) {
+    const FluidLoad& load = member.fluid_loads[i];
+    if (!load.acts()) continue;
+    const std::int32_t block = member.first + i;
+    s.system.forces[block] += load.force + load.damping_force(s.velocity(block), share);
+    s.system.add(
+        block, block,
+        (Mat3d::identity() - outer(load.free_axis, load.free_axis)) * (load.damping / s.beta));
   }
 }
 
@@ -59,6 +76,7 @@ void add_member(const Island& island, Member& member, Substep& s) {
         own.masses[i];
     s.system.add(block, block, diagonal_matrix(own.masses[i] * (rate + own.damping) * rate));
   }
+  if (!island.is_forecast) add_fluid_loads(island, member, s);
   if (own.kind == Kind::cloth) add_cloth(member, s);
   if (own.kind == Kind::solid) add_solid(member, s);
   if (own.kind == Kind::rod) add_rod(member, s);
@@ -183,6 +201,18 @@ ContactErrors update_contacts(Island& island) {
 }
 
 }  // namespace
+
+bool linearise_step(Island& island) {
+  Substep& s = island.s;
+  s.h = s.beta = island.w->settings.dt;
+  std::ranges::fill(s.blocks.history, History{});
+  for (Member& member : island.members) member.start_state = member.state;
+  predict(island);
+  island.contacts.clear();
+  s.system.is_exact = true;
+  update_contacts(island);
+  return find_step(island);
+}
 
 int solve_substep(Island& island) {
   constexpr int most_iterations = 30;

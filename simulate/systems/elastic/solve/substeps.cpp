@@ -4,6 +4,14 @@
 namespace kiln::elastic {
 namespace {
 
+template <class Visit>
+void for_fluid_loads(Island& island, Visit visit) {
+  for (Member& member : island.members) {
+    for (std::int32_t i = 0; i < std::ssize(member.fluid_loads); ++i)
+      visit(member.fluid_loads[i], member.first + i);
+  }
+}
+
 /// Its history would make BDF2 rebound from a stiff stop. So what the stopped rows have of the
 /// velocity and the history is taken out, by the matrix of the last iteration: a stiff body stops
 /// as a whole, and a soft one only where it touches. Returns the impulse that each row adds [N s].
@@ -27,6 +35,9 @@ std::vector<double> resolve_impacts(Island& island) {
     solve_system(island);
     for (std::int32_t block = 0; block < island.unknowns; ++block)
       of(block) += s.system.forces[block];
+    for_fluid_loads(island, [&](FluidLoad& load, std::int32_t block) {
+      load.damping_impulse -= s.system.forces[block] * (load.damping * s.beta * weight);
+    });
     for (std::size_t i = 0; i < forces.size(); ++i) {
       const Impact& impact = s.impacts.all[i];
       const double given =
@@ -136,6 +147,10 @@ void finish_substep(Island& island) {
                          (velocity - blocks.velocity[i]) * rate};
     blocks.velocity[i] = velocity;
   }
+  const double share = (island.time + s.h) / island.w->settings.dt;
+  for_fluid_loads(island, [&](FluidLoad& load, std::int32_t block) {
+    load.damping_impulse += load.damping_force(blocks.velocity[block], share) * s.h;
+  });
   report_contacts(island, resolve_impacts(island));
   finish_joints(island);
   finish_ties(island);
