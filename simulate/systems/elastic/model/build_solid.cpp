@@ -65,11 +65,12 @@ class CellBuilder {
     size_ = cbrt(volume);
   }
 
-  Cell build(const FaceSides& sides, std::int32_t number, const Solid& solid) {
+  /// `roundness` is what roundness_of() gives.
+  Cell build(const FaceSides& sides, std::int32_t number, const Solid& solid, double roundness) {
     add_boundary(sides, number);
     for (Vec3d& gradient : cell_.gradients) gradient = gradient / cell_.volume;
     find_modes();
-    if (cell_.modes() > 0) find_stiffness(solid);
+    if (cell_.modes() > 0) find_stiffness(solid, roundness);
     return cell_;
   }
 
@@ -149,6 +150,10 @@ class CellBuilder {
     };
     for (const auto& own : faces) {
       const auto [a, b, c] = own.first;
+      for (int axis = 0; axis < 3 && own.second == 0; ++axis) {
+        const double along = normal(own.first)[axis];
+        if (abs(along) > 0.99) free_sides_[axis] |= along > 0 ? 2 : 1;
+      }
       const auto other = std::ranges::find_if(faces, [&](const auto& face) {
         return face.second == own.second && face.first[0] == own.first[1] &&
                face.first[1] == own.first[0] && dot(normal(face.first), normal(own.first)) > 0.8;
@@ -219,7 +224,19 @@ class CellBuilder {
     }
   }
 
-  void find_stiffness(const Solid& solid) {
+  /// A bar that is one cell across cannot warp as a rectangle does in torsion. This is a fit to
+  /// Saint-Venant's constant over the cell's, for the bar along an axis. It is 1 for no such bar.
+  double warping_share(int axis) const {
+    const int b = (axis + 1) % 3;
+    const int c = (axis + 2) % 3;
+    if (free_sides_[b] != 3 || free_sides_[c] != 3) return 1;
+    Boundsd box = Boundsd::empty();
+    for (int i = 0; i < cell_.count; ++i) box = merged(box, place(i));
+    const Vec3d size = box.size();
+    return 1 - 0.156 * sqrt(2 * size[b] * size[c] / (size[b] * size[b] + size[c] * size[c]));
+  }
+
+  void find_stiffness(const Solid& solid, double roundness) {
     Vec3d work[stress_fields][most_modes] = {};
     for (int mode = 0; mode < cell_.modes(); ++mode) {
       const Weights shape = shape_of(mode);
@@ -230,6 +247,12 @@ class CellBuilder {
     }
     double compliance[stress_fields][stress_fields] = {};
     integrate_compliance(solid, compliance);
+    // The last three fields are the shears that leave out z, y and x.
+    for (int left_out = 0; left_out < 3 && roundness == 1; ++left_out) {
+      const int field = stress_fields - 1 - left_out;
+      compliance[field][field] /=
+          min(warping_share((left_out + 1) % 3), warping_share((left_out + 2) % 3));
+    }
     for (int pivot = 0; pivot < stress_fields; ++pivot) {  // Gauss-Jordan, as H is definite.
       const double unit = 1 / (compliance[pivot][pivot] + 1e-9 * cell_.volume / solid.mu);
       for (double& entry : compliance[pivot]) entry *= unit;
@@ -248,7 +271,7 @@ class CellBuilder {
         for (int field = 0; field < stress_fields; ++field)
           sum = sum + (outer(work[field][a], amplitudes_[field][b]) +
                        outer(amplitudes_[field][a], work[field][b])) *
-                          0.5;
+                          (0.5 * roundness);
       }
     }
   }
@@ -258,9 +281,27 @@ class CellBuilder {
   Cell cell_{};
   Vec3d center_{};
   double size_ = 0;
+  int free_sides_[3] = {};  ///< For each axis, a bit for each end that no cell lies behind.
   Vec3d loads_[stress_fields][most_cell_nodes] = {};  ///< G.
   Vec3d amplitudes_[stress_fields][most_modes] = {};  ///< H^-1 G, for each mode.
 };
+
+/// Cells cut off a round section's curves, and the moduli make up for the area that is lost. The
+/// second moment has lost that share twice. The hourglass modes hold 1 / n^2 of it, for n cells
+/// across, and make up for the rest by this factor. A square in a circle needs the most.
+double roundness_of(const deformable::RestMesh& mesh, const FaceSides& sides,
+                    std::span<const Range> groups) {
+  double outer_triangles = 0;
+  for (std::int32_t cell = 0; cell < std::ssize(groups); ++cell) {
+    for (const Tetrahedron& t :
+         std::span(mesh.cells).subspan(groups[cell].first, groups[cell].count)) {
+      for (const Triangle& face : faces_of(t))
+        outer_triangles += sides.at(sorted(face)) == cell + 1 ? 1 : 0;
+    }
+  }
+  const double across = max(8 * static_cast<double>(groups.size()) / outer_triangles, 1.0);
+  return clamp(1 + (mesh.shortfall - 1) * across * across, 1.0, 1.5);
+}
 
 }  // namespace
 
@@ -309,9 +350,10 @@ void build_solid(const Given& given, Deformable& out) {
       for (const Triangle& face : faces_of(given.mesh.cells[i])) sides[sorted(face)] += cell + 1;
     }
   }
+  const double roundness = roundness_of(given.mesh, sides, groups);
   for (std::int32_t cell = 0; cell < std::ssize(groups); ++cell) {
     CellBuilder builder(given, out, groups[cell]);
-    solid.cells.push_back(builder.build(sides, cell + 1, solid));
+    solid.cells.push_back(builder.build(sides, cell + 1, solid, roundness));
     for (std::int32_t i = groups[cell].first; given.layout.records_stress && i < groups[cell].end();
          ++i)
       solid.stress_points.push_back(builder.stress_point(given.mesh.cells[i], cell));
