@@ -23,9 +23,9 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0x839cd07e0401fc63},  // robots_tgs
     std::uint64_t{0x760a709ee0a5490b},  // cloths
     std::uint64_t{0xeec93856d42f9438},  // matter
-    std::uint64_t{0x299a42e209fb997a},  // elastic
+    std::uint64_t{0xf45acf692e6e1a1c},  // elastic
     std::uint64_t{0xe80f8eccb71e12af},  // liquid
-    std::uint64_t{0xdb223681e4feefe3},  // wet
+    std::uint64_t{0x40f5fb30ddc5870b},  // wet
 };
 
 }  // namespace kiln

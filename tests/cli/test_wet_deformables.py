@@ -27,7 +27,29 @@ def enclosed_volume(run, group):
     return np.linalg.det(corners).sum(1) / 6
 
 
+def is_within(run, group):
+    """For each particle at the end. A closed surface's solid angles sum to 4 pi within it."""
+    surface = run.get(f"{group}/surface", run[f"{group}/position"])[-1]
+    corners = surface[run[f"{group}/triangles"].astype(int)]
+    rays = corners - run["particles/p/position"][-1, run["particles/p/alive"][-1] > 0, None, None]
+    rays /= np.linalg.norm(rays, axis=3, keepdims=True)
+    cosines = 1 + (rays * np.roll(rays, 1, axis=2)).sum((2, 3))
+    return np.arctan2(np.linalg.det(rays), cosines).sum(1) > np.pi
+
+
 class SoftBodies(DeformableTest):
+    def test_a_block_as_dense_as_water_does_not_spin_up_under_it(self):
+        block = {"shape": box(0.15, 0.15, 0.075), "resolution": 0.05, "position": [0, 0, 0.13]}
+        block["material"] = {"young": 1e6, "density": 1000}
+        run = self.run_scene(duration=2, soft_bodies={"b": block}, **pool(0.3, 0.3))
+        self.assertLess(np.abs(run["soft_bodies/b/velocity"][30:]).max(), 0.15)
+
+    def test_no_water_stays_in_a_jelly_that_dives(self):
+        jelly = {"shape": ball(0.07), "resolution": 0.035, "position": [0, 0, 0.3]}
+        jelly |= {"velocity": [0, 0, -6], "material": {"young": 3e4, "density": 800}}
+        run = self.run_scene(duration=0.3, soft_bodies={"b": jelly}, **pool(0.3, 0.15))
+        self.assertFalse(is_within(run, "soft_bodies/b").any())
+
     def test_a_light_block_lifts_off_the_floor_and_floats_at_its_draught_at_any_stiffness(self):
         for young in (1e5, 1e9):
             block = {"shape": box(0.15, 0.15, 0.075), "resolution": 0.05}
@@ -65,12 +87,40 @@ class Cloths(DeformableTest):
         self.assert_close(
             -run["bodies/deformable_force"][-15:, 0, 2].mean(), (mass + 0.04) * G, 0.03
         )
-        # The solid angles of a closed surface sum to 4 pi at a point within it.
-        bag = run["cloths/bag/position"][-1, run["cloths/bag/triangles"].astype(int)]
-        rays = bag - run["particles/p/position"][-1, run["particles/p/alive"][-1] > 0, None, None]
-        rays /= np.linalg.norm(rays, axis=3, keepdims=True)
-        cosines = 1 + (rays * np.roll(rays, 1, axis=2)).sum((2, 3))
-        np.testing.assert_allclose(np.arctan2(np.linalg.det(rays), cosines).sum(1), 2 * np.pi)
+        self.assertTrue(is_within(run, "cloths/bag").all())
+
+    def test_a_bag_that_a_guided_plate_falls_on_keeps_its_volume_and_bears_it(self):
+        place = {"position": [0, 0, 0.11]}
+        for mass in (10, 100):
+            plate = {"shape": box(0.4, 0.4, 0.1), "mass": mass, "position": [0, 0, 0.27]}
+            run = self.run_scene(
+                duration=1.2,
+                assets={"ball": {"shape": ball(0.1), "simplify": 200}},
+                bodies={**tank(-0.205, 0.205, 0.41), "plate": plate},
+                cloths={"bag": {"asset": "ball", **place}},
+                particles={"p": {"shape": ball(0.088), "spacing": 0.02, **place}},
+            )
+            liquid = run["particles/p/mass"].sum() / 1000
+            np.testing.assert_allclose(enclosed_volume(run, "cloths/bag")[30:], liquid, 0.04)
+            self.assertTrue(is_within(run, "cloths/bag").all())
+            self.assertLess(of_body(run, "position", "plate")[30:, 2].max(), 0.21)
+
+    def test_no_slug_of_water_passes_through_a_sheet(self):
+        sheet = {"grid": grid(0.4, 11), "pin": rim(11)}
+        for speed in (4, 6, 20):
+            slug = water([0.08, 0.08, 0.16], 0.2, 0.02)
+            slug["p"]["velocity"] = [0, 0, -speed]
+            run = self.run_scene(steps=9, gravity=[0, 0, 0], cloths={"c": sheet}, particles=slug)
+            places = run["particles/p/position"][-1]
+            self.assertFalse(((places[:, 2] < -0.1) & (np.abs(places[:, :2]).max(1) < 0.2)).any())
+
+    def test_the_first_particles_of_a_jet_meet_a_sheet(self):
+        jet = {"emitter": {"radius": 0.04, "speed": 20, "duration": 0.02}, "spacing": 0.02}
+        jet["position"] = [0, 0, -0.15]
+        sheet = {"grid": grid(0.8, 3), "pin": list(range(9))}
+        run = self.run_scene(steps=1, cloths={"c": sheet}, particles={"p": jet})
+        heights = run["particles/p/position"][-1, run["particles/p/alive"][-1] > 0, 2]
+        self.assertTrue(-0.03 < heights.max() < 0)
 
     def test_a_sheet_holds_water_within_its_strain_limit_and_passes_on_its_weight(self):
         sheet = {"grid": grid(0.6, 13), "position": [0, 0, 0.5], "mass": 0.1}
@@ -105,6 +155,24 @@ class Cloths(DeformableTest):
             ("cloths/c/position", {"cloths": flag, "bodies": fluid["bodies"]}),
         ]:
             np.testing.assert_array_equal(both[path], self.run_scene(steps=10, **scene)[path])
+
+
+class Replays(DeformableTest):
+    def test_every_kind_goes_on_from_a_checkpoint_though_the_stored_scene_spells_out_defaults(self):
+        self.run_scene(
+            steps=12,
+            record={"checkpoint_every": 6},
+            soft_bodies={"b": {"shape": box(0.05, 0.05, 0.05), "position": [0.06, 0, 0.13]}},
+            cloths={
+                "plain": {"grid": grid(0.1, 4), "position": [-0.06, 0, 0.12]},
+                "film": {"grid": grid(0.1, 4), "pin": [0], "position": [0, 0, 1]}
+                | {"material": {"young": 1e6}},
+            },
+            rods={"r": {"points": [[-0.1, 0.08, 0.12], [0.1, 0.08, 0.12]], "radius": 0.002}},
+            **pool(0.25, 0.1),
+        )
+        self.kiln("replay", "run.h5")
+        self.kiln("replay", "run.h5", "--from", 6)
 
 
 class Rods(DeformableTest):

@@ -9,19 +9,10 @@ namespace {
 
 using deformable::Embedding;
 
-Embedding lone_block(std::int32_t block) { return {{block, block, block, block}, {1, 0, 0, 0}}; }
-
-/// The weights are float, so the first is what the others leave of 1.
-template <class Visit>
-KILN_INLINE void for_blocks(const Embedding& own, Visit visit) {
-  visit(own.nodes[0], 1 - (double{own.weights[1]} + own.weights[2] + own.weights[3]));
-  for (int k = 1; k < 4 && own.weights[0] != 1; ++k) visit(own.nodes[k], double{own.weights[k]});
-}
-
 template <class Of>
 KILN_INLINE Vec3d value_at(const Embedding& own, Of of) {
   Vec3d sum{};
-  for_blocks(own, [&](std::int32_t block, double weight) { sum += of(block) * weight; });
+  for_nodes(own, [&](std::int32_t block, double weight) { sum += of(block) * weight; });
   return sum;
 }
 
@@ -101,7 +92,7 @@ void Forecast::begin(const View& w, std::int32_t env, const Crew& crew,
   for (std::size_t i = 0; i < members.size(); ++i) add_member(i);
   for (std::size_t i = 0; i < solved.size(); ++i) {
     bodies.push_back({solved[i] - env * w.sizes.bodies, static_cast<std::int32_t>(points.size())});
-    for (const int k : {0, 1}) add_point(lone_block(island.rigid.movers[i].block + k));
+    for (const int k : {0, 1}) add_point(lone_node(island.rigid.movers[i].block + k));
   }
 }
 
@@ -123,11 +114,21 @@ void Forecast::add_member(std::size_t index) {
   const auto first = static_cast<std::int32_t>(points.size());
   const auto count = static_cast<std::int32_t>(surface.rest.size());
   for (std::int32_t i = 0; i < count; ++i) {
-    Embedding blocks = surface.embeddings.empty() ? lone_block(i) : surface.embeddings[i];
+    Embedding blocks = embedding_of(surface, i);
     for (std::int32_t& node : blocks.nodes) node += member.first;
     add_point(blocks);
     points.back().mass =
         surface.embeddings.empty() ? own.masses[i] : own.mass / (2 * max(count, own.nodes));
+  }
+  std::vector<Vec3d> places;
+  place_points(surface, &island_->s.blocks.start[member.first], places);
+  if (own.kind == Kind::solid) {
+    std::vector<Vec3d> later = places;
+    const std::vector<Vec3d> before = pressure_forces(surface, member.fluid_loads, places);
+    for (std::int32_t i = 0; i < count; ++i)
+      later[i] += points[first + i].velocity * w_->settings.dt;
+    const std::vector<Vec3d> after = pressure_forces(surface, member.fluid_loads, later);
+    for (std::int32_t i = 0; i < count; ++i) points[first + i].turning_force = after[i] - before[i];
   }
   const auto first_triangle = static_cast<std::int32_t>(triangles.size());
   for (std::int32_t i = 0; i < std::ssize(surface.primitives); ++i) {
@@ -143,9 +144,13 @@ void Forecast::add_member(std::size_t index) {
       end.volume += pi * own.rod.radius * own.rod.radius * own.rod.lengths[i] / 2;
     }
   }
+  const Range own_triangles{first_triangle,
+                            static_cast<std::int32_t>(triangles.size()) - first_triangle};
+  const bool is_closed = surface.is_closed && own_triangles.count == std::ssize(surface.primitives);
   parts.push_back({&own,
                    {first, count},
-                   {first_triangle, static_cast<std::int32_t>(triangles.size()) - first_triangle}});
+                   own_triangles,
+                   is_closed ? enclosed_volume(surface, places.data()) : 0});
 }
 
 void Forecast::solve_for(std::span<const Vec3d> impulses) {
@@ -154,7 +159,7 @@ void Forecast::solve_for(std::span<const Vec3d> impulses) {
   if (!has_factor_) return;
   const double rate = 1 / (island_->s.h * island_->s.h);
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    for_blocks(blocks_[i], [&](std::int32_t block, double weight) {
+    for_nodes(blocks_[i], [&](std::int32_t block, double weight) {
       forces[block] += impulses[i] * (weight * rate);
     });
   }
@@ -169,14 +174,75 @@ void Forecast::respond(std::span<Vec3d> values) {
 }
 
 void Forecast::add_load(std::int32_t point, const FluidLoad& load) {
-  for_blocks(blocks_[point], [&](std::int32_t block, double weight) {
+  for_nodes(blocks_[point], [&](std::int32_t block, double weight) {
     FluidLoad& sum = *loads_[block];
-    sum = {sum.force + load.force * weight, load.first_velocity, load.last_velocity, load.free_axis,
+    sum = {sum.force + load.force * weight,
+           0,
+           load.first_velocity,
+           load.last_velocity,
+           load.free_axis,
            sum.damping + load.damping * abs(weight)};
   });
 }
 
-void Forecast::finish(std::span<const Vec3d> impulses) {
+/// Turns the normal part of a member's loads into pressure.
+void Forecast::find_pressures(std::size_t index, std::span<const Vec3d> impulses,
+                              std::span<const Vec3d> places) {
+  const Member& member = island_->members[index];
+  const Surface& surface = *member.own.surface;
+  const std::span<FluidLoad> loads = StoredDeformable(*w_, island_->env, member.index).fluid_loads;
+  std::vector<Vec3d> areas(places.size());
+  add_point_areas(surface, places.data(), 1, areas.data());
+  std::vector<double> weights(loads.size());
+  for (std::int32_t i = 0; i < std::ssize(places); ++i) {
+    const double area = length(areas[i]) + 1e-300;
+    for_nodes(embedding_of(surface, i), [&](std::int32_t node, double weight) {
+      loads[node].pressure -= dot(impulses[i], areas[i]) * abs(weight) / (area * w_->settings.dt);
+      weights[node] += area * abs(weight);
+    });
+  }
+  for (std::size_t i = 0; i < loads.size(); ++i) loads[i].pressure /= weights[i] + 1e-300;
+  const std::vector<Vec3d> forces = pressure_forces(surface, loads, places);
+  for (std::int32_t i = 0; i < std::ssize(places); ++i) {
+    for_nodes(embedding_of(surface, i),
+              [&](std::int32_t node, double weight) { loads[node].force -= forces[i] * weight; });
+  }
+}
+
+/// The pressure that a full bag has throughout depends on what the model lacks: slack threads that
+/// tighten, and contacts that part. So the true step finds it anew, from the volume.
+void Forecast::hand_over_volume(std::size_t index, std::span<const Vec3d> impulses,
+                                std::span<const Vec3d> places) {
+  constexpr double regained_share = 0.1;  // Of the volume that it lacks, in each step.
+  constexpr double roomiest = 1.1;        // The volume of a full bag over that of its liquid.
+  const Member& member = island_->members[index];
+  const Surface& surface = *member.own.surface;
+  const StoredDeformable stored(*w_, island_->env, member.index);
+  const double volume = parts[index].volume;
+  const double needed = 0.99 * parts[index].liquid_volume;
+  stored.state.least_volume = min(needed, abs(volume) + regained_share * (needed - abs(volume)));
+  if (abs(volume) > roomiest * needed) return;
+  std::vector<Vec3d> areas(places.size());
+  add_point_areas(surface, places.data(), volume < 0 ? -1 : 1, areas.data());
+  std::vector<double> pressures;
+  for (std::size_t i = 0; i < areas.size(); ++i)
+    pressures.push_back(dot(impulses[i], areas[i]) /
+                        (length_squared(areas[i]) * w_->settings.dt + 1e-300));
+  // No particle fits into the narrowest folds, so those do not count.
+  std::ranges::sort(pressures);
+  const double uniform = max(pressures[pressures.size() / 6], 0.0);
+  for (std::size_t i = 0; i < areas.size(); ++i) stored.fluid_loads[i].force -= areas[i] * uniform;
+}
+
+void Forecast::finish(std::span<Vec3d> impulses, std::span<const Vec3d> places, double lead) {
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const auto [first, count] = parts[i].points;
+    if (parts[i].own->kind == Kind::solid)
+      find_pressures(i, impulses.subspan(first, count), places.subspan(first, count));
+    if (parts[i].liquid_volume > 0)
+      hand_over_volume(i, impulses.subspan(first, count), places.subspan(first, count));
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) impulses[i] += points[i].turning_force * lead;
   solve_for(impulses);
   const Substep& s = island_->s;
   for (const Member& member : island_->members) {
@@ -198,7 +264,7 @@ Vec3d Forecast::true_position(std::int32_t point) const {
 
 Vec3d Forecast::lag(std::int32_t point) const {
   Vec3d sum{};
-  for_blocks(blocks_[point], [&](std::int32_t block, double weight) {
+  for_nodes(blocks_[point], [&](std::int32_t block, double weight) {
     const FluidLoad& load = *loads_[block];
     if (load.damping > 0)
       sum += load.damping_impulse * (abs(weight) / (load.damping * w_->settings.dt));
@@ -211,6 +277,7 @@ void clear_fluid_loads(const View& w, std::int32_t env) {
     const StoredDeformable stored(w, env, index);
     if (is_wet(stored)) stored.state.is_disturbed = 1;
     std::ranges::fill(stored.fluid_loads, FluidLoad{});
+    stored.state.least_volume = 0;
   }
 }
 

@@ -22,10 +22,15 @@ class Forecast {
     double mass;        ///< Its share of its deformable's.
     double volume;      ///< The part of a rod that it stands for.
     Vec3d span;         ///< The same, along the rod.
+    /// What the last step's pressure gains as the surface moves on to where the model is
+    /// linearised. Without it, the stress that the pressure balances would spin a solid up [N].
+    Vec3d turning_force;
   };
   struct Part {
     const Deformable* own;
     Range points, triangles;
+    double volume;  ///< That it encloses: 0 if it is open, and negative if it faces inward [m^3].
+    double liquid_volume = 0;  ///< In a closed cloth, a *bag*. The fluid sets it [m^3].
   };
   struct SolvedBody {
     std::int32_t column;
@@ -33,7 +38,7 @@ class Forecast {
   };
 
   /// Takes the deformables that may reach into a box, and those solved with them. Call it in
-  /// Phase::constraints. It has no points if there are none.
+  /// Phase::constraints, before clear_fluid_loads(). It has no points if there are none.
   void begin(const View& w, std::int32_t env, const Crew& crew,
              const std::function<bool(const Boundsd&)>& is_near);
 
@@ -43,8 +48,9 @@ class Forecast {
   /// Adds to the FluidLoads of a point's nodes. For a surface, `load` has no velocities: its
   /// damping holds the nodes to those of the forecast.
   void add_load(std::int32_t point, const FluidLoad& load);
-  /// Comes after all loads, with the total impulse on each point.
-  void finish(std::span<const Vec3d> impulses);
+  /// Comes after all loads, with the total impulse on each point, and its mean place meanwhile.
+  /// `lead` is how long the turning forces have acted [s].
+  void finish(std::span<Vec3d> impulses, std::span<const Vec3d> places, double lead);
 
   /// Where the true step has left a point of a deformable.
   Vec3d true_position(std::int32_t point) const;
@@ -59,6 +65,10 @@ class Forecast {
  private:
   void add_member(std::size_t index);
   void add_point(const deformable::Embedding& blocks);
+  void find_pressures(std::size_t index, std::span<const Vec3d> impulses,
+                      std::span<const Vec3d> places);
+  void hand_over_volume(std::size_t index, std::span<const Vec3d> impulses,
+                        std::span<const Vec3d> places);
   void solve_for(std::span<const Vec3d> impulses);
 
   const View* w_ = nullptr;

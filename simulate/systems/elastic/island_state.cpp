@@ -24,6 +24,7 @@ void load_member(const View& w, Island& island, Member& member) {
   member.state.cells.assign(stored.cells.begin(), stored.cells.end());
   member.state.plastic.assign(stored.plastic.begin(), stored.plastic.end());
   member.fluid_loads.assign(stored.fluid_loads.begin(), stored.fluid_loads.end());
+  member.least_volume = stored.state.least_volume;
   member.acceleration = w.elastic_host->envs[island.env].accelerations[member.index];
   island.s.heaviest = max(island.s.heaviest, own.mass);
   island.smallest = min(island.smallest, own.feature_size);

@@ -56,7 +56,7 @@ void collide_particle(const Pool& pool, Marker& marker, Touches& touches) {
   if (has_moved) {
     for_corrections(0, [&](std::int32_t /*index*/, const Solid& solid, const Correction& found) {
       if (found.has_crossed && solid.triangle >= 0) {
-        position += found.normal * found.depth;
+        position = found.crossed + found.normal * (0.1 * set.rest_offset);
       } else if (found.has_crossed) {
         position = solid.frame.to_world(solid.before.to_local(marker.start));
       } else if (solid.shape.type == ShapeType::plane) {

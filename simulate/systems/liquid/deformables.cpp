@@ -57,6 +57,18 @@ void for_blocks_near(const Pool& pool, const Boundsd& box, double reach, Visit v
   }
 }
 
+/// Where a particle that an emitter is about to make may go in this step.
+Boundsd reach_of_birth(const View& w, std::int32_t env, const SetParams& set, const Birth& birth) {
+  const Vec3d place = transform(deformable::frame_of_column(w, env, set.carrier), birth.position);
+  double speed = length(birth.velocity);
+  if (set.carrier != world_body) {
+    const Body& body = w.bodies[owner_slot(w, env, set.carrier)];
+    speed += length(body.motion.velocity) +
+             length(body.motion.angular_velocity) * length(place - body.center);
+  }
+  return inflated(Boundsd{place, place}, 2 * speed * w.settings.dt);
+}
+
 }  // namespace
 
 std::function<bool(const Boundsd&)> reach_of_liquids(const View& w, std::int32_t env) {
@@ -64,9 +76,20 @@ std::function<bool(const Boundsd&)> reach_of_liquids(const View& w, std::int32_t
   const Span<SetParams> sets = items_of(w.liquid_sets, env, w.liquid_sizes.sets);
   const double dt = w.settings.dt;
   const double drop = length(w.envs[env].gravity) * dt * dt;
+  const Span<Birth> births = items_of(w.births, env, w.liquid_sizes.particles);
+  std::vector<Boundsd> jets(sets.size, Boundsd::empty());
+  for (std::int32_t index = 0; index < sets.size; ++index) {
+    const SetParams& set = sets[index];
+    for (std::int32_t i = set.particles.first; i < set.particles.end(); ++i) {
+      if (particles[i].life == Life::unborn &&
+          births[i].time < static_cast<double>(w.envs[env].step + 1) * dt)
+        jets[index] = merged(jets[index], reach_of_birth(w, env, set, births[i]));
+    }
+  }
   return [=](const Boundsd& box) {
     return std::ranges::any_of(sets, [&](const SetParams& set) {
       const Boundsd near = inflated(box, 4 * set.spacing + drop);
+      if (overlaps(near, jets[&set - sets.data])) return true;
       const auto reaches = [&](const Particle& particle) {
         const Boundsd here{particle.position, particle.position};
         return particle.life == Life::alive &&
@@ -81,8 +104,9 @@ std::function<bool(const Boundsd&)> reach_of_liquids(const View& w, std::int32_t
 
 void forecast_deformables(const View& w, std::int32_t env, const Crew& crew) {
   if (w.deformables == nullptr) return;
-  elastic::clear_fluid_loads(*w.deformables, env);
   w.forecasts[env].begin(*w.deformables, env, crew, reach_of_liquids(w, env));
+  elastic::clear_fluid_loads(*w.deformables, env);
+  survey_enclosures(w, env);
 }
 
 void begin_soft_walls(Pool& pool) {
@@ -97,7 +121,8 @@ void begin_soft_walls(Pool& pool) {
     soft.velocities.push_back(point.velocity);
   }
   soft.before = soft.places;
-  for (auto* list : {&soft.pending, &soft.impulses, &soft.flows}) list->resize(soft.places.size());
+  for (auto* list : {&soft.mean_places, &soft.pending, &soft.impulses, &soft.flows})
+    list->resize(soft.places.size());
   soft.damping.resize(soft.places.size());
   for (const auto& [column, point] : forecast.bodies)
     pool.movers.all[mover_of(pool, column, true)].in_forecast = point;
@@ -190,7 +215,7 @@ void load_deformables(const View& w, std::int32_t env) {
       impulses[i] += soft.impulses[i];
       const Vec3d span = forecast.points[i].span;
       const Vec3d flow = soft.flows[i] / (soft.damping[i] + 1e-300);
-      forecast.add_load(i, {soft.impulses[i] / w.settings.dt, flow, flow,
+      forecast.add_load(i, {soft.impulses[i] / w.settings.dt, 0, flow, flow,
                             span / (length(span) + 1e-300), soft.damping[i]});
     }
     for (const auto& [column, point] : forecast.bodies) {
@@ -199,14 +224,31 @@ void load_deformables(const View& w, std::int32_t env) {
       impulses[point + 1] += wrench.angular;
     }
   }
-  forecast.finish(impulses);
+  const SoftWalls& first = w.pools[env].front().soft;
+  forecast.finish(impulses, first.mean_places, first.lead);
 }
 
 void meet_true_surfaces(Pool& pool) {
+  constexpr double most_pieces = 16;
   SoftWalls& soft = pool.soft;
   if (soft.forecast == nullptr) return;
-  for (std::int32_t i = 0; i < soft.forecast->parts.back().points.end(); ++i)
-    soft.places[i] = soft.forecast->true_position(i);
+  std::vector<Vec3d> errors(soft.forecast->parts.back().points.end());
+  double travel = 0;
+  for (std::int32_t i = 0; i < count_of(errors); ++i) {
+    errors[i] = soft.forecast->true_position(i) - soft.places[i];
+    travel = max(travel, length(errors[i]));
+  }
+  // A triangle that turns far could sweep over a particle and leave it on the same side of its
+  // plane.
+  const int pieces =
+      travel < 1e15 ? static_cast<int>(clamp(4 * travel / pool.cell, 1.0, most_pieces)) : 1;
+  for (int piece = 1;; ++piece) {
+    for (std::size_t i = 0; i < errors.size(); ++i) soft.places[i] += errors[i] / pieces;
+    if (piece == pieces) break;
+    mark_particles(pool);
+    collide_particles(pool, travel / pieces);
+    soft.before = soft.places;
+  }
 }
 
 }  // namespace kiln::liquid

@@ -41,9 +41,11 @@ struct SoftWalls {
 
   elastic::Forecast* forecast = nullptr;  ///< Null if no deformable is near.
   std::span<const std::array<std::int32_t, 3>> triangles;
+  double lead = 0;                   ///< How long the forecast's turning forces have acted [s].
   std::vector<std::int32_t> movers;  ///< [triangles]. -1 for none.
   // For each point.
   std::vector<Vec3d> places, before;  ///< Now, and where the particles last met it [m].
+  std::vector<Vec3d> mean_places;     ///< Of the sub-steps' starts [m].
   std::vector<Vec3d> velocities;      ///< [m/s]
   std::vector<Vec3d> pending;         ///< Impulses that the velocities lack [N s].
   std::vector<Vec3d> impulses;        ///< In this step, without those [N s].
@@ -162,6 +164,10 @@ void update_soft_walls(Pool& pool);
 void load_deformables(const View& w, std::int32_t env);
 /// Call it once the deformables have taken their step.
 void meet_true_surfaces(Pool& pool);
+
+// enclosures.cpp
+/// Gives each bag of the forecast its volume of liquid, and moves particles out of its solids.
+void survey_enclosures(const View& w, std::int32_t env);
 
 // soft_walls.cpp
 /// Links the wet nodes to the points, and gives those their forces for the sub-step. Returns what

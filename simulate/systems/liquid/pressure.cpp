@@ -94,14 +94,33 @@ class Projector {
       find_residuals();
     }
     if (!is_done) solve(most_iterations);
+    const bool is_solved = largest(p_.residuals) < 100 * tolerance_;
+    expand();
     rows_.note_held_movers();
     for (std::int32_t i = 0; i < nodes_; ++i)
       pool_.grid.contents[p_.nodes[i]].pressure =
           static_cast<float>(p_.values[i] * pool_.cell / pool_.h);
-    return largest(p_.residuals) < 100 * tolerance_ && !is_crushed();
+    return is_solved && !is_crushed();
   }
 
  private:
+  /// Lets crowded liquid in a bag regain its volume. That may add only so much to the pressure: the
+  /// forecast can hold fast what the true step sets free.
+  void expand() {
+    constexpr double most_share = 0.5;
+    if (std::ranges::count(p_.mean_excesses, 0.0) == count_of(p_.mean_excesses)) return;
+    std::ranges::fill(p_.residuals, 0);
+    for (std::int32_t i = 0; i < nodes_; ++i)
+      p_.residuals[i] = expansion_rate * pool_.cell * p_.mean_excesses[i];
+    find_changes(40);
+    const double most = most_share * std::ranges::max(p_.values) +
+                        pool_.heaviest * max(length(pool_.gravity), 1.0) * pool_.h;
+    const double share = most / max(std::ranges::max(std::span(p_.changes).first(nodes_)), most);
+    for (double& change : p_.changes) change *= share;
+    apply_changes();
+    rows_.apply(std::span(p_.changes).subspan(nodes_));
+  }
+
   void find_residuals() {
     const Grid& grid = pool_.grid;
     p_.residuals.resize(nodes_ + rows_.free_count());
@@ -116,8 +135,6 @@ class Projector {
     }
     for (const Link& link : p_.links)
       p_.residuals[link.unknown] -= dot(link.row, movers_[link.mover].velocity);
-    for (std::int32_t i = 0; i < count_of(p_.mean_excesses); ++i)
-      p_.residuals[i] += expansion_rate * pool_.cell * p_.mean_excesses[i];
     for (const PointLink& link : p_.point_links)
       p_.residuals[link.unknown] -= dot(link.row, pool_.soft.velocities[link.point]);
     rows_.find_residuals(std::span(p_.residuals).subspan(nodes_));
@@ -174,7 +191,7 @@ class Projector {
     for (std::int32_t i = 0; i < count_of(p_.stand_ins); ++i) out[i] -= p_.stand_ins[i] * x[i];
   }
 
-  void solve(int iterations) {
+  void find_changes(int iterations) {
     p_.changes.assign(p_.residuals.size(), 0);
     p_.solver.solve(
         p_.changes, p_.residuals, iterations, [&](const auto& x, auto& out) { multiply(x, out); },
@@ -184,6 +201,10 @@ class Projector {
                              p_.twists);
         },
         [&](const auto& residuals) { return largest(residuals) / tolerance_; });
+  }
+
+  void solve(int iterations) {
+    find_changes(iterations);
     // Rows that are at odds would ask for huge impulses, which their bounds then cut on one side.
     const double most = 3 * tolerance_ / relative_tolerance;
     const double overshoot = rows_.overshoot(std::span(p_.changes).subspan(nodes_));

@@ -13,9 +13,8 @@ namespace {
 
 struct SoftWall {
   std::int32_t node, triangle;
-  Vec3d weights;  ///< Of the triangle's corners.
-  Vec3d row;      ///< The force of a unit pressure, over the area of a cell's side.
-  Vec3d offset;   ///< From the node's centre [cells].
+  Vec3d row;     ///< The force of a unit pressure, over the area of a cell's side.
+  Vec3d offset;  ///< From the node's centre [cells].
 };
 
 std::vector<SoftWall> wet_walls(const Pool& pool) {
@@ -23,10 +22,8 @@ std::vector<SoftWall> wet_walls(const Pool& pool) {
   for (const Patch& patch : pool.grid.patches) {
     const std::int32_t triangle = pool.solids[patch.solid].triangle;
     if (triangle < 0 || !pool.grid.contents[patch.node].is_wet()) continue;
-    const Vec3d place = pool.place_of(pool.grid.nodes[patch.node].at, patch.centroid);
-    walls.push_back({patch.node, triangle,
-                     nearest_weights(pool.soft.corners(triangle, pool.soft.places), place),
-                     direction_of(patch.side) * patch.area, to_double(patch.centroid)});
+    walls.push_back(
+        {patch.node, triangle, direction_of(patch.side) * patch.area, to_double(patch.centroid)});
   }
   return walls;
 }
@@ -73,7 +70,7 @@ void add_film(const Pool& pool, const elastic::Forecast::Part& part, std::vector
       const std::int32_t node = std::ranges::min(rim, {}, distance)->node;
       const Vec3d row = area / -(pool.cell * pool.cell);
       const Vec3d offset = (center - pool.place_of(grid.nodes[node].at)) / pool.cell;
-      walls.push_back({node, triangle, Vec3d{1, 1, 1} / 3, row, offset});
+      walls.push_back({node, triangle, row, offset});
       on_bodies.push_back(
           {node, solid.mover, pool.movers.all[solid.mover].row_at(center, -row), offset});
       break;
@@ -89,9 +86,12 @@ void link_wall(Pool& pool, const SoftWall& wall) {
   const double dt = pool.w->settings.dt;
   const double area = length(wall.row);
   p.stand_ins[content.unknown] += area / content.density;
+  const Vec3d weights =
+      nearest_weights(soft.corners(wall.triangle, soft.places),
+                      pool.place_of(pool.grid.nodes[wall.node].at) + wall.offset * pool.cell);
   for (int k = 0; k < 3; ++k) {
     const std::int32_t point = soft.triangles[wall.triangle][k];
-    const Vec3d row = wall.row * wall.weights[k];
+    const Vec3d row = wall.row * weights[k];
     p.point_links.push_back({content.unknown, point, row});
     soft.pending[point] += row * (head * pool.cell_volume());
     // Where the true step differs from the forecast, it must move half a cell of liquid too.
@@ -142,8 +142,16 @@ std::vector<Wall> couple_soft_walls(Pool& pool) {
   pool.projection.point_links.clear();
   pool.projection.stand_ins.clear();
   if (soft.forecast == nullptr) return {};
-  for (std::size_t i = 0; i < soft.velocities.size(); ++i)
-    soft.velocities[i] += soft.forecast->points[i].free_change * (pool.h / pool.w->settings.dt);
+  const double share = pool.h / pool.w->settings.dt;
+  const double lead = pool.h - pool.time * share;
+  soft.lead += lead;
+  for (std::size_t i = 0; i < soft.velocities.size(); ++i) {
+    // The true step turns the pressure by itself.
+    soft.pending[i] += soft.forecast->points[i].turning_force * lead;
+    soft.impulses[i] -= soft.forecast->points[i].turning_force * lead;
+    soft.velocities[i] += soft.forecast->points[i].free_change * share;
+    soft.mean_places[i] += soft.places[i] * share;
+  }
   std::vector<SoftWall> walls = wet_walls(pool);
   if (walls.empty()) return {};
   std::vector<Wall> supports;

@@ -154,25 +154,33 @@ bool keep_off_triangle(const Corners& before, const Corners& now, const Vec3d& f
   const auto normal_of = [](const Corners& at) {
     return from_offset(cross(at[1] - at[0], at[2] - at[0])).normal;
   };
-  const auto apart = [](const Corners& at, const Vec3d& point) {
-    const Vec3d weights = nearest_weights(at, point);
-    return point - (at[0] * weights.x + at[1] * weights.y + at[2] * weights.z);
+  const auto place = [](const Corners& at, const Vec3d& weights) {
+    return at[0] * weights.x + at[1] * weights.y + at[2] * weights.z;
   };
   const Vec3d normal = normal_of(now);
   const double first = dot(normal_of(before), from - before[0]);
   const double last = dot(normal, to - now[0]);
   if (first * last <= 0 && first != 0) {
-    time = first / (first - last);
+    // The height is not linear in time if the triangle turns.
     Corners then;
-    for (int k = 0; k < 3; ++k) then[k] = before[k] + (now[k] - before[k]) * time;
-    // The margin closes the seams between triangles, whose times differ.
-    if (length(apart(then, from + (to - from) * time)) < 0.25 * offset) {
-      correction = {normal * (first > 0 ? 1 : -1), offset + abs(last), true};
+    Vec3d point;
+    time = 0.5;
+    for (int halvings = 2; halvings < 16; ++halvings) {
+      for (int k = 0; k < 3; ++k) then[k] = before[k] + (now[k] - before[k]) * time;
+      point = from + (to - from) * time;
+      const double height = dot(cross(then[1] - then[0], then[2] - then[0]), point - then[0]);
+      time += (height * first > 0 ? 1.0 : -1.0) / (1 << halvings);
+    }
+    // The margin closes the seams between triangles.
+    const Vec3d weights = nearest_weights(then, point);
+    if (length(point - place(then, weights)) < 0.1 * offset) {
+      correction = {normal * (first > 0 ? 1 : -1), offset + abs(last), true,
+                    place(now, weights * 0.94 + Vec3d{0.02, 0.02, 0.02})};
       return true;
     }
   }
   if (abs(last) >= resting_share * offset) return false;
-  const Nearest found = from_offset(apart(now, to));
+  const Nearest found = from_offset(to - place(now, nearest_weights(now, to)));
   correction = {found.normal, offset - found.distance, false};
   return found.distance < resting_share * offset;
 }

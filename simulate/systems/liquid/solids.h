@@ -50,6 +50,7 @@ struct Correction {
   Vec3d normal;
   double depth;      ///< How far it must move along the normal [m].
   bool has_crossed;  ///< Its path went through the surface.
+  Vec3d crossed{};   ///< For a triangle: where that part of it is now, a little within its edges.
 };
 
 /// As keep_out(), for a triangle that moves from `before` to `now`, in the world frame. `time`

@@ -4,8 +4,8 @@
 //   div shift = rate (fill - 1)
 //
 // Kugelstadt et al. 2019, "Implicit Density Projection for Volume Conserving Liquids". That cannot
-// make room in a bag, so liquid that deformables bound takes its mean excess as a slow expansion in
-// the pressure solve.
+// make room in a bag, so liquid that deformables bound takes its mean excess as a slow expansion
+// after the pressure solve.
 #include <algorithm>
 
 #include "core/union_find.h"

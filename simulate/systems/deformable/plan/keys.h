@@ -137,12 +137,13 @@ struct ClothKeys : Section {
                              .fallback = "0.0002",
                              .limits = {1e-9, 1e3},
                              .doc = "With the material, it gives mass and stiffness."});
-  NumberKey shear = add({.name = "shear",
-                         .only = "auto explicit semi_implicit implicit pbd jacobi xpbd",
-                         .fallback = "0.2",
-                         .limits = {1e-6, 1},
-                         .doc = "The stiffness of a grid's diagonals over that of its edges. With "
-                                "young, auto is isotropic unless this is given."});
+  NumberKey shear =
+      add({.name = "shear",
+           .only = "auto explicit semi_implicit implicit pbd jacobi xpbd",
+           .limits = {1e-6, 1},
+           .doc = "The stiffness of a grid's diagonals over that of its edges. Without it "
+                  "that is 0.2, but auto with young is isotropic."});
+  double shear_of(const SampledEntry& own) const { return own.has(shear) ? own[shear] : 0.2; }
   NumberKey stiffness =
       add({.name = "stiffness",
            .only = "auto pbd jacobi",

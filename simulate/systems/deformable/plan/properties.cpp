@@ -51,7 +51,7 @@ void Properties::read_cloth() {
                           (rest_mesh_.method == Method::xpbd && material_.has(material.young));
   if (!is_elastic) return;
   // So that a strip with both diagonals stretches by its load over the modulus.
-  const double shear = rest_mesh_.eigenvalues.edges[1] > 0 ? own_[keys.shear] : 0;
+  const double shear = rest_mesh_.eigenvalues.edges[1] > 0 ? keys.shear_of(own_) : 0;
   edge_stiffness_[0] = modulus * (1 + shear) / (1 + 2 * shear);
   edge_stiffness_[1] = edge_stiffness_[0] * shear;
   edge_stiffness_[2] = bending_ / (scale_ * scale_);
@@ -134,7 +134,7 @@ void Properties::set_cloth(DeformableParams& params, double h) const {
     params.edge_stiffness[kind] = static_cast<float>(min(edge_stiffness_[kind] * kept, 1e20));
   }
   params.edge_share[0] = own_.single(keys.stiffness);
-  params.edge_share[1] = params.edge_share[0] * own_.single(keys.shear);
+  params.edge_share[1] = params.edge_share[0] * static_cast<float>(keys.shear_of(own_));
   const double root = 1 + sqrt(1 + h * h * edge_eigenvalue());
   params.step_size = static_cast<float>(4 / (root * root));
   params.momentum = static_cast<float>((root - 2) * (root - 2) / (root * root));

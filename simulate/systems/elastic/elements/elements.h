@@ -48,6 +48,7 @@ struct Member {
   std::vector<MembraneWork> membranes;
   std::vector<CellWork> cells;
   std::vector<FluidLoad> fluid_loads;  ///< For each block, if the scene has a fluid.
+  double least_volume = 0;             ///< As DeformableState has it.
   std::vector<Vec3d> segment_forces;
 };
 
@@ -62,6 +63,12 @@ bool tear_cloth(Member& member);
 void begin_membranes(Member& member, const Substep& s);
 void add_membranes(Member& member, Substep& s);
 void follow_membranes(Member& member, Substep& s);
+
+/// `share` is that of the step which the sub-step completes.
+void add_fluid_loads(const Member& member, double share, Substep& s);
+/// What FluidLoad::pressure puts on the points of a surface that are at these places [N].
+std::vector<Vec3d> pressure_forces(const Surface& surface, std::span<const FluidLoad> loads,
+                                   std::span<const Vec3d> places);
 
 void add_solid(Member& member, Substep& s);
 void follow_solid(Member& member, Substep& s);

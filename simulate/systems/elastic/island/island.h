@@ -154,6 +154,10 @@ bool factor_matrix(Island& island);
 /// Replaces LinearSystem::forces by the step.
 void solve_system(Island& island);
 
+// solve/bags.cpp
+/// Corrects the step in LinearSystem::forces.
+void keep_bag_volumes(Island& island);
+
 // solve/impact_control.cpp
 /// How many halvings the impacts of the solved sub-step ask for. It also sets `hold_until`.
 int halvings_for_impacts(Island& island, int halvings);

@@ -42,7 +42,10 @@ bool may_yield(const Planner& planner, const DeformablePlan& plan) {
         outcome.entries.empty()
             ? *planner.plan.materials[static_cast<std::size_t>(outcome.numbers[0].constant)].entry
             : outcome.entries.front();
-    return entry.find(added_keys<deformable::PlasticKeys>().yield_stress) != nullptr;
+    const Setting* stress = entry.find(added_keys<deformable::PlasticKeys>().yield_stress);
+    // A recording's scene spells out the default, and its checkpoints must fit.
+    return stress != nullptr && (stress->numbers.empty() || stress->numbers[0].constant != 0 ||
+                                 stress->numbers[0].variable != nullptr);
   });
 }
 

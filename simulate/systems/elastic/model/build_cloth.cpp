@@ -48,7 +48,7 @@ void add_edges(const Given& given, double bending, Deformable& out) {
                        : given.material.has(young)      ? 1e30
                                                         : usual_limit;
   const double knee = knee_tension(given, out);
-  const double shear = given.own.has(keys.grid) ? given.own[keys.shear] : 0;
+  const double shear = given.own.has(keys.grid) ? keys.shear_of(given.own) : 0;
   // So that a strip with both diagonals stretches by its load over the modulus.
   const double modulus =
       (given.material.has(young) ? given.material[young] * given.own[keys.thickness]
@@ -72,7 +72,7 @@ void add_membranes(const Given& given, double bending, const EdgeIndex& index, D
   const auto& keys = keys_of<deformable::ClothKeys>();
   const auto& material = keys_of<MaterialKeys>();
   if (!given.material.has(material.young) || given.own.has(keys.strain_limit) ||
-      (given.own.has(keys.grid) && given.own.entry().find(keys.shear) != nullptr))
+      (given.own.has(keys.grid) && given.own.has(keys.shear)))
     return;
   Cloth& cloth = out.cloth;
   cloth.modulus = given.material[material.young] * cloth.thickness;

@@ -56,6 +56,7 @@ struct ElementStates {
 struct DeformableState {
   double rest_time;            ///< For how long it has barely moved [s].
   double hold_time;            ///< For how much longer its sub-steps must stay as short [s].
+  double least_volume;         ///< That the liquid in a closed cloth takes in this step [m^3].
   std::uint64_t surroundings;  ///< A hash of gravity and of the bodies near it.
   std::int32_t halvings;       ///< Of the sub-step, that it last needed.
   std::int16_t is_disturbed;   ///< `surroundings` changed in the last step.
@@ -72,7 +73,9 @@ struct FluidLoad {
     return (slip - free_axis * dot(free_axis, slip)) * damping;
   }
 
-  Vec3d force;                          ///< [N]
+  Vec3d force;  ///< Besides that of the pressure [N].
+  /// It turns with the surface. As a fixed force it would spin a solid up [Pa].
+  double pressure;
   Vec3d first_velocity, last_velocity;  ///< [m/s]
   Vec3d free_axis;                      ///< A unit vector along which there is no damping, or 0.
   double damping;                       ///< [kg/s]

@@ -118,10 +118,43 @@ void find_patches(Surface& surface, const std::vector<bool>& is_on_outline, bool
                   [&](std::int32_t other) { return !is_patch[node] || !is_patch[other]; });
 }
 
+bool is_closed(const Surface& surface) {
+  std::vector<std::pair<std::int32_t, std::int32_t>> forward;
+  std::vector<std::pair<std::int32_t, std::int32_t>> backward;
+  for (const Primitive& triangle : surface.primitives) {
+    if (triangle.corners < 3) return false;
+    for (int k = 0; k < 3; ++k) {
+      const std::int32_t from = surface.welds[triangle.points[k]];
+      const std::int32_t to = surface.welds[triangle.points[(k + 1) % 3]];
+      if (from != to) (from < to ? forward : backward).emplace_back(min(from, to), max(from, to));
+    }
+  }
+  std::ranges::sort(forward);
+  std::ranges::sort(backward);
+  return forward == backward;
+}
+
 }  // namespace
 
 bool Surface::is_one_patch(std::int32_t a, std::int32_t b) const {
   return std::ranges::find(patches[a], b) != patches[a].end();
+}
+
+double enclosed_volume(const Surface& surface, const Vec3d* points) {
+  double sum = 0;
+  for (const Primitive& triangle : surface.primitives) {
+    const auto [a, b, c] = triangle.points;
+    sum += dot(points[a] - points[0], cross(points[b] - points[0], points[c] - points[0]));
+  }
+  return sum / 6;
+}
+
+void add_point_areas(const Surface& surface, const Vec3d* points, double factor, Vec3d* areas) {
+  for (const Primitive& triangle : surface.primitives) {
+    const auto [a, b, c] = triangle.points;
+    const Vec3d third = cross(points[b] - points[a], points[c] - points[a]) * (factor / 6);
+    for (const std::int32_t point : triangle.points) areas[point] += third;
+  }
 }
 
 void place_points(const Surface& surface, const Vec3d* nodes, std::vector<Vec3d>& points) {
@@ -142,6 +175,7 @@ Surface make_surface(const deformable::RestMesh& mesh, bool is_convex_sheet,
   DisjointSets welds(surface.rest.size());
   for (const auto& [a, b] : seams) welds.join(a, b);
   surface.welds = std::move(welds).roots();
+  surface.is_closed = is_closed(surface);
   return surface;
 }
 

@@ -33,6 +33,7 @@ struct Surface {
   std::vector<std::int32_t> welds;  ///< For each point, the lowest that is sewn to it.
   std::vector<deformable::Embedding> embeddings;  ///< For each point. Empty if those are the nodes.
   std::vector<Primitive> primitives;
+  bool is_closed = false;  ///< Each edge has a triangle on both sides, once the seams are sewn.
   std::int32_t leaves = 1;
   std::vector<std::vector<std::int32_t>> patches;  ///< For each node: see is_one_patch().
 };
@@ -46,7 +47,27 @@ Vec3d embedded_point(const deformable::Embedding& own, PositionOf position_of) {
   return first + sum;
 }
 
+inline deformable::Embedding lone_node(std::int32_t node) {
+  return {{node, node, node, node}, {1, 0, 0, 0}};
+}
+
+inline deformable::Embedding embedding_of(const Surface& surface, std::int32_t point) {
+  return surface.embeddings.empty() ? lone_node(point) : surface.embeddings[point];
+}
+
+/// Calls `visit(node, weight)`. The first weight is what the others leave of 1.
+template <class Visit>
+KILN_INLINE void for_nodes(const deformable::Embedding& own, Visit visit) {
+  visit(own.nodes[0], 1 - (double{own.weights[1]} + own.weights[2] + own.weights[3]));
+  for (int k = 1; k < 4 && own.weights[0] != 1; ++k) visit(own.nodes[k], double{own.weights[k]});
+}
+
 void place_points(const Surface& surface, const Vec3d* nodes, std::vector<Vec3d>& points);
+
+/// Of a closed surface. It is negative if the triangles face inward [m^3].
+double enclosed_volume(const Surface& surface, const Vec3d* points);
+/// Adds `factor` times each point's third of its triangles' area vectors.
+void add_point_areas(const Surface& surface, const Vec3d* points, double factor, Vec3d* areas);
 
 /// `is_convex_sheet` says that no part of its outline can slide over another in its plane.
 Surface make_surface(const deformable::RestMesh& mesh, bool is_convex_sheet,

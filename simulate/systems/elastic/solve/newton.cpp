@@ -48,19 +48,6 @@ void predict(Island& island) {
   }
 }
 
-void add_fluid_loads(const Island& island, const Member& member, Substep& s) {
-  const double share = (island.time + s.h) / island.w->settings.dt;
-  for (std::int32_t i = 0; i < std::ssize(member.fluid_loads); ++i) {
-    const FluidLoad& load = member.fluid_loads[i];
-    if (!load.acts()) continue;
-    const std::int32_t block = member.first + i;
-    s.system.forces[block] += load.force + load.damping_force(s.velocity(block), share);
-    s.system.add(
-        block, block,
-        (Mat3d::identity() - outer(load.free_axis, load.free_axis)) * (load.damping / s.beta));
-  }
-}
-
 void add_member(const Island& island, Member& member, Substep& s) {
   const Deformable& own = member.own;
   const RigidMotion& applied = member.acceleration;
@@ -76,7 +63,7 @@ void add_member(const Island& island, Member& member, Substep& s) {
         own.masses[i];
     s.system.add(block, block, diagonal_matrix(own.masses[i] * (rate + own.damping) * rate));
   }
-  if (!island.is_forecast) add_fluid_loads(island, member, s);
+  if (!island.is_forecast) add_fluid_loads(member, (island.time + s.h) / island.w->settings.dt, s);
   if (own.kind == Kind::cloth) add_cloth(member, s);
   if (own.kind == Kind::solid) add_solid(member, s);
   if (own.kind == Kind::rod) add_rod(member, s);
@@ -233,6 +220,7 @@ int solve_substep(Island& island) {
     if (has_settled && errors.safe_share == 1 && errors.depth < max(s.beta / s.nominal_beta, 0.3))
       return iteration;
     if (iteration == most_iterations || !find_step(island)) return 0;
+    keep_bag_volumes(island);
     choose_relaxation(island, iteration);
     const StepSize size = take_step(island);
     least_mean = min(least_mean, size.mean);
