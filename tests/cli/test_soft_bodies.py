@@ -77,15 +77,17 @@ class Beams(DeformableTest):
             self.assert_close(mean, 14.865e-3 * gravity / G * 1e8 / young, 0.03)
             self.assert_close(found, frequency, 0.03)
 
-    def test_a_slender_round_bar_sags_as_a_beam_does(self):
-        bar = {"shape": {"type": "cylinder", "radius": 0.01, "length": 0.3}, "damping": 20}
-        bar |= {"euler": [0, np.pi / 2, 0], "material": {"young": 1e8, "density": 1000}}
-        bar["pin"] = {"min": [-1, -1, -1], "max": [-0.149, 1, 1]}
-        heights = self.run_scene(duration=2, soft_bodies={"s": bar})["soft_bodies/s/position"][
-            ..., 2
-        ]
-        sag = 1000 * G * 0.3**4 / (2 * 1e8 * 0.01**2)
-        self.assert_close((heights[0] - heights[-1]).max(), sag, 0.05)
+    def test_a_round_bar_keeps_its_length_and_sags_as_a_beam_does(self):
+        for radius in (0.005, 0.02, 0.03, 0.04, 0.1):
+            young = 5e6 / radius**2
+            bar = {"shape": {"type": "cylinder", "radius": radius, "length": 1}, "damping": 20}
+            bar |= {"euler": [0, np.pi / 2, 0], "material": {"young": young, "density": 1000}}
+            bar["pin"] = {"min": [-1, -1, -1], "max": [-0.499, 1, 1]}
+            run = self.run_scene(duration=1, soft_bodies={"s": bar})
+            first, *_, last = run["soft_bodies/s/position"]
+            self.assertAlmostEqual(np.ptp(first[:, 0]), 1, 5)
+            sag = 1000 * G / (2 * young * radius**2)
+            self.assert_close((first - last)[:, 2].max(), sag, 0.07)
 
     def test_a_bar_twists_as_saint_venant_says(self):
         face = {"min": [0.5, -1, -1], "max": [1, 1, 1]}

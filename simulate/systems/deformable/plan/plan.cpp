@@ -32,7 +32,8 @@ RestMesh make_rest_mesh(Method kind, Solution solution, const SampledEntry& entr
     if (is_cloth(kind))
       return cloth_rest_mesh(entry, asset != nullptr ? &asset->mesh : nullptr, solution);
     if (kind == Method::rod) return rod_rest_mesh(entry);
-    return is_particles(kind) ? particle_rest_mesh(entry, asset) : solid_rest_mesh(entry, asset);
+    return is_particles(kind) ? particle_rest_mesh(entry, asset)
+                              : solid_rest_mesh(entry, asset, solution == Solution::implicit);
   } catch (const InputError& error) {
     if (error.where.line > 0) throw;
     const bool names_option = error.remedy.starts_with("use a size");

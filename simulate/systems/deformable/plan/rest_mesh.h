@@ -59,7 +59,7 @@ struct RestMesh {
 /// `mesh` is the asset's, or null for a grid.
 RestMesh cloth_rest_mesh(const SampledEntry& cloth, const Mesh* mesh, Solution solution);
 RestMesh rod_rest_mesh(const SampledEntry& rod);
-RestMesh solid_rest_mesh(const SampledEntry& body, const Asset* asset);
+RestMesh solid_rest_mesh(const SampledEntry& body, const Asset* asset, bool is_implicit);
 RestMesh particle_rest_mesh(const SampledEntry& particles, const Asset* asset);
 
 /// The closed surface of a shape. A compound's parts are simply put together.

@@ -42,9 +42,18 @@ void lump_cells(RestMesh& rest_mesh) {
   }
 }
 
+/// The cells of a slender round bar shrink to fit its section. Were they long as well, the mesher
+/// would twist and shorten the bar to mend their shape [m].
+double longest_cell(const Mesh& mesh) {
+  const Vec3d size = to_double(bounds_of(mesh).size());
+  const double middle = size.x + size.y + size.z - min_component(size) - max_component(size);
+  const bool is_round = mass_properties(mesh).volume < 0.9 * size.x * size.y * size.z;
+  return is_round ? 1.25 * middle : 1e300;
+}
+
 }  // namespace
 
-RestMesh solid_rest_mesh(const SampledEntry& body, const Asset* asset) {
+RestMesh solid_rest_mesh(const SampledEntry& body, const Asset* asset, bool is_implicit) {
   const auto& keys = keys_of<SoftBodyKeys>();
   if (asset == nullptr && !body.has(keys.shape)) {
     throw InputError({}, "it has no shape", "add 'shape: {type: box, size: 1}' or 'asset: NAME'");
@@ -53,9 +62,10 @@ RestMesh solid_rest_mesh(const SampledEntry& body, const Asset* asset) {
   TetMesh tets = asset != nullptr && !body.has(keys.resolution) ? asset->tets : TetMesh{};
   if (tets.cells.empty()) {
     require_volume(mesh);
-    tets = tetrahedralize(mesh, body.has(keys.resolution)
-                                    ? body[keys.resolution]
-                                    : 0.1 * max_component(to_double(bounds_of(mesh).size())));
+    const double size = body.has(keys.resolution)
+                            ? body[keys.resolution]
+                            : 0.1 * max_component(to_double(bounds_of(mesh).size()));
+    tets = tetrahedralize(mesh, is_implicit ? min(size, longest_cell(mesh)) : size);
   }
   RestMesh rest_mesh{
       .method = body.option<int>(keys.model) == 0 ? Method::corotated : Method::neo_hookean,
