@@ -112,6 +112,13 @@ class Scenes(unittest.TestCase):
         self.assertEqual(done.status, 4, done.errors)
         self.assertIn("memory", done.errors)
 
+    def test_auto_takes_the_cpu_for_a_long_run_that_does_not_fit_the_card(self):
+        long_run = ("--set", "episodes=1000000", "--set", "steps=1000", "--threads", 1)
+        done = run_command("--dry-run", *long_run, memory=1000)
+        self.assertEqual(done.status, 0, done.errors)
+        report = json.loads(done.output)
+        self.assertEqual((report["backend"], list(report["trial"])), ("cpu", ["cpu_seconds"]))
+
     def test_every_kernel_is_launched(self):
         launched = {kernel["name"] for kernel in self.kernels if kernel["launches"]}
         self.assertGreater(len(launched), 300)
