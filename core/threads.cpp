@@ -30,6 +30,8 @@ std::unique_ptr<ThreadPool>& thread_pool() {
   return pool;
 }
 
+thread_local bool keeps_loops = false;
+
 }  // namespace
 
 int available_cores() { return tbb::info::default_concurrency(); }
@@ -41,8 +43,10 @@ void set_thread_count(int threads) {
 
 int thread_count() { return thread_pool()->threads; }
 
+void keep_loops_on_this_thread() { keeps_loops = true; }
+
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
-  if (thread_count() == 1 || count == 1) {
+  if (thread_count() == 1 || count == 1 || keeps_loops) {
     for (std::size_t index = 0; index < count; ++index) body(index);
     return;
   }

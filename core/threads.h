@@ -16,6 +16,10 @@ int thread_count();
 /// If calls throw, the exception of the lowest index is rethrown, whatever the thread count.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
+/// From now on, this thread's parallel loops stay on it. A thread that the bodies of a parallel
+/// loop wait for must call this, since they may hold every thread of the pool.
+void keep_loops_on_this_thread();
+
 /// Runs `leader` on this thread while up to `helpers` other threads run `helper(1)`, `helper(2)`...
 /// A helper may start late, or only after the leader returns, so the leader must never wait for
 /// one.

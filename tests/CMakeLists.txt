@@ -67,6 +67,8 @@ if(kiln_has_cuda)
                KILN_NVCC=${CUDAToolkit_NVCC_EXECUTABLE} "KILN_NVCC_EXACT_FLAGS=${exact_flags}")
   set_property(TEST emulator_itself emulator_scenes APPEND PROPERTY ENVIRONMENT
                KILN_EMULATED_PROGRAMS=$<TARGET_FILE_DIR:kiln_emulated>)
+  # It is the longest, so it starts first.
+  set_tests_properties(emulator_scenes PROPERTIES COST 1000)
 else()
   set_tests_properties(emulator_itself emulator_scenes PROPERTIES SKIP_REGULAR_EXPRESSION "no CUDA")
 endif()

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/threads.h"
+
 namespace kiln {
 namespace {
 
@@ -40,6 +42,7 @@ void BackgroundSink::flush() {
 }
 
 void BackgroundSink::feed_target() {
+  keep_loops_on_this_thread();
   std::unique_lock lock(mutex_);
   while (!failure_) {
     filled_.wait(lock, [&] { return closing_ || !queue_.empty(); });
