@@ -25,7 +25,7 @@ inline constexpr std::array known_hashes{
     std::uint64_t{0xeec93856d42f9438},  // matter
     std::uint64_t{0xf45acf692e6e1a1c},  // elastic
     std::uint64_t{0xe80f8eccb71e12af},  // liquid
-    std::uint64_t{0x40f5fb30ddc5870b},  // wet
+    std::uint64_t{0xef35bf07b7532f6c},  // wet
 };
 
 }  // namespace kiln

@@ -58,7 +58,12 @@ class SoftBodies(DeformableTest):
             self.assertEqual(run["report"]["warnings"], [])
             liquid = run["particles/p/alive"][0].sum() * 0.025**3
             level = (liquid + 0.15**2 * 0.075 / 2) / 0.35**2
-            self.assert_close(centre(run, "soft_bodies/b")[90:, 2].mean(), level, 0.04)
+            # The last layer of water stays on its flat top, as cargo.
+            middle = centre(run, "soft_bodies/b")[90:]
+            apart = run["particles/p/position"][90:] - middle[:, None]
+            on_top = (np.linalg.norm(apart[..., :2], axis=2) < 0.08) & (apart[..., 2] > 0.02)
+            cargo = (on_top * run["particles/p/alive"][90:]).sum(1).mean() * 0.025**3
+            self.assert_close(middle[:, 2].mean(), level - cargo / 0.15**2, 0.02)
 
     def test_a_dense_block_sinks_and_the_floor_bears_it_and_the_water(self):
         block = {"shape": box(0.1, 0.1, 0.1), "resolution": 0.05, "position": [0, 0, 0.12]}

@@ -67,6 +67,7 @@ void follow_membranes(Member& member, Substep& s);
 /// `share` is that of the step which the sub-step completes.
 void add_fluid_loads(const Member& member, double share, Substep& s);
 /// What FluidLoad::pressure puts on the points of a surface that are at these places [N].
+/// Their sum is taken out, since the fluid has fixed the momentum that it gives.
 std::vector<Vec3d> pressure_forces(const Surface& surface, std::span<const FluidLoad> loads,
                                    std::span<const Vec3d> places);
 

@@ -18,6 +18,9 @@ std::vector<Vec3d> pressure_forces(const Surface& surface, std::span<const Fluid
                         ((pressures[a] + pressures[b] + pressures[c]) / -18);
     for (const std::int32_t point : triangle.points) forces[point] += force;
   }
+  Vec3d net{};
+  for (const Vec3d& force : forces) net += force;
+  for (Vec3d& force : forces) force -= net / static_cast<double>(forces.size());
   return forces;
 }
 
