@@ -137,8 +137,8 @@ const Colliders& WorldArrays::colliders_for_queries(int env) {
   const auto fetch = [&](auto member) {
     auto& array = queried_.*member;
     const auto* own = (engine().*member).data + std::ptrdiff_t{env} * array.size;
-    array.data =
-        static_cast<decltype(array.data)>(const_cast<void*>(view(own, bytes_of(array).size())));
+    void* const on_host = const_cast<void*>(view(own, bytes_of(array).size()));
+    array.data = static_cast<decltype(array.data)>(on_host);
   };
   fetch(&Envs::envs);
   fetch(&Bodies::owners);

@@ -224,10 +224,10 @@ void Forecast::hand_over_volume(std::size_t index, std::span<const Vec3d> impuls
   if (abs(volume) > roomiest * needed) return;
   std::vector<Vec3d> areas(places.size());
   add_point_areas(surface, places.data(), volume < 0 ? -1 : 1, areas.data());
-  std::vector<double> pressures;
+  std::vector<double> pressures(areas.size());
   for (std::size_t i = 0; i < areas.size(); ++i)
-    pressures.push_back(dot(impulses[i], areas[i]) /
-                        (length_squared(areas[i]) * w_->settings.dt + 1e-300));
+    pressures[i] =
+        dot(impulses[i], areas[i]) / (length_squared(areas[i]) * w_->settings.dt + 1e-300);
   // No particle fits into the narrowest folds, so those do not count.
   std::ranges::sort(pressures);
   const double uniform = max(pressures[pressures.size() / 6], 0.0);
