@@ -73,11 +73,12 @@ bool drag_rod_node(Pool& pool, std::int32_t index, double radius) {
 bool lift_cloth_triangle(Pool& pool, std::int32_t triangle, double thickness) {
   SoftWalls& soft = pool.soft;
   if (soft.movers[triangle] < 0) return false;
-  const auto [a, b, c] = soft.corners(triangle, soft.places);
-  const Vec3d area = cross(b - a, c - a) / 2;
+  const Corners corners = soft.corners(triangle, soft.places);
+  const Vec3d center = centroid_of(corners);
+  const Vec3d area = vector_area(corners);
   const Vec3d aside = area * (0.25 * pool.cell / (length(area) + 1e-300));
-  const std::optional<Bath> front = bath_at(pool, (a + b + c) / 3 + aside);
-  const std::optional<Bath> back = front ? bath_at(pool, (a + b + c) / 3 - aside) : std::nullopt;
+  const std::optional<Bath> front = bath_at(pool, center + aside);
+  const std::optional<Bath> back = front ? bath_at(pool, center - aside) : std::nullopt;
   if (!front || !back) return false;
   const double displaced = front->density * length(area) * thickness * min(front->wet, back->wet);
   const Vec3d lift = to_double(front->flow.change + back->flow.change) * (displaced / 2);

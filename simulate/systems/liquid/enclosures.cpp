@@ -48,8 +48,7 @@ class Enclosure {
   Vec3d way_to_surface(const Vec3d& point) const {
     Vec3d shortest = box_.high - box_.low;
     for (const Corners& at : triangles_) {
-      const Vec3d weights = nearest_weights(at, point);
-      const Vec3d way = at[0] * weights.x + at[1] * weights.y + at[2] * weights.z - point;
+      const Vec3d way = point_at(at, nearest_weights(at, point)) - point;
       if (length_squared(way) < length_squared(shortest)) shortest = way;
     }
     return shortest;

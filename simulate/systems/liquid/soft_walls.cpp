@@ -52,7 +52,7 @@ void add_film(const Pool& pool, const elastic::Forecast::Part& part, std::vector
   for (std::int32_t triangle = part.triangles.first;
        triangle < part.triangles.end() && !rim.empty(); ++triangle) {
     const Corners corners = soft.corners(triangle, soft.places);
-    const Vec3d area = cross(corners[1] - corners[0], corners[2] - corners[0]) / 2;
+    const Vec3d area = vector_area(corners);
     const Vec3d normal = area / (length(area) + 1e-300);
     const Vec3d center = centroid_of(corners);
     for (const std::int32_t support : supports) {
@@ -123,10 +123,9 @@ std::vector<Arrival> find_arrivals(Pool& pool, std::vector<double>& speeds) {
     Particle& particle = pool.particles[marker.particle];
     const Vec3d weights =
         nearest_weights(soft.corners(solid.triangle, soft.places), particle.position);
-    const auto [a, b, c] = soft.corners(solid.triangle, soft.velocities);
+    const Vec3d wall = point_at(soft.corners(solid.triangle, soft.velocities), weights);
     const Vec3d& normal = met->second.normal;
-    const double closing =
-        dot(normal, a * weights.x + b * weights.y + c * weights.z - to_double(particle.velocity));
+    const double closing = dot(normal, wall - to_double(particle.velocity));
     const double excess = min(closing, met->second.depth / pool.h);
     if (!(excess > 0)) continue;
     arrivals.push_back({&particle, solid.triangle, weights, normal, set.density * set.volume()});

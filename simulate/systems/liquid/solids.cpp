@@ -154,9 +154,6 @@ bool keep_off_triangle(const Corners& before, const Corners& now, const Vec3d& f
   const auto normal_of = [](const Corners& at) {
     return from_offset(cross(at[1] - at[0], at[2] - at[0])).normal;
   };
-  const auto place = [](const Corners& at, const Vec3d& weights) {
-    return at[0] * weights.x + at[1] * weights.y + at[2] * weights.z;
-  };
   const Vec3d normal = normal_of(now);
   const double first = dot(normal_of(before), from - before[0]);
   const double last = dot(normal, to - now[0]);
@@ -173,14 +170,14 @@ bool keep_off_triangle(const Corners& before, const Corners& now, const Vec3d& f
     }
     // The margin closes the seams between triangles.
     const Vec3d weights = nearest_weights(then, point);
-    if (length(point - place(then, weights)) < 0.1 * offset) {
+    if (length(point - point_at(then, weights)) < 0.1 * offset) {
       correction = {normal * (first > 0 ? 1 : -1), offset + abs(last), true,
-                    place(now, weights * 0.94 + Vec3d{0.02, 0.02, 0.02})};
+                    point_at(now, weights * 0.94 + Vec3d{0.02, 0.02, 0.02})};
       return true;
     }
   }
   if (abs(last) >= resting_share * offset) return false;
-  const Nearest found = from_offset(to - place(now, nearest_weights(now, to)));
+  const Nearest found = from_offset(to - point_at(now, nearest_weights(now, to)));
   correction = {found.normal, offset - found.distance, false};
   return found.distance < resting_share * offset;
 }
